@@ -1,0 +1,1 @@
+"""The application: Slack, the skills, background work and the terminal."""

@@ -1,0 +1,1 @@
+"""Slack and GitHub on loopback, for the demo, replay scripts and the tests."""

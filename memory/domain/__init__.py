@@ -1,0 +1,1 @@
+"""Pure rules over frozen values: episodes, claims, facts, audience and dates."""
