@@ -1,0 +1,6 @@
+"""A local stand-in for GitHub's REST API."""
+
+from bot.sandbox.github.diffs import files_of
+from bot.sandbox.github.server import GitHubSandbox
+
+__all__ = ["GitHubSandbox", "files_of"]

@@ -1,0 +1,146 @@
+"""Changes the sandbox's records as people on GitHub would, logging the events that GitHub logs."""
+
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
+from datetime import UTC, datetime
+from itertools import count
+from typing import Any
+
+from bot.sandbox.github.diffs import digest, files_of
+from bot.sandbox.github.records import Entry, Item, Repository, User
+
+_STATES = ("open", "merged", "closed", "not_planned")
+
+
+class World:
+    def __init__(self, clock: Callable[[], datetime]) -> None:
+        self._clock = clock
+        self._ids = count(1001)
+        self.users: dict[str, User] = {}
+        self.repositories: dict[str, Repository] = {}
+
+    def now(self) -> datetime:
+        return self._clock().astimezone(UTC).replace(microsecond=0)
+
+    def user(self, login: str) -> User:
+        if login.lower() not in self.users:
+            self.users[login.lower()] = User(next(self._ids), login)
+        return self.users[login.lower()]
+
+    def account(self, login: str) -> int:
+        """The user's numeric id; a new login is created."""
+        return self.user(login).id
+
+    def put_repository(
+        self,
+        repo: str,
+        *,
+        private: bool | None = None,
+        readers: Iterable[str] | None = None,
+        internal: bool | None = None,
+    ) -> None:
+        repository = self.repositories.setdefault(repo.lower(), Repository(repo))
+        _assign(repository, private=private, internal=internal)
+        if readers is not None:
+            repository.readers = set(map(self.user, readers))
+
+    def put(
+        self,
+        repo: str,
+        number: int,
+        *,
+        type: str | None = None,
+        title: str | None = None,
+        author: str | None = None,
+        state: str | None = None,
+        body: str | None = None,
+        assignees: Iterable[str] | None = None,
+        reviewers: Iterable[str] | None = None,
+        review: Mapping[str, Any] | None = None,
+        diff: str | None = None,
+        private: bool | None = None,
+        readers: Iterable[str] | None = None,
+        draft: bool | None = None,
+        comment: Mapping[str, Any] | None = None,
+        checks: Mapping[str, str] | None = None,
+        files: Mapping[str, str] | None = None,
+    ) -> None:
+        """Creates or updates an item at the clock's time, changing only the fields given."""
+        if type not in (None, "pr", "issue"):
+            raise ValueError(f"the type must be pr or issue, not {type!r}")
+        if state not in (None, *_STATES):
+            raise ValueError(f"the state must be one of {', '.join(_STATES)}, not {state!r}")
+        changed_files = files_of(diff or "")
+        self.put_repository(repo, private=private, readers=readers)
+        repository, now = self.repositories[repo.lower()], self.now()
+        repository.files.update(files or {})
+
+        versions = repository.versions.get(number, [])
+        if versions:
+            item = copy(versions[-1])
+        else:
+            opener, head = self.user(author or "ghost"), digest(repository.name, number)
+            item = Item(repository.name, number, opener, title or f"Item {number}", now, now, head)
+        _assign(item, body=body, draft=draft, checks=checks and dict(checks))
+        _assign(item, author=author and self.user(author), is_pr=type and type == "pr")
+        if title not in (None, item.title):
+            self._log(item, "renamed", rename={"from": item.title, "to": title})
+            _assign(item, title=title)
+        if diff is not None:
+            item.head_sha = digest(repository.name, number, diff)
+            repository.diffs[item.head_sha] = diff, changed_files
+        self._staff(item, assignees, reviewers)
+        repository.participants |= {item.author, *item.assignees, *item.reviewers}
+        if review:
+            entry = self._entry(review["by"], state=review["state"].upper(), body=review.get("body") or "")
+            item.reviews += (entry,)
+            item.reviewers = tuple(user for user in item.reviewers if user != entry.user)
+            repository.participants.add(entry.user)
+        if comment:
+            place = {"path": comment["path"], "line": comment.get("line")} if comment.get("path") else {}
+            item.comments += (self._entry(comment["by"], body=comment["body"], **place),)
+        if state:
+            self._move(item, state)
+        if versions and item != versions[-1]:
+            item.updated_at = now
+        repository.versions[number] = [*versions, item]
+
+    def _staff(self, item: Item, assignees: Iterable[str] | None, reviewers: Iterable[str] | None) -> None:
+        for field, logins, role, added, removed in (
+            ("assignees", assignees, "assignee", "assigned", "unassigned"),
+            ("reviewers", reviewers, "requested_reviewer", "review_requested", "review_request_removed"),
+        ):
+            if logins is None:
+                continue
+            old, new = getattr(item, field), tuple(dict.fromkeys(map(self.user, logins)))
+            for user in (*old, *new):
+                if (user in old) != (user in new):
+                    self._log(item, added if user in new else removed, **{role: vars(user)})
+            setattr(item, field, new)
+
+    def _move(self, item: Item, state: str) -> None:
+        if state == "merged" and not item.is_pr:
+            raise ValueError("an issue cannot be merged")
+        if state == "not_planned" and item.is_pr:
+            state = "closed"
+        if state == item.state:
+            return
+        if item.state != "open":
+            self._log(item, "reopened")
+        if state == "merged":
+            self._log(item, "merged")
+        item.state, item.closed_at = state, None if state == "open" else self.now()
+        if state != "open":
+            self._log(item, "closed", state_reason=item.state_reason)
+
+    def _log(self, item: Item, event: str, **fields: object) -> None:
+        item.events += (self._entry(item.author.login, event=event, **fields),)
+
+    def _entry(self, login: str, **fields: object) -> Entry:
+        return Entry(next(self._ids), self.user(login), self.now(), fields)
+
+
+def _assign(record: object, **fields: object) -> None:
+    for name, value in fields.items():
+        if value is not None:
+            setattr(record, name, value)

@@ -1,0 +1,7 @@
+"""GitHub, as Daybook reads it."""
+
+from integrations.github.client import GitHub
+from integrations.github.errors import GitHubError
+from integrations.github.values import Account, Change, Comment, File, Item, Pull, Repository
+
+__all__ = ["Account", "Change", "Comment", "File", "GitHub", "GitHubError", "Item", "Pull", "Repository"]

@@ -1,0 +1,168 @@
+"""The questions that Daybook asks GitHub, and its one write."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from functools import wraps
+from typing import Any
+
+from integrations.github import parse
+from integrations.github.errors import GitHubError
+from integrations.github.history import history
+from integrations.github.parse import Json
+from integrations.github.transport import Sleep, Transport
+from integrations.github.values import Account, Change, Comment, CommentKind, File, Item, Pull, Repository
+
+_SEARCH_CAP = 1000
+_ABSENT = (404, 410)  # 410 is a deleted issue
+_ABSENT_OR_FORBIDDEN = (403, *_ABSENT)
+
+
+def _checked[**P, T](call: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """Reports a body of the wrong shape, such as a proxy's error page, as an outage."""
+
+    @wraps(call)
+    async def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return await call(*args, **kwargs)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise GitHubError("down", f"unreadable {call.__name__} ({type(error).__name__})") from None
+
+    return checked
+
+
+class GitHub:
+    """Every failure is a GitHubError, never an empty result. A `patient` call waits out a short limit."""
+
+    def __init__(self, token: str, base_url: str, *, sleep: Sleep = asyncio.sleep) -> None:
+        self._transport = Transport(token, base_url, sleep)
+
+    def close(self) -> None:
+        self._transport.close()
+
+    @_checked
+    async def whoami(self) -> tuple[Account, frozenset[str] | None]:
+        """The token's owner, and its scopes if it is a classic token."""
+        response = await self._transport.get("/user")
+        header = response.headers.get("x-oauth-scopes")
+        scopes = None if header is None else frozenset(header.replace(",", " ").split())
+        return parse.account(response.json()), scopes
+
+    @_checked
+    async def account(self, login: str) -> Account | None:
+        return None if "/" in login else await self._find(f"/users/{login}", parse.account)
+
+    @_checked
+    async def account_by_id(self, id: int) -> Account | None:
+        return await self._find(f"/user/{id}", parse.account)
+
+    @_checked
+    async def repository(self, repo: str) -> Repository | None:
+        return await self._find(f"/repos/{repo}", parse.repository)
+
+    @_checked
+    async def can_read(self, repo: str, account: Account) -> bool:
+        def granted(raw: Json) -> bool:
+            # The login may have passed to someone else since it was linked.
+            return raw["permission"] in ("read", "write", "admin") and parse.author(raw).id == account.id
+
+        path = f"/repos/{repo}/collaborators/{account.login}/permission"
+        return bool(await self._find(path, granted, absent=_ABSENT_OR_FORBIDDEN))
+
+    @_checked
+    async def search(self, query: str, *, patient: bool = False) -> list[Item]:
+        found: dict[str, Item] = {}
+        # In order of creation, so that an edit cannot move an item between pages.
+        pages = self._transport.pages("/search/issues", patient=patient, q=query, sort="created", order="asc")
+        async for page in pages:
+            if page["incomplete_results"]:
+                raise GitHubError("incomplete", "the search timed out")
+            if page["total_count"] > _SEARCH_CAP:
+                raise GitHubError("incomplete", f"the search has over {_SEARCH_CAP} results")
+            found |= {item.ref: item for item in map(parse.item, page["items"])}
+        return list(found.values())
+
+    @_checked
+    async def item(self, repo: str, number: int, *, patient: bool = False) -> Item | None:
+        return await self._find(f"/repos/{repo}/issues/{number}", parse.item, patient=patient)
+
+    @_checked
+    async def changes(self, item: Item, *, patient: bool = False) -> list[Change]:
+        """The item's history, oldest first."""
+        events = await self._list(f"{_path(item, 'issues')}/events", patient=patient)
+        reviews = await self._list(f"{_path(item, 'pulls')}/reviews", patient=patient) if item.is_pr else []
+        return history(item, events, reviews)
+
+    @_checked
+    async def pull(self, repo: str, number: int) -> Pull | None:
+        return await self._find(f"/repos/{repo}/pulls/{number}", parse.pull)
+
+    @_checked
+    async def files(self, pull: Pull) -> list[File]:
+        """At most 3,000: `pull.changed_files` tells whether there are more."""
+        return [parse.file(raw) for raw in await self._list(f"{_path(pull.item, 'pulls')}/files")]
+
+    @_checked
+    async def comments(self, pull: Pull) -> list[Comment]:
+        """Reviews, line comments and the conversation, oldest first."""
+        lists: dict[CommentKind, str] = {
+            "review": f"{_path(pull.item, 'pulls')}/reviews",
+            "line": f"{_path(pull.item, 'pulls')}/comments",
+            "issue": f"{_path(pull.item, 'issues')}/comments",
+        }
+        found = [parse.comment(kind, raw) for kind, path in lists.items() for raw in await self._list(path)]
+        return sorted((comment for comment in found if comment), key=lambda comment: comment.at)
+
+    @_checked
+    async def checks(self, pull: Pull) -> dict[str, str]:
+        """Each check's outcome by name, leaving out those that the token may not read."""
+        commit = f"/repos/{pull.item.repo}/commits/{pull.head_sha}"
+        statuses = await self._list_if_allowed(f"{commit}/status", "statuses")
+        runs = await self._list_if_allowed(f"{commit}/check-runs", "check_runs")
+        outcomes = {status["context"]: status["state"] for status in statuses}
+        return outcomes | {run["name"]: run["conclusion"] or run["status"] for run in runs}
+
+    @_checked
+    async def content(self, repo: str, path: str, ref: str) -> str | None:
+        """A file's text; None if it is absent, binary or too large."""
+        response = await self._transport.get(f"/repos/{repo}/contents/{path}", ref=ref)
+        if response.status in _ABSENT or (response.status == 403 and "too_large" in response.text):
+            return None
+        return parse.text(response.json())
+
+    @_checked
+    async def post_review(self, pull: Pull, body: str, comments: Sequence[tuple[str, int, str]]) -> str:
+        """Returns the review's URL. One (path, line, body) outside a hunk has the whole review refused."""
+        review = {
+            "event": "COMMENT",  # without one it would stay pending, seen by nobody
+            "commit_id": pull.head_sha,
+            "body": body,
+            "comments": [
+                {"path": path, "line": line, "side": "RIGHT", "body": text} for path, line, text in comments
+            ],
+        }
+        response = await self._transport.post(f"{_path(pull.item, 'pulls')}/reviews", review)
+        return str(response.json()["html_url"])
+
+    async def _find[T](
+        self, path: str, read: Callable[[Json], T], *, absent: Sequence[int] = _ABSENT, patient: bool = False
+    ) -> T | None:
+        response = await self._transport.get(path, patient=patient)
+        return None if response.status in absent else read(response.json())
+
+    async def _list(self, path: str, key: str | None = None, *, patient: bool = False) -> list[Json]:
+        rows: list[Json] = []
+        async for page in self._transport.pages(path, patient=patient):
+            rows = rows + (page[key] if key else page)  # unlike +=, this takes nothing but a list
+        return rows
+
+    async def _list_if_allowed(self, path: str, key: str) -> list[Json]:
+        try:
+            return await self._list(path, key)
+        except GitHubError as error:
+            if error.cause == "refused" and error.status in _ABSENT_OR_FORBIDDEN:
+                return []
+            raise
+
+
+def _path(item: Item, collection: str) -> str:
+    return f"/repos/{item.repo}/{collection}/{item.number}"

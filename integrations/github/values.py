@@ -1,0 +1,89 @@
+"""What the client returns. Times are aware UTC; a repository is a lower-case "owner/name"."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+type State = Literal["open", "merged", "closed", "abandoned"]
+type What = Literal[
+    "opened", "assigned", "review_requested", "reviewed",
+    "merged", "closed", "abandoned", "reopened", "renamed",
+]  # fmt: skip
+type CommentKind = Literal["review", "line", "issue"]
+
+
+@dataclass(frozen=True)
+class Account:
+    id: int  # a login can be renamed and reused; the id cannot
+    login: str
+
+
+@dataclass(frozen=True)
+class Repository:
+    name: str
+    public: bool
+
+
+@dataclass(frozen=True)
+class Item:
+    """An issue or a pull request. `closed` is a completed issue; `abandoned` ended without a result."""
+
+    repo: str
+    number: int
+    is_pr: bool
+    title: str
+    body: str
+    url: str
+    author: Account
+    state: State
+    draft: bool
+    assignees: tuple[Account, ...]
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def ref(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+
+@dataclass(frozen=True)
+class Change:
+    key: str  # stable, and unique within the item
+    what: What
+    at: datetime
+    who: Account | None  # the author, assignee or reviewer concerned, else the actor; None for a team
+    url: str
+    detail: str = ""  # a review's state, or the new title
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    previous_path: str | None
+    status: str
+    additions: int
+    deletions: int
+    patch: str | None  # hunks only; None if the file is binary, huge or has no changed line
+    sha: str
+
+
+@dataclass(frozen=True)
+class Comment:
+    kind: CommentKind
+    author: str
+    body: str
+    url: str
+    at: datetime
+    path: str | None
+    line: int | None
+
+
+@dataclass(frozen=True)
+class Pull:
+    item: Item
+    head_sha: str
+    base_sha: str
+    base_ref: str
+    changed_files: int
+    additions: int
+    deletions: int

@@ -1,0 +1,329 @@
+"""The real GitHub client against the sandbox."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+import aiohttp
+import pytest
+
+from bot.sandbox.github import GitHubSandbox, files_of
+from integrations.github import Account, GitHub, GitHubError, Pull, Repository
+
+START = datetime(2026, 3, 2, 16, tzinfo=UTC)  # already 3 March in Seoul
+REPO = "acme/web"
+EDIT = "--- a/cart.py\n+++ b/cart.py\n@@ -4,2 +4,2 @@\n total = 0\n-if n < 3:\n+if n <= 3:\n"
+BINARY = "diff --git a/logo.png b/logo.png\nBinary files a/logo.png and b/logo.png differ\n"
+
+
+def added(path: str, lines: int = 1) -> str:
+    return f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{lines} @@\n" + "+tea\n" * lines
+
+
+@dataclass
+class Clock:
+    now: datetime = START
+    slept: list[float] = field(default_factory=list)
+
+    async def sleep(self, seconds: float) -> None:
+        self.slept.append(seconds)
+        self.now += timedelta(seconds=seconds)
+
+
+@pytest.fixture
+def clock() -> Clock:
+    return Clock()
+
+
+@pytest.fixture
+async def hub(clock: Clock) -> AsyncIterator[GitHubSandbox]:
+    async with GitHubSandbox(lambda: clock.now) as sandbox:
+        sandbox.put(REPO, 1, title="Fix the cart", author="minji", diff=EDIT)
+        yield sandbox
+
+
+@pytest.fixture
+async def github(hub: GitHubSandbox, clock: Clock) -> AsyncIterator[GitHub]:
+    with closing(GitHub(hub.token, hub.url, sleep=clock.sleep)) as client:
+        yield client
+
+
+@pytest.fixture
+async def pull(github: GitHub) -> Pull:
+    return await github.pull(REPO, 1)
+
+
+async def cause_of(call) -> str:
+    with pytest.raises(GitHubError) as caught:
+        await call
+    return caught.value.cause
+
+
+async def numbers(github: GitHub, query: str) -> list[int]:
+    return [item.number for item in await github.search(query)]
+
+
+async def test_accounts_are_found_by_any_case_of_the_login_and_by_id(hub, github):
+    minji = Account(hub.account("MINJI"), "minji")
+    assert await github.account("Minji") == await github.account_by_id(minji.id) == minji
+    assert await github.account("nobody") is await github.account_by_id(7) is None
+    assert (await github.whoami())[1] == {"repo"}
+
+
+async def test_only_a_public_repository_is_public(hub, github):
+    hub.put_repository("Acme/Vault", private=True)
+    hub.put_repository("acme/inside", internal=True)
+    assert await github.repository(REPO) == Repository(REPO, public=True)
+    assert await github.repository("ACME/vault") == Repository("acme/vault", public=False)
+    assert not (await github.repository("acme/inside")).public
+    assert await github.repository("acme/none") is None
+
+
+async def test_a_private_repository_is_read_by_its_participants_until_readers_are_named(hub, github):
+    minji, sam = (Account(hub.account(login), login) for login in ("minji", "sam"))
+    hub.put_repository(REPO, private=True)
+    assert [await github.can_read(REPO, who) for who in (minji, sam)] == [True, False]
+    hub.put_repository(REPO, readers=["sam"])
+    assert [await github.can_read(REPO, who) for who in (minji, sam)] == [False, True]
+    assert not await github.can_read(REPO, Account(minji.id, "sam")), "a reused login grants nothing"
+    hub.fail("/permission", status=403)
+    assert not await github.can_read(REPO, sam)
+
+
+@pytest.mark.parametrize(
+    ("kind", "state", "expected"),
+    [
+        ("pr", "merged", "merged"),
+        ("pr", "closed", "abandoned"),
+        ("issue", "closed", "closed"),
+        ("issue", "not_planned", "abandoned"),
+    ],
+)
+async def test_an_ending_reads_the_same_in_the_item_and_its_history(hub, github, kind, state, expected):
+    hub.put("Acme/Docs", 2, type=kind, author="sam", state=state)
+    item = await github.item("acme/docs", 2)
+    assert (item.ref, item.state, item.created_at) == ("acme/docs#2", expected, START)
+    assert hub.calls == [("GET", "/repos/acme/docs/issues/2")]
+    assert [change.what for change in await github.changes(item)] == ["opened", expected]
+    assert (await github.pull("acme/docs", 2) is None) == (kind == "issue")
+
+
+async def test_history_is_oldest_first_with_stable_keys_and_no_self_review(hub, github, clock, pull):
+    hub.put(REPO, 1, assignees=["ada"], reviewers=["sam"], state="closed")
+    earlier = await github.changes(pull.item)
+    clock.now += timedelta(hours=1)
+    hub.put(REPO, 1, state="open", title="Mend the cart", review={"by": "minji", "state": "commented"})
+    clock.now += timedelta(hours=1)
+    hub.put(REPO, 1, review={"by": "ada", "state": "pending"})
+    hub.put(REPO, 1, state="merged", review={"by": "sam", "state": "approved"})
+    changes = await github.changes(await github.item(REPO, 1))
+    assert [(change.what, change.who.login, change.detail) for change in changes] == [
+        ("opened", "minji", ""),
+        ("assigned", "ada", ""),
+        ("review_requested", "sam", ""),
+        ("abandoned", "minji", ""),
+        ("renamed", "minji", "Mend the cart"),
+        ("reopened", "minji", ""),
+        ("reviewed", "sam", "approved"),
+        ("merged", "minji", ""),
+    ]
+    assert changes[:4] == earlier
+    assert len({change.key for change in changes}) == len(changes)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("is:pull-request author:MINJI", [1]),
+        ("is:pull-request -author:minji draft:false", [2]),
+        ("is:pull-request review-requested:ada", [2]),
+        ("is:pull-request review-requested:minji", []),
+        ("is:pull-request reviewed-by:minji is:merged", [2]),
+        ("is:issue assignee:ada involves:ada repo:acme/web repo:acme/none", [3]),
+        ("is:pull-request created:2026-03-02", [1]),
+        ("is:pull-request created:2026-03-03T00:00:00+09:00..2026-03-03T01:00:00+09:00", [1]),
+        ("is:pull-request updated:>2026-03-02", [2]),
+        ("is:pull-request merged:>=2026-03-04T01:00:00+09:00", [2]),
+        ("is:pull-request closed:<2026-03-03", []),
+    ],
+)
+async def test_search_follows_its_qualifiers(hub, github, clock, query, expected):
+    clock.now += timedelta(days=1)
+    hub.put(REPO, 2, author="sam", reviewers=["minji", "ada"])
+    hub.put(REPO, 2, review={"by": "minji", "state": "approved"}, state="merged")
+    hub.put(REPO, 3, type="issue", author="sam", assignees=["ada"])
+    assert await numbers(github, query) == expected
+
+
+@pytest.mark.parametrize("query", ["author:minji", "is:issue author:nobody", "is:issue repo:acme/none"])
+async def test_a_search_that_github_rejects_is_not_an_empty_result(github, query):
+    assert await cause_of(github.search(query)) == "refused"
+
+
+async def test_search_reads_every_page_and_fails_past_the_cap(hub, github):
+    for number in range(2, 1001):
+        hub.put(REPO, number, author="sam")
+    assert await numbers(github, "is:pull-request") == list(range(1, 1001))
+    assert len(hub.calls) == 10
+    hub.put(REPO, 1001, author="sam")
+    assert await cause_of(github.search("is:pull-request")) == "incomplete"
+
+
+async def test_a_search_that_timed_out_is_incomplete(hub, github):
+    hub.search_times_out = True
+    assert await cause_of(github.search("is:pull-request")) == "incomplete"
+
+
+async def test_a_lagging_index_finds_a_merge_late(hub, github, clock):
+    hub.search_lag = timedelta(minutes=5)
+    hub.put(REPO, 1, state="merged")
+    assert await numbers(github, "is:pull-request is:merged") == []
+    clock.now += hub.search_lag
+    assert await numbers(github, "is:pull-request is:merged") == [1]
+
+
+async def test_only_a_patient_call_waits_out_the_search_limit(hub, github, clock):
+    hub.rate_limits = True
+    for _ in range(30):
+        await github.search("is:issue")
+    assert await cause_of(github.search("is:issue")) == "rate_limit"
+    assert len(await github.search("is:pull-request", patient=True)) == 1
+    assert clock.slept == [61]
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "slept"),
+    [(403, {"Retry-After": "70"}, [70] * 3), (429, {}, [60] * 3), (403, {"Retry-After": "71"}, [])],
+)
+async def test_patience_has_an_end(hub, github, clock, status, headers, slept):
+    hub.fail("/issues", status=status, headers=headers, times=9)
+    assert await cause_of(github.item(REPO, 1, patient=True)) == "rate_limit"
+    assert clock.slept == slept
+
+
+async def test_a_read_is_tried_three_times(hub, github):
+    hub.fail("/issues", times=2)
+    assert (await github.item(REPO, 1)).title == "Fix the cart"
+    hub.down = True
+    assert await cause_of(github.item(REPO, 1)) == "down"
+    assert len(hub.calls) == 6
+
+
+async def test_a_lost_connection_is_an_outage_that_does_not_quote_the_search(clock):
+    async with GitHubSandbox(lambda: clock.now) as stopped:
+        pass
+    with closing(GitHub(stopped.token, stopped.url, sleep=clock.sleep)) as github:  # noqa: SIM117
+        with pytest.raises(GitHubError, match=r"^down: ConnectionError$"):
+            await github.search("is:issue quince")
+    assert len(clock.slept) == 2
+
+
+async def test_a_bad_token_is_an_auth_error(hub):
+    with closing(GitHub("wrong", hub.url)) as github:
+        assert await cause_of(github.repository(REPO)) == "auth"
+
+
+async def test_a_nonsense_body_is_an_outage(hub, github, pull):
+    hub.fail("/", status=200, times=99)
+    for call in (github.search("is:issue"), github.item(REPO, 1), github.files(pull), github.checks(pull)):
+        assert await cause_of(call) == "down"
+
+
+async def test_concurrent_calls_get_their_own_answers(hub, github):
+    for number in range(2, 40):
+        hub.put(REPO, number, author="sam")
+    items = await asyncio.gather(*(github.item(REPO, number) for number in range(1, 40)))
+    assert [item.number for item in items] == list(range(1, 40))
+
+
+async def test_a_pull_too_big_for_one_diff_is_read_from_its_file_list(hub, github):
+    hub.put(REPO, 1, diff=BINARY + added("huge.txt", 20_001) + "".join(added(f"{n}.py") for n in range(3000)))
+    pull = await github.pull(REPO, 1)
+    files = await github.files(pull)
+    assert (pull.changed_files, len(files)) == (3002, 3000)
+    assert [file.path for file in files if file.patch is None] == ["logo.png", "huge.txt"]
+    headers = {"Authorization": f"Bearer {hub.token}", "Accept": "application/vnd.github.diff"}
+    async with aiohttp.request("GET", f"{hub.url}/repos/{REPO}/pulls/1", headers=headers) as response:
+        assert response.status == 406
+
+
+async def test_a_new_diff_moves_the_head_and_only_the_changed_files_sha(hub, github):
+    seen = []
+    for diff in (EDIT, EDIT.replace("<=", ">=")):
+        hub.put(REPO, 1, diff=diff + added("new.py"))
+        pull = await github.pull(REPO, 1)
+        seen.append([pull.head_sha, *(file.sha for file in await github.files(pull))])
+    assert [before == after for before, after in zip(*seen, strict=True)] == [False, False, True]
+
+
+async def test_content_is_read_at_a_ref_and_never_from_another_repository(hub, github):
+    hub.put(REPO, 1, diff=added("안내 #1.md"), files={"README.md": "차", "big.txt": "x" * 2_000_000})
+    hub.put("acme/vault", 1, files={"plan.md": "quince"})
+    pull = await github.pull(REPO, 1)
+    assert await github.content(REPO, "README.md", pull.base_sha) == "차"
+    assert await github.content(REPO, "안내 #1.md", pull.head_sha) == "tea\n"
+    for path in ("안내 #1.md", "big.txt", "../../vault/contents/plan.md"):
+        assert await github.content(REPO, path, pull.base_ref) is None
+
+
+async def test_checks_join_runs_and_statuses_and_are_empty_only_when_forbidden(hub, github, pull):
+    outcomes = {"tests": "failure", "lint": "in_progress", "deploy": "pending"}
+    hub.put(REPO, 1, checks=outcomes)
+    assert await github.checks(pull) == outcomes
+    hub.fail("/commits", status=403, times=2)
+    assert await github.checks(pull) == {}
+    hub.fail("/commits", status=403, headers={"Retry-After": "5"})
+    assert await cause_of(github.checks(pull)) == "rate_limit"
+
+
+async def test_a_posted_review_joins_the_three_lists_of_comments(hub, github, pull):
+    hub.put(REPO, 1, comment={"by": "sam", "body": "Why?"}, review={"by": "sam", "state": "approved"})
+    url = await github.post_review(pull, "One doubt", [("cart.py", 5, "Off by one?")])
+    comments = await github.comments(pull)
+    assert [(each.kind, each.body, each.line) for each in comments] == [
+        ("review", "One doubt", None),
+        ("line", "Off by one?", 5),
+        ("issue", "Why?", None),
+    ]
+    assert url == comments[0].url
+    assert [(each["event"], each["commit_id"]) for each in hub.reviews] == [("COMMENT", pull.head_sha)]
+
+
+async def test_a_comment_outside_a_hunk_refuses_the_whole_review(hub, github, pull):
+    assert await cause_of(github.post_review(pull, "Hm", [("cart.py", 6, "Here")])) == "refused"
+    assert hub.reviews == []
+
+
+async def test_a_review_is_never_sent_twice(hub, github, pull):
+    hub.fail("/reviews", status=502, after_effect=True)
+    assert await cause_of(github.post_review(pull, "Fine", [])) == "down"
+    assert len(hub.reviews) == 1
+
+
+@pytest.mark.parametrize(
+    ("diff", "expected"),
+    [
+        (EDIT, ("cart.py", None, "modified", "@@ -4,2 +4,2 @@\n total = 0\n-if n < 3:\n+if n <= 3:")),
+        (BINARY, ("logo.png", None, "modified", None)),
+        ("diff --git a/x y b/z y\nrename from x y\nrename to z y", ("z y", "x y", "renamed", None)),
+        ("diff --git a/x b/z\ncopy from x\ncopy to z", ("z", "x", "copied", None)),
+        ("diff --git a/run b/run\nold mode 100644\nnew mode 100755", ("run", None, "changed", None)),
+        (
+            'diff --git "a/\\354\\260\\250" "b/\\354\\260\\250"\ndeleted file mode 100644',
+            ("차", None, "removed", None),
+        ),
+    ],
+)
+def test_a_diff_becomes_githubs_file_list(diff, expected):
+    assert [(file.path, file.previous_path, file.status, file.patch) for file in files_of(diff)] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("diff", "cause"),
+    [("hello", "no file header"), (EDIT.replace("+4,2", "+4,9"), "shorter"), (EDIT + "+more\n", "longer")],
+)
+def test_a_broken_diff_names_its_fault(diff, cause):
+    with pytest.raises(ValueError, match=cause):
+        files_of(diff)
