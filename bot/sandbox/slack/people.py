@@ -1,0 +1,168 @@
+"""What people do in the workspace: come and go, write, edit and delete."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from bot.sandbox.slack.blocks import Json
+from bot.sandbox.slack.server import SlackServer
+from bot.sandbox.slack.socket_mode import Envelope
+from bot.sandbox.slack.workspace import BOT_USER, TEAM, Channel, Message, Post, User
+
+_TYPES = {"public": "channel", "private": "group", "group": "mpim"}
+
+
+class PeopledSlack(SlackServer):
+    async def put_user(
+        self,
+        id: str,
+        *,
+        name: str | None = None,
+        tz: str | None = None,
+        locale: str | None = None,
+        guest: bool | None = None,
+        deactivated: bool | None = None,
+        admin: bool | None = None,
+    ) -> None:
+        """Adds a person, or updates the fields given."""
+        workspace = self._workspace
+        before = [(channel, workspace.members(channel)) for channel in workspace.channels.values()]
+        known = workspace.users.get(id)
+        given: Json = {"name": name, "tz": tz, "locale": locale}
+        given |= {"guest": guest, "deactivated": deactivated, "admin": admin}
+        user = replace(
+            known or User(id, id), **{key: value for key, value in given.items() if value is not None}
+        )
+        workspace.users[id] = user
+        workspace.channels.setdefault(
+            f"D{id}", Channel(f"D{id}", "", "im", bot=True, everyone=False, listed={id})
+        )
+        envelopes = (
+            self._socket.event({"type": "user_change", "user": user.wire(locale=True)}) if known else []
+        )
+        await self._announce(envelopes + [move for pair in before for move in self._moves(*pair)])
+
+    async def put_channel(
+        self,
+        id: str,
+        *,
+        name: str | None = None,
+        kind: str | None = None,
+        members: Iterable[str] | None = None,
+        bot: bool | None = None,
+    ) -> None:
+        """Adds a conversation, or updates the fields given. Sharing leaves a private channel private."""
+        if kind not in (None, "shared", *_TYPES):
+            raise ValueError(f"Unknown kind of channel: {kind}")
+        workspace = self._workspace
+        known = id in workspace.channels
+        channel = workspace.channels.setdefault(id, Channel(id, id.lower(), bot=True))
+        old, before = replace(channel), workspace.members(channel)
+        channel.name = name or channel.name
+        if kind:
+            channel.type, channel.shared = _TYPES.get(kind, channel.type), kind == "shared"
+        if members is not None:
+            channel.listed, channel.everyone = set(members), False
+        if bot is not None:
+            channel.bot = bot
+        if not known:
+            await self._announce(self._moves(channel, workspace.members(channel) - {BOT_USER}))
+            return
+        events: list[Json] = []
+        if channel.type != old.type:
+            subtype = f"channel_convert_to_{'public' if channel.type == 'channel' else 'private'}"
+            events.append({"type": "message", "subtype": subtype, "ts": workspace.stamp(channel), "text": ""})
+        if channel.shared and not old.shared:
+            events.append({"type": "channel_shared", "connected_team_id": "T2"})
+        if old.shared and not channel.shared:
+            events.append({"type": "channel_unshared", "previously_connected_team_id": "T2"})
+        if old.bot and not channel.bot:
+            events.append({"type": "channel_left" if channel.type == "channel" else "group_left"})
+        envelopes = [envelope for event in events for envelope in self._socket.event(event, channel)]
+        await self._announce(envelopes + self._moves(channel, before))
+
+    async def say(
+        self,
+        user: str,
+        text: str,
+        *,
+        channel: str | None = None,
+        thread: Message | None = None,
+        sent: datetime | None = None,
+        twice: bool = False,
+        forwarded: Message | None = None,
+        files: bool = False,
+    ) -> Message:
+        """Writes in a channel, or else in the thread's conversation, or else in the DM with the bot."""
+        place = await self._visit(user, channel or (thread.channel if thread else None))
+        extras: Json = {}
+        if files:
+            extras |= {
+                "subtype": "file_share",
+                "files": [{"id": "F1", "name": "notes.pdf", "filetype": "pdf"}],
+            }
+        if forwarded:
+            source = self._find(forwarded)
+            origin = {
+                "author_id": source.user,
+                "channel_id": forwarded.channel,
+                "from_url": forwarded.permalink,
+            }
+            quoted = {"is_msg_unfurl": True, "is_share": True, "ts": source.ts, "text": source.text}
+            extras["attachments"] = [origin | quoted]
+        parent = thread.ts if thread else None
+        post = self._workspace.post(
+            place, user, self._workspace.encode(text), thread=parent, at=sent, extras=extras
+        )
+        await self._deliver(self._mention(post) + self._socket.event(post.wire(), place), twice=twice)
+        return post.message
+
+    async def edit(self, message: Message, text: str) -> None:
+        post = self._find(message)
+        event = self._workspace.rewrite(post, self._workspace.encode(text))
+        await self._deliver(self._socket.event(event, post.channel) + self._mention(post))
+
+    async def unfurl(self, message: Message) -> None:
+        post = self._find(message)
+        previous = post.wire()
+        post.extras["attachments"] = [*previous.get("attachments", []), {"title": "A link preview"}]
+        await self._deliver(self._socket.event(self._workspace.change(post, previous), post.channel))
+
+    async def delete(self, message: Message) -> None:
+        post = self._find(message)
+        await self._deliver(self._socket.event(self._workspace.remove(post), post.channel))
+
+    def _find(self, message: Message) -> Post:
+        return self._workspace.channels[message.channel].posts[message.ts]
+
+    async def _visit(self, user: str, id: str | None) -> Channel:
+        """The conversation in which a person is about to type, joined if need be."""
+        channel = self._workspace.channels.get(id or f"D{user}")
+        if not channel or user not in self._workspace.users:
+            raise LookupError(f"No such user or channel: {user}, {id}")
+        before = self._workspace.members(channel)
+        if user not in before:
+            if not channel.public:
+                raise ValueError(f"{user} is not in {channel.id}")
+            channel.listed.add(user)
+            await self._announce(self._moves(channel, before))
+        return channel
+
+    def _mention(self, post: Post) -> list[Envelope]:
+        if post.channel.partner or f"<@{BOT_USER}>" not in post.text:
+            return []
+        return self._socket.event(post.wire() | {"type": "app_mention"}, post.channel)
+
+    def _moves(self, channel: Channel, before: set[str]) -> list[Envelope]:
+        after = self._workspace.members(channel)
+        place = {"channel_type": "C" if channel.type == "channel" else "G", "team": TEAM}
+        envelopes = []
+        for user in sorted(before ^ after):
+            name = "member_joined_channel" if user in after else "member_left_channel"
+            envelopes += self._socket.event({"type": name, "user": user} | place, channel)
+        return envelopes
+
+    async def _announce(self, envelopes: list[Envelope]) -> None:
+        # A workspace is set up before the app starts, and changes while it is down.
+        if self._socket.connected.is_set():
+            await self._deliver(envelopes)

@@ -1,0 +1,139 @@
+"""Serves the sandbox over HTTP: tokens, arguments, rate limits and scripted failures."""
+
+import json
+import uuid
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable
+from datetime import datetime
+from typing import Self
+
+from aiohttp import web
+
+from bot.sandbox.slack.blocks import Json
+from bot.sandbox.slack.limits import RateLimiter, Refusal
+from bot.sandbox.slack.socket_mode import Envelope, SocketMode
+from bot.sandbox.slack.web_api import ResponseUrl, WebApi
+from bot.sandbox.slack.workspace import BOT_USER, Workspace
+
+
+class SlackServer:
+    bot_token = "xoxb-sandbox"
+    app_token = "xapp-sandbox"
+    bot_user_id = BOT_USER
+
+    def __init__(self, clock: Callable[[], datetime], scopes: Iterable[str], events: Iterable[str]) -> None:
+        self._workspace = Workspace(clock, scopes)
+        self._socket = SocketMode(self._workspace, events)
+        self._api = WebApi(self._workspace, self._socket, lambda: self.page_size)
+        self._limiter = RateLimiter()
+        self._failures: dict[str, list[tuple[Refusal, bool]]] = defaultdict(list)
+        self._response_urls: dict[str, ResponseUrl] = {}
+        self.page_size = 200
+        self.rate_limits = False
+        self.ack_timeout = 10.0
+        self.calls: list[tuple[str, Json]] = []
+        self.acks = self._socket.acks
+        self.scopes_used = self._workspace.scopes_used
+        self.homes = self._workspace.homes
+        self.modals = self._workspace.modals
+
+    async def __aenter__(self) -> Self:
+        app = web.Application()
+        app.router.add_route("*", "/api/{method}", self._serve_method)
+        app.router.add_post("/respond/{id}", self._serve_response_url)
+        app.router.add_get("/socket", self._socket.serve)
+        app.on_shutdown.append(lambda _: self._socket.drop())
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        self._host = f"127.0.0.1:{self._runner.addresses[0][1]}"
+        self.api_url = f"http://{self._host}/api/"
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._runner.cleanup()
+
+    def fail(
+        self,
+        method: str,
+        *,
+        status: int | None = None,
+        error: str | None = None,
+        times: int = 1,
+        after_effect: bool = False,
+    ) -> None:
+        """Fails the next calls of a method, or of "response_url": with 500, or 200 if given an `error`."""
+        status = status or (200 if error else 500)
+        refusal = Refusal(error or ("ratelimited" if status == 429 else "internal_error"), status=status)
+        self._failures[method] += [(refusal, after_effect)] * times
+
+    async def connected(self) -> None:
+        await self._socket.connected.wait()
+
+    async def drop_socket(self) -> None:
+        await self._socket.drop()
+
+    async def redeliver(self) -> None:
+        """Sends every envelope that was never acked again, as a retry."""
+        kept, self._socket.kept = self._socket.kept, []
+        await self._deliver(kept)
+
+    async def _deliver(self, envelopes: list[Envelope], *, twice: bool = False) -> list[Json]:
+        acks = await self._socket.deliver(envelopes, self.ack_timeout)
+        if twice:
+            await self._deliver(envelopes)
+        return acks
+
+    def _address(self, url: ResponseUrl) -> str:
+        id = uuid.uuid4().hex
+        self._response_urls[id] = url
+        return f"http://{self._host}/respond/{id}"
+
+    async def _serve_method(self, request: web.Request) -> web.Response:
+        method = request.match_info["method"]
+        body = await request.json() if request.content_type == "application/json" else await request.post()
+        args: Json = {**request.query, **(body or {})}
+        token = args.pop("token", None) or request.headers.get("Authorization", "").removeprefix("Bearer ")
+        response = await self._reply(method, args, lambda: self._call(method, args, token))
+        if token == self.bot_token:
+            response.headers["x-oauth-scopes"] = ",".join(sorted(self._workspace.scopes))
+        return response
+
+    async def _call(self, method: str, args: Json, token: str) -> Json:
+        opens_socket = method == "apps.connections.open"
+        if token not in (self.bot_token, self.app_token):
+            raise Refusal("invalid_auth" if token else "not_authed")
+        if opens_socket != (token == self.app_token):
+            raise Refusal("not_allowed_token_type")
+        if self.rate_limits:
+            self._limiter.admit(method, args.get("channel", ""), self._workspace.now())
+        for key in ("blocks", "view", "metadata"):
+            if isinstance(args.get(key), str):
+                try:
+                    args[key] = json.loads(args[key])
+                except ValueError:
+                    raise Refusal(f"invalid_{key}_format") from None
+        return {"url": f"ws://{self._host}/socket"} if opens_socket else await self._api.call(method, args)
+
+    async def _serve_response_url(self, request: web.Request) -> web.Response:
+        if not (url := self._response_urls.get(request.match_info["id"])):
+            raise web.HTTPNotFound
+        body = await request.json()
+        # Unlike the Web API, a response URL tells of every refusal in its status.
+        return await self._reply("response_url", body, lambda: self._api.respond(url, body), refused=400)
+
+    async def _reply(
+        self, method: str, args: Json, work: Callable[[], Awaitable[Json]], refused: int = 200
+    ) -> web.Response:
+        self.calls.append((method, args))
+        try:
+            if self._failures[method]:
+                failure, after_effect = self._failures[method].pop(0)
+                if after_effect:
+                    await work()
+                raise failure
+            return web.json_response({"ok": True} | await work())
+        except Refusal as refusal:
+            return web.json_response(
+                refusal.body, status=max(refusal.status, refused), headers=refusal.headers
+            )

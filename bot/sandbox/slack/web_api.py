@@ -1,0 +1,274 @@
+"""The Web API methods that the bot may call, and its response URLs."""
+
+import uuid
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from bot.sandbox.slack.blocks import Json
+from bot.sandbox.slack.limits import Refusal, check_message, check_view
+from bot.sandbox.slack.socket_mode import SocketMode
+from bot.sandbox.slack.workspace import BOT, BOT_USER, TEAM, URL, Channel, Post, User, Workspace
+
+_FAMILIES = {"public_channel": "channels", "private_channel": "groups", "mpim": "mpim", "im": "im"}
+
+
+@dataclass
+class ResponseUrl:
+    channel: Channel
+    user: str
+    issued: float
+    original: Post | None = None
+    clicked: bool = False
+    superseded: bool = False
+    uses: int = 0
+
+
+def _flag(value: object) -> bool:
+    return str(value).lower() in ("1", "true")
+
+
+def _content(args: Json) -> tuple[str, list[Json]]:
+    text, blocks = args.get("text") or "", args.get("blocks") or []
+    check_message(text, blocks)
+    return text[:40_000], blocks
+
+
+class WebApi:
+    def __init__(self, workspace: Workspace, socket: SocketMode, page_size: Callable[[], int]) -> None:
+        self._workspace = workspace
+        self._socket = socket
+        self._page_size = page_size
+        self._triggers: dict[str, tuple[str, float]] = {}
+        self._exchanged: set[str] = set()
+        # Each method with its scope; None where it needs none, or one that depends on the conversation.
+        self._methods: dict[str, tuple[str | None, Callable[[Json], Awaitable[Json]]]] = {
+            "auth.test": (None, self._auth_test),
+            "users.info": ("users:read", self._users_info),
+            "users.list": ("users:read", self._users_list),
+            "users.conversations": (None, self._users_conversations),
+            "conversations.info": (None, self._info),
+            "conversations.members": (None, self._members),
+            "conversations.history": (None, self._history),
+            "conversations.replies": (None, self._replies),
+            "conversations.open": ("im:write", self._open),
+            "chat.postMessage": ("chat:write", self._post_message),
+            "chat.postEphemeral": ("chat:write", self._post_ephemeral),
+            "chat.update": ("chat:write", self._update),
+            "chat.delete": ("chat:write", self._delete),
+            "reactions.add": ("reactions:write", self._react),
+            "reactions.remove": ("reactions:write", self._unreact),
+            "views.publish": (None, self._publish_view),
+            "views.open": (None, self._open_view),
+            "views.update": (None, self._update_view),
+        }
+
+    async def call(self, method: str, args: Json) -> Json:
+        if method not in self._methods:
+            raise Refusal("unknown_method")
+        scope, run = self._methods[method]
+        if scope:
+            self._need(scope)
+        return await run(args)
+
+    def trigger(self, user: str) -> str:
+        id = uuid.uuid4().hex
+        self._triggers[id] = user, self._workspace.now()
+        return id
+
+    async def respond(self, url: ResponseUrl, body: Json) -> Json:
+        if self._workspace.now() - url.issued > 30 * 60:
+            raise Refusal("expired_url", status=404)
+        if url.uses >= 5:
+            raise Refusal("used_url", status=404)
+        url.uses += 1
+        original = url.original if url.original in self._workspace.bot_posts else None
+        # After a click, Slack replaces the message unless it is told not to.
+        replace, delete = _flag(body.get("replace_original", url.clicked)), _flag(body.get("delete_original"))
+        url.superseded |= replace or delete
+        if delete and original:
+            await self._socket.echo(original, self._workspace.remove(original))
+        if replace and original and not delete:
+            await self._socket.echo(original, self._workspace.rewrite(original, *_content(body)))
+        elif not delete or body.get("text") or body.get("blocks"):
+            post = self.answer(url, body)
+            await self._socket.echo(post, post.wire())
+        return {}
+
+    def answer(self, url: ResponseUrl, body: Json) -> Post:
+        """Posts a new message in answer to a command or an interaction."""
+        post = self._post(url.channel, body, None if body.get("response_type") == "in_channel" else url.user)
+        if not url.clicked:
+            url.original = post
+        return post
+
+    def _need(self, scope: str) -> None:
+        if not self._workspace.use_scope(scope):
+            raise Refusal("missing_scope", needed=scope, provided=",".join(sorted(self._workspace.scopes)))
+
+    def _user(self, id: str | None) -> User:
+        if id not in self._workspace.users:
+            raise Refusal("user_not_found")
+        return self._workspace.users[id]
+
+    def _channel(self, id: str | None, access: str | None = None) -> Channel:
+        channel = self._workspace.channels.get(id or "")
+        if not channel or (channel.type != "channel" and not channel.bot):
+            raise Refusal("channel_not_found")
+        if access:
+            self._need(f"{channel.family}:{access}")
+        if access != "read" and not channel.bot:
+            raise Refusal("not_in_channel")
+        return channel
+
+    def _message(self, args: Json, key: str, *, if_not_own: str | None = None) -> Post:
+        post = self._channel(args.get("channel")).posts.get(args.get(key, ""))
+        if not post:
+            raise Refusal("message_not_found")
+        if if_not_own and post.user != BOT_USER:
+            raise Refusal(if_not_own)
+        return post
+
+    def _page[T](self, key: str, items: list[T], args: Json) -> Json:
+        offset = (args.get("cursor") or "0").removeprefix("offset:")
+        if not offset.isdecimal():
+            raise Refusal("invalid_cursor")
+        end = int(offset) + min(int(args.get("limit") or 0) or 100, self._page_size())
+        more = end < len(items)
+        metadata = {"next_cursor": f"offset:{end}" if more else ""}
+        return {key: items[int(offset) : end], "has_more": more, "response_metadata": metadata}
+
+    def _messages(self, posts: list[Post], args: Json) -> Json:
+        oldest, latest = float(args.get("oldest") or 0), float(args.get("latest") or "inf")
+        edges = (oldest, latest) if _flag(args.get("inclusive")) else ()
+        found = [post.wire() for post in posts if oldest < float(post.ts) < latest or float(post.ts) in edges]
+        if not _flag(args.get("include_all_metadata")):
+            found = [{key: value for key, value in each.items() if key != "metadata"} for each in found]
+        return self._page("messages", found, args)
+
+    def _post(self, channel: Channel, args: Json, only_for: str | None = None) -> Post:
+        text, blocks = _content(args)
+        extras = {"metadata": args["metadata"]} if args.get("metadata") else {}
+        thread = args.get("thread_ts") or None
+        if thread not in channel.posts and not only_for:
+            thread = None  # Slack posts a reply to a missing parent in the channel.
+        return self._workspace.post(
+            channel, BOT_USER, text, blocks=blocks, thread=thread, only_for=only_for, extras=extras
+        )
+
+    async def _auth_test(self, args: Json) -> Json:
+        identity = {"user": "daybook", "user_id": BOT_USER, "bot_id": BOT}
+        return {"url": URL, "team": "Fictional", "team_id": TEAM} | identity
+
+    async def _users_info(self, args: Json) -> Json:
+        return {"user": self._user(args.get("user")).wire(locale=_flag(args.get("include_locale")))}
+
+    async def _users_list(self, args: Json) -> Json:
+        locale = _flag(args.get("include_locale"))
+        return self._page(
+            "members", [user.wire(locale=locale) for user in self._workspace.users.values()], args
+        )
+
+    async def _users_conversations(self, args: Json) -> Json:
+        user = self._user(args.get("user") or BOT_USER)
+        families = [_FAMILIES.get(name.strip()) for name in args.get("types", "public_channel").split(",")]
+        if None in families:
+            raise Refusal("invalid_types")
+        for family in families:
+            self._need(f"{family}:read")
+        visible = [c for c in self._workspace.channels.values() if c.bot or c.type == "channel"]
+        found = [c.wire() for c in visible if c.family in families and user.id in self._workspace.members(c)]
+        return self._page("channels", found, args)
+
+    async def _info(self, args: Json) -> Json:
+        return {"channel": self._channel(args.get("channel"), "read").wire()}
+
+    async def _members(self, args: Json) -> Json:
+        members = self._workspace.members(self._channel(args.get("channel"), "read"))
+        return self._page("members", sorted(members), args)
+
+    async def _history(self, args: Json) -> Json:
+        posts = self._channel(args.get("channel"), "history").history()
+        return self._messages([post for post in reversed(posts) if not post.thread], args)
+
+    async def _replies(self, args: Json) -> Json:
+        channel = self._channel(args.get("channel"), "history")
+        if not (post := channel.posts.get(args.get("ts", ""))):
+            raise Refusal("thread_not_found")
+        return self._messages([post, *channel.replies(post.ts)], args)
+
+    async def _open(self, args: Json) -> Json:
+        user = self._user(args.get("users"))
+        if user.deactivated:
+            raise Refusal("user_disabled")
+        return {"channel": {"id": self._channel(f"D{user.id}").id}}
+
+    async def _post_message(self, args: Json) -> Json:
+        id = args.get("channel")
+        post = self._post(self._channel(f"D{id}" if id in self._workspace.users else id), args)
+        await self._socket.echo(post, post.wire())
+        return {"channel": post.channel.id, "ts": post.ts, "message": post.wire()}
+
+    async def _post_ephemeral(self, args: Json) -> Json:
+        channel, user = self._channel(args.get("channel")), self._user(args.get("user"))
+        if user.id not in self._workspace.members(channel):
+            raise Refusal("user_not_in_channel")
+        if len(args.get("text") or "") > 40_000:
+            raise Refusal("msg_too_long")
+        return {"message_ts": self._post(channel, args, user.id).ts}
+
+    async def _update(self, args: Json) -> Json:
+        post = self._message(args, "ts", if_not_own="cant_update_message")
+        text, blocks = _content(args)
+        if len(text) > 4000:
+            raise Refusal("msg_too_long")
+        await self._socket.echo(post, self._workspace.rewrite(post, text, blocks))
+        return {"channel": post.channel.id, "ts": post.ts, "text": text, "message": post.wire()}
+
+    async def _delete(self, args: Json) -> Json:
+        post = self._message(args, "ts", if_not_own="cant_delete_message")
+        await self._socket.echo(post, self._workspace.remove(post))
+        return {"channel": post.channel.id, "ts": post.ts}
+
+    async def _react(self, args: Json) -> Json:
+        reactions = self._message(args, "timestamp").reactions
+        if args["name"] in reactions:
+            raise Refusal("already_reacted")
+        reactions.add(args["name"])
+        return {}
+
+    async def _unreact(self, args: Json) -> Json:
+        reactions = self._message(args, "timestamp").reactions
+        if args["name"] not in reactions:
+            raise Refusal("no_reaction")
+        reactions.remove(args["name"])
+        return {}
+
+    async def _publish_view(self, args: Json) -> Json:
+        return self._show(self._workspace.homes, self._user(args.get("user_id")).id, args, "home")
+
+    async def _open_view(self, args: Json) -> Json:
+        id = args.get("trigger_id")
+        if id not in self._triggers:
+            raise Refusal("invalid_trigger_id")
+        user, issued = self._triggers[id]
+        if self._workspace.now() - issued > 3:
+            raise Refusal("expired_trigger_id")
+        if id in self._exchanged:
+            raise Refusal("exchanged_trigger_id")
+        check_view(args["view"], "modal")
+        self._exchanged.add(id)
+        return {"view": self._workspace.show_view(self._workspace.modals, user, args["view"])}
+
+    async def _update_view(self, args: Json) -> Json:
+        for views in (self._workspace.modals, self._workspace.homes):
+            for user, view in views.items():
+                if view["id"] == args.get("view_id"):
+                    return self._show(views, user, args, view["type"])
+        raise Refusal("not_found")
+
+    def _show(self, views: dict[str, Json], user: str, args: Json, kind: str) -> Json:
+        check_view(args["view"], kind)
+        current = views.get(user, {})
+        if args.get("hash") and args["hash"] != current.get("hash"):
+            raise Refusal("hash_conflict")
+        return {"view": self._workspace.show_view(views, user, args["view"], current.get("id"))}
