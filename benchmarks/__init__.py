@@ -1,0 +1,1 @@
+"""Measurements of Daybook on public data."""

@@ -1,0 +1,189 @@
+"""Finds the dates in a text, and leaves out whatever only looks like one."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, time
+from functools import partial
+
+from memory.domain.dates import english, korean
+from memory.domain.dates.joining import join
+from memory.domain.dates.when import DAY, FRIDAY, Clock, Lean, Need, Piece, Rule, View, When
+
+
+def _compile(rule: Rule, before: str, after: str) -> tuple[re.Pattern[str], Rule]:
+    # A lookbehind must have a fixed width, so its spaces stay single.
+    spaced = re.sub(
+        r"(\(\?<[=!][^)]*\)|\[[^]]*\])| (\?)?",
+        lambda m: m[1] or f"(?: {{{0 if m[2] else 1},3}})",
+        rule.pattern,
+    )
+    return re.compile(f"{before}(?:{spaced}){after}", re.I), rule
+
+
+_RULES = [
+    *(
+        _compile(rule, r"(?:(?<![a-z\d/$#])(?<!\d[.:])|(?<=\dT))", r"(?:(?![a-z\d])|(?<=\dT))")
+        for rule in english.RULES
+    ),
+    *(_compile(rule, r"(?<!\d)(?<!\d\.)", "") for rule in korean.RULES),
+]
+_NOT_PROSE = re.compile(
+    r"```.*?```|`[^`\n]*`|https?://[^\s|>]*|\b(?:black|good|cyber|patch|happy|casual|taco|super) \w{3,6}day"
+    r"|usa today|at the end of the day,|오늘의 ?집|내일의 ?집",
+    re.I | re.S,
+)
+_IDENTIFIER = re.compile(r"[a-z]\.[a-z]{2}|[a-z]/|/[a-z]|[^\W_]_[^\W_]|\w@|^[@#]", re.I)
+_CUE_BEFORE = re.compile(
+    r"\b(?:by|on|at|until|till?|due|before|since|through|over|deadline|eta|마감|기한)(?: is|[은는:])? (?:the )?$",
+    re.I,
+)
+_MONTH_CUE = re.compile(r"\bin $", re.I)
+_CUE_AFTER = re.compile(
+    r"까지|까진|부터|날|에(?! ?(?:한|\d) ?번| 걸)|엔|\(| ?(?:전까지|전에|중|마감)|쯤(?! 걸)|로 ?(?:변경|미|옮|연기|바)"
+)
+_EVENT = (
+    r"(?:출시|배포|런칭|론칭|릴리[스즈]|오픈|회의|미팅|행사|마감|승인|머지|종료|완료|시작|계약|스프린트)일?"
+)
+_HAS_OWN_ANCHOR = (
+    r"(?:(?<![가-힣])[후뒤]|이후|[한된난은] (?:지|후|뒤)|끝나고|나서|(?<!지금)(?<!지금으)로부터)"
+)
+# Words around an expression that change its meaning in a way that no rule reads. ⟦ and ⟧ mark its ends.
+_READ_IN_PART = re.compile(
+    "|".join(
+        (
+            r"[a-z\d]-⟦|⟧-[a-z\d]|⟧/\w|⟧ ?[%배]|⟧[+-]\d",
+            r"\b(?:every|each|every other|(?:days?|weeks?|months?) (?:after|before|from|since)) ⟦",
+            rf"\b(?:first|second|third|fourth|following|\d(?:st|nd|rd|th)) ⟦(?:{english.WEEKDAY})⟧",
+            rf"⟦(?:\w+ )?(?:{english.WEEKDAY})⟧ (?:of\b|following|after (?!(?:the |our |my )?(?:lunch|work|stand-?up|meeting|call|sync|\d)))",
+            rf"\bthe ⟦(?:{english.WEEKDAY})⟧ before",
+            r"⟦(?:in|within|after|next|last) [^⟧]*(?:day|week|month|year|hour)s?⟧ (?:of|after|before|from(?! now)|since|and (?:a|\d)|\d+ days?)\b",
+            r"(?:week|half|day) of ⟦(?:next month|[a-z]{3,9})⟧(?<!day⟧)",
+            r"(?:years?|months?|weeks?)(?:,| and)? ⟦[^⟧]*(?:ago|later)⟧",
+            r"⟦\d\d?/\d\d?⟧ ?(?:of|done|complete|tests?|checks?|pass|fail|완료|통과|정도|개)",
+            r"⟦[^⟧]*\d일?⟧,? ?(?:19|20)\d\d(?:에|\b(?![-/.]\d))",
+            rf"(?:{_EVENT}|{_HAS_OWN_ANCHOR}) ⟦[^⟧]*(?:(?<![오근])[전후]|뒤)⟧",
+            rf"{_HAS_OWN_ANCHOR} ⟦[^⟧]*(?:안|내)⟧",
+            r"⟦[^⟧]*일 ?전⟧까지|(?:스프린트|그 ?다음 ?주|그 주|매주|격주) ⟦.(?:요일|욜)|⟦(?:매[주월달년]|그 ?다음)|그 ?⟦다음|(?:개월|년), ⟦",
+        )
+    ),
+    re.I,
+)
+_VAGUE = re.compile(
+    r"\b(?:(?:end of )?(?:next|this) (?:sprint|quarter|release|iteration)|end of (?:the )?(?:sprint|quarter)"
+    r"|asap|as soon as (?:possible|I can)|(?<!as )soon|shortly|eventually|some ?day|at some point|(?<!s )later(?! (?:today|tonight|this|than))"
+    r"|in a (?:bit|while|few (?:days|weeks))|when I (?:can|get a chance))(?![a-z])"
+    r"|(?:다음|이번|차기) ?(?:스프린트|릴리[스즈])|조만간|나중에|추후|언젠가|(?:최대한|가능한 한?) ?빨리"
+    r"|빠른 시일 (?:내|안)|며칠 (?:내|안|뒤|후)|시간 (?:날|될) ?때|(?<![가-힣])(?:곧|금방|이따가?)(?![가-힣])",
+    re.I,
+)
+_FILLERS = re.compile(r"^(?:(?:for|from|on|in|of|during|the) )+|(?: ?(?:의|에|까지|동안))+$", re.I)
+_SINCE = re.compile(r"^since | ?(?:부터|이후)$", re.I)
+
+
+def find_dates(text: str, now: datetime, lean: Lean = "future", holidays: Container[date] = ()) -> list[When]:
+    """Every date or period in the text, in order. `now` is aware, in the speaker's zone."""
+    view, prose = View(now, lean, holidays), _prose(text)
+    found = []
+    for piece in join(_pieces(prose, view), prose, view):
+        if _stands(piece, prose):
+            with suppress(ValueError, OverflowError):
+                found.append(_resolve(piece, text, view))
+    return found
+
+
+def vague_words(text: str) -> str | None:
+    """The deadline words in the text that name no date."""
+    found = _VAGUE.search(_prose(text))
+    return text[found.start() : found.end()] if found else None
+
+
+def read_range(text: str, now: datetime) -> When | None:
+    """The day or period that the whole text names, leaning to the past."""
+    words = _FILLERS.sub("", " ".join(unicodedata.normalize("NFC", text).split()).rstrip(" .,!?…")[:100])
+    words, since = _SINCE.subn("", words)
+    # The second try reads two dates with only a space between them as a range.
+    for attempt in (words, re.sub(r"(?<=[\d일]) (?=\d+[-./월년]|[A-Za-z]+ \d)", "~", words, count=1)):
+        found = find_dates(attempt, now, "past")
+        if len(found) == 1 and found[0].words == attempt and found[0].at is None:
+            when = found[0]
+            if since:
+                when = replace(when, last=now.date(), last_workday=None)
+            start = text.find(words)
+            verbatim, start = (words, start) if start >= 0 else (text, 0)
+            when = replace(when, words=verbatim, start=start, end=start + len(verbatim))
+            return when if when.first <= when.last else None
+    return None
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "|" * len(match[0])
+
+
+def _prose(text: str) -> str:
+    """The text with its code, links, paths and names blanked, and every offset kept."""
+    text = re.sub(r"[^\S\n]", " ", _NOT_PROSE.sub(_blank, text))
+    return re.sub(r"[\w./@#-]+", lambda m: _blank(m) if _IDENTIFIER.search(m[0]) else m[0], text)
+
+
+def _pieces(text: str, view: View) -> list[Piece]:
+    matches = [(match, rule) for pattern, rule in _RULES for match in pattern.finditer(text)]
+    pieces: list[Piece] = []
+    rest = list(text)
+    for match, rule in sorted(matches, key=lambda found: (found[0].start(), -found[0].end())):
+        start, end = match.span()
+        if not pieces or start >= pieces[-1].end:
+            days, clock = rule.days and partial(rule.days, match), rule.clock and partial(rule.clock, match)
+            pieces.append(Piece(start, end, rule.kind, days, clock, rule.need))
+            rest[start:end] = _blank(match)
+    return sorted([*pieces, *korean.library_pieces("".join(rest), view)], key=lambda piece: piece.start)
+
+
+def _stands(piece: Piece, text: str) -> bool:
+    before, after = text[max(piece.start - 30, 0) : piece.start], text[piece.end : piece.end + 30]
+    if piece.need is Need.COMPANY or _READ_IN_PART.search(
+        f"{before}⟦{text[piece.start : piece.end]}⟧{after}"
+    ):
+        return False
+    if piece.need is Need.NOTHING or not (before or after):
+        return True
+    in_month = piece.kind == "month" and _MONTH_CUE.search(before)
+    return bool(in_month or _CUE_BEFORE.search(before) or _CUE_AFTER.match(after))
+
+
+def _resolve(piece: Piece, text: str, view: View) -> When:
+    first, last = piece.days(view) if piece.days else (view.today, view.today)
+    if first > last:
+        raise ValueError("a reversed range")
+    at = None
+    clock = piece.clock(view) if piece.clock else Clock()
+    if clock.at or clock.half == "am":
+        moment = _moment(clock, last if piece.days else None, view)
+        first = moment.date() if first == last else min(first, moment.date())
+        last, at = moment.date(), moment.time().replace(second=0, microsecond=0)
+    friday = last + DAY * (FRIDAY - last.weekday())
+    end = piece.end + (
+        text.count("(", piece.start, piece.end) > text.count(")", piece.start, piece.end)
+        and text.startswith(")", piece.end)
+    )
+    workday = friday if piece.kind == "week" and not at and view.today <= friday <= last else None
+    return When(text[piece.start : end], piece.start, end, first, last, at, workday)
+
+
+def _moment(clock: Clock, day: date | None, view: View) -> datetime:
+    """The stated hour on `day`, or else its nearest occurrence, in the speaker's zone."""
+    at, zone = clock.at or time(12), clock.zone or view.now.tzinfo
+    hours = [at.hour]
+    if clock.loose and clock.half:
+        hours = [at.hour % 12 + (12 if clock.half == "pm" else 0)]
+    elif clock.loose and at.hour < 12 and view.lean == "future":  # "by 9", said at ten, is tonight
+        hours.append(at.hour + 12)
+    days = [day] if day else [view.now.astimezone(zone).date() + DAY * ahead for ahead in (-1, 0, 1)]
+    moments = [
+        datetime.combine(d, at.replace(hour=h), zone).astimezone(view.now.tzinfo) for d in days for h in hours
+    ]
+    if view.lean == "past":
+        return max((moment for moment in moments if moment <= view.now), default=moments[0])
+    return min((moment for moment in moments if moment >= view.now), default=moments[0])
