@@ -55,7 +55,9 @@ def rows(table: str) -> list[list[str]]:
         two days after March 10 | two days after March 10 | 03-12
         due 2026.3.20 | 2026.3.20 | 03-20
         ships 3/15 | 3/15 | 03-15
-        by 3/6 | 3/6 | 03-06
+        by 4/5 | 4/5 | 04-05
+        3/6 배포할게요 | 3/6 | 03-06
+        this coming Wednesday | this coming Wednesday | 03-11
         on March 3rd | March 3rd | 2027-03-03
         on 3 March 2026 | 3 March 2026 | 03-03
         by Fri, Mar 6 | Fri, Mar 6 | 03-06
@@ -136,6 +138,7 @@ def test_an_hour_is_given_in_the_speakers_zone(text: str, due: str, at: str) -> 
         3월 2일부터 6일까지 | 03-02 | 03-06
         5월 2~6일 | 05-02 | 05-06
         3/9(월)~3/11(수) | 03-09 | 03-11
+        내일부터 3일간 | 03-05 | 03-07
         지난 3일간 | 03-02 | 03-04
     """),
 )
@@ -167,6 +170,7 @@ def test_a_move_ends_on_the_new_date(text: str, due: str) -> None:
         *("release-2026-03-02", "February 30", "2026-13-01", "Thu, Mar 6", "Black Friday banner"),
         *("Monday.com", "two days after the launch", "3 weeks after Christmas", "Friday after next sprint"),
         *("within 3 days of the launch", "the first Monday of April", "last week of May", "every Friday"),
+        *("step 3/8", "at 3/4 speed", "Sat down with Kim", "the second Monday of next month"),
         *("1.5배", "일정 정리", "월 정산", "다음 스프린트", "주간 보고", "오늘의집", "2월 30일", "3/6(목)"),
         *(
             "3월 6일 목요일",
@@ -204,6 +208,11 @@ def test_a_clock_change_moves_hours_and_not_days() -> None:
     eve = datetime(2026, 3, 7, 23, 30, tzinfo=ZoneInfo("America/New_York"))
     assert only("tomorrow", eve).due == day("03-08")
     assert only("in 4 hours", eve).at == time(4, 30)
+
+
+def test_a_listed_weekday_shares_the_week_before_it() -> None:
+    found = find_dates("다음 주 목요일이나 금요일", WEDNESDAY)
+    assert [when.due for when in found] == [day("03-12"), day("03-13")]
 
 
 def test_dates_come_in_the_order_of_the_text() -> None:

@@ -38,7 +38,9 @@ _NAMED_DAYS = {
     "(?:the )?day before yesterday": -2,
 }
 
-WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues?|thu(?:rs?)?|fri|(?-i:Mon|Wed|Sat)"
+WEEKDAY = (
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues?|thu(?:rs?)?|fri|(?-i:Mon|Wed|Sat(?! down| in| with))"
+)
 _ANY_WEEKDAY = rf"(?P<weekday>{WEEKDAY}|mon|weds?|sat|sun)"
 _MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -51,13 +53,13 @@ _COUNT = (
 _LENGTH = rf"{_COUNT} (?P<unit>(?:business |working |work ?)?day|week|month|year)s?"
 _NTH = rf"\d\d?(?:st|nd|rd|th)|{_TENS}(?:{_ORDINALS})|thirtieth"
 _DAY = rf"(?P<day>{_NTH}|\d\d?)(?: ?[-–~] ?(?P<until>\d\d?)(?:st|nd|rd|th)?)?"
-_YEAR = r"(?:(?:,? |,|[-/]| of )(?P<year>(?:19|20)\d\d))?"
+_YEAR = r"(?:(?:,? |,|[-/]| of | in )(?P<year>(?:19|20)\d\d))?"
 _NO_AMOUNT = r"(?![:.,]\d|%| ?(?:[ap]\.?m|days?|weeks?|hours?|times)\b)"
 # What may follow "the 3rd" or "at 3" when it is not counting a noun.
 _NO_NOUN = (
     r"(?! (?!(?:at|of|by|and|or|to|if|so|but|as|for|in|on|i|we|through|until|tomorrow|today|\w+day)\b)[a-z])"
 )
-_SLASHED = r"(?!24/7)(?P<a>\d\d?)/(?P<b>\d\d?)"
+_SLASHED = r"(?!24/7)(?P<a>\d\d?)/(?P<b>\d\d?)(?:[-~](?P<until>\d\d?))?(?![/\d])"
 _HOURS = rf"(?:in|within) {_COUNT} ?(?P<unit>hours?|hrs?|h|minutes?|mins?)"
 
 
@@ -76,8 +78,10 @@ def _elapsed(m: re.Match[str]) -> timedelta:
 
 
 def _weekday(m: re.Match[str], view: View) -> Days:
-    ahead = _AHEAD.get(m.groupdict().get("which", "").lower())
-    return view.weekday(_WEEKDAYS.index(m["weekday"][:3].lower()), ahead)
+    which = m.groupdict().get("which", "").lower()
+    if which.endswith("coming"):
+        view = view.on(view.after(1), "future")
+    return view.weekday(_WEEKDAYS.index(m["weekday"][:3].lower()), _AHEAD.get(which))
 
 
 def _whole(m: re.Match[str], view: View) -> Days:
@@ -104,7 +108,7 @@ def _slashed(m: re.Match[str], view: View) -> Days:
     month, day = (b, a) if a > 12 else (a, b)
     if not month:
         raise ValueError("no such month")
-    return view.dated(None, month, day, number(m.groupdict().get("until")))
+    return view.dated(None, month, day, number(m["until"]))
 
 
 def _hour(m: re.Match[str], _: View) -> Clock:
@@ -124,6 +128,16 @@ def _named_day(pattern: str, ahead: int) -> Rule:
 
 def _zone(name: str, pattern: str) -> Rule:
     return Rule("clock", pattern, clock=lambda m, v: Clock(zone=ZoneInfo(name)), need=Need.COMPANY)
+
+
+def _month_rules(names: str, need: Need) -> list[Rule]:
+    month = f"(?P<month>{names})"
+    day_first = rf"{_DAY}(?: of |\.? |-)?{month}(?! \d\d?\b(?!:| ?[ap]m))(?:\.(?= \d))?{_YEAR}"
+    return [
+        Rule("date", rf"{month}(?:\.? (?:the )?|[-./]){_DAY}{_NO_AMOUNT}{_YEAR}", _named_month, need=need),
+        Rule("date", day_first, _named_month, need=need),
+        Rule("month", rf"{month},? (?P<year>(?:19|20)\d\d)", _named_month, need=need),
+    ]
 
 
 def _part_of_day(m: re.Match[str], _: View) -> Clock:
@@ -191,22 +205,17 @@ RULES = [
         lambda m, v: one(v.later(_elapsed(m)).date()),
         lambda m, v: Clock(v.later(_elapsed(m)).time()),
     ),
-    *(
-        Rule(kind, pattern, _named_month, need=need)
-        for month, need in ((_MONTH, Need.NOTHING), ("may", Need.CUE))  # "may" is mostly a verb
-        for kind, pattern in (
-            ("date", rf"(?P<month>{month})(?:\.? (?:the )?|[-./]){_DAY}{_NO_AMOUNT}{_YEAR}"),
-            (
-                "date",
-                rf"{_DAY}(?: of |\.? |-)?(?P<month>{month})(?! \d\d?\b(?!:| ?[ap]m))(?:\.(?= \d))?{_YEAR}",
-            ),
-            ("month", rf"(?P<month>{month}),? (?P<year>(?:19|20)\d\d)"),
-        )
+    *_month_rules(_MONTH, Need.NOTHING),
+    *_month_rules("may", Need.CUE),  # in lower case it is mostly a verb
+    Rule(
+        "month",
+        rf"(?P<month>{_MONTH}|may)(?! \d|['’]s| {_TENS}(?:{_CARDINALS})\b)(?P<year>)",
+        _named_month,
+        need=Need.CUE,
     ),
-    Rule("month", rf"(?P<month>{_MONTH}|may)(?! \d)(?P<year>)", _named_month, need=Need.CUE),
     Rule(
         "monthday",
-        rf"(?P<day>{_NTH}){_NO_NOUN}",
+        rf"(?P<day>{_NTH}|(?<=day )\d\d?(?=[.,!?]? ?$)){_NO_NOUN}(?! (?:{WEEKDAY}))",
         lambda m, v: v.dated(None, None, _count(m["day"])),
         need=Need.CUE,
     ),
@@ -225,10 +234,10 @@ RULES = [
     # 1/2 and 7/10 are more often fractions and scores; 3/15 and 03/04 are not.
     Rule(
         "date",
-        rf"(?=0|\d/(?:0|1[1-9]|[23]\d)|1[0-2]/(?!10)){_SLASHED}(?:[-~](?P<until>\d\d?))?(?![/\d])",
+        rf"(?!(?:1/[2-5]|2/[35]|3/[45]|4/5|\d+/10|(\d+)/\1|1[3-9]/\d+|[2-9]\d/\d+)\b){_SLASHED}",
         _slashed,
     ),
-    Rule("date", rf"{_SLASHED}(?:[-~](?P<until>\d\d?))?(?![/\d])", _slashed, need=Need.CUE),
+    Rule("date", _SLASHED, _slashed, need=Need.CUE),
     Rule("clock", r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])(?:m|\.m\.?)", clock=_hour),
     Rule("clock", r"(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::\d\d)?| o['’]clock)", clock=_hour, need=Need.CUE),
     Rule(

@@ -5,14 +5,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from itertools import pairwise
 
 from memory.domain.dates.when import DAY, FRIDAY, Clock, Days, Kind, Need, Piece, View, one
 
 Reader = Callable[[View], Days]
 
-_BESIDE = re.compile(r"\.?\)?,? {0,3}(?:(?:on|at|by|of|in|before|@|의|은|는|날|중) )?(?:the )?\(?", re.I)
+_BESIDE = re.compile(
+    r"\.?\)?,? {0,3}(?:(?:on|at|by|of|in|before|after|around|@|의|은|는|날|중) )?(?:the )?\(?", re.I
+)
 _COUNTED_FROM = re.compile(r"\)?(?:의|(?:으?로)?부터)? {1,3}(?:the )?", re.I)
 _THROUGH = re.compile(r"[.)]? {0,3}(?:[-–—~]|\.\.|to|through|thru|until|till|부터|에서) {0,3}(?:the )?", re.I)
+# In "다음 주 월요일이나 화요일" the Tuesday is next week's too.
+_LISTED = re.compile(r" ?(?:,|or|and|아니면|또는|이나|과|이랑) ?")
 _HALF_YEAR = DAY * 183
 # Where a part of a week and of a month begins and ends, in days from the period's first.
 _EDGES = {
@@ -35,6 +40,10 @@ def join(pieces: list[Piece], text: str, view: View) -> list[Piece]:
             else:
                 joined.append(piece)
         pieces = joined
+    for at, (a, b) in enumerate(pairwise(pieces), 1):
+        listed = b.kind == "weekday" and _LISTED.fullmatch(text, a.end, b.start)
+        if listed and a.kind == "day" and a.days and b.days and re.search("week|주", text[a.start : a.end]):
+            pieces[at] = replace(b, days=partial(_inside, "week", a.days, b.days))
     return pieces
 
 
@@ -43,7 +52,9 @@ def _both(a: Piece, b: Piece, kind: Kind, days: Reader | None) -> Piece:
         x, y = (piece.clock(view) if piece.clock else Clock() for piece in (a, b))
         return Clock(y.at or x.at, y.loose if y.at else x.loose, y.half or x.half, y.zone or x.zone)
 
-    need = Need(max(min(a.need, b.need) - 1, 0))
+    # Two doubtful pieces vouch for each other, but a mere "morning" vouches for nothing.
+    mere = any(piece.kind == "clock" and piece.need is Need.COMPANY for piece in (a, b))
+    need = Need(max(min(a.need, b.need) - (not mere), 0))
     return Piece(a.start, b.end, kind, days, clock if a.clock or b.clock else None, need)
 
 

@@ -24,10 +24,13 @@ from memory.domain.dates.when import (
 
 _WEEKDAYS = "월화수목금토일"
 _AHEAD = {"지난": -1, "저번": -1, "이번": 0, "다음": 1, "담": 1}
-_COUNTS = {"한": 1, "두": 2, "세": 3, "네": 4, "일": 1, "이": 2, "삼": 3, "사": 4, "오": 5}
+_COUNTS = {"한": 1, "두": 2, "세": 3, "네": 4, "일": 1, "삼": 3, "사": 4, "오": 5}
 _COUNTS |= {"하루": 1, "이틀": 2, "사흘": 3, "나흘": 4, "닷새": 5, "열흘": 10, "보름": 15}
 _UNITS = {"주": "week", "주일": "week", "달": "month", "개월": "month"}
-_LENGTH = r"(?P<n>하루|이틀|사흘|나흘|닷새|열흘|보름|\d{1,3}|[한두세네일이삼사오])(?:(?<=[루틀흘새름])| ?(?P<unit>영업일|일|주일?|달|개월))"
+_LENGTH = (
+    r"(?P<n>하루|이틀|사흘|나흘|닷새|열흘|보름|\d{1,3}|[한두세네일삼사오])"
+    r"(?:(?<=[루틀흘새름])| ?(?P<unit>영업일|일|주일?|달|개월))"
+)
 _WITHIN = r"(?:이내|안(?=에|으로)|내(?=로|에|\b))"
 _HOURS = (
     rf"(?P<n>\d{{1,3}}|[한두세네]) ?(?P<unit>시간|분)(?: ?(?P<more>반|\d\d?(?=분))분?)? ?(?:후|뒤|{_WITHIN})"
@@ -48,13 +51,20 @@ def _length(m: re.Match[str]) -> tuple[int, str]:
     return _COUNTS.get(m["n"]) or int(m["n"]), unit
 
 
+def _lasting(m: re.Match[str], view: View) -> Days:
+    return view.today, view.after(*_length(m)) - DAY
+
+
 def _elapsed(m: re.Match[str]) -> timedelta:
     minutes = (_COUNTS.get(m["n"]) or int(m["n"])) * (60 if m["unit"] == "시간" else 1)
     return timedelta(minutes=minutes + (30 if m["more"] == "반" else int(m["more"] or 0)))
 
 
 def _weekday(m: re.Match[str], view: View) -> Days:
-    return view.weekday(_WEEKDAYS.index(m["weekday"]), _AHEAD.get(m.groupdict().get("which", "")))
+    which = m.groupdict().get("which", "")
+    if which.endswith("오는"):
+        view = view.on(view.after(1), "future")
+    return view.weekday(_WEEKDAYS.index(m["weekday"]), _AHEAD.get(which))
 
 
 RULES = [
@@ -63,7 +73,8 @@ RULES = [
     Rule("day", rf"(?P<which>지난|저번|이번|다음|담|(?:다가|돌아)?오는) ?{_WEEKDAY}", _weekday),
     Rule(
         "weekday",
-        rf"(?:(?<=주)|(?<![가-힣\d]))(?P<weekday>[{_WEEKDAYS}])(?=까지|부터|(?<!일)에| ?(?:[-~).,]|오[전후]|\d\d?시|$)|(?<=~.)\b)",
+        rf"(?:(?<=주)|(?<![가-힣\d]))(?P<weekday>[{_WEEKDAYS}])"
+        r"(?=까지|부터|(?<!일)에| ?(?:[-~).,]|오[전후]|\d\d?시|$)|(?<=~.)\b)",
         _weekday,
         need=Need.COMPANY,
     ),
@@ -95,6 +106,7 @@ RULES = [
         lambda m, v: v.dated(number(m[1]), int(m[2]), int(m[3]), int(m[4])),
     ),
     Rule("shift", r"(?<![가-힣])전날", lambda m, v: one(v.after(-1)), need=Need.COMPANY),
+    Rule("shift", rf"(?<=부터 ){_LENGTH} ?(?:간|동안)", _lasting, need=Need.COMPANY),
     Rule("shift", r"다음 ?날", lambda m, v: one(v.after(1)), need=Need.COMPANY),
     Rule("clock", r"(?:퇴근|업무 종료) ?(?:전|시간|때|(?=까지))", clock=lambda m, v: Clock()),
     Rule("clock", r"(?:밤 ?)?자정|밤 ?12시(?! ?[\d반])|24시(?!간)", clock=lambda m, v: Clock(END_OF_DAY)),

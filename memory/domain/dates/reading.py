@@ -13,19 +13,19 @@ from memory.domain.dates.joining import join
 from memory.domain.dates.when import DAY, FRIDAY, Clock, Lean, Need, Piece, Rule, View, When
 
 
-def _compile(rule: Rule, before: str, after: str) -> tuple[re.Pattern[str], Rule]:
+def _compile(rule: Rule, before: str, after: str, flags: int = 0) -> tuple[re.Pattern[str], Rule]:
     # A lookbehind must have a fixed width, so its spaces stay single.
     spaced = re.sub(
         r"(\(\?<[=!][^)]*\)|\[[^]]*\])| (\?)?",
         lambda m: m[1] or f"(?: {{{0 if m[2] else 1},3}})",
         rule.pattern,
     )
-    return re.compile(f"{before}(?:{spaced}){after}", re.I), rule
+    return re.compile(f"{before}(?:{spaced}){after}", re.I | flags), rule
 
 
 _RULES = [
     *(
-        _compile(rule, r"(?:(?<![a-z\d/$#])(?<!\d[.:])|(?<=\dT))", r"(?:(?![a-z\d])|(?<=\dT))")
+        _compile(rule, r"(?:(?<![a-z\d/$#])(?<!\d[.:])|(?<=\dT))", r"(?:(?![a-z\d])|(?<=\dT))", re.ASCII)
         for rule in english.RULES
     ),
     *(_compile(rule, r"(?<!\d)(?<!\d\.)", "") for rule in korean.RULES),
@@ -37,12 +37,14 @@ _NOT_PROSE = re.compile(
 )
 _IDENTIFIER = re.compile(r"[a-z]\.[a-z]{2}|[a-z]/|/[a-z]|[^\W_]_[^\W_]|\w@|^[@#]", re.I)
 _CUE_BEFORE = re.compile(
-    r"\b(?:by|on|at|until|till?|due|before|since|through|over|deadline|eta|마감|기한)(?: is|[은는:])? (?:the )?$",
+    r"\b(?:by|on|until|till?|due|before|since|through|over|(?:mov|push|slipp?)\w* (?:it )?to|deadline|eta"
+    r"|마감|기한)(?: is|[은는:])? (?:the )?$",
     re.I,
 )
-_MONTH_CUE = re.compile(r"\bin $", re.I)
+_CUE_OF_KIND = {"month": " in ", "clock": " at "}
 _CUE_AFTER = re.compile(
-    r"까지|까진|부터|날|에(?! ?(?:한|\d) ?번| 걸)|엔|\(| ?(?:전까지|전에|중|마감)|쯤(?! 걸)|로 ?(?:변경|미|옮|연기|바)"
+    r"까지|까진|부터|날|엔|\(|에(?! ?(?:한|\d) ?번| 걸)|쯤(?! 걸)"
+    r"| ?(?:전까지|전에|중|마감|배포|출시|오픈)|로 ?(?:변경|미|옮|연기|바)"
 )
 _EVENT = (
     r"(?:출시|배포|런칭|론칭|릴리[스즈]|오픈|회의|미팅|행사|마감|승인|머지|종료|완료|시작|계약|스프린트)일?"
@@ -52,31 +54,34 @@ _HAS_OWN_ANCHOR = (
 )
 # Words around an expression that change its meaning in a way that no rule reads. ⟦ and ⟧ mark its ends.
 _READ_IN_PART = re.compile(
-    "|".join(
-        (
-            r"[a-z\d]-⟦|⟧-[a-z\d]|⟧/\w|⟧ ?[%배]|⟧[+-]\d",
-            r"\b(?:every|each|every other|(?:days?|weeks?|months?) (?:after|before|from|since)) ⟦",
-            rf"\b(?:first|second|third|fourth|following|\d(?:st|nd|rd|th)) ⟦(?:{english.WEEKDAY})⟧",
-            rf"⟦(?:\w+ )?(?:{english.WEEKDAY})⟧ (?:of\b|following|after (?!(?:the |our |my )?(?:lunch|work|stand-?up|meeting|call|sync|\d)))",
-            rf"\bthe ⟦(?:{english.WEEKDAY})⟧ before",
-            r"⟦(?:in|within|after|next|last) [^⟧]*(?:day|week|month|year|hour)s?⟧ (?:of|after|before|from(?! now)|since|and (?:a|\d)|\d+ days?)\b",
-            r"(?:week|half|day) of ⟦(?:next month|[a-z]{3,9})⟧(?<!day⟧)",
-            r"(?:years?|months?|weeks?)(?:,| and)? ⟦[^⟧]*(?:ago|later)⟧",
-            r"⟦\d\d?/\d\d?⟧ ?(?:of|done|complete|tests?|checks?|pass|fail|완료|통과|정도|개)",
-            r"⟦[^⟧]*\d일?⟧,? ?(?:19|20)\d\d(?:에|\b(?![-/.]\d))",
-            rf"(?:{_EVENT}|{_HAS_OWN_ANCHOR}) ⟦[^⟧]*(?:(?<![오근])[전후]|뒤)⟧",
-            rf"{_HAS_OWN_ANCHOR} ⟦[^⟧]*(?:안|내)⟧",
-            r"⟦[^⟧]*일 ?전⟧까지|(?:스프린트|그 ?다음 ?주|그 주|매주|격주) ⟦.(?:요일|욜)|⟦(?:매[주월달년]|그 ?다음)|그 ?⟦다음|(?:개월|년), ⟦",
-        )
-    ),
+    # Part of an identifier, a fraction or a name.
+    r"[a-z\d]-⟦|⟧-[a-z\d]|⟧/\w|⟧ ?%|⟧배\b|⟧[+-]\d|by ⟦Jan⟧"
+    r"|⟦\d\d?/\d\d?⟧ ?(?:(?:of|done|completed?|tests?|checks?)\b|pass|fail|완료|통과|정도|개\b|\])"
+    r"|\b(?:step|part|page|attempt|retry|score|passed|phase):? ⟦\d\d?/"
+    # Recurring.
+    r"|\b(?:every|each|every other) ⟦|(?:매주|격주) ⟦|⟦매[주월달년]"
+    # Counted from something that is no date.
+    r"|\b(?:days?|weeks?|months?) (?:after|before|from|since) (?:\w+ on )?⟦|\bfor ⟦[^⟧]*s from"
+    rf"|\b(?:first|second|third|fourth|following|\d(?:st|nd|rd|th)) ⟦(?:{english.WEEKDAY})\b"
+    rf"|\bthe ⟦(?:{english.WEEKDAY})⟧ before|⟦(?:\w+ )?(?:{english.WEEKDAY})⟧ (?:of\b|following"
+    r"|after (?!(?:the |our |my )?(?:lunch|work|stand-?up|meeting|call|sync|I |we |\d)))"
+    r"|⟦(?:in|within|after|next|last) [^⟧]*(?:day|week|month|year|hour)s?⟧"
+    r" (?:of|after|before|from(?! now)|since|or two|and (?:a|\d)|\d+ days?)\b"
+    r"|(?:week|half|day) of ⟦(?:(?:next|this) (?:month|year)|[a-z]{3,9})⟧(?<!day⟧)"
+    rf"|(?:{_EVENT}|{_HAS_OWN_ANCHOR}) ⟦[^⟧]*(?:(?<![오근])[전후]|뒤)⟧|{_HAS_OWN_ANCHOR} ⟦[^⟧]*[안내]⟧"
+    r"|⟦[^⟧]*일 ?전⟧까지|(?:스프린트|그 주) ⟦.(?:요일|욜)|⟦그 ?다음|\b그 ?⟦다음"
+    # With a year or a larger unit left unread.
+    r"|(?:years?|months?|weeks?)(?:,| and)? ⟦[^⟧]*(?:ago|later)⟧|(?:개월|년), ⟦"
+    r"|⟦[^⟧]*\d일?⟧,? ?(?:19|20)\d\d(?:에|\b(?![-/.]\d))|⟧,? (?:nineteen|two thousand)",
     re.I,
 )
 _VAGUE = re.compile(
-    r"\b(?:(?:end of )?(?:next|this) (?:sprint|quarter|release|iteration)|end of (?:the )?(?:sprint|quarter)"
-    r"|asap|as soon as (?:possible|I can)|(?<!as )soon|shortly|eventually|some ?day|at some point|(?<!s )later(?! (?:today|tonight|this|than))"
-    r"|in a (?:bit|while|few (?:days|weeks))|when I (?:can|get a chance))(?![a-z])"
+    r"\b(?:(?:end of )?(?:next|this) (?:sprint|quarter)|next release|end of (?:the )?(?:sprint|quarter)"
+    r"|asap|as soon as (?:possible|I can)|(?<!as )soon|shortly|eventually|some ?day|at some point"
+    r"|(?<!days )(?<!weeks )later(?! (?:today|tonight|this|than))|when I (?:can|get a chance)"
+    r"|in a (?:bit|while|day or two|few (?:days|weeks)))(?![a-z])"
     r"|(?:다음|이번|차기) ?(?:스프린트|릴리[스즈])|조만간|나중에|추후|언젠가|(?:최대한|가능한 한?) ?빨리"
-    r"|빠른 시일 (?:내|안)|며칠 (?:내|안|뒤|후)|시간 (?:날|될) ?때|(?<![가-힣])(?:곧|금방|이따가?)(?![가-힣])",
+    r"|빠른 시일 (?:내|안)|며칠 (?:내|안|뒤|후)|시간 (?:날|될) ?때|\b(?:곧|금방|이따가?)\b",
     re.I,
 )
 _FILLERS = re.compile(r"^(?:(?:for|from|on|in|of|during|the) )+|(?: ?(?:의|에|까지|동안))+$", re.I)
@@ -149,8 +154,8 @@ def _stands(piece: Piece, text: str) -> bool:
         return False
     if piece.need is Need.NOTHING or not (before or after):
         return True
-    in_month = piece.kind == "month" and _MONTH_CUE.search(before)
-    return bool(in_month or _CUE_BEFORE.search(before) or _CUE_AFTER.match(after))
+    own_cue = piece.kind in _CUE_OF_KIND and f" {before.lower()}".endswith(_CUE_OF_KIND[piece.kind])
+    return bool(own_cue or _CUE_BEFORE.search(before) or _CUE_AFTER.match(after))
 
 
 def _resolve(piece: Piece, text: str, view: View) -> When:
@@ -168,7 +173,7 @@ def _resolve(piece: Piece, text: str, view: View) -> When:
         text.count("(", piece.start, piece.end) > text.count(")", piece.start, piece.end)
         and text.startswith(")", piece.end)
     )
-    workday = friday if piece.kind == "week" and not at and view.today <= friday <= last else None
+    workday = friday if piece.kind == "week" and not at and max(view.today, first) <= friday <= last else None
     return When(text[piece.start : end], piece.start, end, first, last, at, workday)
 
 
