@@ -186,9 +186,7 @@ def test_what_only_looks_like_a_date_gives_none(text: str) -> None:
     assert find_dates(text, WEDNESDAY) == []
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"), [("Friday", "02-27"), ("수요일", "03-04"), ("27일에", "02-27")]
-)
+@pytest.mark.parametrize(("text", "expected"), [("Friday", "02-27"), ("수요일", "03-04"), ("27일에", "02-27")])
 def test_leaning_to_the_past_takes_the_latest_occurrence(text: str, expected: str) -> None:
     assert only(text, lean="past").last == day(expected)
 
@@ -279,9 +277,7 @@ def test_a_worklog_argument_must_be_wholly_a_period(text: str) -> None:
     assert read_range(text, WEDNESDAY) is None
 
 
-FRAGMENTS = (
-    "Fri|next |week|May |31|0|9999|/|-|~|:|.| |in |days| after |pm|PT|내일|월|일|시|후|안에|부터|(|İ|ſ|٣"
-)
+FRAGMENTS = "Fri|next |week|May |31|0|9999|/|-|~|:|.| |in |days| after |pm|PT|내일|월|일|시|후|안에|부터|(|İ|ſ|٣"
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)

@@ -136,9 +136,7 @@ class GitHub:
             "event": "COMMENT",  # without one it would stay pending, seen by nobody
             "commit_id": pull.head_sha,
             "body": body,
-            "comments": [
-                {"path": path, "line": line, "side": "RIGHT", "body": text} for path, line, text in comments
-            ],
+            "comments": [{"path": path, "line": line, "side": "RIGHT", "body": text} for path, line, text in comments],
         }
         response = await self._transport.post(f"{_path(pull.item, 'pulls')}/reviews", review)
         return str(response.json()["html_url"])

@@ -198,16 +198,12 @@ async def test_a_rate_limit_lifts_when_it_says(slack, client, clock):
 
 async def test_take_gives_each_post_once_in_its_final_form(slack, client):
     kept, gone = [(await client.chat_postMessage(channel="C1", text="…"))["ts"] for _ in range(2)]
-    await client.chat_update(
-        channel="C1", ts=kept, text="Fallback", blocks=[rich(words("Done")), row("undo:1")]
-    )
+    await client.chat_update(channel="C1", ts=kept, text="Fallback", blocks=[rich(words("Done")), row("undo:1")])
     await client.chat_delete(channel="C1", ts=gone)
     await client.chat_postEphemeral(channel="C1", user="U1", thread_ts=kept, text="The thread has no replies")
     [shown] = slack.take()
     assert (shown.text, shown.buttons) == ("Done", ("undo",))
-    assert (await refusal(client.chat_update(channel="C1", ts=kept, text="x" * 4001)))[
-        "error"
-    ] == "msg_too_long"
+    assert (await refusal(client.chat_update(channel="C1", ts=kept, text="x" * 4001)))["error"] == "msg_too_long"
     assert slack.take() == []
 
 
@@ -220,15 +216,11 @@ def test_rich_text_is_shown_in_slacks_text_form():
 
 
 async def test_a_mention_is_encoded_and_comes_as_two_events_each_retried(slack, bot):
-    await slack.say(
-        "U1", "@Daybook @민지님 #web a<b x@sam.io @here https://example.com/a.", channel="C1", twice=True
-    )
+    await slack.say("U1", "@Daybook @민지님 #web a<b x@sam.io @here https://example.com/a.", channel="C1", twice=True)
     assert len({body["event_id"] for body in bot.heard}) == 2
     events = bot.events()
     assert sorted(event["type"] for event in events) == ["app_mention"] * 2 + ["message"] * 2
-    assert (
-        events[0]["text"] == "<@UDAYBOOK> <@U1>님 <#C1|web> a&lt;b x@sam.io <!here> <https://example.com/a>."
-    )
+    assert events[0]["text"] == "<@UDAYBOOK> <@U1>님 <#C1|web> a&lt;b x@sam.io <!here> <https://example.com/a>."
 
 
 async def test_a_listener_can_reply_and_react(slack, client):
@@ -343,9 +335,7 @@ async def test_a_click_presses_the_newest_button_that_the_person_sees(slack, cli
 async def test_a_modal_stays_open_until_its_values_are_accepted(slack, client, bot):
     await slack.shortcut("U1", "remember", await slack.say("U2", "Hi", channel="C1"))
     option = {"text": plain("A"), "value": "a"}
-    view = modal(
-        field("day", "datepicker", initial_date="2026-03-06"), field("tags", "checkboxes", options=[option])
-    )
+    view = modal(field("day", "datepicker", initial_date="2026-03-06"), field("tags", "checkboxes", options=[option]))
     await client.views_open(trigger_id=bot.heard[-1]["trigger_id"], view=view)
     bot.answer = {"response_action": "errors", "errors": {"day": "Too soon"}}
     assert await slack.submit("U1", {"tags": ["a"]}) == bot.answer

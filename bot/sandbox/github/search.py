@@ -72,9 +72,7 @@ def _test(world: World, term: str) -> Test:
     if name == "repo":
         return lambda item: item.repo.lower() == value.lower()
     if name == "is" and value in ("public", "private"):
-        return lambda item: (
-            (world.repositories[item.repo.lower()].visibility == "public") == (value == "public")
-        )
+        return lambda item: (world.repositories[item.repo.lower()].visibility == "public") == (value == "public")
     if name in _PEOPLE:
         if (user := world.users.get(value.lower())) is None:
             raise ValueError("The listed users cannot be searched")

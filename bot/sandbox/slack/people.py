@@ -30,16 +30,10 @@ class PeopledSlack(SlackServer):
         known = workspace.users.get(id)
         given: Json = {"name": name, "tz": tz, "locale": locale}
         given |= {"guest": guest, "deactivated": deactivated, "admin": admin}
-        user = replace(
-            known or User(id, id), **{key: value for key, value in given.items() if value is not None}
-        )
+        user = replace(known or User(id, id), **{key: value for key, value in given.items() if value is not None})
         workspace.users[id] = user
-        workspace.channels.setdefault(
-            f"D{id}", Channel(f"D{id}", "", "im", bot=True, everyone=False, listed={id})
-        )
-        envelopes = (
-            self._socket.event({"type": "user_change", "user": user.wire(locale=True)}) if known else []
-        )
+        workspace.channels.setdefault(f"D{id}", Channel(f"D{id}", "", "im", bot=True, everyone=False, listed={id}))
+        envelopes = self._socket.event({"type": "user_change", "user": user.wire(locale=True)}) if known else []
         await self._announce(envelopes + [move for pair in before for move in self._moves(*pair)])
 
     async def put_channel(
@@ -111,9 +105,7 @@ class PeopledSlack(SlackServer):
             quoted = {"is_msg_unfurl": True, "is_share": True, "ts": source.ts, "text": source.text}
             extras["attachments"] = [origin | quoted]
         parent = thread.ts if thread else None
-        post = self._workspace.post(
-            place, user, self._workspace.encode(text), thread=parent, at=sent, extras=extras
-        )
+        post = self._workspace.post(place, user, self._workspace.encode(text), thread=parent, at=sent, extras=extras)
         await self._deliver(self._mention(post) + self._socket.event(post.wire(), place), twice=twice)
         return post.message
 

@@ -50,12 +50,8 @@ class SlackSandbox(PeopledSlack):
     async def click(self, user: str, name: str, *, value: str | None = None) -> None:
         """Presses the newest button of that name that the person can see."""
         workspace = self._workspace
-        surfaces: dict[int, Post | Json] = {
-            p.order: p for p in workspace.bot_posts if workspace.can_see(user, p)
-        }
-        surfaces |= {
-            int(views[user]["hash"]): views[user] for views in (self.homes, self.modals) if user in views
-        }
+        surfaces: dict[int, Post | Json] = {p.order: p for p in workspace.bot_posts if workspace.can_see(user, p)}
+        surfaces |= {int(views[user]["hash"]): views[user] for views in (self.homes, self.modals) if user in views}
         for _, surface in sorted(surfaces.items(), reverse=True):
             blocks = surface.blocks if isinstance(surface, Post) else surface["blocks"]
             for found, held, pressed in reversed(list(buttons(blocks))):
@@ -73,12 +69,8 @@ class SlackSandbox(PeopledSlack):
     async def enter(self, user: str, action_id: str, text: str) -> None:
         """Types into, or picks from, a control in the Home."""
         for block, element in controls(self.homes[user]["blocks"]):
-            if element["action_id"] == action_id and (
-                block["type"] != "input" or block.get("dispatch_action")
-            ):
-                await self._act(
-                    user, self.homes[user], action(block, element, **input_state(element, text)), text
-                )
+            if element["action_id"] == action_id and (block["type"] != "input" or block.get("dispatch_action")):
+                await self._act(user, self.homes[user], action(block, element, **input_state(element, text)), text)
                 return
         raise LookupError(f"The Home of {user} has no control that dispatches {action_id!r}")
 
@@ -105,9 +97,7 @@ class SlackSandbox(PeopledSlack):
         if not self._workspace.can_see(user, post):
             raise LookupError(f"{user} cannot see {message.permalink}")
         payload = {"type": "message_action", "callback_id": callback_id, "message_ts": post.ts}
-        await self._interact(
-            user, payload | self._about(post, ResponseUrl(post.channel, user, self._workspace.now()))
-        )
+        await self._interact(user, payload | self._about(post, ResponseUrl(post.channel, user, self._workspace.now())))
 
     def _need_commands(self) -> None:
         if not self._workspace.use_scope("commands"):

@@ -134,6 +134,4 @@ class SlackServer:
                 raise failure
             return web.json_response({"ok": True} | await work())
         except Refusal as refusal:
-            return web.json_response(
-                refusal.body, status=max(refusal.status, refused), headers=refusal.headers
-            )
+            return web.json_response(refusal.body, status=max(refusal.status, refused), headers=refusal.headers)

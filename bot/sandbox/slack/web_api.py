@@ -164,9 +164,7 @@ class WebApi:
 
     async def _users_list(self, args: Json) -> Json:
         locale = _flag(args.get("include_locale"))
-        return self._page(
-            "members", [user.wire(locale=locale) for user in self._workspace.users.values()], args
-        )
+        return self._page("members", [user.wire(locale=locale) for user in self._workspace.users.values()], args)
 
     async def _users_conversations(self, args: Json) -> Json:
         user = self._user(args.get("user") or BOT_USER)

@@ -121,9 +121,7 @@ class Post:
 
     @property
     def message(self) -> Message:
-        return Message(
-            self.channel.id, self.ts, f"{URL}archives/{self.channel.id}/p{self.ts.replace('.', '')}"
-        )
+        return Message(self.channel.id, self.ts, f"{URL}archives/{self.channel.id}/p{self.ts.replace('.', '')}")
 
     def wire(self) -> Json:
         body: Json = {"type": "message", "user": self.user, "ts": self.ts, "text": self.text, "team": TEAM}
@@ -189,9 +187,7 @@ class Workspace:
         for user in reversed(self.users.values()):  # The bot came first, so it keeps its name.
             markup = f"<@{user.id}|{user.name.lower()}>" if labelled else f"<@{user.id}>"
             mentions |= {f"@{user.name.lower()}": markup, f"@{user.id.lower()}": markup}
-        return encode(
-            typed, mentions | {f"@{word}": f"<!{word}>" for word in ("here", "channel", "everyone")}
-        )
+        return encode(typed, mentions | {f"@{word}": f"<!{word}>" for word in ("here", "channel", "everyone")})
 
     def stamp(self, channel: Channel, at: datetime | None = None) -> str:
         micros = round((at or self.clock()).timestamp() * 1e6)

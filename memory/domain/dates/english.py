@@ -38,27 +38,21 @@ _NAMED_DAYS = {
     "(?:the )?day before yesterday": -2,
 }
 
-WEEKDAY = (
-    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues?|thu(?:rs?)?|fri|(?-i:Mon|Wed|Sat(?! down| in| with))"
-)
+WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues?|thu(?:rs?)?|fri|(?-i:Mon|Wed|Sat(?! down| in| with))"
 _ANY_WEEKDAY = rf"(?P<weekday>{WEEKDAY}|mon|weds?|sat|sun)"
 _MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
 _TENS = r"(?:(?:twenty|thirty)[ -])?"
-_COUNT = (
-    rf"(?:\d{{1,3}}(?:-| to | or ))?(?P<n>\d{{1,3}}|{_TENS}(?:{_CARDINALS})|thirty|(?:a )?couple(?: of)?|an?)"
-)
+_COUNT = rf"(?:\d{{1,3}}(?:-| to | or ))?(?P<n>\d{{1,3}}|{_TENS}(?:{_CARDINALS})|thirty|(?:a )?couple(?: of)?|an?)"
 _LENGTH = rf"{_COUNT} (?P<unit>(?:business |working |work ?)?day|week|month|year)s?"
 _NTH = rf"\d\d?(?:st|nd|rd|th)|{_TENS}(?:{_ORDINALS})|thirtieth"
 _DAY = rf"(?P<day>{_NTH}|\d\d?)(?: ?[-–~] ?(?P<until>\d\d?)(?:st|nd|rd|th)?)?"
 _YEAR = r"(?:(?:,? |,|[-/]| of | in )(?P<year>(?:19|20)\d\d))?"
 _NO_AMOUNT = r"(?![:.,]\d|%| ?(?:[ap]\.?m|days?|weeks?|hours?|times)\b)"
 # What may follow "the 3rd" or "at 3" when it is not counting a noun.
-_NO_NOUN = (
-    r"(?! (?!(?:at|of|by|and|or|to|if|so|but|as|for|in|on|i|we|through|until|tomorrow|today|\w+day)\b)[a-z])"
-)
+_NO_NOUN = r"(?! (?!(?:at|of|by|and|or|to|if|so|but|as|for|in|on|i|we|through|until|tomorrow|today|\w+day)\b)[a-z])"
 _SLASHED = r"(?!24/7)(?P<a>\d\d?)/(?P<b>\d\d?)(?:[-~](?P<until>\d\d?))?(?![/\d])"
 _HOURS = rf"(?:in|within) {_COUNT} ?(?P<unit>hours?|hrs?|h|minutes?|mins?)"
 
@@ -152,9 +146,7 @@ RULES = [
     Rule("weekday", rf"(?<!\bwe )(?<!\bI )(?<!he )(?<!they ){_ANY_WEEKDAY}", _weekday, need=Need.CUE),
     Rule("day", rf"(?:this )?(?P<which>last|past|previous|this|next|(?:up)?coming) {_ANY_WEEKDAY}", _weekday),
     Rule("week", r"(?P<which>last|previous|this|current|next|coming) (?P<unit>week)", _whole),
-    Rule(
-        "week", r"(?:the )?week after next(?: week)?(?! (?:sprint|release))", lambda m, v: v.whole("week", 2)
-    ),
+    Rule("week", r"(?:the )?week after next(?: week)?(?! (?:sprint|release))", lambda m, v: v.whole("week", 2)),
     Rule("month", r"(?P<which>last|previous|this|current|next|coming) (?P<unit>month)", _whole),
     Rule("span", r"(?P<which>last|this|next) (?P<unit>weekend|year)", _whole),
     Rule(
@@ -163,9 +155,7 @@ RULES = [
         lambda m, v: v.whole("weekend", -(v.lean == "past" and v.now.weekday() < 5)),
         need=Need.CUE,
     ),
-    Rule(
-        "day", r"eow|end[ -]of[ -](?:the )?week", lambda m, v: one(max(v.today, v.after(4 - v.now.weekday())))
-    ),
+    Rule("day", r"eow|end[ -]of[ -](?:the )?week", lambda m, v: one(max(v.today, v.after(4 - v.now.weekday())))),
     Rule("day", r"eom|end[ -]of[ -](?:the )?month|month[ -]end", lambda m, v: one(v.whole("month")[1])),
     Rule("day", r"eoy|end[ -]of[ -](?:the )?year|year[ -]end", lambda m, v: one(v.whole("year")[1])),
     Rule("edge", r"end of|(?:start|beginning|middle) of|early|mid|late", need=Need.COMPANY),

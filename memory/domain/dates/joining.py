@@ -11,9 +11,7 @@ from memory.domain.dates.when import DAY, FRIDAY, Clock, Days, Kind, Need, Piece
 
 Reader = Callable[[View], Days]
 
-_BESIDE = re.compile(
-    r"\.?\)?,? {0,3}(?:(?:on|at|by|of|in|before|after|around|@|의|은|는|날|중) )?(?:the )?\(?", re.I
-)
+_BESIDE = re.compile(r"\.?\)?,? {0,3}(?:(?:on|at|by|of|in|before|after|around|@|의|은|는|날|중) )?(?:the )?\(?", re.I)
 _COUNTED_FROM = re.compile(r"\)?(?:의|(?:으?로)?부터)? {1,3}(?:the )?", re.I)
 _THROUGH = re.compile(r"[.)]? {0,3}(?:[-–—~]|\.\.|to|through|thru|until|till|부터|에서) {0,3}(?:the )?", re.I)
 # In "다음 주 월요일이나 화요일" the Tuesday is next week's too.

@@ -32,9 +32,7 @@ _LENGTH = (
     r"(?:(?<=[루틀흘새름])| ?(?P<unit>영업일|일|주일?|달|개월))"
 )
 _WITHIN = r"(?:이내|안(?=에|으로)|내(?=로|에|\b))"
-_HOURS = (
-    rf"(?P<n>\d{{1,3}}|[한두세네]) ?(?P<unit>시간|분)(?: ?(?P<more>반|\d\d?(?=분))분?)? ?(?:후|뒤|{_WITHIN})"
-)
+_HOURS = rf"(?P<n>\d{{1,3}}|[한두세네]) ?(?P<unit>시간|분)(?: ?(?P<more>반|\d\d?(?=분))분?)? ?(?:후|뒤|{_WITHIN})"
 _WEEKDAY = rf"(?P<weekday>[{_WEEKDAYS}])(?:요일|욜)"
 _OPTIONS = {
     lean: library.ParseOptions(cycle=cycle, ambiguous_hour=library.AmbiguousHour.DAYTIME)

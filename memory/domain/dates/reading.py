@@ -46,12 +46,8 @@ _CUE_AFTER = re.compile(
     r"까지|까진|부터|날|엔|\(|에(?! ?(?:한|\d) ?번| 걸)|쯤(?! 걸)"
     r"| ?(?:전까지|전에|중|마감|배포|출시|오픈)|로 ?(?:변경|미|옮|연기|바)"
 )
-_EVENT = (
-    r"(?:출시|배포|런칭|론칭|릴리[스즈]|오픈|회의|미팅|행사|마감|승인|머지|종료|완료|시작|계약|스프린트)일?"
-)
-_HAS_OWN_ANCHOR = (
-    r"(?:(?<![가-힣])[후뒤]|이후|[한된난은] (?:지|후|뒤)|끝나고|나서|(?<!지금)(?<!지금으)로부터)"
-)
+_EVENT = r"(?:출시|배포|런칭|론칭|릴리[스즈]|오픈|회의|미팅|행사|마감|승인|머지|종료|완료|시작|계약|스프린트)일?"
+_HAS_OWN_ANCHOR = r"(?:(?<![가-힣])[후뒤]|이후|[한된난은] (?:지|후|뒤)|끝나고|나서|(?<!지금)(?<!지금으)로부터)"
 # Words around an expression that change its meaning in a way that no rule reads. ⟦ and ⟧ mark its ends.
 _READ_IN_PART = re.compile(
     # Part of an identifier, a fraction or a name.
@@ -148,9 +144,7 @@ def _pieces(text: str, view: View) -> list[Piece]:
 
 def _stands(piece: Piece, text: str) -> bool:
     before, after = text[max(piece.start - 30, 0) : piece.start], text[piece.end : piece.end + 30]
-    if piece.need is Need.COMPANY or _READ_IN_PART.search(
-        f"{before}⟦{text[piece.start : piece.end]}⟧{after}"
-    ):
+    if piece.need is Need.COMPANY or _READ_IN_PART.search(f"{before}⟦{text[piece.start : piece.end]}⟧{after}"):
         return False
     if piece.need is Need.NOTHING or not (before or after):
         return True
@@ -186,9 +180,7 @@ def _moment(clock: Clock, day: date | None, view: View) -> datetime:
     elif clock.loose and at.hour < 12 and view.lean == "future":  # "by 9", said at ten, is tonight
         hours.append(at.hour + 12)
     days = [day] if day else [view.now.astimezone(zone).date() + DAY * ahead for ahead in (-1, 0, 1)]
-    moments = [
-        datetime.combine(d, at.replace(hour=h), zone).astimezone(view.now.tzinfo) for d in days for h in hours
-    ]
+    moments = [datetime.combine(d, at.replace(hour=h), zone).astimezone(view.now.tzinfo) for d in days for h in hours]
     if view.lean == "past":
         return max((moment for moment in moments if moment <= view.now), default=moments[0])
     return min((moment for moment in moments if moment >= view.now), default=moments[0])

@@ -13,9 +13,7 @@ Lean = Literal["future", "past"]
 Days = tuple[date, date]
 # A "date" names its year or month, a "monthday" only its number, and a "day" is any other single day.
 # An "offset" counts from today, a "shift" from the piece beside it, and an "edge" trims the next piece.
-Kind = Literal[
-    "date", "monthday", "day", "weekday", "week", "month", "span", "offset", "shift", "edge", "clock"
-]
+Kind = Literal["date", "monthday", "day", "weekday", "week", "month", "span", "offset", "shift", "edge", "clock"]
 DAY = timedelta(days=1)
 FRIDAY = 4
 END_OF_DAY = time(23, 59)

@@ -1,0 +1,78 @@
+"""An asker and a destination become a Viewer, at the time of reading. Where access is in doubt, it is denied."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import timedelta
+
+from bot.places import Destination, channel_place, repositories_among, repository_place, user_place
+from bot.store.options import ChannelOptions, Options, PersonOptions
+from integrations.directory import Directory
+from integrations.github import GitHub, GitHubError
+from integrations.recent import Recent
+from memory.domain.audience import Viewer
+from memory.journal.journal import Journal
+from memory.ports import Clock
+
+
+@dataclass(frozen=True)
+class Audience:
+    viewer: Viewer
+    github_unchecked: bool
+    """Some repositories were left out because GitHub could not say who may read them."""
+
+
+class Access:
+    def __init__(
+        self,
+        journal: Journal,
+        directory: Directory,
+        github: GitHub | None,
+        people: Options[PersonOptions],
+        channels: Options[ChannelOptions],
+        clock: Clock,
+    ) -> None:
+        self._journal, self._directory, self._github = journal, directory, github
+        self._people, self._channels = people, channels
+        self._repositories = Recent(clock, timedelta(minutes=10))
+
+    async def audience(self, to: Destination) -> Audience:
+        places = await self._conversations(to)
+        repositories = repositories_among(await self._journal.places())
+        answers = await asyncio.gather(*(self.may_read(name, to) for name in repositories), return_exceptions=True)
+        places |= {repository_place(name) for name, answer in zip(repositories, answers, strict=True) if answer is True}
+        return Audience(Viewer(frozenset(places)), any(isinstance(answer, GitHubError) for answer in answers))
+
+    async def may_read(self, repository: str, to: Destination) -> bool:
+        """Whether a reply to this destination may draw on a repository."""
+        if not to.alone:
+            if repository in (await self._channels.get(to.channel)).repositories:
+                return True
+            if not await self._is_internal(to.channel):
+                return False
+        if (github := self._github) is None:
+            return False
+        found = await self._repositories.get(repository, lambda: github.repository(repository))
+        if found is None or found.public:
+            return found is not None
+        account = (await self._people.get(to.user)).github if to.alone else None
+        if account is None:
+            return False
+        return await self._repositories.get((repository, account), lambda: github.can_read(repository, account))
+
+    def repositories_changed(self) -> None:
+        self._repositories.clear()
+
+    async def _conversations(self, to: Destination) -> set[str]:
+        joined = await self._directory.channels()
+        public = {channel.id for channel in joined.values() if channel.public}
+        if not to.alone:
+            return set(map(channel_place, {to.channel} | (public if await self._is_internal(to.channel) else set())))
+        profile = await self._directory.profile(to.user)
+        if profile.deactivated:
+            return set()
+        own = joined.keys() & (await self._directory.channels(to.user)).keys()
+        return {user_place(to.user), *map(channel_place, own | (set() if profile.outsider else public))}
+
+    async def _is_internal(self, channel: str) -> bool:
+        found = (await self._directory.channels()).get(channel)
+        return found is not None and not found.shared and not await self._directory.has_outsiders(channel)

@@ -1,0 +1,54 @@
+"""`daybook chat`: the same skills, in a terminal."""
+
+import asyncio
+import json
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.cli.running import open_local
+from bot.cli.terminal import Terminal, read_line
+from bot.errors import BadInputError
+from bot.places import Destination
+from bot.reply.catalogue import catalogue, language_of
+from bot.schedule import EVERY
+from bot.settings import Settings
+from memory.domain.episodes import Role
+
+MOST_CHARACTERS = 40_000
+
+
+async def chat(settings: Settings, user: str) -> None:
+    terminal = Terminal()
+    async with open_local(settings, terminal) as daybook:
+        intake, jobs, to = daybook.intake, daybook.jobs, Destination(user=user, terminal=True)
+        profile = await daybook.services.directory.profile(user)
+        person = profile.person
+        terminal.console.print(catalogue(language_of("", profile.locale))["help.terminal"], style="dim")
+        read_at = (await daybook.services.people.get(user)).github_read_at
+        if read_at is None or daybook.services.clock() - read_at > 2 * EVERY["github"]:  # no server is doing it
+            await jobs.run("github")
+        with suppress(asyncio.CancelledError):
+            while (line := await read_line("> ")) is not None and line.strip() not in ("/quit", "/exit"):
+                key, text = uuid.uuid4().hex, line.strip()
+                if len(text) > MOST_CHARACTERS:
+                    raise BadInputError(f"A message can have at most {MOST_CHARACTERS:,} characters.")
+                if text.isdecimal() and 0 < int(text[:9]) <= len(terminal.buttons):
+                    button = terminal.buttons[int(text) - 1]
+                    await intake.press(key, person, button.name, button.value, to)
+                elif text:
+                    await intake.message(replace(intake.private(key, person, Role.STATEMENT), text=text), to)
+                await jobs.background.finish()
+                if form := terminal.form:
+                    answers = {
+                        field.name: await read_line(f"{field.label}: ") or field.initial for field in form.fields
+                    }
+                    await intake.press(
+                        f"{key}-form",
+                        person,
+                        form.name,
+                        form.value,
+                        to,
+                        json.dumps(answers, ensure_ascii=False),
+                    )
+                    await jobs.background.finish()

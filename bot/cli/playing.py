@@ -1,0 +1,39 @@
+"""`daybook replay` and `daybook demo`."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.app import wall_clock
+from bot.errors import ExpectedError
+from bot.replay.script import read_script
+from bot.replay.stage import open_stage
+from bot.replay.transcript import Transcript, json_line
+from bot.settings import Settings
+
+DEMO = Path(str(files("bot.replay") / "demo.jsonl"))
+
+
+async def demo(settings: Settings, home: Path | None) -> None:
+    await replay(settings.model_copy(update={"anthropic_api_key": None}), DEMO, False, home)
+
+
+async def replay(settings: Settings, file: Path, as_json: bool, home: Path | None) -> None:
+    script = read_script(file)
+    first = next((step.at for step in script if step.at), None)
+    os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"  # the sandbox
+    with TemporaryDirectory(prefix="daybook-") as scratch:
+        settings = settings.model_copy(update={"daybook_home": home or Path(scratch)})
+        async with open_stage(settings, first or wall_clock().replace(microsecond=0)) as stage:
+            stage.started = first is None
+            transcript = Transcript(stage)
+            for number, step in enumerate(script, 1):
+                try:
+                    outcome = await stage.play(step)
+                except (ValueError, LookupError, TimeoutError) as error:
+                    raise ExpectedError(f"{file}, step {number}: the sandbox refused it: {error}") from None
+                if as_json:
+                    print(json_line(number, outcome), flush=True)
+                else:
+                    transcript.show(step, outcome)

@@ -1,0 +1,62 @@
+"""Replies in a terminal. Buttons are numbered, and typing the number presses one."""
+
+import asyncio
+import re
+import sys
+import threading
+from concurrent.futures import Future
+
+from rich.console import Console
+from rich.text import Text
+
+from bot.places import Destination
+from bot.reply import Button, Form, Reply, Row
+
+_PREFIXES = {"bullet": "• ", "quote": "> "}
+_STYLES = {"heading": "bold", "note": "dim"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self.console = Console(highlight=False, soft_wrap=True)
+        self.buttons: list[Button] = []
+        self.form: Form | None = None
+
+    async def working(self, to: Destination, busy: bool) -> None:
+        if busy and self.console.is_terminal:
+            self.console.print("…", style="dim", end="\r")
+
+    async def post(self, key: str, to: Destination, reply: Reply, *, again: bool) -> None:
+        self.buttons, self.form = [], reply.form
+        for line in reply.rows:
+            self.print(line)
+
+    def print(self, line: Row) -> None:
+        text = Text(_PREFIXES.get(line.style, ""), _STYLES.get(line.style, ""))
+        for span in line.spans:
+            text.append(
+                _CONTROL.sub("", span.text),
+                f"blue link {span.url}" if span.url else "bold" if span.bold else None,
+            )
+            if span.url and not self.console.is_terminal:
+                text.append(f" <{span.url}>")
+        for button in line.buttons:
+            self.buttons.append(button)
+            text.append(f" [{len(self.buttons)} {button.label}]", "dim")
+        self.console.print(text)
+
+
+async def read_line(prompt: str) -> str | None:
+    """None at the end of input. The thread is a daemon, so that Ctrl-C need not wait for Enter."""
+    typed: Future[str | None] = Future()
+
+    def read() -> None:
+        try:
+            typed.set_result(input(prompt if sys.stdin.isatty() else ""))
+        except (EOFError, UnicodeDecodeError):
+            typed.set_result(None)
+
+    typed.set_running_or_notify_cancel()
+    threading.Thread(target=read, daemon=True).start()
+    return await asyncio.wrap_future(typed)

@@ -1,0 +1,39 @@
+"""What came before a message: its thread, or the last few minutes of a DM."""
+
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+
+from bot.logs import report
+from bot.places import channel_of
+from memory.domain.episodes import Episode
+from memory.journal.journal import Journal
+from memory.recall.view import View
+
+SITTING = timedelta(minutes=30)
+MOST = 200
+
+ThreadReader = Callable[[Episode], Awaitable[list[Episode]]]
+"""The messages of an episode's thread as Slack has them now."""
+
+
+async def conversation(
+    episode: Episode, view: View, journal: Journal, read_thread: ThreadReader | None
+) -> list[Episode]:
+    """In a channel that is not listened to, the rest of the thread is read for this request and not stored."""
+    if episode.in_reply:
+        said = await view.episodes(threads=[episode.thread], until=episode.said_at, newest=MOST)
+    elif channel_of(episode.place) is None:
+        said = await view.episodes(
+            places=[episode.place], since=episode.said_at - SITTING, until=episode.said_at, newest=12
+        )
+    else:
+        return []
+    if read_thread and episode.in_reply and episode.addressed and channel_of(episode.place):
+        try:
+            live = (await read_thread(episode))[-MOST:]
+        except Exception as error:  # the stored part of the thread will do
+            report(error, episode=episode.id)
+        else:
+            known = {entry.id for entry in await journal.entries([message.id for message in live])}
+            said += [message for message in live if message.id not in known and message.said_at <= episode.said_at]
+    return sorted((earlier for earlier in said if earlier.id != episode.id), key=lambda earlier: earlier.said_at)

@@ -1,0 +1,42 @@
+"""Has memory learn a message, with the view of the place where it was said."""
+
+import asyncio
+from collections import defaultdict
+
+from bot.conversation import ThreadReader, conversation
+from bot.places import Destination, channel_of
+from bot.services import Services
+from memory.domain.audience import Viewer
+from memory.domain.episodes import Episode
+from memory.journal.journal import Learning
+
+
+async def stored_episode(services: Services, episode_id: str) -> Episode | None:
+    entry = await services.memory.journal.entry(episode_id)
+    if entry is None or entry.place is None:
+        return None
+    return next(iter(await services.memory.view(Viewer.of(entry.place)).episodes(ids=[episode_id])), None)
+
+
+class Learner:
+    def __init__(self, services: Services, read_thread: ThreadReader | None) -> None:
+        self._services, self._read_thread = services, read_thread
+        # One person's messages are read in turn, so that "move it" is shown the promise just before it.
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def learn(self, episode_id: str, state: Learning = Learning.PENDING) -> None:
+        """Read the message if it is still in this state."""
+        services, memory = self._services, self._services.memory
+        if (episode := await stored_episode(services, episode_id)) is None:
+            return
+        async with self._turns[episode.speaker.id]:
+            entry = await memory.journal.entry(episode_id)
+            if entry is None or entry.learning != state:
+                return
+            viewer, thread = Viewer.of(episode.place), []
+            if services.model:
+                channel = channel_of(episode.place)
+                here = Destination(user=episode.speaker.id, channel=channel or "", alone=channel is None)
+                viewer = (await services.access.audience(here)).viewer
+                thread = await conversation(episode, memory.view(viewer), memory.journal, self._read_thread)
+            await memory.learn(episode, viewer, thread)

@@ -1,0 +1,42 @@
+"""Where things are said, and where a reply goes."""
+
+from dataclasses import dataclass
+
+
+def user_place(user: str) -> str:
+    return f"user:{user}"
+
+
+def channel_place(channel: str) -> str:
+    return f"channel:{channel}"
+
+
+def repository_place(repository: str) -> str:
+    return f"repository:{repository}"
+
+
+def repositories_among(places: set[str]) -> list[str]:
+    return sorted(place.removeprefix("repository:") for place in places if place.startswith("repository:"))
+
+
+def channel_of(place: str) -> str | None:
+    return place.split(":")[1] if place.startswith("channel:") else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Destination:
+    user: str
+    channel: str = ""
+    """Empty for a DM that has yet to be opened, and for the terminal."""
+    alone: bool = True
+    """Whether only `user` will see the reply."""
+    thread: str | None = None
+    message: str | None = None
+    """The message that is being answered."""
+    response_url: str | None = None
+    """Set for commands and buttons, whose replies are ephemeral."""
+    replaces: bool = False
+    """Whether the reply takes the place of a note that work has begun."""
+    trigger: str | None = None
+    terminal: bool = False
+    """Owed by a terminal, so a server on the same data folder must leave it alone."""

@@ -1,0 +1,1 @@
+"""Replay scripts: played through the real app, against the sandbox, on a virtual clock."""

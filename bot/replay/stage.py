@@ -1,0 +1,169 @@
+"""The real app on the sandbox's Slack and GitHub, with a clock that the script sets."""
+
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Any
+
+import structlog
+from pydantic import SecretStr
+
+from bot.app import Daybook, open_bot
+from bot.places import Destination
+from bot.replay import steps
+from bot.rows import fact_row, hit_row
+from bot.sandbox.github import GitHubSandbox
+from bot.sandbox.slack import Message, Shown, SlackSandbox
+from bot.settings import Settings
+from bot.slack.manifest import EVENTS, SCOPES
+from integrations.github import Account
+from memory.domain.episodes import scope
+from memory.domain.tasks import find_tasks
+from memory.recall.recipes import ANSWER, Query
+from memory.recall.view import View
+
+log = structlog.get_logger()
+
+
+@dataclass
+class VirtualClock:
+    now: datetime
+
+    def __call__(self) -> datetime:
+        return self.now
+
+
+@dataclass(frozen=True)
+class Outcome:
+    replies: list[Shown]
+    facts: list[dict[str, Any]] | None = None
+    hits: list[dict[str, Any]] | None = None
+
+
+@dataclass
+class Stage:
+    clock: VirtualClock
+    slack: SlackSandbox
+    github: GitHubSandbox
+    daybook: Daybook
+    messages: dict[str, Message] = field(default_factory=dict)
+    started: bool = False
+    """Until a step sets the clock, it stands at the script's first `at`."""
+
+    async def play(self, step: steps.Step) -> Outcome:
+        self._tick(step)
+        await self._act(step)
+        await self.daybook.jobs.idle()
+        outcome = Outcome(self.slack.take())
+        match step:
+            case steps.Facts(facts=times):
+                facts = await (await self.view(step)).facts(**times.given())
+                return replace(outcome, facts=[self._named(fact_row(fact)) for fact in facts])
+            case steps.Recall():
+                scopes = (scope("user", step.user), scope("channel", step.channel or ""))
+                query = Query(text=step.recall, people=(step.user,), tasks=find_tasks(step.recall), scopes=scopes)
+                found = await (await self.view(step)).recall(replace(ANSWER, limit=step.limit), query)
+                return replace(outcome, hits=[self._named(hit_row(item)) for item in found.evidence])
+        return outcome
+
+    async def view(self, step: steps.Placed) -> View:
+        services = self.daybook.services
+        thread = self.messages[step.thread].ts if step.thread else None
+        to = Destination(user=step.user, channel=step.channel or "", alone=step.channel is None, thread=thread)
+        return services.memory.view((await services.access.audience(to)).viewer)
+
+    def _tick(self, step: steps.Step) -> None:
+        now = self.clock.now
+        if step.at and (step.at > now or not self.started):
+            self.clock.now = max(now, step.at)
+        elif self.started and not step.at:
+            self.clock.now += timedelta(seconds=1)
+        elif isinstance(step, steps.Say | steps.Edit | steps.Click):
+            self.clock.now += timedelta(milliseconds=1)  # two things said at one instant keep their order
+        self.started = self.started or step.at is not None
+
+    async def _act(self, step: steps.Step) -> None:
+        slack, services = self.slack, self.daybook.services
+        match step:
+            case steps.Users():
+                for user in step.users:
+                    await slack.put_user(user.id, **user.given("name", "tz", "locale", "guest", "admin", "deactivated"))
+                    options = user.given("github", "morning", "country")
+                    if user.github:
+                        options["github"] = Account(self.github.account(user.github), user.github)
+                    await services.people.set(user.id, **options)
+            case steps.Channels():
+                for channel in step.channels:
+                    await slack.put_channel(channel.id, **channel.given("name", "kind", "members", "bot"))
+                    options = {
+                        {"repos": "repositories"}.get(key, key): value
+                        for key, value in channel.given("listen", "repos").items()
+                    }
+                    await services.channels.set(channel.id, **options)
+            case steps.Say() if step.say.startswith("/"):
+                command, _, argument = step.say.partition(" ")
+                await slack.command(step.user, f"{command.lower()} {argument}", channel=step.channel, twice=step.twice)
+            case steps.Say():
+                thread = self.messages[step.thread] if step.thread else None
+                said = await slack.say(
+                    step.user, step.say, channel=step.channel, thread=thread, sent=step.sent, twice=step.twice
+                )
+                self.messages[step.id or said.permalink] = said
+            case steps.Click():
+                await self._click(step)
+            case steps.Edit():
+                await slack.edit(self.messages[step.edit], step.say)
+            case steps.Delete():
+                await slack.delete(self.messages[step.delete])
+            case steps.GitHub():
+                self.github.put(**step.github.given())
+                await self._job("github")
+            case steps.Job():
+                await self._job(step.job)
+
+    async def _click(self, step: steps.Click) -> None:
+        try:
+            await self.slack.click(step.user, step.click.lower())
+        except LookupError:
+            log.warning("no such button is in sight; the step was skipped", user=step.user, button=step.click)
+            return
+        await self.daybook.jobs.idle()
+        if step.form is not None and step.user in self.slack.modals:
+            await self.slack.submit(step.user, step.form)
+
+    async def _job(self, name: str) -> None:
+        self.daybook.jobs.put(name, "", uuid.uuid4().hex)
+
+    def _named(self, row: dict[str, Any]) -> dict[str, Any]:
+        """With each message under the id that the script gave it."""
+        names = {message.permalink: name for name, message in self.messages.items()}
+        return row | {"sources": [names.get(url.partition("?")[0], url) for url in row["sources"]]}
+
+
+def aimed_at(settings: Settings, slack: SlackSandbox, github: GitHubSandbox) -> Settings:
+    return settings.model_copy(
+        update={
+            "slack_api_url": slack.api_url.rstrip("/"),
+            "slack_bot_token": SecretStr(slack.bot_token),
+            "slack_app_token": SecretStr(slack.app_token),
+            "github_api_url": github.url,
+            "github_token": SecretStr(github.token),
+        }
+    )
+
+
+@asynccontextmanager
+async def open_stage(settings: Settings, start: datetime) -> AsyncIterator[Stage]:
+    """`settings` name the data folder, the model and the embedder. A graph server gets a throwaway graph."""
+    clock = VirtualClock(start)
+    async with AsyncExitStack() as stack:
+        slack = await stack.enter_async_context(SlackSandbox(clock, SCOPES, EVENTS))
+        github = await stack.enter_async_context(GitHubSandbox(clock))
+        name = f"daybook_replay_{uuid.uuid4().hex}" if settings.daybook_graph_url else "daybook"
+        daybook = await stack.enter_async_context(open_bot(aimed_at(settings, slack, github), clock, name))
+        if settings.daybook_graph_url:
+            stack.push_async_callback(daybook.graph.clear)
+        await slack.connected()
+        yield Stage(clock, slack, github, daybook)

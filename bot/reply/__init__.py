@@ -1,0 +1,71 @@
+"""A reply, free of any markup: skills build it, and Slack or the terminal renders it."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    url: str = ""
+    bold: bool = False
+
+
+@dataclass(frozen=True)
+class Button:
+    name: str
+    label: str
+    value: str
+
+
+Style = Literal["text", "heading", "bullet", "quote", "code", "note"]
+
+
+@dataclass(frozen=True)
+class Row:
+    style: Style
+    spans: tuple[Span, ...]
+    buttons: tuple[Button, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    initial: str = ""
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Form:
+    """A question for one person. Their answers come back to the skill `name`, with `value`."""
+
+    name: str
+    title: str
+    submit: str
+    value: str
+    fields: tuple[Field, ...]
+
+
+@dataclass(frozen=True)
+class Reply:
+    rows: tuple[Row, ...] = ()
+    shown: tuple[str, ...] = ()
+    """The ids of the evidence that it shows, for the record of the run."""
+    form: Form | None = None
+
+    def plus(self, *rows: Row) -> "Reply":
+        return replace(self, rows=(*self.rows, *rows))
+
+
+def row(style: Style, *parts: Span | str, buttons: tuple[Button, ...] = ()) -> Row:
+    spans = (part if isinstance(part, Span) else Span(part) for part in parts)
+    return Row(style, tuple(span for span in spans if span.text), buttons)
+
+
+def say(text: str, *buttons: Button) -> Reply:
+    return Reply((row("text", text, buttons=buttons),))

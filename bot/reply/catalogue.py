@@ -1,0 +1,76 @@
+"""What people read, in their language. The texts themselves are in texts/, one file a language."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from bot.reply import Button
+from memory.domain.claims import Dated
+from memory.domain.episodes import Person
+from memory.domain.words import HANGUL
+
+Language = Literal["en", "ko"]
+
+
+@cache
+def catalogue(language: Language) -> dict[str, str]:
+    sections = tomllib.loads((Path(__file__).parent / "texts" / f"{language}.toml").read_text("utf-8"))
+    return {f"{section}.{key}": text for section, texts in sections.items() for key, text in texts.items()}
+
+
+def language_of(text: str, locale: str, chosen: Language | None = None) -> Language:
+    """A person's own choice, else the language of their words, else their locale. A command is no sentence."""
+    if chosen:
+        return chosen
+    if HANGUL.search(text):
+        return "ko"
+    english = not text.startswith("/") and sum(word.isalpha() for word in re.split(r"[\s?!,]+", text)) >= 3
+    return "ko" if locale.lower().startswith("ko") and not english else "en"
+
+
+@dataclass(frozen=True)
+class Voice:
+    """The catalogue for one reader at one moment."""
+
+    language: Language
+    reader: Person
+    now: datetime
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        return catalogue(self.language)[key].format(**values)
+
+    @property
+    def today(self) -> date:
+        return self.reader.local(self.now).date()
+
+    def button(self, name: str, value: str) -> Button:
+        return Button(name, self(f"button.{name}"), value)
+
+    def day(self, day: date | datetime) -> str:
+        day = self.reader.local(day).date() if isinstance(day, datetime) else day
+        return self(
+            "date.day" if day.year == self.today.year else "date.day_and_year",
+            weekday=self("date.weekdays").split()[day.weekday()],
+            month=self("date.months").split()[day.month - 1],
+            day=day.day,
+            year=day.year,
+        )
+
+    def moment(self, moment: datetime) -> str:
+        return f"{self.day(moment)} {self.reader.local(moment):%H:%M}"
+
+    def period(self, first: date, last: date) -> str:
+        return self.day(first) if first == last else f"{self.day(first)} – {self.day(last)}"
+
+    def dated(self, when: Dated, owner: Person) -> str:
+        """The day as it was understood, with its zone where that is not the reader's."""
+        if when.day is None:
+            return self("date.words", words=when.words) if when.words else self("date.none")
+        text = self.day(when.day) + (f" {when.at:%H:%M}" if when.at else "")
+        if owner.local(self.now).utcoffset() == self.reader.local(self.now).utcoffset():
+            return text
+        return self("date.zoned", date=text, name=owner.name, zone=owner.zone)

@@ -1,0 +1,78 @@
+"""The outbox: each request is owed one reply, which is recorded before it is posted."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from bot.places import Destination
+from bot.reply import Reply
+from bot.store import outbox
+from memory.journal.database import Database
+from memory.ports import Clock
+
+DESTINATION, REPLY = TypeAdapter(Destination), TypeAdapter(Reply)
+
+
+class Surface(Protocol):
+    """Where replies appear: Slack, or a terminal."""
+
+    async def working(self, to: Destination, busy: bool) -> None:
+        """Show, or stop showing, that work has begun. It never fails."""
+
+    async def post(self, key: str, to: Destination, reply: Reply, *, again: bool) -> None:
+        """With `again`, an earlier try may have got through: look for it first."""
+
+
+@dataclass(frozen=True)
+class Debt:
+    id: str
+    owed_at: datetime
+    to: Destination
+    reply: Reply | None
+
+
+class Outbox:
+    def __init__(self, database: Database, surface: Surface, clock: Clock) -> None:
+        self._database, self.surface, self._clock = database, surface, clock
+
+    async def owe(self, key: str, to: Destination) -> bool:
+        """False if this reply is owed or was sent already."""
+        async with self._database.transaction() as connection:
+            if await connection.scalar(sa.select(outbox.c.id).where(outbox.c.id == key)):
+                return False
+            row = {
+                "id": key,
+                "owed_at": self._clock(),
+                "settled": False,
+                "destination": DESTINATION.dump_json(to).decode(),
+            }
+            await connection.execute(outbox.insert(), row)
+            return True
+
+    async def debts(self, key: str | None = None) -> list[Debt]:
+        query = outbox.select().where(outbox.c.id == key if key else sa.true(), outbox.c.settled == sa.false())
+        return [
+            Debt(
+                row.id,
+                row.owed_at,
+                DESTINATION.validate_json(row.destination),
+                row.reply and REPLY.validate_json(row.reply),
+            )
+            for row in await self._database.rows(query.order_by(outbox.c.owed_at))
+        ]
+
+    async def pay(self, debt: Debt, reply: Reply) -> None:
+        if debt.reply is None:
+            await self._update(debt.id, reply=REPLY.dump_json(reply).decode())
+        await self.surface.post(debt.id, debt.to, reply, again=debt.reply is not None)
+        await self.settle(debt.id)
+
+    async def settle(self, key: str) -> None:
+        """Only the id stays, so that the outbox holds nothing that would have to be forgotten."""
+        await self._update(key, settled=True, destination=None, reply=None)
+
+    async def _update(self, key: str, **values: object) -> None:
+        await self._database.write(outbox.update().where(outbox.c.id == key).values(**values))

@@ -1,0 +1,102 @@
+"""The evidence that one prompt shows, numbered and within a token budget."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from memory.domain.claims import Claim, Dated
+from memory.domain.episodes import Person
+from memory.domain.facts import Fact
+from memory.domain.tasks import Task
+from memory.domain.words import shorten
+from memory.recall.evidence import Evidence, Said, identity
+from prompts import as_json, tokens
+
+Entry = dict[str, object]
+TEXT = 1200
+HISTORY = 8
+
+
+class Sheet:
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self.items: dict[str, Evidence] = {}
+        self._entries: dict[str, str] = {}
+
+    def add(self, evidence: Iterable[Evidence]) -> list[Entry]:
+        """As many as fit, in order. The same fact as it stood at another time gets an id of its own."""
+        added: list[Entry] = []
+        for item in evidence:
+            entry = describe(item)
+            key = identity(item) + as_json(entry)
+            if key in self._entries:
+                added.append({"id": self._entries[key]})
+            elif (cost := tokens(as_json(entry))) <= self.budget:
+                self.budget -= cost
+                label = self._entries[key] = f"E{len(self.items) + 1}"
+                self.items[label] = item
+                added.append({"id": label, **entry})
+        return added
+
+
+def describe(item: Evidence) -> Entry:
+    match item:
+        case Task():
+            return {
+                "kind": "pull request" if item.is_change else "issue",
+                "ref": item.ref,
+                "title": item.title,
+                "state": item.state,
+            }
+        case Said():
+            speaker = item.episode.speaker
+            return {
+                "kind": "message",
+                "by": speaker.name,
+                "on": _day(item.episode.said_at, speaker),
+                "text": item.text[:TEXT],
+            }
+        case Fact():
+            return {key: value for key, value in _describe_fact(item).items() if value}
+
+
+def _describe_fact(fact: Fact) -> Entry:
+    owner, commitment = fact.owner, fact.commitment
+    entry: Entry = {
+        "kind": fact.kind,
+        "owner": owner.name,
+        "text": shorten(fact.text, TEXT),
+        "since": _day(fact.valid_from, owner),
+    }
+    if fact.valid_to:
+        entry["replaced" if fact.replaced_by else "ended"] = _day(fact.valid_to, owner)
+    if fact.expected_end:
+        entry["expected_end"] = _when(Dated("", fact.expected_end))
+    if commitment:
+        entry |= {
+            "status": fact.status,
+            "target": _when(commitment.target),
+            "first_target": len(commitment.targets) > 1 and _when(commitment.first_target),
+            "waits_for": commitment.condition,
+            "criterion": commitment.criterion,
+        }
+    return entry | {"history": [_describe_claim(claim) for claim in fact.claims[:1] + fact.claims[1:][1 - HISTORY :]]}
+
+
+def _describe_claim(claim: Claim) -> Entry:
+    entry = {
+        "act": claim.act,
+        "by": claim.speaker.name,
+        "on": _day(claim.said_at, claim.speaker),
+        "for": claim.when and _when(claim.when),
+        "reason": claim.reason,
+        "words": shorten(claim.excerpt, TEXT // 3),
+    }
+    return {key: value for key, value in entry.items() if value}
+
+
+def _day(moment: datetime, person: Person) -> str:
+    return f"{person.local(moment):%a %Y-%m-%d}"
+
+
+def _when(when: Dated) -> str:
+    return f"{when.day:%a %Y-%m-%d}" + (f" {when.at:%H:%M}" if when.at else "") if when.day else when.words

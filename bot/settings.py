@@ -1,0 +1,75 @@
+"""Settings, from the environment or `.env`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, StringConstraints, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from bot.errors import BadInputError
+
+Url = Annotated[str, StringConstraints(pattern=r"^https?://[^\s/]+\S*$"), AfterValidator(lambda url: url.rstrip("/"))]
+_LOWER = BeforeValidator(lambda value: value.strip().lower())
+
+
+def _token(token: SecretStr) -> SecretStr:
+    value = token.get_secret_value().strip()
+    if not (value.isascii() and value.isprintable()) or " " in value:
+        raise ValueError("a token has no spaces and only ASCII characters; copy it again")
+    return SecretStr(value)
+
+
+Token = Annotated[SecretStr, AfterValidator(_token)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        str_strip_whitespace=True,
+        use_attribute_docstrings=True,
+    )
+
+    slack_bot_token: Token | None = None
+    """The Bot User OAuth Token (`xoxb-…`), under OAuth & Permissions."""
+    slack_app_token: Token | None = None
+    """An app-level token (`xapp-…`) with `connections:write`, under Basic Information."""
+    slack_api_url: Url = "https://slack.com/api"
+    """Slack's Web API."""
+    anthropic_api_key: Token | None = None
+    """With no key there is no model: rules read plain sentences, and replies list their evidence."""
+    anthropic_base_url: Url = "https://api.anthropic.com"
+    """Anthropic's API."""
+    daybook_model: str = "claude-sonnet-5-6"
+    """Answers, plans, logs and reviews."""
+    daybook_extraction_model: str = "claude-haiku-5-5"
+    """Reads each stored message once."""
+    github_token: Token | None = None
+    """Reads issues, pull requests and contents. With no token there is no GitHub."""
+    github_api_url: Url = "https://api.github.com"
+    """For GitHub Enterprise Server, `https://HOST/api/v3`."""
+    daybook_home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: user_data_path("daybook")
+    )
+    """The data folder. By default, the platform's user data folder."""
+    daybook_graph_url: Annotated[str, StringConstraints(pattern=r"^(rediss?|falkors?|unix)://\S+$")] | None = None
+    """A FalkorDB server, as `redis://HOST:6379`. Unset: Daybook runs its own."""
+    daybook_database_url: None = None
+    """Reserved for PostgreSQL, which is not supported yet. The journal is SQLite, in the data folder."""
+    daybook_embedder: Annotated[Literal["local", "off"], _LOWER] = "local"
+    """`local` downloads a 223 MB model once. With `off`, search is by keyword."""
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        cause = "it is not a valid URL" if fault["type"] == "string_pattern_mismatch" else fault["msg"]
+        raise BadInputError(f"{name.upper()}: {cause}. {Settings.model_fields[name].description}") from None
+    except UnicodeDecodeError:
+        raise BadInputError(".env is not UTF-8 text. Save it as UTF-8.") from None

@@ -1,0 +1,144 @@
+"""A question gets an answer with its sources, or a plain "I don't know"."""
+
+from bot.reply import Reply, Row, row
+from bot.reply.check import checked
+from bot.reply.plain import plain
+from bot.reply.sheet import Sheet
+from bot.skills import Request
+from bot.skills.answer.lookups import changed_since, lookups
+from bot.skills.answer.question import Question, read_question
+from bot.skills.offers import promise_buttons
+from memory.domain.claims import Kind
+from memory.domain.episodes import Role, scope
+from memory.domain.facts import Fact
+from memory.domain.tasks import find_tasks
+from memory.domain.words import HANGUL, coverage, shorten
+from memory.recall.evidence import Evidence, distinct, identity, words_of
+from memory.recall.recipes import ANSWER, Query
+from prompts.answer import sentences
+
+PLAIN_ROWS = 5
+LISTED_ROWS = 15
+THREAD_MESSAGES = 30
+# Without a model, what shares few of a question's words counts only if its vector is this close.
+# Translations score lower than paraphrases, and can share no words at all.
+CLOSE, CLOSE_IN_TRANSLATION = 0.78, 0.7
+
+
+async def answer(request: Request) -> Reply:
+    question = read_question(request.argument, request.asker, request.voice.now)
+    earlier = [said for said in request.conversation if said.role is Role.REQUEST and said.text]
+    runs = [said for said in request.conversation if said.role is Role.RUN and said.shown]
+    followed = await request.view.evidence(runs[-1].shown) if runs and not question.is_dated else []
+    thread = await request.view.spoken([s for s in request.conversation if s.role is Role.STATEMENT][-THREAD_MESSAGES:])
+    text = question.text if question.topic or not earlier else f"{earlier[-1].text} {question.text}"
+    recall = await request.recall(ANSWER, _query(text, question, request))
+    listed = await _listed(question, request)
+    unread = await request.unread()
+
+    sheet = Sheet(ANSWER.tokens)
+    near = [] if question.is_dated else [*unread, *followed[:PLAIN_ROWS]]
+    evidence = sheet.add(distinct([*listed[:LISTED_ROWS], *near, *recall.evidence]))
+    sheet.budget += ANSWER.tokens // 2
+    data = {
+        **request.setting,
+        "evidence": evidence,
+        "thread": [] if question.is_dated else sheet.add(reversed(thread))[::-1],
+        "conversation": [shorten(said.text, 500) for said in earlier[-4:]],
+        "as_of": question.true_at and f"{request.asker.local(question.true_at):%a %Y-%m-%d}",
+        "question": question.text[:8000],
+    }
+    if output := await request.ask(sentences("answer", data), lookups(request, sheet)):
+        days = [request.asker.local(at).date() for at in (question.true_at, question.since) if at]
+        rows, shown = checked(output.sentences, sheet, request.voice, days)
+        if rows or not output.sentences:
+            cited = distinct(item for item in sheet.items.values() if identity(item) in shown)
+            return _reply(request, question, rows, cited, buttons_for=cited)
+
+    if listed or (question.is_dated and not question.topic):
+        found, most = listed, LISTED_ROWS
+    elif question.topic:
+        found = _fitting(question, distinct([*recall.evidence, *unread, *thread, *followed]), recall.similarity)[
+            :PLAIN_ROWS
+        ]
+        most = PLAIN_ROWS
+    else:
+        found, most = followed or thread[-PLAIN_ROWS:], PLAIN_ROWS
+    current = not question.true_at
+    rows = [
+        plain(
+            item,
+            request.voice,
+            buttons=promise_buttons(item, request.voice) if isinstance(item, Fact) and current else (),
+        )
+        for item in found[:most]
+    ]
+    if len(found) > most:
+        rows.append(row("note", request.voice("answer.more", count=len(found) - most)))
+    return _reply(request, question, rows and [row("text", request.voice("answer.found")), *rows], found[:most])
+
+
+def _query(text: str, question: Question, request: Request) -> Query:
+    episode = request.episode
+    tasks = find_tasks(text, episode.repository)
+    return Query(
+        text=text,
+        people=(request.asker.id, *(person.id for person in episode.mentions)),
+        tasks=tasks,
+        scopes=(scope("user", request.asker.id), episode.scope, *(scope("task", ref) for ref in tasks)),
+        true_at=question.true_at,
+        known_at=question.known_at,
+    )
+
+
+async def _listed(question: Question, request: Request) -> list[Evidence]:
+    """A question about a time and no topic needs everything of that time, which a search cannot promise."""
+    if question.since:
+        facts = await changed_since(request, question.since)
+    elif question.true_at and not question.topic:
+        kinds = [Kind.COMMITMENT, Kind.DECISION, Kind.STATE]
+        facts = await request.view.facts(kinds, true_at=question.true_at, known_at=question.known_at)
+        facts = [
+            f.as_current() for f in reversed(facts) if not f.withheld and (not f.commitment or f.commitment.is_open)
+        ]
+    else:
+        return []
+    wanted = (fact for fact in facts if not question.topic or coverage(question.topic, words_of(fact)) >= 0.5)
+    return [fact for fact in wanted if not question.mine or fact.owner == request.asker]
+
+
+def _fitting(question: Question, evidence: list[Evidence], similarity: dict[str, float]) -> list[Evidence]:
+    """Search always has a best hit, so relevance is judged here: by the question's words, or else by meaning."""
+    covered = {identity(item): coverage(question.topic, words_of(item)) for item in evidence}
+    best = max(covered.values(), default=0)
+
+    def fits(item: Evidence) -> bool:
+        if covered[identity(item)] >= max(0.5, best * 0.75):
+            return True
+        translated = bool(HANGUL.search(question.text)) != bool(HANGUL.search(words_of(item).partition(" ")[2]))
+        return similarity.get(identity(item), 0) >= (CLOSE_IN_TRANSLATION if translated else CLOSE) and (
+            translated or best < 0.5
+        )
+
+    fitting = [item for item in evidence if fits(item)]
+    successors = {item.replaced_by for item in fitting if isinstance(item, Fact)}
+    return [item for item in evidence if item in fitting or identity(item) in successors]
+
+
+def _reply(
+    request: Request,
+    question: Question,
+    rows: list[Row],
+    shown: list[Evidence],
+    buttons_for: list[Evidence] | None = None,
+) -> Reply:
+    voice = request.voice
+    if not rows:
+        return Reply((row("text", voice("answer.unchanged" if question.since else "answer.unknown")),))
+    if then := question.true_at or question.since:
+        key = "known_at" if question.known_at else "since" if question.since else "true_at"
+        rows = [row("heading", voice(f"answer.{key}", date=voice.day(then))), *rows]
+    promises = [item for item in buttons_for or () if isinstance(item, Fact) and item.commitment]
+    buttons = promise_buttons(promises[0], voice) if len(promises) == 1 and not question.true_at else ()
+    last = row("note", buttons=(*buttons, voice.button("why", request.run_id)))
+    return Reply((*rows, last), tuple(map(identity, shown)))

@@ -1,0 +1,69 @@
+"""A statement to the bot gets a receipt: what was understood, with a way to take it back."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.places import user_place
+from bot.reply import Button, Reply, Row, row
+from bot.reply.catalogue import Voice
+from bot.reply.plain import plain
+from bot.skills import Request
+from bot.skills.answer import answer
+from bot.skills.offers import unshared_move
+from memory.domain.claims import Act, Claim
+from memory.domain.fold import Folded
+from memory.domain.words import sentences, shorten
+from memory.journal.journal import Learning
+from memory.learn.vocabulary import asks
+
+MOST_CHOICES = 5
+
+
+async def remember(request: Request) -> Reply:
+    voice, episode = request.voice, request.episode
+    claims = [claim for claim in await request.view.claims(episodes=[episode.id]) if not claim.withdrawal]
+    folded = await request.view.effect(claims)
+    rows = [line for claim in claims for line in _receipt(claim, folded, voice)]
+    shown = tuple(fact.id for claim in claims if (fact := folded.fact_of(claim.id)))
+    if any(folded.fact_of(claim.id) for claim in claims):
+        rows.insert(0, row("text", voice("remember.noted")))
+    entry = await request.services.memory.journal.entry(episode.id)
+    if entry and entry.learning == Learning.PROVISIONAL:
+        request.note("model_reading") if request.services.model else await request.note_no_model()
+    if questions := [sentence for sentence in sentences(episode.text) if asks(sentence)]:
+        answered = await answer(replace(request, argument=" ".join(questions)))
+        return Reply((*rows, *answered.rows), (*shown, *answered.shown))
+    return Reply(tuple(rows or [row("text", voice("remember.kept"))]), shown)
+
+
+def waiting_row(claim: Claim, voice: Voice) -> Row:
+    parts = [voice(f"kind.{claim.kind}"), voice(f"act.{claim.act}"), claim.owner.name]
+    parts += [voice.dated(claim.when, claim.owner)] if claim.when else []
+    buttons = tuple(voice.button(name, claim.id) for name in ("accept", "edit", "reject"))
+    return row(
+        "bullet",
+        voice("remember.waits", text=shorten(claim.text, 300)),
+        f" ({' · '.join(parts)})",
+        buttons=buttons,
+    )
+
+
+def _receipt(claim: Claim, folded: Folded, voice: Voice) -> Iterator[Row]:
+    undo = voice.button("undo", claim.id)
+    if claim.waits:
+        yield waiting_row(claim, voice)
+    elif fact := folded.fact_of(claim.id):
+        yield plain(fact, voice, named=fact.owner != voice.reader, buttons=(undo,))
+        if unshared_move(fact, user_place(voice.reader.id)) == claim:
+            yield row("note", voice("remember.unshared"), buttons=(voice.button("share", claim.id),))
+    elif choices := folded.doubts.get(claim.id):
+        yield row("text", voice("remember.which"))
+        for fact in filter(None, map(folded.fact_of, choices[-MOST_CHOICES:])):
+            yield plain(
+                fact,
+                voice,
+                named=False,
+                buttons=(Button("pick", voice("button.pick"), f"{claim.id} {fact.id}"),),
+            )
+    elif claim.stands_alone and claim.act is not Act.ASSERT:
+        yield row("text", voice("remember.unmatched", text=shorten(claim.excerpt, 200)), buttons=(undo,))

@@ -1,0 +1,102 @@
+"""`/daybook …`: help, and what people and admins can set."""
+
+import re
+
+from bot.reply import Reply, row, say
+from bot.skills import Request
+from integrations.github import GitHubError
+from memory.domain.tasks import REPOSITORY
+
+_LANGUAGES = {
+    "en": "en",
+    "english": "en",
+    "영어": "en",
+    "ko": "ko",
+    "korean": "ko",
+    "한국어": "ko",
+    "auto": None,
+    "자동": None,
+}
+SWITCH = {"on": True, "켜기": True, "off": False, "끄기": False}
+
+
+async def show_help(request: Request) -> Reply:
+    intro, *lines = request.voice("help.text").strip().splitlines()
+    return Reply((row("text", intro), *(row("bullet", line) for line in lines)))
+
+
+async def language(request: Request) -> Reply:
+    if (word := request.argument.lower()) not in _LANGUAGES:
+        return say(request.voice("settings.language_usage"))
+    await request.services.people.set(request.asker.id, language=_LANGUAGES[word])
+    return say(request.voice("settings.language_set", language=word))
+
+
+async def listen(request: Request) -> Reply:
+    services, channel = request.services, request.to.channel
+    if (on := SWITCH.get(request.argument.lower())) is None:
+        return say(request.voice("settings.listen_usage"))
+    if refusal := await refusal_to_manage(request, admin=False):
+        return refusal
+    await services.channels.set(channel, listen=on)
+    return say(request.voice("settings.listening" if on else "settings.not_listening"))
+
+
+async def bind(request: Request) -> Reply:
+    return await _bind(request, bound=True)
+
+
+async def unbind(request: Request) -> Reply:
+    return await _bind(request, bound=False)
+
+
+async def link(request: Request) -> Reply:
+    """An admin vouches for a login. One that a person merely types for themselves grants nothing."""
+    voice, services = request.voice, request.services
+    if not (await services.directory.profile(request.asker.id)).admin:
+        return say(voice("settings.admins_only"))
+    login = re.search(r"(?:^|\s)@?([A-Za-z0-9][A-Za-z0-9_-]{0,38})$", request.argument)
+    person = next(iter(request.episode.mentions), request.asker)
+    if login is None or (not request.episode.mentions and login.start() > 0) or request.argument == f"@{person.name}":
+        return say(voice("settings.link_usage"))
+    if services.github is None:
+        return say(voice("review.no_github"))
+    try:
+        account = await services.github.account(login[1])
+    except GitHubError:
+        return say(voice("note.github_failed"))
+    if account is None:
+        return say(voice("settings.no_such_login", login=login[1]))
+    for other, options in (await services.people.all()).items():
+        if options.github and options.github.id == account.id:
+            await services.people.set(other, github=None)
+    await services.people.set(person.id, github=account, github_read_at=None, github_failed=False)
+    return say(voice("settings.linked", name=person.name, login=account.login))
+
+
+async def refusal_to_manage(request: Request, *, admin: bool) -> Reply | None:
+    """A channel's settings are changed from inside it, by a full member."""
+    directory = request.services.directory
+    profile = await directory.profile(request.asker.id)
+    if profile.outsider or (admin and not profile.admin):
+        return say(request.voice("settings.admins_only" if admin else "settings.members_only"))
+    if request.to.channel not in await directory.channels():
+        return say(request.voice("settings.invite_me"))
+    return None
+
+
+async def _bind(request: Request, *, bound: bool) -> Reply:
+    voice, services, channel = request.voice, request.services, request.to.channel
+    name = re.sub(r"^https?://[^/]+/|(?:\.git)?/?$", "", request.argument.lower())
+    if not REPOSITORY.fullmatch(name):
+        return say(voice("settings.bind_usage"))
+    if refusal := await refusal_to_manage(request, admin=True):
+        return refusal
+    try:
+        if bound and not (services.github and await services.github.repository(name)):
+            return say(voice("settings.no_such_repository", repository=name))
+    except GitHubError:
+        return say(voice("note.github_failed"))
+    others = [other for other in (await services.channels.get(channel)).repositories if other != name]
+    await services.channels.set(channel, repositories=[*others, name] if bound else others)
+    return say(voice("settings.bound" if bound else "settings.unbound", repository=name))

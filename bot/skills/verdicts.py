@@ -1,0 +1,113 @@
+"""Undo, Accept, Reject, Edit and "this one": a person's verdict on what was read from a message."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from bot.places import user_place
+from bot.reply import Field, Form, Reply, row, say
+from bot.reply.plain import plain
+from bot.skills import Request
+from memory.domain.claims import Act, Claim, Dated, Kind
+from memory.domain.dates import find_dates
+from memory.domain.episodes import Person, digest
+from memory.journal.journal import Verdict
+
+
+async def undo(request: Request) -> Reply:
+    return await _judge(request, "undone")
+
+
+async def reject(request: Request) -> Reply:
+    return await _judge(request, "rejected")
+
+
+async def accept(request: Request) -> Reply:
+    return await _judge(request, "accepted")
+
+
+async def pick(request: Request) -> Reply:
+    """Settle a doubt: the claim was about this commitment."""
+    claim_id, _, fact_id = request.argument.partition(" ")
+    claim = await _claim(request, claim_id)
+    if claim is None or claim.speaker != request.asker:
+        return say(request.voice("verdict.not_yours"))
+    return await _replace(request, claim, about=fact_id)
+
+
+async def edit(request: Request) -> Reply:
+    voice, claim = request.voice, await _claim(request, request.argument)
+    if claim is None or not may_accept(claim, request.asker):
+        return say(voice("verdict.not_yours"))
+    fields = [Field("text", voice("verdict.text"), claim.text)]
+    if claim.kind in (Kind.COMMITMENT, Kind.STATE):
+        fields.append(Field("date", voice("verdict.date"), _date_field(claim), optional=True))
+    return Reply(form=Form("edited", voice("button.edit"), voice("button.save"), claim.id, tuple(fields)))
+
+
+async def edited(request: Request) -> Reply:
+    claim, answers = await _claim(request, request.argument), json.loads(request.episode.text)
+    if claim is None or not may_accept(claim, request.asker):
+        return say(request.voice("verdict.not_yours"))
+    when, words = claim.when, answers.get("date", "").strip()
+    if words != _date_field(claim):
+        dates = find_dates(words, request.asker.local(request.voice.now))
+        when = Dated(words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
+    return await _replace(request, claim, text=answers["text"].strip() or claim.text, when=when)
+
+
+def may_accept(claim: Claim, person: Person) -> bool:
+    """Nobody can put a promise or a preference in another's mouth where others will see it."""
+    own_word = claim.act in (Act.REPORT, Act.CHECK) or claim.place == user_place(person.id)
+    return person == claim.owner or (person == claim.speaker and own_word)
+
+
+def _date_field(claim: Claim) -> str:
+    when = claim.when
+    return "" if when is None else f"{when.day} {when.at:%H:%M}" if when.at else str(when.day or when.words)
+
+
+async def _claim(request: Request, claim_id: str) -> Claim | None:
+    return next((claim for claim in await request.view.claims(ids=[claim_id]) if claim.reader != "tracker"), None)
+
+
+async def _judge(request: Request, verdict: Verdict) -> Reply:
+    me, memory = request.asker, request.services.memory
+    claims = await request.view.claims(ids=request.argument.split())
+    if verdict == "undone":
+        # The model may have replaced the reading that the button was made for.
+        replaced = [claim for claim in claims if claim.withdrawal == "replaced"]
+        later = await request.view.claims(episodes={claim.episode for claim in replaced})
+        claims += [c for c in later if any(c.excerpt in old.excerpt or old.excerpt in c.excerpt for old in replaced)]
+    allowed = [
+        claim
+        for claim in claims
+        if (
+            may_accept(claim, me)
+            if verdict == "accepted"
+            else me == claim.speaker or (me == claim.owner and claim.waits)
+        )
+    ]
+    if not allowed:
+        return say(request.voice("verdict.not_yours"))
+    changed = [await memory.review(claim, verdict, me.id) for claim in allowed]
+    return await _outcome(request, verdict if any(changed) else "stale", allowed[0].about or allowed[0].id)
+
+
+async def _replace(request: Request, claim: Claim, **changes: Any) -> Reply:
+    now = request.voice.now
+    instead = replace(
+        claim,
+        id=digest(claim.id, request.episode.id),
+        reader="person",
+        recorded_at=now,
+        kept_at=now,
+        **changes,
+    )
+    changed = await request.services.memory.review(claim, "replaced", request.asker.id, instead)
+    return await _outcome(request, "accepted" if changed else "stale", instead.id)
+
+
+async def _outcome(request: Request, key: str, claim_id: str) -> Reply:
+    fact = await request.view.fact(claim_id)
+    return Reply((row("text", request.voice(f"verdict.{key}")), *([plain(fact, request.voice)] if fact else [])))

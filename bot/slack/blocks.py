@@ -1,0 +1,134 @@
+"""The one renderer from a Reply to Block Kit.
+
+Everything is rich text, where words are data and styles are attributes. So nobody's text can ping, link or
+format, and bold works beside Korean, where mrkdwn's asterisks fail.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from bot.reply import Button, Form, Row, Span
+
+Block = dict[str, Any]
+MESSAGE_BLOCKS = 50
+MESSAGE_CHARACTERS = 11_000
+BLOCK_CHARACTERS = 2900
+_ELEMENTS = {"quote": "rich_text_quote", "code": "rich_text_preformatted"}
+
+
+def messages(rows: Iterable[Row]) -> list[list[Block]]:
+    """As many messages as it takes. A row stays with its buttons."""
+    pages: list[list[Block]] = []
+    size = 0
+    for group in _groups(rows):
+        length, blocks = sum(map(_length, group)), _blocks(group)
+        if not pages or size + length > MESSAGE_CHARACTERS or len(pages[-1]) + len(blocks) > MESSAGE_BLOCKS:
+            pages.append([])
+            size = 0
+        pages[-1] += blocks
+        size += length
+    return pages
+
+
+def preview(rows: Iterable[Row]) -> str:
+    """The text of a notification, which Slack reads as markup."""
+    first = next((line.text for line in rows if line.text), "Daybook")[:150]
+    return first.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def modal(form: Form) -> Block:
+    inputs = [
+        {
+            "type": "input",
+            "block_id": field.name,
+            "label": plain_text(field.label),
+            "optional": field.optional,
+            "element": {
+                "type": "plain_text_input",
+                "action_id": field.name,
+                "multiline": len(field.initial) > 100,
+            }
+            | ({"initial_value": field.initial[:3000]} if field.initial else {}),
+        }
+        for field in form.fields
+    ]
+    return {
+        "type": "modal",
+        "callback_id": form.name,
+        "private_metadata": form.value,
+        "title": plain_text(form.title[:24]),
+        "submit": plain_text(form.submit),
+        "blocks": inputs,
+    }
+
+
+def plain_text(text: str) -> Block:
+    return {"type": "plain_text", "text": text}
+
+
+def _groups(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """Rows that share one block."""
+    group: list[Row] = []
+    for piece in (piece for line in rows for piece in _pieces(line)):
+        if group and (group[-1].buttons or sum(map(_length, [*group, piece])) > BLOCK_CHARACTERS):
+            yield group
+            group = []
+        group.append(piece)
+    if group:
+        yield group
+
+
+def _pieces(line: Row) -> Iterator[Row]:
+    """A row that is too long for a block, cut into rows that are not."""
+    step = BLOCK_CHARACTERS // 8  # escaping can make a character five
+    cuts = (
+        replace(span, text=span.text[at : at + step]) for span in line.spans for at in range(0, len(span.text), step)
+    )
+    spans: list[Span] = []
+    for span in line.spans if _length(line) <= BLOCK_CHARACTERS else cuts:
+        if spans and _length(Row(line.style, (*spans, span))) > BLOCK_CHARACTERS:
+            yield Row(line.style, tuple(spans))
+            spans = []
+        spans.append(span)
+    yield replace(line, spans=tuple(spans))
+
+
+def _length(line: Row) -> int:
+    return sum(len(span.text) + 4 * sum(map(span.text.count, "&<>")) + len(span.url) + 3 for span in line.spans) + 4
+
+
+def _blocks(group: list[Row]) -> list[Block]:
+    elements: list[Block] = []
+    for line in filter(lambda line: line.spans, group):
+        section = {
+            "type": _ELEMENTS.get(line.style, "rich_text_section"),
+            "elements": [_span(s, line) for s in line.spans],
+        }
+        if line.style != "bullet":
+            elements.append(section)
+        elif elements and elements[-1]["type"] == "rich_text_list":
+            elements[-1]["elements"].append(section)
+        else:
+            elements.append({"type": "rich_text_list", "style": "bullet", "elements": [section]})
+    buttons = [_button(button, number) for number, button in enumerate(group[-1].buttons)]
+    return [
+        {"type": kind, "elements": parts} for kind, parts in (("rich_text", elements), ("actions", buttons)) if parts
+    ]
+
+
+def _span(span: Span, line: Row) -> Block:
+    element: Block = {"type": "link", "url": span.url} if span.url else {"type": "text"}
+    style = (
+        {"bold": True} if span.bold or line.style == "heading" else {"italic": True} if line.style == "note" else None
+    )
+    return element | {"text": span.text} | ({"style": style} if style else {})
+
+
+def _button(button: Button, number: int) -> Block:
+    return {
+        "type": "button",
+        "action_id": f"{button.name}:{number}",
+        "text": plain_text(button.label[:75]),
+        "value": button.value,
+    }

@@ -1,0 +1,81 @@
+"""Posting replies to Slack, whole and once."""
+
+from contextlib import suppress
+
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.webhook.async_client import AsyncWebhookClient
+
+from bot.places import Destination
+from bot.reply import Reply
+from bot.slack.blocks import Block, messages, modal, preview
+from bot.slack.connection import UNREACHABLE
+
+RESPONSE_URL_USES = 5
+WORKING = "eyes"
+
+
+class SlackSurface:
+    def __init__(self, client: AsyncWebClient) -> None:
+        self._client = client
+
+    async def working(self, to: Destination, busy: bool) -> None:
+        if to.message:
+            react = self._client.reactions_add if busy else self._client.reactions_remove
+            with suppress(SlackApiError, *UNREACHABLE):
+                await react(channel=to.channel, timestamp=to.message, name=WORKING)
+
+    async def post(self, key: str, to: Destination, reply: Reply, *, again: bool) -> None:
+        if reply.form and to.trigger and not again:  # a trigger works once, for three seconds
+            await self._client.views_open(trigger_id=to.trigger, view=modal(reply.form))
+        pages, text = messages(reply.rows), preview(reply.rows)
+        for number, blocks in enumerate(pages):
+            blocks[0]["block_id"] = f"{key}:{number}"
+        if to.response_url:
+            # What a response_url cannot carry goes to the asker's DM, which has the same audience.
+            if len(pages) <= RESPONSE_URL_USES and await self._respond(to, to.response_url, pages, text):
+                return
+            to = Destination(user=to.user)
+        if not pages:
+            return
+        channel = to.channel or (await self._client.conversations_open(users=to.user))["channel"]["id"]
+        posted = await self._posted(channel, to) if again else set()
+        for blocks in pages:
+            if blocks[0]["block_id"] not in posted:
+                await self._client.chat_postMessage(
+                    channel=channel,
+                    thread_ts=to.thread,
+                    blocks=blocks,
+                    text=text,
+                    unfurl_links=False,
+                    unfurl_media=False,
+                )
+
+    async def _respond(self, to: Destination, url: str, pages: list[list[Block]], text: str) -> bool:
+        """False if the URL is spent or has expired."""
+        webhook = AsyncWebhookClient(url, timeout=15)
+        webhook.proxy = self._client.proxy
+        for number, blocks in enumerate(pages):
+            body = {
+                "response_type": "ephemeral",
+                "replace_original": to.replaces and not number,
+                "text": text,
+                "blocks": blocks,
+            }
+            response = await webhook.send_dict(body | ({"thread_ts": to.thread} if to.thread else {}))
+            if response.status_code in (404, 410):
+                return False
+            if response.status_code != 200:
+                raise ConnectionError(f"response_url answered {response.status_code}")
+        return True
+
+    async def _posted(self, channel: str, to: Destination) -> set[str]:
+        """The block ids of what is there already."""
+        if to.thread:
+            pages = await self._client.conversations_replies(
+                channel=channel, ts=to.thread, oldest=to.message, limit=200
+            )
+            found = [message async for page in pages for message in page["messages"]]
+        else:
+            found = (await self._client.conversations_history(channel=channel, limit=200))["messages"]
+        return {block.get("block_id") for message in found for block in message.get("blocks", ())}

@@ -1,0 +1,181 @@
+"""The GitHub snapshot: each linked person's todos and work, as small episodes at their real times."""
+
+import asyncio
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+import structlog
+
+from bot.places import repository_place
+from bot.services import Services
+from integrations.github import Account, Change, GitHub, GitHubError, Item
+from memory.domain.audience import Viewer
+from memory.domain.claims import OUTCOMES, Act, Kind, Reading
+from memory.domain.episodes import Episode, Person, Role, digest, scope
+from memory.domain.tasks import Task, split_ref
+from prompts import as_json
+
+BACKFILL = timedelta(days=14)
+OVERLAP = timedelta(hours=6)
+"""GitHub's search index lags, so each snapshot looks back past the one before."""
+WATCH = timedelta(days=90)
+
+log = structlog.get_logger()
+
+
+@dataclass
+class Seen:
+    """What one snapshot has found so far."""
+
+    people: dict[int, Person] = field(default_factory=dict)
+    items: dict[str, Item] = field(default_factory=dict)
+    requested: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    concerns: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    new: set[str] = field(default_factory=set)
+    failed: set[str] = field(default_factory=set)
+
+
+class Snapshots:
+    def __init__(self, services: Services, github: GitHub) -> None:
+        self._services, self._github = services, github
+        self._turn = asyncio.Lock()
+
+    async def take(self) -> None:
+        async with self._turn:
+            services, started = self._services, self._services.clock()
+            everything = services.memory.view(Viewer(frozenset(await services.memory.journal.places())))
+            seen = await self._search()
+            promised = await everything.claims(kinds=[Kind.COMMITMENT], since=started - WATCH)
+            watched = {ref for claim in promised for ref in (*claim.tasks, *claim.blockers)}
+            tasks = [
+                *await everything.tasks(states=["open"]),
+                *await everything.tasks(refs={*seen.items, *watched}),
+            ]
+            known = {task.ref: task for task in tasks}
+            # What has dropped out of someone's open list is looked up: search does not say why it left.
+            for task in tasks:
+                if task.state == "open":
+                    seen.concerns[task.ref] |= (
+                        task.reviewers | (set() if task.is_change else task.assignees)
+                    ) - seen.failed
+            watched -= {task.ref for task in tasks if task.state == "merged"}
+            for ref in sorted(watched | {ref for ref, people in seen.concerns.items() if people}):
+                try:
+                    await self._update(ref, known.get(ref), seen)
+                except GitHubError as error:
+                    log.warning("task not read", task=ref, cause=error.cause)
+                    seen.failed |= seen.concerns[ref]
+            for person in seen.people.values():
+                result = (
+                    {"github_failed": True}
+                    if person.id in seen.failed
+                    else {"github_failed": False, "github_read_at": started}
+                )
+                await services.people.set(person.id, **result)
+            services.access.repositories_changed()
+
+    async def _search(self) -> Seen:
+        seen = Seen()
+        for user, options in (await self._services.people.all()).items():
+            if options.github is None:
+                continue
+            seen.people[options.github.id] = (await self._services.directory.profile(user)).person
+            if options.github_read_at is None:
+                seen.new.add(user)
+            try:
+                await self._search_for(user, options.github, options.github_read_at, seen)
+            except GitHubError as error:
+                log.warning("snapshot failed", person=user, cause=error.cause)
+                seen.failed.add(user)
+        return seen
+
+    async def _search_for(self, user: str, account: Account, read_at: datetime | None, seen: Seen) -> None:
+        current = await self._github.account_by_id(account.id)  # a login can be renamed, and then reused
+        if current is None:
+            raise GitHubError("refused", "the linked account is gone")
+        if current != account:
+            await self._services.people.set(user, github=current)
+        login = current.login
+        since = (read_at - OVERLAP if read_at else self._services.clock() - BACKFILL).isoformat(timespec="seconds")
+        requested = f"is:pull-request is:open review-requested:{login}"
+        for query in (
+            requested,
+            f"is:issue is:open assignee:{login}",
+            f"is:issue is:closed assignee:{login} updated:>={since}",
+            f"is:pull-request author:{login} updated:>={since}",
+            f"is:pull-request reviewed-by:{login} updated:>={since}",
+            *([] if read_at else [f"is:pull-request is:open author:{login}"]),
+        ):
+            for item in await self._github.search(query, patient=True):
+                seen.items[item.ref] = item
+                seen.concerns[item.ref].add(user)
+                if query is requested:
+                    seen.requested[item.ref].add(user)
+
+    async def _update(self, ref: str, known: Task | None, seen: Seen) -> None:
+        journal = self._services.memory.journal
+        item = seen.items.get(ref) or await self._github.item(*split_ref(ref), patient=True)
+        if item is None:
+            if known and known.state == "open":  # deleted, or no longer readable with this token
+                await journal.put_task(replace(known, state="abandoned"))
+            return
+        assignees = [seen.people[account.id] for account in item.assignees if account.id in seen.people]
+        author = seen.people.get(item.author.id)
+        task = Task(
+            ref=item.ref,
+            place=repository_place(item.repo),
+            title=item.title,
+            url=item.url,
+            is_change=item.is_pr,
+            state=item.state,
+            draft=item.draft,
+            updated_at=item.updated_at,
+            author=author.id if author else None,
+            assignees=frozenset(person.id for person in assignees),
+            reviewers=frozenset(seen.requested[ref] | (known.reviewers & seen.failed if known else set())),
+        )
+        if (
+            task == known
+            and seen.new.isdisjoint(seen.concerns[ref])
+            and item.updated_at < self._services.clock() - timedelta(seconds=1)
+        ):
+            return
+        for change in await self._github.changes(item, patient=True):
+            for owner in _credited(item, change, assignees, seen.people):
+                await self._record(item, change, owner)
+        if task != known:
+            await journal.put_task(task)  # last, so that an interrupted update is done again
+
+    async def _record(self, item: Item, change: Change, owner: Person) -> None:
+        text = f"{change.what.replace('_', ' ')} {item.ref}: {item.title}"
+        episode = Episode(
+            id=digest("github", item.ref, change.key, owner.id),
+            role=Role.OBSERVATION,
+            place=repository_place(item.repo),
+            scope=scope("task", item.ref),
+            speaker=owner,
+            said_at=change.at,
+            text=as_json({"task": item.ref, "change": change.what, "title": item.title, "detail": change.detail}),
+            source=item.url,
+        )
+        reading = Reading(
+            kind=Kind.EVENT,
+            act=Act(change.what),
+            text=text,
+            excerpt=item.title,
+            owner=owner,
+            tasks=(item.ref,),
+        )
+        await self._services.memory.record(episode, [reading])
+
+
+def _credited(item: Item, change: Change, assignees: list[Person], people: dict[int, Person]) -> list[Person]:
+    """Whose work a change is. What settles a task is kept even if it is nobody's whom Daybook knows."""
+    if change.what in OUTCOMES and not item.is_pr and assignees:
+        return assignees
+    who = item.author if item.is_pr and change.what in OUTCOMES else change.who
+    if who and who.id in people:
+        return [people[who.id]]
+    who = who or item.author
+    return [Person(f"github:{who.id}", who.login)] if change.what in (*OUTCOMES, "opened", "renamed") else []

@@ -1,0 +1,53 @@
+"""What has been set for a person or a channel."""
+
+from datetime import datetime
+from typing import Literal
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from bot.store import options
+from integrations.github import Account
+from memory.journal.database import Database
+
+
+class PersonOptions(BaseModel, frozen=True):
+    language: Literal["en", "ko"] | None = None
+    github: Account | None = None
+    """Only ever a verified link."""
+    github_read_at: datetime | None = None
+    github_failed: bool = False
+    told_of_no_model: bool = False
+
+
+class ChannelOptions(BaseModel, frozen=True):
+    listen: bool = False
+    repositories: tuple[str, ...] = ()
+
+    @property
+    def repository(self) -> str | None:
+        """What a bare `#42` refers to."""
+        return self.repositories[0] if len(self.repositories) == 1 else None
+
+
+class Options[T: BaseModel]:
+    def __init__(self, database: Database, kind: str, model: type[T]) -> None:
+        self._database, self._kind, self._model = database, kind, model
+
+    async def get(self, key: str) -> T:
+        bodies = await self._database.values(sa.select(options.c.body).where(self._is(key)))
+        return self._model.model_validate_json(bodies[0] if bodies else "{}")
+
+    async def all(self) -> dict[str, T]:
+        rows = await self._database.rows(sa.select(options.c.id, options.c.body).where(options.c.kind == self._kind))
+        return {key: self._model.model_validate_json(body) for key, body in rows}
+
+    async def set(self, key: str, **values: object) -> None:
+        async with self._database.transaction() as connection:
+            old = await connection.scalar(options.delete().where(self._is(key)).returning(options.c.body))
+            new = self._model.model_validate(dict(self._model.model_validate_json(old or "{}")) | values)
+            row = {"kind": self._kind, "id": key, "body": new.model_dump_json(exclude_defaults=True)}
+            await connection.execute(options.insert(), row)
+
+    def _is(self, key: str) -> sa.ColumnElement[bool]:
+        return (options.c.kind == self._kind) & (options.c.id == key)

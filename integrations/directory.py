@@ -1,0 +1,137 @@
+"""Who is who and who is where: in Slack, or for one person at a terminal."""
+
+import locale
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Protocol
+from zoneinfo import available_timezones
+
+import tzlocal
+from slack_sdk.web.async_client import AsyncWebClient
+
+from integrations.recent import Recent
+from memory.domain.episodes import Person
+from memory.ports import Clock
+
+ZONES = available_timezones()
+
+
+@dataclass(frozen=True)
+class Profile:
+    person: Person
+    locale: str = "en-US"
+    outsider: bool = False
+    """A guest, or a member of another organisation."""
+    admin: bool = False
+    deactivated: bool = False
+
+
+@dataclass(frozen=True)
+class Channel:
+    id: str
+    public: bool
+    shared: bool
+
+
+class Directory(Protocol):
+    async def profile(self, user: str) -> Profile: ...
+
+    async def channels(self, user: str | None = None) -> dict[str, Channel]:
+        """The channels and group DMs that the bot is in; with `user`, those that this person is in."""
+
+    async def has_outsiders(self, channel: str) -> bool: ...
+
+    async def thread(self, channel: str, ts: str) -> list[dict[str, Any]]: ...
+
+    def changed(self) -> None:
+        """Something about people or channels has changed: ask again."""
+
+
+class SlackDirectory:
+    """Events clear what is remembered here. The short lives bound the harm of an event that was lost."""
+
+    def __init__(self, client: AsyncWebClient, team: str, clock: Clock) -> None:
+        self._client, self._team = client, team
+        self._people = Recent(clock, timedelta(minutes=10))
+        self._places = Recent(clock, timedelta(minutes=1))
+
+    async def profile(self, user: str) -> Profile:
+        async def look_up() -> Profile:
+            return self._profile((await self._client.users_info(user=user, include_locale=True))["user"])
+
+        return await self._people.get(user, look_up)
+
+    async def channels(self, user: str | None = None) -> dict[str, Channel]:
+        async def look_up() -> dict[str, Channel]:
+            pages = await self._client.users_conversations(
+                user=user, types="public_channel,private_channel,mpim", limit=999
+            )
+            return {found["id"]: _channel(found) async for page in pages for found in page["channels"]}
+
+        return await self._places.get(("channels", user), look_up)
+
+    async def has_outsiders(self, channel: str) -> bool:
+        """Slack has no flag for a channel with guests, so its members are joined with the users."""
+
+        async def insiders() -> set[str]:
+            pages = await self._client.users_list(limit=999)
+            return {user["id"] async for page in pages for user in page["members"] if not self._profile(user).outsider}
+
+        async def look_up() -> bool:
+            pages = await self._client.conversations_members(channel=channel, limit=999)
+            members = {member async for page in pages for member in page["members"]}
+            for member in members - await self._people.get("insiders", insiders):
+                profile = await self.profile(member)
+                if profile.outsider and not profile.deactivated:
+                    return True
+            return False
+
+        return await self._places.get(("outsiders", channel), look_up)
+
+    async def thread(self, channel: str, ts: str) -> list[dict[str, Any]]:
+        pages = await self._client.conversations_replies(channel=channel, ts=ts, limit=200)
+        return [message async for page in pages for message in page["messages"]]
+
+    def changed(self) -> None:
+        self._people.clear()
+        self._places.clear()
+
+    def _profile(self, user: dict[str, Any]) -> Profile:
+        names = user.get("profile", {})
+        name = names.get("display_name") or names.get("real_name") or user.get("name") or user["id"]
+        foreign = user.get("is_stranger") or user.get("team_id", self._team) != self._team
+        return Profile(
+            Person(user["id"], name, user["tz"] if user.get("tz") in ZONES else "UTC"),
+            locale=user.get("locale") or "en-US",
+            outsider=bool(foreign or user.get("is_restricted") or user.get("is_ultra_restricted")),
+            admin=bool(user.get("is_admin") or user.get("is_owner")),
+            deactivated=bool(user.get("deleted")),
+        )
+
+
+class LocalDirectory:
+    """With no Slack there are no channels. Whoever runs the terminal is the operator, so an admin."""
+
+    async def profile(self, user: str) -> Profile:
+        return Profile(
+            Person(user, user, tzlocal.get_localzone_name() or "UTC"),
+            locale.getlocale()[0] or "en-US",
+            admin=True,
+        )
+
+    async def channels(self, user: str | None = None) -> dict[str, Channel]:
+        return {}
+
+    async def has_outsiders(self, channel: str) -> bool:
+        return True
+
+    async def thread(self, channel: str, ts: str) -> list[dict[str, Any]]:
+        return []
+
+    def changed(self) -> None:
+        pass
+
+
+def _channel(found: dict[str, Any]) -> Channel:
+    shared = bool(found.get("is_ext_shared") or found.get("is_pending_ext_shared"))
+    return Channel(found["id"], public=not (shared or found.get("is_private") or found.get("is_mpim")), shared=shared)

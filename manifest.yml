@@ -1,0 +1,60 @@
+display_information:
+  name: Daybook
+  description: Remembers what was promised, decided and done, in Korean and English.
+features:
+  bot_user:
+    display_name: Daybook
+    always_online: true
+  app_home:
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: false
+  slash_commands:
+    - command: /today
+      description: Your plan for today · 오늘 할 일
+      should_escape: true
+    - command: /worklog
+      description: Your work in a period · 업무 일지
+      usage_hint: "[today | yesterday | this week | last week | 지난주 | dates]"
+      should_escape: true
+    - command: /daybook
+      description: Help and settings · 도움말과 설정
+      usage_hint: "[help]"
+      should_escape: true
+oauth_config:
+  scopes:
+    bot:
+      - app_mentions:read
+      - chat:write
+      - commands
+      - im:write # opens a DM
+      - reactions:write # shows that work has begun
+      - users:read # names, time zones, and who is a guest
+      # Messages with their edits and deletions, and the thread of a mention
+      - channels:history
+      - groups:history
+      - im:history
+      - mpim:history
+      # Who is in which conversation, to decide who may see what
+      - channels:read
+      - groups:read
+      - mpim:read
+settings:
+  socket_mode_enabled: true
+  interactivity:
+    is_enabled: true
+  event_subscriptions:
+    bot_events:
+      - app_mention
+      - message.channels
+      - message.groups
+      - message.im
+      - message.mpim
+      - member_joined_channel
+      - member_left_channel
+      - channel_left
+      - group_left
+      - channel_deleted
+      - group_deleted
+      - channel_shared
+      - channel_unshared
+      - user_change

@@ -1,0 +1,65 @@
+"""What came in: a message, a change to a task, a button press or the record of a run."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+
+def digest(*parts: str) -> str:
+    """A stable id, so that what arrives twice is stored once."""
+    return hashlib.blake2b("\0".join(parts).encode(), digest_size=12).hexdigest()
+
+
+def scope(kind: str, *names: str) -> str:
+    """A `group_id`. Graphiti's keyword search takes only ASCII letters, digits and `_` in one."""
+    return re.sub(r"\W", "_", "_".join((kind, *names)), flags=re.ASCII)
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str = field(compare=False)
+    zone: str = field(default="UTC", compare=False)
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(ZoneInfo(self.zone))
+
+
+class Role(StrEnum):
+    STATEMENT = "statement"
+    """A person's words. Claims are learned from them, and they are evidence themselves."""
+    REQUEST = "request"
+    """A question or command put to the bot: stored, but never evidence."""
+    ACTION = "action"
+    """A button press or a form, with the claims that it makes."""
+    OBSERVATION = "observation"
+    """A change to a task, as its tracker recorded it."""
+    RUN = "run"
+    """What a skill was asked, and the ids of the evidence that it showed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Episode:
+    id: str
+    role: Role
+    place: str
+    scope: str
+    speaker: Person
+    said_at: datetime
+    text: str = ""
+    source: str = ""
+    """A link to the original."""
+    thread: str = ""
+    """Shared by a thread's first message and its replies."""
+    in_reply: bool = False
+    addressed: bool = False
+    """Said to the bot, as opposed to overheard."""
+    revision: float = 0
+    mentions: tuple[Person, ...] = ()
+    repository: str | None = None
+    """What a bare `#42` refers to here."""
+    skill: str = ""
+    shown: tuple[str, ...] = ()

@@ -1,0 +1,46 @@
+"""Tasks: a repository and a number, and how people refer to one."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+_NAME = r"[A-Za-z0-9][A-Za-z0-9-]{0,38}/[A-Za-z0-9_.-]{1,100}"
+REPOSITORY = re.compile(_NAME)
+REFERENCE = re.compile(
+    rf"https?://[^/\s]+/(?P<linked>{_NAME})/(?:pull|issues)/(?P<page>\d{{1,9}})(?!\d)[!-~]*(?<![.,)])"
+    rf"|(?<![A-Za-z0-9/&])(?P<named>{_NAME})?#(?P<number>\d{{1,9}})(?![A-Za-z0-9])"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A task's latest known state."""
+
+    ref: str
+    place: str
+    title: str
+    url: str
+    is_change: bool
+    """A pull request, as opposed to an issue."""
+    state: Literal["open", "merged", "closed", "abandoned"]
+    draft: bool = False
+    updated_at: datetime
+    author: str | None = None
+    assignees: frozenset[str] = frozenset()
+    reviewers: frozenset[str] = frozenset()
+
+
+def find_tasks(text: str, repository: str | None = None) -> tuple[str, ...]:
+    """Each reference as `owner/name#42`. A bare `#42` counts only where a repository is given."""
+    refs = (
+        f"{name.lower()}#{int(found['page'] or found['number'])}"
+        for found in REFERENCE.finditer(text)
+        if (name := found["linked"] or found["named"] or repository)
+    )
+    return tuple(dict.fromkeys(refs))
+
+
+def split_ref(ref: str) -> tuple[str, int]:
+    repository, number = ref.split("#")
+    return repository, int(number)

@@ -1,0 +1,107 @@
+"""FalkorDB as a child process, from falkordblite's binaries.
+
+falkordblite's own launcher can start two servers on one file and loses data on exit, so it is not used.
+Whichever process holds the lock runs the server; others connect to it, and take over when it leaves.
+"""
+
+import asyncio
+import os
+import subprocess
+from contextlib import suppress
+from importlib.metadata import distribution
+from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock, Timeout
+from redis.asyncio import Redis
+from redis.exceptions import BusyLoadingError, RedisError
+
+from memory.domain.episodes import digest
+from memory.graph import GraphError
+
+START_SECONDS = 120
+LONGEST_SOCKET_PATH = 100
+
+
+class EmbeddedServer:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.resolve()
+        self._folder.mkdir(exist_ok=True)
+        self._lock = FileLock(self._folder / "server.lock", thread_local=False)
+        self._child: subprocess.Popen[bytes] | None = None
+        self.socket = self._folder / "socket"
+        if len(os.fsencode(self.socket)) > LONGEST_SOCKET_PATH:
+            self.socket = _private_folder(Path(f"/tmp/daybook-{os.getuid()}")) / digest(str(self._folder))
+        self.url = f"unix://{quote(str(self.socket))}"
+
+    async def ensure(self) -> None:
+        """Return once a server answers. One that a killed Daybook left behind is adopted."""
+        starts = 0
+        for _ in range(START_SECONDS * 50):
+            if not self._lock.is_locked:
+                with suppress(Timeout):
+                    self._lock.acquire(blocking=False)
+            try:
+                await self._send("PING")
+                return
+            except BusyLoadingError:
+                pass
+            except (RedisError, OSError):
+                if self._lock.is_locked and (self._child is None or self._child.poll() is not None):
+                    starts += 1
+                    self._start(starts)
+            await asyncio.sleep(0.02)
+        raise GraphError(f"FalkorDB did not answer within {START_SECONDS} s")
+
+    async def stop(self) -> None:
+        if not self._lock.is_locked:
+            return
+        with suppress(RedisError, OSError):
+            await self._send("SHUTDOWN", "SAVE")
+        if self._child:
+            self._child.terminate()
+            await asyncio.to_thread(self._child.wait)
+        self._lock.release()
+
+    def _start(self, attempt: int) -> None:
+        log = self._folder / "server.log"
+        if attempt == 2:
+            (self._folder / "dump.rdb").unlink(missing_ok=True)  # perhaps damaged; the journal refills it
+        if attempt == 3:
+            raise GraphError(f"FalkorDB would not start; see {log}")
+        binaries = Path(str(distribution("falkordblite").locate_file("redislite/bin")))
+        # A crash report and CMD_INFO's query log would both put people's words in the data folder.
+        arguments = [
+            *(
+                binaries / "redis-server",
+                "--port",
+                "0",
+                "--unixsocket",
+                self.socket,
+                "--unixsocketperm",
+                "700",
+            ),
+            *("--save", "300 1", "--rdbcompression", "no", "--stop-writes-on-bgsave-error", "no"),
+            *("--loglevel", "warning", "--crash-log-enabled", "no"),
+            *("--loadmodule", binaries / "falkordb.so", "CMD_INFO", "no", "RESULTSET_SIZE", "-1"),
+        ]
+        with log.open("wb") as output:
+            # Its own session keeps Ctrl-C from reaching it before Daybook has finished with it.
+            self._child = subprocess.Popen(
+                list(map(str, arguments)),
+                cwd=self._folder,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+
+    async def _send(self, *command: str) -> None:
+        async with Redis.from_url(self.url) as client:
+            await client.execute_command(*command)  # type: ignore[no-untyped-call]
+
+
+def _private_folder(path: Path) -> Path:
+    path.mkdir(mode=0o700, exist_ok=True)
+    if path.lstat().st_uid != os.getuid():
+        raise GraphError(f"{path} belongs to another user")
+    return path

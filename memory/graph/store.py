@@ -1,0 +1,83 @@
+"""The connection to the graph: Graphiti's driver, its indexes, and reconnection."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from falkordb.asyncio import FalkorDB
+from graphiti_core.driver.falkordb_driver import FalkorDriver
+from redis.exceptions import ConnectionError as RedisConnectionError
+from redis.exceptions import RedisError
+
+from memory.graph import GraphError
+from memory.graph.server import EmbeddedServer
+
+INDEXES = (
+    "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.place, e.episode, e.embedder)",
+    "CREATE FULLTEXT INDEX FOR ()-[e:RELATES_TO]-() ON (e.terms)",
+)
+
+# Graphiti logs a failed query with its parameters.
+logging.getLogger("graphiti_core.driver.falkordb_driver").disabled = True
+
+
+class Store:
+    def __init__(self, home: Path, url: str | None = None, name: str = "daybook") -> None:
+        self._server = None if url else EmbeddedServer(home / "graph")
+        self.url = self._server.url if self._server else str(url)
+        self.name = name
+        self._driver: FalkorDriver | None = None
+        self._connecting = asyncio.Lock()
+
+    async def driver(self) -> FalkorDriver:
+        async with self._connecting:
+            if self._driver is None:
+                try:
+                    self._driver = await self._connect()
+                except (RedisError, OSError) as error:
+                    raise GraphError(f"FalkorDB could not be reached ({type(error).__name__})") from None
+            return self._driver
+
+    async def run(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
+        driver = await self.driver()
+        try:
+            records: list[dict[str, Any]] = (await driver.execute_query(query, **parameters))[0]
+        except (RedisError, OSError) as error:
+            if isinstance(error, RedisConnectionError | OSError):
+                await self._disconnect()
+            raise GraphError(f"FalkorDB failed a query ({type(error).__name__})") from None
+        return records
+
+    async def clear(self) -> None:
+        with suppress(RedisError):
+            await (await self.driver()).client.select_graph(self.name).delete()
+        await self._disconnect()
+
+    async def scrub(self) -> None:
+        """Replace the snapshot on disk, which still holds what was deleted. A remote server has its own policy."""
+        if self._server:
+            with suppress(RedisError):  # a snapshot under way is followed by another, as the graph has changed
+                await (await self.driver()).client.connection.save()
+
+    async def close(self) -> None:
+        await self._disconnect()
+        if self._server:
+            await self._server.stop()
+
+    async def _connect(self) -> FalkorDriver:
+        if self._server:
+            await self._server.ensure()
+        client = await asyncio.to_thread(FalkorDB.from_url, self.url, socket_connect_timeout=3, socket_timeout=120)
+        driver = FalkorDriver(falkor_db=client, database=self.name)
+        if driver._init_task:
+            await driver._init_task
+        for index in INDEXES:
+            await driver.execute_query(index)
+        return driver
+
+    async def _disconnect(self) -> None:
+        driver, self._driver = self._driver, None
+        if driver:
+            await driver.client.connection.connection_pool.disconnect()

@@ -1,0 +1,1 @@
+"""The source of truth: tables, migrations, writes, and the gate that every read passes."""

@@ -1,0 +1,88 @@
+"""The gate: the only way to read words from the journal, and it takes a viewer."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from memory.domain.audience import Viewer
+from memory.domain.claims import Claim, Kind
+from memory.domain.episodes import Episode, Role
+from memory.domain.tasks import Task
+from memory.journal.database import Database
+from memory.journal.tables import CLAIM, EPISODE, TASK, claims, episodes, tasks
+
+Ids = Collection[str] | None
+"""None means no condition. An empty collection matches nothing."""
+
+
+class Gate:
+    def __init__(self, database: Database, viewer: Viewer) -> None:
+        self._database = database
+        self.viewer = viewer
+
+    async def episodes(
+        self,
+        *,
+        ids: Ids = None,
+        threads: Ids = None,
+        places: Ids = None,
+        speakers: Ids = None,
+        roles: Collection[Role] | None = None,
+        learning: Ids = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        newest: int | None = None,
+    ) -> list[Episode]:
+        """Oldest first."""
+        query = self._select(
+            episodes,
+            since,
+            until,
+            id=ids,
+            thread=threads,
+            place=places,
+            speaker=speakers,
+            role=roles,
+            learning=learning,
+        )
+        bodies = await self._database.values(query.order_by(episodes.c.said_at.desc(), episodes.c.id).limit(newest))
+        return [EPISODE.validate_json(body) for body in reversed(bodies)]
+
+    async def claims(
+        self,
+        *,
+        ids: Ids = None,
+        episodes: Ids = None,
+        kinds: Collection[Kind] | None = None,
+        owners: Ids = None,
+        counterparts: Ids = None,
+        about: Ids = None,
+        tasks: Ids = None,
+        waits: bool | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> list[Claim]:
+        """In the order they were said, whatever their standing."""
+        query = self._select(
+            claims, since, until, id=ids, episode=episodes, kind=kinds, owner=owners, counterpart=counterparts,
+            about=about, task=tasks, waits=None if waits is None else [waits],
+        )  # fmt: skip
+        return sorted(map(CLAIM.validate_json, await self._database.values(query)), key=lambda claim: claim.order)
+
+    async def tasks(self, *, refs: Ids = None, states: Ids = None) -> list[Task]:
+        query = self._select(tasks, None, None, ref=refs, state=states).order_by(tasks.c.ref)
+        return [TASK.validate_json(body) for body in await self._database.values(query)]
+
+    def _select(
+        self, table: sa.Table, since: datetime | None, until: datetime | None, **among: Collection[Any] | None
+    ) -> sa.Select[str]:
+        # `place || ''` keeps the planner off the place index, which nearly every row would pass.
+        query = sa.select(table.c.body).where((table.c.place + "").in_(self.viewer.places))
+        for column, values in among.items():
+            if values is not None:
+                query = query.where(table.c[column].in_(values))
+        if since:
+            query = query.where(table.c.said_at >= since)
+        return query.where(table.c.said_at <= until) if until else query

@@ -1,0 +1,207 @@
+"""Writes to the journal, and the bookkeeping reads that return ids but no words."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal
+
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from memory.domain.claims import Claim
+from memory.domain.episodes import Episode, Role
+from memory.domain.tasks import Task
+from memory.journal.database import Database
+from memory.journal.tables import CLAIM, EPISODE, TASK, claims, episodes, head, tasks, verdicts
+
+MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
+Verdict = Literal["accepted", "rejected", "undone", "replaced"]
+
+
+class Learning(StrEnum):
+    PENDING = "pending"
+    PROVISIONAL = "provisional"
+    """Read by the rules, until a model can read it."""
+    DONE = "done"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Where an episode lies. A tombstone has no place."""
+
+    id: str
+    change: int
+    place: str | None
+    learning: str | None
+    recorded_at: datetime | None
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    async def record(self, episode: Episode, made: Sequence[Claim], now: datetime) -> bool:
+        """False for what is stored already or was forgotten. A newer revision replaces the old words."""
+        async with self.database.transaction() as connection:
+            stored = (await connection.execute(sa.select(episodes.c.body).where(episodes.c.id == episode.id))).first()
+            if stored:
+                old = stored.body and EPISODE.validate_json(stored.body)
+                if not old or old.revision >= episode.revision or old.text == episode.text:
+                    return False
+                await _erase(connection, [episode.id])
+            row = {
+                "id": episode.id,
+                "change": await _next_change(connection),
+                "place": episode.place,
+                "role": episode.role,
+                "speaker": episode.speaker.id,
+                "thread": episode.thread,
+                "said_at": episode.said_at,
+                "recorded_at": now,
+                "learning": Learning.PENDING if episode.role is Role.STATEMENT else Learning.DONE,
+                "body": EPISODE.dump_json(episode, exclude_defaults=True).decode(),
+            }
+            await connection.execute(episodes.insert(), row)
+            await _put(connection, made)
+        if stored:
+            await self.database.scrub()
+        return True
+
+    async def settle(self, episode: Episode, made: Sequence[Claim], learning: Learning, now: datetime) -> None:
+        """Store a reading. It replaces an earlier one, except where a person has acted on that."""
+        async with self.database.transaction() as connection:
+            row = (await connection.execute(episodes.select().where(episodes.c.id == episode.id))).one()
+            if not row.body or EPISODE.validate_json(row.body).revision != episode.revision:
+                return  # forgotten or edited while it was being read
+            if row.learning in (Learning.DONE, learning):
+                return
+            earlier = await _claims(connection, claims.c.episode == episode.id)
+            acted_on = await _acted_on(connection, [claim.id for claim in earlier])
+            settled = [claim for claim in earlier if claim.id in acted_on or claim.reader == "person"]
+            fresh = [c for c in made if not any(c.excerpt in s.excerpt or s.excerpt in c.excerpt for s in settled)]
+            replaced = [c for c in earlier if c not in settled and not c.withdrawal and learning is Learning.DONE]
+            await _put(connection, [*(replace(c, withdrawn_at=now, withdrawal="replaced") for c in replaced), *fresh])
+            body = EPISODE.dump_json(episode, exclude_defaults=True).decode()
+            await _touch(connection, episode.id, learning=learning, role=episode.role, body=body)
+
+    async def close_learning(self, episode_id: str) -> None:
+        """Let the rules' reading stand: the model had its one call."""
+        await self.database.write(episodes.update().where(episodes.c.id == episode_id).values(learning=Learning.DONE))
+
+    async def judge(self, claim_id: str, verdict: Verdict, person: str, now: datetime, instead: Claim | None) -> bool:
+        """False if the claim is gone, or the verdict would change nothing."""
+        async with self.database.transaction() as connection:
+            found = await _claims(connection, claims.c.id == claim_id)
+            if not found or found[0].withdrawal or (verdict == "accepted" and not found[0].waits):
+                return False
+            claim = found[0]
+            judged = (
+                replace(claim, kept_at=now)
+                if verdict == "accepted"
+                else replace(claim, withdrawn_at=now, withdrawal=verdict)
+            )
+            await _put(connection, [judged, *([instead] if instead else [])])
+            entry = {"claim": claim.id, "kind": claim.kind, "person": person, "verdict": verdict, "at": now}
+            await connection.execute(verdicts.insert(), entry)
+            await _touch(connection, claim.episode)
+            return True
+
+    async def forget(self, episode_ids: Collection[str]) -> None:
+        async with self.database.transaction() as connection:
+            for episode_id in episode_ids:
+                await _erase(connection, [episode_id])
+                await connection.execute(
+                    episodes.insert(), {"id": episode_id, "change": await _next_change(connection)}
+                )
+        await self.database.scrub()
+
+    async def put_task(self, task: Task) -> None:
+        row = {
+            "ref": task.ref,
+            "place": task.place,
+            "state": task.state,
+            "body": TASK.dump_json(task).decode(),
+        }
+        async with self.database.transaction() as connection:
+            await connection.execute(tasks.delete().where(tasks.c.ref == task.ref))
+            await connection.execute(tasks.insert(), row)
+
+    async def head(self) -> tuple[str, int]:
+        """This journal's identity, and the number of its latest change."""
+        journal, change = (await self.database.rows(head.select()))[0]
+        return journal, change
+
+    async def entry(self, episode_id: str) -> Entry | None:
+        return next(iter(await self.entries([episode_id])), None)
+
+    async def entries(self, episode_ids: Collection[str]) -> list[Entry]:
+        return await self._entries(episodes.c.id.in_(episode_ids), None)
+
+    async def changes(self, after: int, limit: int) -> list[Entry]:
+        return await self._entries(episodes.c.change > after, limit)
+
+    async def unlearned(self, learning: Learning, since: datetime | None, limit: int) -> list[Entry]:
+        recent = episodes.c.said_at >= since if since else sa.true()
+        return await self._entries((episodes.c.learning == learning) & recent, limit)
+
+    async def places(self) -> set[str]:
+        """Every place that holds something. One index seek each, however many episodes there are."""
+        first = sa.select(sa.func.min(episodes.c.place).label("place")).cte(recursive=True)
+        following = sa.select(sa.func.min(episodes.c.place)).where(episodes.c.place > first.c.place).scalar_subquery()
+        every = first.union_all(sa.select(following).where(first.c.place.is_not(None)))
+        return set(await self.database.values(sa.select(every.c.place))) - {None}
+
+    async def _entries(self, condition: sa.ColumnElement[bool], limit: int | None) -> list[Entry]:
+        columns = episodes.c["id", "change", "place", "learning", "recorded_at"]
+        query = sa.select(*columns).where(condition).order_by(episodes.c.change).limit(limit)
+        return [Entry(*row) for row in await self.database.rows(query)]
+
+
+async def _next_change(connection: AsyncConnection) -> int:
+    result = await connection.execute(head.update().values(change=head.c.change + 1).returning(head.c.change))
+    return int(result.scalar_one())
+
+
+async def _touch(connection: AsyncConnection, episode_id: str, **values: str) -> None:
+    change = await _next_change(connection)
+    await connection.execute(episodes.update().where(episodes.c.id == episode_id).values(change=change, **values))
+
+
+async def _erase(connection: AsyncConnection, episode_ids: Collection[str]) -> None:
+    await connection.execute(claims.delete().where(claims.c.episode.in_(episode_ids)))
+    await connection.execute(episodes.delete().where(episodes.c.id.in_(episode_ids)))
+
+
+async def _claims(connection: AsyncConnection, condition: sa.ColumnElement[bool]) -> list[Claim]:
+    return [CLAIM.validate_json(body) for body in await connection.scalars(sa.select(claims.c.body).where(condition))]
+
+
+async def _acted_on(connection: AsyncConnection, ids: list[str]) -> set[str]:
+    judged = await connection.scalars(sa.select(verdicts.c.claim).where(verdicts.c.claim.in_(ids)))
+    continued = await _claims(connection, claims.c.about.in_(ids))
+    return {*judged, *(claim.about for claim in continued if claim.about and claim.reader == "person")}
+
+
+async def _put(connection: AsyncConnection, made: Sequence[Claim]) -> None:
+    if not made:
+        return
+    rows = [
+        {
+            "id": claim.id,
+            "episode": claim.episode,
+            "place": claim.place,
+            "kind": claim.kind,
+            "owner": claim.owner.id,
+            "counterpart": claim.counterpart and claim.counterpart.id,
+            "about": claim.about,
+            "task": claim.tasks[0] if claim.tasks else None,
+            "said_at": claim.said_at,
+            "waits": claim.waits,
+            "body": CLAIM.dump_json(claim, exclude_defaults=True).decode(),
+        }
+        for claim in made
+    ]
+    await connection.execute(claims.delete().where(claims.c.id.in_([claim.id for claim in made])))
+    await connection.execute(claims.insert(), rows)

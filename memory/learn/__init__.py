@@ -1,0 +1,1 @@
+"""From words to claims: the model proposes, or the rules do, and the validator decides."""

@@ -1,0 +1,100 @@
+"""The plain first-person forms that the rules read, as data. Claude is the main path: keep this small.
+
+Each pattern matches a whole sentence from which the date has been taken out. The first that fits wins.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from memory.domain.claims import Act, Kind
+from memory.learn.verbs import FUTURE_SYLLABLE, IRREGULAR, PAST_SYLLABLE
+
+
+@dataclass(frozen=True)
+class Form:
+    kind: Kind
+    act: Act
+    pattern: re.Pattern[str]
+    date: Literal["required", "optional"] = "optional"
+    topic: str = ""
+
+
+def _form(kind: Kind, act: Act, text: str, *, dated: bool = False, topic: str = "") -> Form:
+    compiled = re.compile(text.replace("'", "['’]"), re.IGNORECASE)
+    return Form(kind, act, compiled, "required" if dated else "optional", topic)
+
+
+def _work(act: Act, text: str, *, dated: bool = False) -> Form:
+    return _form(Kind.COMMITMENT, act, text, dated=dated)
+
+
+_WHAT = r"(?P<what>.*?)\s?"
+_ENDING = r"(?:습니다|어요|어|다|음|네요)"
+_DONE = rf"(?:\s?(?:했{_ENDING}|하였습니다|됐{_ENDING}|되었습니다|입니다|합니다|함|됨))"
+_WILL = rf"(?:하겠{_ENDING}|할[게께]요?|드리겠습니다|드릴게요|(?:할 )?예정(?:입니다|이에요|임)?)"
+_DOING = rf"(?:\s?(?:{_WILL}|했{_ENDING}|합니다|해요|됐{_ENDING}|되었습니다))?"
+_I = r"i(?:'m| am|'ve| have|'ll| will)?(?: going to| have to| need to| had to)?"
+_PAST = "|".join([r"[a-z]+ed", *IRREGULAR])
+
+FORMS = (
+    _work(Act.CORRECT, r"(?:no,? )?i (?:said|meant)(?:,? not\b.*)?", dated=True),
+    _work(Act.CORRECT, r"(?:아니\S*\s?)?(?:이?라고\s?(?:했|말했)(?:잖아요?|는데요?|어요?|습니다))", dated=True),
+    _work(Act.MOVE, rf"(?:{_I} )?(?:postpon|delay)(?:e|ed|ing)? (?P<what>.+?)"),
+    _work(
+        Act.MOVE,
+        rf"(?:{_I} )?(?:mov|push|reschedul)(?:e|ed|ing) (?:back )?(?P<what>.+?)(?: back)?",
+        dated=True,
+    ),
+    _work(Act.MOVE, rf"{_I} push (?:back (?P<what>.+)|(?P<thing>.+) back)", dated=True),
+    _work(Act.MOVE, rf"{_WHAT}(?:미[루룹룰뤄뤘]\S*|연기{_DOING})"),
+    _work(Act.MOVE, rf"{_WHAT}변경{_DOING}", dated=True),
+    _work(Act.DROP, rf"{_I} (?:dropp(?:ed|ing)|cancell?(?:ed|ing)) (?P<what>.+)"),
+    _work(Act.DROP, rf"{_WHAT}취소(?:합니다|해요|했{_ENDING}|입니다|할게요|하겠습니다)?"),
+    _work(Act.ASSERT, r"i(?:'ll| will|'m going to| am going to) (?:also |just )?(?P<verb>[a-z]+) (?P<what>.+)"),
+    _work(Act.ASSERT, rf"{_WHAT}(?P<noun>[^\s]+?)\s?{_WILL}"),
+    _work(Act.ASSERT, rf"{_WHAT}(?P<root>[가-힣]+)겠{_ENDING}"),
+    _work(Act.ASSERT, rf"{_WHAT}(?P<root>[가-힣]*{FUTURE_SYLLABLE})(?:[게께]요| 예정(?:입니다|이에요))"),
+    _work(Act.REPORT, r"(?:i(?:'ve| have|'m| am)? )?(?:just )?(?:finished|completed|done with) (?P<what>.+)"),
+    _work(Act.REPORT, r"(?:(?P<what>.+?)(?: is| are|'s) (?:now )?|i'm |all )?(?:done|finished)"),
+    _work(Act.REPORT, rf"{_WHAT}(?:완료{_DONE}?|(?:끝냈|끝났|마쳤){_ENDING})"),
+    _form(
+        Kind.PROFILE,
+        Act.ASSERT,
+        r"i(?:'m| am)(?: now)? (?P<what>(?:on|in) the .+ team)(?: now)?",
+        topic="team",
+    ),
+    _form(
+        Kind.PROFILE,
+        Act.ASSERT,
+        r"(?:이제 )?(?P<what>\S+ ?팀)(?:이야|입니다|이에요| 소속입니다)",
+        topic="team",
+    ),
+    _work(Act.REPORT, rf"i(?:'ve| have)? (?:just |already )?(?P<verb>{_PAST}) (?P<what>.+)"),
+    _work(Act.REPORT, rf"{_WHAT}(?P<noun>[^\s]+?)\s?(?:했{_ENDING}|하였습니다)"),
+    _work(Act.REPORT, rf"{_WHAT}(?P<root>[가-힣]*{PAST_SYLLABLE}){_ENDING}"),
+    _form(Kind.STATE, Act.ASSERT, r"i(?:'m| am) (?P<what>on .+|out(?: of office)?|off|ooo)", dated=True),
+    _form(Kind.STATE, Act.ASSERT, r"(?P<what>.+ ?중|연차|휴가)(?:입니다|이에요|예요|이야)", dated=True),
+    _form(Kind.PREFERENCE, Act.ASSERT, r"i (?:now |really )?(?P<what>prefer .+?)(?: now)?"),
+    _form(Kind.PREFERENCE, Act.ASSERT, r"(?:이제는? )?(?P<what>.+ 선호)(?:합니다|해요?|한다)"),
+)
+
+# Work that is worth a line in the log even where it was never promised.
+WORK_VERBS = "ship deploy merge release publish fix 배포 머지 공개 출시 수정"
+# Said in the form of a promise, and promising nothing.
+COURTESIES = re.compile(
+    r"(?:알|모르|좋|감사하|고맙|먹|뵙|힘들|어렵|되|죽|미치|있|없|같)겠|(?:참고|명심|노력|주의|기다리|퇴근|부탁|수고)"
+    r"|\bi(?:['’]ll| will|['’]m going to| am going to) (?:be|see|say|bet|admit|let|try|think|miss|need|have to|go)\b",
+    re.IGNORECASE,
+)
+OPENERS = re.compile(
+    r"^(?:[-•*◦]\s+|(?:ok(?:ay)?|sure|yes|yep|yeah|so|also|then|and|fyi|btw|sorry|actually|update|please remember|"
+    r"remember(?: that)?|넵|네|예|그럼|그리고|참고로|죄송하지만)[,.:!]*\s+)+",
+    re.IGNORECASE,
+)
+SELF = re.compile(r"(?:^|(?<=\s))(?:저는|나는|제가|내가|전|난)\s")
+SOMEONE_ELSE = re.compile(r"(?:님|씨|팀)(?:이|가|은|는|께서|에서)\s|^@\S+\s?[이가은는]\s")
+REASON = re.compile(
+    r",? (?:because(?: of)?|due to) (?P<en>.+)$|(?P<ko>\S+ (?:때문에|관계로)|\S+[이가] (?:\S+ )?\S+[어아해져돼라겨나]서),? ",
+    re.I,
+)

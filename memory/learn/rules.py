@@ -1,0 +1,149 @@
+"""Reading without a model: plain first-person sentences, and no guess at anything else."""
+
+import re
+from dataclasses import replace
+
+from memory.domain.claims import Act, Dated, Kind, Reading
+from memory.domain.dates import When, vague_words
+from memory.domain.episodes import Episode
+from memory.domain.matching import topic
+from memory.domain.tasks import find_tasks
+from memory.domain.words import HANGUL, keywords, sentences, stem
+from memory.learn import forms, verbs, vocabulary
+from memory.learn.dating import dated, dates_in, lean_of, names_an_end
+from memory.learn.standup import HEADING, read_standup
+
+PLAIN_LENGTH = 400
+MOST_CLAIMS = 50
+_BEFORE_DATE = re.compile(r"(?:,? ?\b(?:by|on|until|till|through|to|from|before|for|at|since|the))*\s*$", re.I)
+_AFTER_DATE = re.compile(r"^\s?(?:(?:전|중|안|내|이내)?(?:까지|으로|로|에서|에|부터)[는도]?|중|[은는])?(?=\s|,|$),?")
+_JOINED = re.compile(r",? (?:and|but) (?=i\b)|(?<=[었았했]고),? ", re.IGNORECASE)
+
+
+def read(episode: Episode) -> list[Reading]:
+    heading = HEADING.search(episode.text)
+    prose = episode.text[: heading.start()] if heading else episode.text
+    parts = [part for sentence in sentences(prose) for part in _JOINED.split(sentence) if len(part) <= PLAIN_LENGTH]
+    readings = [reading for part in parts if (reading := _read_sentence(part, episode))]
+    return [*readings, *(read_standup(episode) if heading else ())][:MOST_CLAIMS]
+
+
+def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
+    body = forms.OPENERS.sub("", re.sub(r"(?:[\s.!~ㅎㅋㅠ]|:[a-z_+]+:|[☀-➿🌀-🫿\ufe0f])+$", "", sentence))
+    body = re.sub(r"(?<=[었았했])고$", "습니다", body)
+    body, reason = _take_reason(body)
+    body, condition = _take_condition(body)
+    dates = dates_in(body, episode)
+    vague = None if dates else vague_words(body)
+    spans = [(when.start, when.end) for when in dates] or (
+        [(at := body.index(vague), at + len(vague))] if vague else []
+    )
+    bare = forms.SELF.sub("", _without(body, spans))
+    if forms.SOMEONE_ELSE.search(bare):
+        return None
+    for form in forms.FORMS:
+        found = form.pattern.fullmatch(bare)
+        if not found or (form.date == "required" and not spans):
+            continue
+        # "금요일까지 요금제를 변경하겠습니다" promises a change; "금요일로 변경" moves a target.
+        if form.act is Act.MOVE and "변경" in bare and not body[spans[-1][1] :].startswith(("로", "으로", "까지로")):
+            continue
+        reading = _reading(form, found.groupdict(""), sentence, episode)
+        if _vetoed(reading, episode, bare, condition):
+            return None
+        reading = replace(reading, reason=reason, tasks=find_tasks(body, episode.repository))
+        if condition:
+            reading = replace(reading, condition=condition, blockers=find_tasks(condition, episode.repository))
+        if vague:
+            return replace(reading, when=Dated(vague))
+        return _with_date(reading, body, dates_in(body, episode, "past") if _looks_back(reading) else dates)
+    return None
+
+
+def _looks_back(reading: Reading) -> bool:
+    return lean_of(reading) == "past" or reading.kind in (Kind.PROFILE, Kind.PREFERENCE)
+
+
+def _with_date(reading: Reading, body: str, dates: list[When]) -> Reading | None:
+    if not dates:
+        return reading
+    if reading.kind in (Kind.PROFILE, Kind.PREFERENCE):
+        return replace(reading, starts=dates[0].first)
+    if reading.act is Act.CORRECT:
+        return dated(reading, dates[0])
+    if len(dates) > 1 and reading.act is not Act.MOVE:
+        # With two dates, only a marked deadline is certain: "I'll send Monday's notes by Friday".
+        dates = [w for w in dates if body[: w.start].lower().endswith("by ") or body[w.end :].startswith("까지")]
+        if len(dates) != 1:
+            return None
+    return dated(reading, dates[-1], until=names_an_end(body, dates[-1]))
+
+
+def _reading(form: forms.Form, parts: dict[str, str], sentence: str, episode: Episode) -> Reading:
+    what = (parts.get("what") or parts.get("thing", "")).strip(" ,")
+    subject = re.sub(
+        r"(?<=\S)[을를은는](?=\s|$)", lambda m: m[0] if m[0] in "은는" and m.end() < len(what) else "", what
+    )
+    text, verb = subject, ""
+    if word := parts.get("verb"):
+        text, verb = f"{word} {what}", verbs.english(word)
+    elif noun := parts.get("noun"):
+        noun = re.sub(r"(?<=.)[을를]$", "", noun)
+        text, verb = f"{subject} {noun}".strip(), stem(noun.lower())
+    elif root := parts.get("root"):
+        text, verb = f"{subject} {verbs.korean_noun(root)}".strip(), verbs.korean(root)
+    if form.kind is Kind.PREFERENCE:
+        head = re.split(r" (?:over|to|in|for|with|than) ", re.sub(r"^prefer (?:to )?|(?: 더)? 선호$", "", subject))[0]
+        subject = head.split()[-1]
+    return Reading(
+        kind=form.kind,
+        act=form.act,
+        text=text or sentence,
+        excerpt=sentence,
+        owner=episode.speaker,
+        subject=form.topic or subject,
+        verb=verb,
+        stands_alone=not verb or verb in keywords(forms.WORK_VERBS),
+    )
+
+
+def _vetoed(reading: Reading, episode: Episode, bare: str, condition: str) -> bool:
+    text, sentence = episode.text, reading.excerpt
+    if reading.act is Act.CORRECT:
+        return vocabulary.is_quoted(text, sentence) or not (episode.addressed or episode.in_reply)
+    if reading.kind is not Kind.COMMITMENT:
+        return bool(condition) or vocabulary.is_no_promise(text, sentence)
+    named = bool(topic(reading.subject) or find_tasks(sentence, episode.repository))
+    if reading.act is Act.ASSERT:
+        hedged = vocabulary.WISH.search(bare) or forms.COURTESIES.search(bare)
+        return not named or bool(hedged) or vocabulary.is_no_promise(text, sentence)
+    if condition or not (named or episode.addressed or episode.in_reply):
+        return True
+    if reading.act is Act.REPORT:
+        return vocabulary.is_no_completion(bare, bare) or vocabulary.is_unmeant(text, sentence)
+    return vocabulary.is_unmeant(text, sentence) or any(v.search(bare) for v in (vocabulary.NEGATION, vocabulary.WISH))
+
+
+def _take_reason(body: str) -> tuple[str, str]:
+    found = forms.REASON.search(body)
+    return (forms.REASON.sub("", body, 1), found["en"] or found["ko"]) if found else (body, "")
+
+
+def _take_condition(body: str) -> tuple[str, str]:
+    found = vocabulary.CONDITION.search(body)
+    if not found:
+        return body, ""
+    if HANGUL.match(found[0]):
+        return body[found.end() :].strip(" ,"), body[: found.end()]
+    if found.start() == 0:
+        condition, _, rest = body.partition(", ")
+        return rest, condition
+    return body[: found.start()].strip(" ,"), body[found.start() :]
+
+
+def _without(body: str, spans: list[tuple[int, int]]) -> str:
+    """The sentence without its dates and the little words that carry them."""
+    for start, end in reversed(spans):
+        if not body[end:].startswith(("'s", "’s")):
+            body = f"{_BEFORE_DATE.sub('', body[:start])} {_AFTER_DATE.sub('', body[end:])}"
+    return " ".join(body.split()).strip(" ,")

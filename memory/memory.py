@@ -1,0 +1,70 @@
+"""Memory: record, learn, review, recall and forget."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from memory.domain.audience import Viewer
+from memory.domain.claims import Claim, Reading
+from memory.domain.episodes import Episode, Role
+from memory.graph.index import Index
+from memory.graph.store import Store
+from memory.journal.database import Database
+from memory.journal.journal import MIGRATIONS, Journal, Learning, Verdict
+from memory.learn.learner import learn
+from memory.ports import Clock, Embedder, Model
+from memory.recall.view import Search, View
+
+
+class Memory:
+    def __init__(
+        self,
+        database: Database,
+        store: Store,
+        clock: Clock,
+        model: Model | None = None,
+        embedder: Embedder | None = None,
+    ) -> None:
+        self.journal = Journal(database)
+        self.index = Index(self.journal, store, embedder)
+        self._search = Search(store, self.index, embedder)
+        self._clock, self._model = clock, model
+
+    async def migrate(self) -> None:
+        await self.journal.database.migrate(MIGRATIONS, "journal_version")
+
+    def view(self, viewer: Viewer) -> View:
+        """The only way to read: facts, search and episodes, as far as this viewer may see them."""
+        return View(self.journal.database, viewer, self._search, self._clock)
+
+    async def record(self, episode: Episode, readings: Sequence[Reading] = ()) -> bool:
+        """Journal an episode, with the claims of one that needs no reading. False if it is not new."""
+        now = self._clock()
+        episode = replace(episode, text=episode.text.encode(errors="replace").decode())
+        claims = [
+            Claim.of(reading, episode, position, "tracker" if episode.role is Role.OBSERVATION else "person", now)
+            for position, reading in enumerate(readings)
+        ]
+        return await self.journal.record(episode, claims, now)
+
+    async def learn(
+        self, episode: Episode, viewer: Viewer, thread: Sequence[Episode] = (), *, review_all: bool = False
+    ) -> None:
+        """Read a recorded message. `viewer` is what the place where it was said may see."""
+        entry = await self.journal.entry(episode.id)
+        if entry and entry.learning in (Learning.PENDING, Learning.PROVISIONAL):
+            await learn(
+                episode,
+                thread,
+                self.view(viewer),
+                self.journal,
+                self._model,
+                self._clock,
+                review_all=review_all,
+            )
+
+    async def review(self, claim: Claim, verdict: Verdict, person: str, instead: Claim | None = None) -> bool:
+        """Log a person's verdict on a claim, and put `instead` in its place. False if nothing changed."""
+        return await self.journal.judge(claim.id, verdict, person, self._clock(), instead)
+
+    async def forget(self, episode_ids: Collection[str]) -> None:
+        await self.journal.forget(episode_ids)

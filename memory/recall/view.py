@@ -1,0 +1,141 @@
+"""Memory as one viewer sees it. Skills get a View, so they cannot read past their audience."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+import structlog
+
+from memory.domain.audience import Viewer
+from memory.domain.claims import Claim, Kind
+from memory.domain.episodes import Episode
+from memory.domain.facts import Fact
+from memory.domain.fold import Folded, fold
+from memory.graph import GraphError
+from memory.graph.index import BATCH, Index
+from memory.graph.ontology import node_id
+from memory.graph.search import Admits, Found, find
+from memory.graph.store import Store
+from memory.journal.database import Database
+from memory.journal.gate import Gate, Ids
+from memory.journal.strands import strands, strands_through
+from memory.ports import Clock, Embedder
+from memory.recall.evidence import Evidence, Said, distinct, identity, resolve, shown_words
+from memory.recall.ranking import rank
+from memory.recall.recipes import Query, Recipe
+
+QUERY_CHARACTERS = 2000
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Recall:
+    evidence: list[Evidence] = field(default_factory=list)
+    """Best first."""
+    similarity: dict[str, float] = field(default_factory=dict)
+    complete: bool = True
+    """False if the graph was down or far behind: then "nothing found" means nothing."""
+
+
+@dataclass(frozen=True)
+class Search:
+    store: Store
+    index: Index
+    embedder: Embedder | None
+
+
+class View(Gate):
+    def __init__(self, database: Database, viewer: Viewer, search: Search, clock: Clock) -> None:
+        super().__init__(database, viewer)
+        self._search, self._clock = search, clock
+
+    async def facts(
+        self,
+        kinds: Collection[Kind] = tuple(Kind),
+        owners: Ids = None,
+        *,
+        true_at: datetime | None = None,
+        known_at: datetime | None = None,
+        history: bool = False,
+    ) -> list[Fact]:
+        """Complete and exact. `history` adds closed facts, and those that were announced for later."""
+        true_at = true_at or self._clock()
+        return [
+            fact
+            for fact in self._fold(await strands(self, kinds, owners), true_at, known_at).facts
+            if fact.first.kind in kinds
+            and (owners is None or fact.owner.id in owners)
+            and (fact.holds(true_at) or (history and min(fact.valid_from, fact.first.said_at) <= true_at))
+        ]
+
+    async def effect(self, claims: Collection[Claim]) -> Folded:
+        """The facts that these claims bear on, as they stand now."""
+        return self._fold(await strands_through(self, claims), self._clock(), None)
+
+    async def fact(self, claim_id: str) -> Fact | None:
+        return (await self.effect(await self.claims(ids=[claim_id]))).fact_of(claim_id)
+
+    async def evidence(self, ids: Sequence[str]) -> list[Evidence]:
+        """Evidence that was shown before, as it stands now and as far as this viewer may see it."""
+        found = await resolve(self, ids, self._clock(), self._clock())
+        return distinct(item for key in ids for item in found.get(key, ()))
+
+    async def readable(self, episodes: Sequence[Episode]) -> list[Episode]:
+        """These episodes without their withheld words."""
+        claims = await self.claims(episodes=[episode.id for episode in episodes])
+        shown = (replace(episode, text=shown_words(episode, claims, self.viewer)) for episode in episodes)
+        return [episode for episode in shown if episode.text]
+
+    async def spoken(self, episodes: Sequence[Episode]) -> list[Evidence]:
+        """Messages as evidence, in order. Those that were read for one request only are not in the journal."""
+        ids = [episode.id for episode in episodes]
+        stored = {episode.id for episode in await self.episodes(ids=ids)}
+        found = await resolve(self, ids, self._clock(), self._clock())
+        found |= {e.id: [Said(e, e.text, (e.source,))] for e in episodes if e.id not in stored and e.text}
+        return distinct(item for key in ids for item in found.get(key, ()))
+
+    async def recall(self, recipe: Recipe, query: Query, without: Collection[str] = ()) -> Recall:
+        true_at, known_at = query.true_at or self._clock(), query.known_at or self._clock()
+        for attempt in (1, 2):  # the second one restarts a server that has died
+            try:
+                found, complete = await self._find(recipe, query, true_at, known_at)
+                break
+            except GraphError as error:
+                log.warning("search failed", cause=str(error), attempt=attempt)
+        else:
+            return Recall(complete=False)
+        found = rank(found, query.scopes)
+        resolved = await resolve(self, [hit.id for hit in found], true_at, known_at)
+        pairs = [(item, hit) for hit in found for item in resolved.get(hit.id, ())]
+        similarity = {identity(item): hit.similarity for item, hit in reversed(pairs) if hit.similarity}
+        return Recall(distinct((item for item, _ in pairs), without)[: recipe.limit], similarity, complete)
+
+    async def _find(
+        self, recipe: Recipe, query: Query, true_at: datetime, known_at: datetime
+    ) -> tuple[list[Found], bool]:
+        search, text = self._search, query.text[:QUERY_CHARACTERS].encode(errors="replace").decode()
+        lag = await search.index.lag()
+        if 0 < lag <= BATCH:
+            await search.index.catch_up()
+        vector = (await search.embedder.embed([text]))[0] if search.embedder and text.strip() else None
+        admits = Admits(
+            places=sorted(self.viewer.places),
+            since=query.since.timestamp() if query.since else -1e12,
+            until=min(query.until or true_at, true_at).timestamp(),
+            known=known_at.timestamp(),
+            kinds=None if recipe.kinds is None else sorted(map(str, recipe.kinds)),
+        )
+        tasks = [node_id("Task", ref) for ref in query.tasks]
+        centres = [
+            *tasks,
+            *(node_id("Person", person) for person in query.people),
+            *(node_id("Repository", name) for name in query.repositories),
+        ]
+        # A message and its claims are separate edges, which collapse into one piece of evidence.
+        found = await find(search.store, text, vector, admits, around=tasks, centres=centres, limit=recipe.limit * 4)
+        return found, lag <= BATCH
+
+    def _fold(self, claims: list[Claim], true_at: datetime, known_at: datetime | None) -> Folded:
+        heard = (claim for claim in claims if (claim.owner.id, claim.kind) not in self.viewer.muted)
+        return fold(heard, true_at, known_at or self._clock())
