@@ -45,7 +45,8 @@ SUBCOMMANDS = {
     "link": ("link|계정 연결", r"(?:@.+ )?[\w-]+"),
 }
 _TODAY = pattern(
-    rf"(?:/today\b.*|today|(?:my |today's )?plan(?: for today)?|what should i (?:do|work on) today|what's (?:on )?my plan(?: for)? today"
+    rf"(?:/today\b.*|today|(?:my |today's )?plan(?: for today)?|what should i (?:do|work on) today"
+    r"|what's (?:on )?my plan(?: for)? today"
     rf"|/?오늘(?: ?(?:할 ?일|계획)(?:은|이)?(?: ?뭐\S*)?| 뭐 ?(?:해야 ?\S*|하지|할까))?){_PLEASE}"
 )
 _LOG_NAME = r"work ?log|업무 ?(?:로그|일지|기록)|워크 ?로그"
@@ -54,7 +55,8 @@ _WHAT_I_DID = pattern(
     rf"what did i (?:do|get done|work on) (?P<after>.+)|(?P<before>.+?) (?:내가 )?(?:한 일|뭐 ?했\S*){_PLEASE}"
 )
 _WHY = pattern(
-    r"why|why do you (?:think|say|believe) (?:that|so)|how do you know(?: that)?|sources?|왜|왜 그렇게 \S+|(?:근거|출처)[가는]?(?: 뭐\S*)?"
+    r"why|why do you (?:think|say|believe) (?:that|so)|how do you know(?: that)?|sources?",
+    r"왜|왜 그렇게 \S+|(?:근거|출처)[가는]?(?: 뭐\S*)?",
 )
 _REVIEW_WORD = pattern(r"\b(?:re-?)?review\b|리뷰")
 _ASKS_FOR_REVIEW = pattern(

@@ -56,7 +56,8 @@ async def _embedder(settings: Settings) -> str:
         await asyncio.to_thread(load_local)
     except Exception as error:
         raise ExpectedError(
-            f"{MODEL} could not be downloaded ({type(error).__name__}). Allow huggingface.co once, or set DAYBOOK_EMBEDDER=off."
+            f"{MODEL} could not be downloaded ({type(error).__name__}). "
+            "Allow huggingface.co once, or set DAYBOOK_EMBEDDER=off."
         ) from None
     return MODEL
 
@@ -65,7 +66,8 @@ async def _slack(settings: Settings) -> str:
     slack = await sign_in(settings)
     if missing := SCOPES - slack.scopes:
         raise ExpectedError(
-            f"The bot token lacks {', '.join(sorted(missing))}. Paste manifest.yml under App Manifest, and reinstall the app."
+            f"The bot token lacks {', '.join(sorted(missing))}. "
+            "Paste manifest.yml under App Manifest, and reinstall the app."
         )
     return f"both tokens work for {slack.url}, with every scope"
 

@@ -42,7 +42,8 @@ def parse_step(data: object) -> Step:
 def cause(error: Exception) -> str:
     if isinstance(error, ValidationError):
         fault = error.errors()[0]
-        return f"{'.'.join(map(str, fault['loc']))}: {'unknown key' if fault['type'] == 'extra_forbidden' else fault['msg']}"
+        message = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
+        return f"{'.'.join(map(str, fault['loc']))}: {message}"
     if isinstance(error, json.JSONDecodeError):
         return f"not valid JSON ({error.msg}, column {error.colno})"
     return str(error)

@@ -1,4 +1,4 @@
-"""What people read, in their language. The texts themselves are in texts/, one file a language."""
+"""What people read, in their language. The texts themselves are in texts/, one folder a language."""
 
 import re
 import tomllib
@@ -18,8 +18,12 @@ Language = Literal["en", "ko"]
 
 @cache
 def catalogue(language: Language) -> dict[str, str]:
-    sections = tomllib.loads((Path(__file__).parent / "texts" / f"{language}.toml").read_text("utf-8"))
-    return {f"{section}.{key}": text for section, texts in sections.items() for key, text in texts.items()}
+    return {
+        f"{section}.{key}": text
+        for file in (Path(__file__).parent / "texts" / language).glob("*.toml")
+        for section, texts in tomllib.loads(file.read_text("utf-8")).items()
+        for key, text in texts.items()
+    }
 
 
 def language_of(text: str, locale: str, chosen: Language | None = None) -> Language:

@@ -65,10 +65,11 @@ class Index:
         name = self._embedder.name
         async with self._embedding:
             if not await self._store.run("MATCH (m:Mark {embedder: $name}) RETURN m.change", name=name):
-                await self._store.run("MATCH ()-[e:RELATES_TO]->() SET e.embedder = '', e.fact_embedding = NULL")
+                await self._store.run("MATCH ()-[e:RELATES_TO]->() SET e.embedder = 'none', e.fact_embedding = NULL")
                 await self._store.run("MATCH (m:Mark) SET m.embedder = $name", name=name)
             while rows := await self._store.run(
-                f"MATCH ()-[e:RELATES_TO {{embedder: ''}}]->() RETURN e.uuid AS uuid, e.fact AS fact LIMIT {VECTOR_BATCH}"
+                "MATCH ()-[e:RELATES_TO {embedder: 'none'}]->() RETURN e.uuid AS uuid, e.fact AS fact LIMIT $most",
+                most=VECTOR_BATCH,
             ):
                 vectors = await self._embedder.embed([row["fact"] for row in rows])
                 await self._store.run(

@@ -68,7 +68,7 @@ class Records:
                     "kind": claim.kind.value if claim else SAID,
                     "owner": who.id,
                     "terms": " ".join(terms(f"{who.name} {words}")),
-                    "embedder": "",
+                    "embedder": "none",
                     # Numbers, because FalkorDB's range index ignores `<=` on a date that is a string.
                     "since": min(start, episode.said_at).timestamp(),
                     "known": recorded.timestamp(),

@@ -42,7 +42,7 @@ class EmbeddedServer:
                 with suppress(Timeout):
                     self._lock.acquire(blocking=False)
             try:
-                await self._send("PING")
+                await send(self.url, "PING")
                 return
             except BusyLoadingError:
                 pass
@@ -57,7 +57,7 @@ class EmbeddedServer:
         if not self._lock.is_locked:
             return
         with suppress(RedisError, OSError):
-            await self._send("SHUTDOWN", "SAVE")
+            await send(self.url, "SHUTDOWN", "SAVE")
         if self._child:
             self._child.terminate()
             await asyncio.to_thread(self._child.wait)
@@ -95,9 +95,10 @@ class EmbeddedServer:
                 start_new_session=True,
             )
 
-    async def _send(self, *command: str) -> None:
-        async with Redis.from_url(self.url) as client:
-            await client.execute_command(*command)  # type: ignore[no-untyped-call]
+
+async def send(url: str, *command: str) -> None:
+    async with Redis.from_url(url, socket_connect_timeout=3) as client:
+        await client.execute_command(*command)  # type: ignore[no-untyped-call]
 
 
 def _private_folder(path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.exceptions import RedisError
 
 from memory.graph import GraphError
-from memory.graph.server import EmbeddedServer
+from memory.graph.server import EmbeddedServer, send
 
 INDEXES = (
     "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.place, e.episode, e.embedder)",
@@ -26,7 +27,7 @@ logging.getLogger("graphiti_core.driver.falkordb_driver").disabled = True
 class Store:
     def __init__(self, home: Path, url: str | None = None, name: str = "daybook") -> None:
         self._server = None if url else EmbeddedServer(home / "graph")
-        self.url = self._server.url if self._server else str(url)
+        self.url = self._server.url if self._server else re.sub("^falkor", "redis", str(url))
         self.name = name
         self._driver: FalkorDriver | None = None
         self._connecting = asyncio.Lock()
@@ -51,7 +52,7 @@ class Store:
         return records
 
     async def clear(self) -> None:
-        with suppress(RedisError):
+        with suppress(RedisError, GraphError):
             await (await self.driver()).client.select_graph(self.name).delete()
         await self._disconnect()
 
@@ -69,6 +70,8 @@ class Store:
     async def _connect(self) -> FalkorDriver:
         if self._server:
             await self._server.ensure()
+        else:
+            await send(self.url, "PING")  # fails at once, where the client's own probe would retry for seconds
         client = await asyncio.to_thread(FalkorDB.from_url, self.url, socket_connect_timeout=3, socket_timeout=120)
         driver = FalkorDriver(falkor_db=client, database=self.name)
         if driver._init_task:

@@ -95,6 +95,7 @@ OPENERS = re.compile(
 SELF = re.compile(r"(?:^|(?<=\s))(?:저는|나는|제가|내가|전|난)\s")
 SOMEONE_ELSE = re.compile(r"(?:님|씨|팀)(?:이|가|은|는|께서|에서)\s|^@\S+\s?[이가은는]\s")
 REASON = re.compile(
-    r",? (?:because(?: of)?|due to) (?P<en>.+)$|(?P<ko>\S+ (?:때문에|관계로)|\S+[이가] (?:\S+ )?\S+[어아해져돼라겨나]서),? ",
+    r",? (?:because(?: of)?|due to) (?P<en>.+)$"
+    r"|(?P<ko>\S+ (?:때문에|관계로)|\S+[이가] (?:\S+ )?\S+[어아해져돼라겨나]서),? ",
     re.I,
 )

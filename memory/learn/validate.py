@@ -15,6 +15,7 @@ from memory.learn.dating import dated, dates_in, lean_of, names_an_end
 from prompts.extract import Candidate
 
 _ANY_KIND = frozenset({Act.ASSERT, Act.CORRECT, Act.DROP})
+_AS_SUBJECT = r"(?:\s?님?(?:이|가|은|는|께서)\s|['’]ll| (?:will|is|has|\w+ed)\b)"
 
 
 class VetoError(Exception):
@@ -113,7 +114,7 @@ def _owner(candidate: Candidate, context: Context, about: Fact | None) -> Person
     first_person = vocabulary.FIRST_PERSON.search(candidate.excerpt)
     if owner == speaker:
         others = (re.escape(person.name) for person in context.people.values() if person != speaker)
-        subject = rf"(?:^|\s)@?(?:{'|'.join(others) or '(?!)'})(?:\s?님?(?:이|가|은|는|께서)\s|['’]ll| (?:will|is|has|\w+ed)\b)"
+        subject = rf"(?:^|\s)@?(?:{'|'.join(others) or '(?!)'}){_AS_SUBJECT}"
         names_another = re.search(subject, vocabulary.main_clause(sentence, candidate.excerpt.strip()), re.IGNORECASE)
         personal = candidate.kind in ("commitment", "state", "preference", "profile")
         doer = personal and candidate.act in ("assert", "report") and not candidate.condition

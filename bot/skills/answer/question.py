@@ -21,8 +21,9 @@ _MINE = pattern(r"\b(?:i|my|me)\b", r"(?:^|\s)(?:내|제|내가|제가|나|저|�
 _ASKING = keywords(
     """status state due date deadline decide decision promise plan happen change move first original know knew believe
     since say said remember progress update latest currently now still yet done finished use going show list find give
-    상태 상황 진행 기한 마감 날짜 일정 계획 약속 결정 처음 원래 기준 당시 시점 이후 변경 바뀐 바뀌었어 바뀌었나요 바뀌었지 달라진
-    알고 있던 있었어 있었지 있었나요 아는 보여 지금 현재 이유 완료 끝났어 끝났나요 했더라 언제까지였지 내기로 하기로 게"""
+    상태 상황 진행 기한 마감 날짜 일정 계획 약속 결정 처음 원래 기준 당시 시점 이후 변경 바뀐 바뀌었어 바뀌었나요
+    바뀌었지 달라진 알고 있던 있었어 있었지 있었나요 아는 보여 지금 현재 이유 완료
+    끝났어 끝났나요 했더라 언제까지였지 내기로 하기로 게"""
 )
 
 

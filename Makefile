@@ -1,0 +1,41 @@
+# Each candidate is run, since a name on PATH can be a pyenv shim that fails.
+CANDIDATES = python3.12 python3.13 python3.14 python3 python \
+	$(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/3.1[2-9]*/bin/python)
+BIN = .venv/bin
+
+.PHONY: install demo test check format pin
+
+install: .venv/installed
+
+demo: install
+	@$(BIN)/daybook demo
+
+test: install
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+check: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: install
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+pin: install
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing. Where falkordblite has no wheel, it compiles for about three minutes."
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+$(BIN)/pip:
+	@for python in $(or $(PYTHON),$(CANDIDATES)); do \
+		if "$$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null; then \
+			exec "$$python" -m venv .venv; \
+		fi; \
+	done; \
+	echo "Daybook needs Python 3.12 or later, with venv. Install it, or name it: make PYTHON=/path/to/python" >&2; \
+	exit 1

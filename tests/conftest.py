@@ -1,0 +1,56 @@
+import logging
+import os
+from contextlib import AsyncExitStack
+
+import pytest
+
+from bot import logs
+from bot.replay.stage import open_stage
+from bot.settings import Settings
+from tests.scripted_claude import KEY, ScriptedClaude
+from tests.team import CHANNELS, MONDAY, PEOPLE, Team, start
+
+
+@pytest.fixture(autouse=True)
+def _no_real_services(monkeypatch, tmp_path):
+    """No key, `.env` or proxy of the developer's can reach a test."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "SLACK_", "GITHUB_", "OPENAI_", "VOYAGE_", "DAYBOOK_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.chdir(tmp_path)
+    logs.configure(logging.INFO)
+
+
+@pytest.fixture
+async def claude():
+    async with ScriptedClaude() as scripted:
+        yield scripted
+
+
+@pytest.fixture
+async def open_team(tmp_path, claude):
+    async with AsyncExitStack() as stack:
+
+        async def open_(*, model=False, **values):
+            usual = {"daybook_home": tmp_path / "home", "daybook_embedder": "off", "anthropic_base_url": claude.url}
+            settings = Settings(**usual | ({"anthropic_api_key": KEY} if model else {}) | values)
+            team = Team(await stack.enter_async_context(open_stage(settings, start())), claude, settings.daybook_home)
+            await team.play(users=PEOPLE, at=MONDAY)
+            await team.play(channels=CHANNELS)
+            return team
+
+        open_.close = stack.aclose
+        yield open_
+
+
+@pytest.fixture
+async def team(open_team):
+    """The app with no model."""
+    return await open_team()
+
+
+@pytest.fixture
+async def smart(open_team):
+    """The app with the scripted Claude."""
+    return await open_team(model=True)

@@ -1,0 +1,106 @@
+"""A fictional team on the real app. Each call plays one step of a replay script."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.replay.script import parse_step
+from bot.replay.steps import Placed
+
+MONDAY = "2026-03-02T10:00:00+09:00"
+PEOPLE = [
+    {"id": "U1", "name": "Sam", "tz": "Asia/Seoul", "github": "sam", "admin": True},
+    {"id": "U2", "name": "민지", "tz": "Asia/Seoul", "locale": "ko-KR", "github": "minji"},
+    {"id": "U3", "name": "Dana", "tz": "Asia/Seoul"},
+]
+CHANNELS = [
+    {"id": "C1", "name": "web", "repos": ["acme/web"]},
+    {"id": "C2", "name": "standup", "listen": True},
+    {"id": "C3", "name": "leads", "kind": "private", "members": ["U1", "U2"]},
+]
+
+
+def seoul(day_and_time):
+    """A time such as 03-05 15:00, in 2026 and in the zone of the team."""
+    return f"2026-{day_and_time.replace(' ', 'T')}:00+09:00"
+
+
+@dataclass
+class Replies:
+    all: list
+
+    @property
+    def text(self):
+        return "\n".join(reply.text for reply in self.all)
+
+    @property
+    def buttons(self):
+        return [name for reply in self.all for name in reply.buttons]
+
+    def __contains__(self, words):
+        return words in self.text
+
+    def __len__(self):
+        return len(self.all)
+
+
+class Team:
+    def __init__(self, stage, claude, home):
+        self.stage, self.claude, self.home = stage, claude, home
+        self.slack, self.hub, self.daybook = stage.slack, stage.github, stage.daybook
+        self.services = stage.daybook.services
+
+    async def play(self, **step):
+        if len(step.get("at", "")) == len("03-02 10:00"):
+            step["at"] = seoul(step["at"])
+        return await self.stage.play(parse_step({key: value for key, value in step.items() if value is not None}))
+
+    async def step(self, **step):
+        return Replies((await self.play(**step)).replies)
+
+    async def say(self, user, text, channel=None, **step):
+        return await self.step(user=user, say=text, channel=channel, **step)
+
+    async def mention(self, user, text, channel="C1", **step):
+        return await self.say(user, f"@daybook {text}", channel, **step)
+
+    async def click(self, user, name, value=None, form=None):
+        """Fails if there is no such button. `value` picks among several."""
+        await self.play()
+        await self.slack.click(user, name, value=value)
+        await self.daybook.jobs.idle()
+        if form is not None:
+            await self.slack.submit(user, form)
+        return await self.settle()
+
+    async def settle(self):
+        await self.daybook.jobs.idle()
+        return Replies(self.slack.take())
+
+    async def github(self, number, repo="acme/web", at=None, **item):
+        return await self.step(github={"repo": repo, "number": number, **item}, **({"at": at} if at else {}))
+
+    async def facts(self, user="U1", channel=None, kind=None, at=None, **times):
+        times = {key: seoul(value) if isinstance(value, str) else value for key, value in times.items()}
+        facts = (await self.play(user=user, channel=channel, facts=times, **({"at": at} if at else {}))).facts
+        return [fact for fact in facts if kind in (None, fact["kind"])]
+
+    async def promise(self, user="U1", channel=None, **times):
+        """The one commitment that can be seen."""
+        (fact,) = await self.facts(user, channel, "commitment", **times)
+        return fact
+
+    async def hits(self, user, query, channel=None, limit=10):
+        hits = (await self.play(user=user, channel=channel, recall=query, limit=limit)).hits
+        return [source for hit in hits for source in hit["sources"]]
+
+    async def view(self, user, channel=None):
+        return await self.stage.view(Placed(user=user, channel=channel))
+
+    def holds(self, words):
+        """The files in the data folder with these words in their bytes."""
+        files = [path for path in self.home.rglob("*") if path.is_file()]
+        return [path.name for path in files if words.encode() in path.read_bytes()]
+
+
+def start():
+    return datetime.fromisoformat(MONDAY)

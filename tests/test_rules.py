@@ -1,0 +1,121 @@
+"""What the rules read without a model, and what they leave alone."""
+
+from datetime import datetime
+
+import pytest
+
+from memory.domain.episodes import Episode, Person, Role
+from memory.learn import rules
+from tests.team import MONDAY
+
+
+def read(text, **fields):
+    speaker, at = Person("U1", "Sam", "Asia/Seoul"), datetime.fromisoformat(MONDAY)
+    usual = {"id": "e", "role": Role.STATEMENT, "place": "p", "scope": "s", "addressed": True}
+    readings = rules.read(Episode(**usual | fields, speaker=speaker, said_at=at, text=text))
+    return [(f"{r.kind}/{r.act}", r.text, r.when and r.when.day and f"{r.when.day:%m-%d}") for r in readings]
+
+
+PROMISE, MOVE, REPORT, DROP = (f"commitment/{act}" for act in ("assert", "move", "report", "drop"))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I'll ship the export by Friday.", (PROMISE, "ship the export", "03-06")),
+        ("ok, I’ll ship the export tomorrow :rocket:", (PROMISE, "ship the export", "03-03")),
+        ("By Wednesday I will rewrite the runbook", (PROMISE, "rewrite the runbook", "03-04")),
+        ("I'm going to update the docs next sprint", (PROMISE, "update the docs", None)),
+        (
+            "I'll move the database to the new cluster by Friday",
+            (PROMISE, "move the database to the new cluster", "03-06"),
+        ),
+        ("I'll push the hotfix tomorrow", (PROMISE, "push the hotfix", "03-03")),
+        ("I'll finish the report this week", (PROMISE, "finish the report", "03-06")),
+        ("금요일까지 안내 페이지를 공개하겠습니다", (PROMISE, "안내 페이지 공개", "03-06")),
+        ("제가 담주 월욜까지 초안 올릴게요!", (PROMISE, "초안 올리기", "03-09")),
+        ("내일 쿠폰 API 배포 예정", (PROMISE, "쿠폰 API 배포", "03-03")),
+        ("이번 달 말까지 대시보드를 만들겠어요", (PROMISE, "대시보드 만들기", "03-31")),
+        ("금요일까지 요금제를 변경하겠습니다", (PROMISE, "요금제 변경", "03-06")),
+        ("금요일까지 결제 취소 API를 배포할게요", (PROMISE, "결제 취소 API 배포", "03-06")),
+        ("내일까지 로그인 화면 수정하겠습니다", (PROMISE, "로그인 화면 수정", "03-03")),
+        ("I'm moving the export from Friday to next Tuesday.", (MOVE, "the export", "03-10")),
+        ("I'll postpone the export to March 12", (MOVE, "the export", "03-12")),
+        ("Pushing the export back to Thursday", (MOVE, "the export", "03-05")),
+        ("검토가 늦어져서 안내 페이지는 다음 주 화요일로 미룹니다", (MOVE, "안내 페이지", "03-10")),
+        ("배포는 목요일로 변경합니다", (MOVE, "배포", "03-05")),
+        ("정산 배치 수정을 수요일로 연기하겠습니다", (MOVE, "정산 배치 수정", "03-04")),
+        ("I finished the runbook yesterday.", (REPORT, "the runbook", "03-01")),
+        ("The export is done", (REPORT, "The export", None)),
+        ("I fixed the bug where login doesn't work", (REPORT, "fixed the bug where login doesn't work", None)),
+        ("정산 배치 수정 완료", (REPORT, "정산 배치 수정", None)),
+        ("금요일에 안내 페이지를 공개했습니다", (REPORT, "안내 페이지 공개", "02-27")),
+        ("로그인 안 되는 버그 수정했어요", (REPORT, "로그인 안 되는 버그 수정", None)),
+        ("I'm dropping the export.", (DROP, "the export", None)),
+        ("안내 페이지 공개는 취소합니다", (DROP, "안내 페이지 공개", None)),
+        ("I'm on leave until Thursday", ("state/assert", "on leave", "03-05")),
+        ("다음 주 수~금 연차입니다", ("state/assert", "연차", "03-13")),
+        ("저는 짧은 답변을 선호합니다", ("preference/assert", "짧은 답변 선호", None)),
+        ("나는 결제팀이야", ("profile/assert", "결제팀", None)),
+    ],
+)
+def test_a_plain_sentence_is_read(text, expected):
+    assert read(text) == [expected]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Will I ship the export by Friday?",
+        "I'll probably ship the export by Friday",
+        "I will not ship the export",
+        "I'll be honest, this is slow",
+        "I haven't finished the export",
+        "I almost finished the export",
+        "I finished half of the export",
+        "I wish I had finished the export",
+        "I finished the export. Just kidding.",
+        "The export is not done",
+        "Tell me when the export is done",
+        "Dana said the export is done",
+        'Dana wrote "I will ship the export"',
+        "> I'll ship the export by Friday",
+        "```\nI'll ship the export by Friday\n```",
+        "알겠습니다",
+        "잘 모르겠어요",
+        "금요일까지 끝내면 좋겠어요",
+        "금요일까지는 배포 못 하겠습니다",
+        "안내 페이지 공개했나요",
+        "아직 배포 완료 안 됐어요",
+        "배포 거의 완료했습니다",
+        "배포하려고 했어요",
+        "민지 님이 배포 완료했습니다",
+        "배포 완료했다고 합니다",
+        "배포 완료했습니다 농담이에요",
+        "공개할 생각이다",
+    ],
+)
+def test_anything_else_is_left_alone(text):
+    assert read(text) == []
+
+
+def test_a_stand_up_gives_a_claim_per_item_and_mondays_yesterday_is_friday():
+    assert read("어제: 정산 배치 수정 / 오늘: 쿠폰 API 배포 예정 / 블로커: QA") == [
+        (REPORT, "정산 배치 수정", "02-27"),
+        (PROMISE, "쿠폰 API 배포", "03-02"),
+        ("state/assert", "블로커: QA", "03-02"),
+    ]
+    assert read("*Yesterday*\n- worked on the export\n- fixed login\n*Today*\n1. write docs\nBlockers: none") == [
+        (REPORT, "fixed login", "02-27"),
+        (PROMISE, "write docs", "03-02"),
+    ]
+
+
+def test_two_things_in_one_sentence_are_two_claims():
+    assert [kind for kind, *_ in read("I finished the export and I'll write the docs tomorrow")] == [REPORT, PROMISE]
+    assert [kind for kind, *_ in read("배치 수정 완료했고 내일 문서 정리할게요")] == [REPORT, PROMISE]
+
+
+def test_a_bare_done_counts_only_when_said_to_the_bot_or_in_a_thread():
+    assert read("done!", addressed=False) == []
+    assert len(read("done!", addressed=False, in_reply=True)) == 1

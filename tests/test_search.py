@@ -1,0 +1,152 @@
+"""Search on the real graph."""
+
+import os
+import shutil
+import signal
+
+import pytest
+from falkordb.asyncio import FalkorDB
+from graphiti_core import Graphiti
+from graphiti_core.cross_encoder import CrossEncoderClient
+from graphiti_core.driver.falkordb_driver import FalkorDriver
+from graphiti_core.embedder import EmbedderClient
+from graphiti_core.llm_client import LLMClient
+from graphiti_core.nodes import EpisodicNode
+
+import bot.app
+from integrations.embedder import load_local
+
+
+async def test_korean_words_are_found_through_their_endings(team):
+    await team.say("U2", "결제 모듈을 배포했습니다", "C2", id="deploy")
+    await team.say("U2", "API를 고치는 중이고 #42를 봐 주세요", "C2", id="api")
+    await team.say("U2", "새 키를 받아 왔네요", "C2", id="key")
+    for query, found in [("배포", "deploy"), ("재배포를", "deploy"), ("api", "api"), ("#42", "api"), ("키", "key")]:
+        assert await team.hits("U1", query) == [found]
+
+
+async def test_any_text_is_a_query(team):
+    await team.say("U1", "The kiln is booked", "C2", id="kiln")
+    noise = [
+        "_",
+        "\x00\x07",
+        "\ud800",
+        "“",
+        "@terms:(*) -",
+        "') DELETE n //",
+        "C++ 🎉",
+        "\\",
+        "x" * 30_000,
+        "가나 " * 999,
+    ]
+    for text in noise:
+        assert await team.hits("U1", text) == []
+        assert await team.hits("U1", f"“kiln” {text}") == ["kiln"]
+    assert await team.hits("U1", "") == []
+
+
+async def test_meaning_is_found_across_languages(open_team):
+    team = await open_team(daybook_embedder="local")
+    await team.say("U2", "야간 백업은 새벽 3시에 돌아갑니다", "C2", id="backup")
+    await team.say("U2", "점심은 국수집에서 먹어요", "C2")
+    await team.say("U1", "The design review moved to the big room", "C2")
+    assert (await team.hits("U3", "when does the nightly backup run?"))[0] == "backup"
+    assert "I don’t know" in await team.mention("U3", "who won the world cup?")
+
+
+async def test_without_its_embedder_search_is_by_keyword_and_says_so(open_team, monkeypatch, capsys):
+    def offline():
+        raise OSError
+
+    monkeypatch.setattr(bot.app, "load_local", offline)
+    team = await open_team(daybook_embedder="local")
+    await team.say("U1", "The kiln is booked", "C2")
+    reply = await team.mention("U3", "is the kiln booked?")
+    assert "The kiln is booked" in reply
+    assert "keyword only" in reply
+    assert "keyword only" in capsys.readouterr().err
+
+
+async def test_what_lies_near_the_asker_in_the_graph_ranks_first(team):
+    await team.say("U1", "The cache needs warming alpha", "C2", id="sam")
+    await team.say("U3", "The cache needs warming gamma", "C2", id="dana")
+    assert await team.hits("U1", "cache warming") == ["sam", "dana"]
+    assert await team.hits("U3", "cache warming") == ["dana", "sam"]
+
+
+async def test_identical_texts_are_one_hit_and_questions_are_none(team):
+    await team.say("U1", "The kiln is booked", "C2", id="a")
+    await team.say("U3", "the kiln is  booked", "C2", id="b")
+    await team.mention("U1", "is the kiln booked?")
+    (hit,) = (await team.play(user="U1", recall="kiln")).hits
+    assert sorted(hit["sources"]) == ["a", "b"]
+
+
+async def test_records_carry_user_channel_thread_and_task_groups(team):
+    await team.say("U1", "a private note")
+    await team.say("U1", "a channel note", "C2", id="root")
+    await team.say("U1", "a thread note", "C2", thread="root")
+    await team.say("U1", "a note on acme/web-app#7", "C2")
+    rows = await team.daybook.graph.run("MATCH ()-[e:RELATES_TO]->() RETURN e.group_id AS id ORDER BY e.since")
+    ts = team.stage.messages["root"].ts.replace(".", "_")
+    assert [row["id"] for row in rows] == ["user_U1", "channel_C2", f"thread_C2_{ts}", "task_acme_web_app_7"]
+
+
+class Local(EmbedderClient):
+    async def create(self, input_data):
+        return (await load_local().embed(input_data))[0]
+
+
+class NoModel(LLMClient):
+    async def _generate_response(self, *_):
+        raise AssertionError
+
+
+class NoReranker(CrossEncoderClient):
+    async def rank(self, *_):
+        raise AssertionError
+
+
+async def test_a_stock_graphiti_client_finds_a_stored_fact_with_its_times(open_team):
+    team = await open_team(daybook_embedder="local")
+    await team.say("U1", "I prefer short answers.")
+    await team.say("U1", "I now prefer detailed answers.", at="03-09 10:00")
+    driver = FalkorDriver(falkor_db=FalkorDB.from_url(team.daybook.graph.url), database="daybook")
+    graphiti = Graphiti(graph_driver=driver, llm_client=NoModel(None), embedder=Local(), cross_encoder=NoReranker())
+    old = next(edge for edge in await graphiti.search("short answers") if edge.name == "PREFERENCE_ASSERT")
+    assert "prefer short answers" in old.fact
+    assert (old.valid_at.day, old.invalid_at.day, old.expired_at.day) == (2, 9, 9)
+    assert (await EpisodicNode.get_by_uuid(driver, old.episodes[0])).content == "I prefer short answers."
+    await graphiti.close()
+
+
+async def test_a_graph_that_was_killed_restarts_and_catches_up(team):
+    await team.say("U1", "The kiln is booked", "C2", id="kiln")
+    server = await (await team.daybook.graph.driver()).client.connection.info("server")
+    os.kill(server["process_id"], signal.SIGKILL)
+    await team.say("U1", "The lathe is booked", "C2", id="lathe")
+    assert sorted(await team.hits("U1", "booked")) == ["kiln", "lathe"]
+
+
+@pytest.mark.parametrize("harm", ["none", "deleted", "damaged"])
+async def test_memory_is_found_after_a_restart_whatever_became_of_the_graph(open_team, harm):
+    team = await open_team(daybook_home="it's a 폴더/" + "long" * 40)
+    await team.say("U1", "The kiln is booked", "C2")
+    await team.mention("U1", "anything else", "C3")
+    await open_team.close()
+    if harm == "deleted":
+        shutil.rmtree(team.home / "graph")
+    elif harm == "damaged":
+        (team.home / "graph" / "dump.rdb").write_bytes(b"REDIS0011 nonsense")
+    team = await open_team(daybook_home=team.home)
+    assert "The kiln is booked" in await team.mention("U3", "is the kiln booked?", at="03-03 10:00")
+
+
+async def test_with_the_graph_down_the_reply_says_so_and_nothing_is_lost(open_team, tmp_path):
+    team = await open_team(daybook_graph_url=f"unix://{tmp_path}/absent")
+    await team.say("U1", "I'll book the kiln by Friday")
+    assert "could not search my memory" in await team.say("U1", "is the lathe free?")
+    assert "book the kiln" in await team.say("U1", "/today")
+    await open_team.close()
+    team = await open_team()
+    assert "book the kiln" in await team.say("U1", "what about the kiln?", at="03-03 10:00")

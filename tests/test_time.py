@@ -1,0 +1,96 @@
+"""What was true when, and what was known when."""
+
+import pytest
+
+from tests.scripted_claude import claim, tool_use
+from tests.team import seoul
+
+
+@pytest.fixture
+async def late(team):
+    """A move made on Thursday that Daybook only hears of on the next Monday."""
+    await team.mention("U1", "I'll ship the export by Friday.")
+    await team.mention("U1", "I'll renew the domain by March 30.")
+    await team.mention("U1", "I'm moving the export to March 12.", sent=seoul("03-05 10:00"), at="03-09 09:00")
+    await team.mention("U3", "I'll order the chairs by March 20.", at="03-10 09:00")
+    return team
+
+
+@pytest.mark.parametrize(
+    ("question", "shown", "hidden"),
+    [
+        ("What was the plan on 3 March?", ["due Fri, Mar 6", "renew the domain"], ["Mar 12", "chairs"]),
+        ("3월 3일 기준으로 export 계획은 뭐였어?", ["목표 3월 6일"], ["3월 12일", "domain"]),
+        ("What was the plan for the export as of last Friday?", ["changed · due Thu, Mar 12"], ["domain"]),
+        ("What did we know last Friday?", ["planned · due Fri, Mar 6"], ["Mar 12", "chairs"]),
+        ("지난 금요일에 우리가 알고 있던 건 뭐야?", ["목표 3월 6일"], ["3월 12일"]),
+        ("What changed since Wednesday?", ["Mar 12", "chairs"], ["domain"]),
+        ("월요일 이후 뭐가 바뀌었어?", ["chairs"], ["domain"]),
+        ("export 처음 약속한 날짜는?", ["처음 3월 6일(금)"], ["domain"]),
+    ],
+)
+async def test_questions_about_time_are_answered_on_the_right_axis(late, question, shown, hidden):
+    reply = await late.mention("U3", question)
+    assert [words for words in shown if words not in reply] == []
+    assert [words for words in hidden if words in reply] == []
+
+
+async def test_a_later_value_is_not_in_the_prompt_for_an_earlier_day(smart):
+    for port, day in (("7001", "03-02 11:00"), ("7002", "03-09 11:00")):
+        smart.claude.reads(claim(f"Port is {port}", kind="decision", subject="port"))
+        await smart.say("U1", f"Port is {port}", "C2", at=day)
+    await smart.mention("U3", "What was the port as of 5 March?")
+    assert "7001" in smart.claude.asked[-1].text and "7002" not in smart.claude.asked[-1].text
+    smart.claude.will("Sentences", tool_use("recall", query="port", true_on="2026-03-05"))
+    await smart.mention("U3", "which port is it?")
+    now = smart.claude.asked[-1]
+    assert [(entry["text"], "replaced" in entry) for entry in now.data["evidence"]] == [
+        ("Port is 7002", False),
+        ("Port is 7001", True),
+    ]
+    assert "7002" not in str(now.body["messages"][-1])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_a_new_value_closes_the_old_one_on_its_topic_and_nothing_else(team, order):
+    said = [
+        ("I'm on the search team", "01-10 10:00"),
+        ("I prefer short answers", "02-01 10:00"),
+        ("지난달부터 결제팀입니다", "05-06 10:00"),
+    ]
+    await team.play(at="06-01 10:00")
+    for words, sent in said[::order]:
+        await team.mention("U1", words, sent=seoul(sent))
+    await team.mention("U3", "I'm on the design team")
+    facts = [
+        (f["text"], f["valid_from"][5:10], f["valid_to"] and f["valid_to"][5:10])
+        for f in await team.facts(history=True)
+    ]
+    assert facts == [
+        ("on the search team", "01-10", "04-01"),
+        ("prefer short answers", "02-01", None),
+        ("결제팀", "04-01", None),
+        ("on the design team", "06-01", None),
+    ]
+    assert [fact["text"] for fact in await team.facts(kind="profile", true_at="04-15 10:00")] == ["결제팀"]
+
+
+async def test_a_decision_is_replaced_only_by_one_that_the_model_tied_to_it(smart):
+    smart.claude.reads(claim("sessions go in Redis", kind="decision", subject="session store"))
+    await smart.say("U1", "Decided: sessions go in Redis", "C2")
+    smart.claude.reads(claim("logs go in Loki", "U3", kind="decision", subject="log store"))
+    await smart.say("U3", "Decided: logs go in Loki", "C2")
+    smart.claude.reads(
+        lambda a: claim("세션은 Valkey로", "U2", kind="decision", subject="세션", about=a.id_of("Redis"))
+    )
+    await smart.say("U2", "Redis 대신 세션은 Valkey로 가기로 했어요", "C2")
+    assert [fact["text"] for fact in await smart.facts()] == ["logs go in Loki", "세션은 Valkey로"]
+
+
+async def test_a_state_can_start_in_the_future_and_is_only_expected_to_end(team):
+    await team.mention("U2", "다음 주 수~금 연차입니다")
+    assert await team.facts() == []
+    assert "3월 11일(수)부터, 3월 13일(금)에 끝날 것으로 예상" in await team.mention("U1", "민지 님 연차 언제야?")
+    (state,) = await team.facts(true_at="03-12 10:00")
+    assert (state["expected_end"], state["status"]) == ("2026-03-13", None)
+    assert "끝날 것으로 예상했음" in await team.mention("U1", "민지 님 연차 언제야?", at="03-16 10:00")

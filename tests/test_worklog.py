@@ -1,0 +1,59 @@
+"""`/worklog`."""
+
+import re
+
+
+async def test_ranges_are_read_in_the_askers_zone_with_weeks_from_monday(team):
+    await team.play(users=[{"id": "U1", "tz": "America/Los_Angeles"}])
+    merges = [
+        "03-01T23:30:00-08:00",
+        "03-02T00:30:00-08:00",
+        "03-08T23:30:00-07:00",
+        "03-09T23:30:00-07:00",
+        "03-10T08:00:00-07:00",
+    ]
+    for number, at in enumerate(merges, 1):
+        await team.github(number, title=f"Change{number}", author="sam", state="merged", at=f"2026-{at}")
+    expected = {
+        "today": "5", "오늘": "5", "Yesterday": "4", "어제": "4", "this week": "45", "이번 주": "45", "": "45",
+        "LAST  WEEK": "23", "지난주": "23", "2026-03-01": "1", "March 1 to March 8": "123", "3월 2일~3월 9일": "234",
+    }  # fmt: skip
+    for words, numbers in expected.items():
+        log = await team.say("U1", f"/worklog {words}")
+        assert "".join(sorted(re.findall(r"Change(\d)", log.text))) == numbers, words
+    assert "Change2" in await team.mention("U1", "지난주 업무 일지 보여줘")
+    assert "Change4" in await team.mention("U1", "worklog yesterday")
+
+
+async def test_each_piece_of_work_is_counted_once_and_has_a_link(team):
+    await team.github(1, title="Cache thumbnails", author="sam")
+    await team.say("U1", "I'll merge acme/web#1 by Friday.")
+    await team.github(1, state="merged")
+    await team.github(2, title="Still open", author="sam")
+    await team.github(3, title="Resize uploads", author="minji", review={"by": "sam", "state": "approved"})
+    await team.github(4, type="issue", title="Footer typo", assignees=["sam"], state="closed")
+    await team.github(5, type="issue", title="Never mind", assignees=["sam"], state="not_planned")
+    await team.say("U1", "I finished the on-call handbook.")
+    await team.say("U1", "I'll write the retro notes by today.")
+    log = await team.say("U1", "/worklog this week", at="03-04 10:00")
+    lines = [line for line in log.text.splitlines() if line.startswith("•")]
+    assert "5 in all" in log and len(lines) == 5
+    assert all("<https://" in line for line in lines)
+    assert re.findall(r"^(\w+).* \(1\)$", log.text, re.M) == ["Merged", "Issues", "Reported", "Reviewed", "Opened"]
+    assert "Never mind" not in log and "retro notes" not in log
+
+
+async def test_a_range_that_cannot_be_read_gets_examples(team):
+    assert "Try today, yesterday, this week" in await team.say("U1", "/worklog whenever it was")
+    assert "오늘, 어제, 이번 주" in await team.say("U2", "/worklog 2026-02-30")
+
+
+async def test_the_prompt_holds_the_work_and_only_that_periods_talk(smart):
+    await smart.say("U1", "Thumbnails were slow back in the winter", "C2")
+    await smart.say("U1", "Thumbnails now load twice as fast", "C2", at="03-09 10:00")
+    await smart.github(1, title="Cache thumbnails", author="sam", state="merged")
+    smart.claude.says("You merged 7 changes to thumbnails.", "Cache")
+    log = await smart.say("U1", "/worklog this week")
+    prompt = smart.claude.asked[-1].text
+    assert "Cache thumbnails" in prompt and "twice as fast" in prompt and "winter" not in prompt
+    assert "7 changes" not in log and "1 in all" in log
