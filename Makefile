@@ -11,7 +11,7 @@ demo: install
 	@$(BIN)/daybook demo
 
 test: install
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n 4
 
 check: install
 	$(BIN)/ruff check .

@@ -28,7 +28,6 @@ from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages
 from bot.slack.surface import SlackSurface
 from bot.store.options import ChannelOptions, Options, PersonOptions
-from integrations.claude import Claude
 from integrations.directory import Directory, SlackDirectory
 from integrations.embedder import load_local
 from integrations.github import GitHub
@@ -72,6 +71,8 @@ async def open_daybook(
         stack.push_async_callback(graph.close)
         model = reader = github = None
         if key := settings.anthropic_api_key:
+            from integrations.claude import Claude  # its SDK takes seconds to import
+
             model = Claude(key.get_secret_value(), settings.anthropic_base_url, settings.daybook_model)
             reader = Claude(key.get_secret_value(), settings.anthropic_base_url, settings.daybook_extraction_model)
             stack.push_async_callback(model.close)

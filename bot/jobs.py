@@ -26,6 +26,7 @@ class Jobs:
         self._services, self._learner, self._responder = services, learner, responder
         self._snapshots = services.github and Snapshots(services, services.github)
         self._indexing = self._index_again = False
+        self._sweeping = asyncio.Lock()
         self.background = Background()
         self.queue: Queue | None = None
         """Absent in a terminal command, where jobs run at once."""
@@ -36,8 +37,9 @@ class Jobs:
                 await self._learner.learn(key)
             case "github" if self._snapshots:
                 await self._snapshots.take()
-            case "sweep":
-                await self._sweep()
+            case "sweep" if not self._sweeping.locked():
+                async with self._sweeping:
+                    await self._sweep()
         self.index()
 
     def put(self, job: str, key: str, once: str) -> None:

@@ -15,7 +15,10 @@ EVERY = {"github": timedelta(minutes=10), "sweep": timedelta(minutes=1)}
 @contextmanager
 def timers(jobs: Jobs, clock: Clock) -> Iterator[None]:
     async def fire(job: str) -> None:
-        jobs.put(job, "", str(int(clock().timestamp() // EVERY[job].total_seconds())))
+        if job == "sweep":  # every process sweeps, and at once when it starts
+            jobs.background.start(jobs.run(job))
+        else:
+            jobs.put(job, "", str(int(clock().timestamp() // EVERY[job].total_seconds())))
 
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
     for job, interval in EVERY.items():

@@ -47,6 +47,8 @@ class Gate:
             role=roles,
             learning=learning,
         )
+        if query is None:
+            return []
         bodies = await self._database.values(query.order_by(episodes.c.said_at.desc(), episodes.c.id).limit(newest))
         return [EPISODE.validate_json(body) for body in reversed(bodies)]
 
@@ -69,15 +71,20 @@ class Gate:
             claims, since, until, id=ids, episode=episodes, kind=kinds, owner=owners, counterpart=counterparts,
             about=about, task=tasks, waits=None if waits is None else [waits],
         )  # fmt: skip
-        return sorted(map(CLAIM.validate_json, await self._database.values(query)), key=lambda claim: claim.order)
+        bodies = [] if query is None else await self._database.values(query)
+        return sorted(map(CLAIM.validate_json, bodies), key=lambda claim: claim.order)
 
     async def tasks(self, *, refs: Ids = None, states: Ids = None) -> list[Task]:
-        query = self._select(tasks, None, None, ref=refs, state=states).order_by(tasks.c.ref)
-        return [TASK.validate_json(body) for body in await self._database.values(query)]
+        query = self._select(tasks, None, None, ref=refs, state=states)
+        bodies = [] if query is None else await self._database.values(query.order_by(tasks.c.ref))
+        return list(map(TASK.validate_json, bodies))
 
     def _select(
         self, table: sa.Table, since: datetime | None, until: datetime | None, **among: Collection[Any] | None
-    ) -> sa.Select[str]:
+    ) -> sa.Select[str] | None:
+        """None where nothing can match."""
+        if any(values is not None and not values for values in among.values()):
+            return None
         # `place || ''` keeps the planner off the place index, which nearly every row would pass.
         query = sa.select(table.c.body).where((table.c.place + "").in_(self.viewer.places))
         for column, values in among.items():

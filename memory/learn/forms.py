@@ -43,10 +43,9 @@ FORMS = (
     _work(Act.MOVE, rf"(?:{_I} )?(?:postpon|delay)(?:e|ed|ing)? (?P<what>.+?)"),
     _work(
         Act.MOVE,
-        rf"(?:{_I} )?(?:mov|push|reschedul)(?:e|ed|ing) (?:back )?(?P<what>.+?)(?: back)?",
+        rf"(?:{_I} )?(?:mov|push|reschedul)(?:e|ed|ing)? (?:back )?(?P<what>.+?)(?: back)?",
         dated=True,
     ),
-    _work(Act.MOVE, rf"{_I} push (?:back (?P<what>.+)|(?P<thing>.+) back)", dated=True),
     _work(Act.MOVE, rf"{_WHAT}(?:미[루룹룰뤄뤘]\S*|연기{_DOING})"),
     _work(Act.MOVE, rf"{_WHAT}변경{_DOING}", dated=True),
     _work(Act.DROP, rf"{_I} (?:dropp(?:ed|ing)|cancell?(?:ed|ing)) (?P<what>.+)"),

@@ -14,6 +14,7 @@ from memory.journal.journal import Journal, Learning
 from memory.learn import rules
 from memory.learn.extract import THREAD_MESSAGES, extract
 from memory.learn.validate import Context
+from memory.learn.vocabulary import SMALL_TALK
 from memory.ports import Clock, Model, ModelDownError, ModelOutputError
 from memory.recall.recipes import LEARN, Query
 from memory.recall.view import View
@@ -41,7 +42,7 @@ async def learn(
         ]
         await journal.settle(read, claims, state, clock())
 
-    if not keywords(episode.text):
+    if not keywords(SMALL_TALK.sub("", episode.text)):
         return await settle(episode, [], "rules", Learning.DONE)
     unusable = False
     if model:

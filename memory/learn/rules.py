@@ -46,7 +46,7 @@ def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
         if not found or (form.date == "required" and not spans):
             continue
         # "금요일까지 요금제를 변경하겠습니다" promises a change; "금요일로 변경" moves a target.
-        if form.act is Act.MOVE and "변경" in bare and not body[spans[-1][1] :].startswith(("로", "으로", "까지로")):
+        if form.act is Act.MOVE and form.date == "required" and not _is_destination(body, *spans[-1]):
             continue
         reading = _reading(form, found.groupdict(""), sentence, episode)
         if _vetoed(reading, episode, bare, condition):
@@ -58,6 +58,11 @@ def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
             return replace(reading, when=Dated(vague))
         return _with_date(reading, body, dates_in(body, episode, "past") if _looks_back(reading) else dates)
     return None
+
+
+def _is_destination(body: str, start: int, end: int) -> bool:
+    marked = re.search(r"\b(?:to|until|from|for)(?: the)? $", body[:start], re.IGNORECASE)
+    return bool(marked) or body[end:].startswith(("로", "으로", "까지로"))
 
 
 def _looks_back(reading: Reading) -> bool:
@@ -80,7 +85,7 @@ def _with_date(reading: Reading, body: str, dates: list[When]) -> Reading | None
 
 
 def _reading(form: forms.Form, parts: dict[str, str], sentence: str, episode: Episode) -> Reading:
-    what = (parts.get("what") or parts.get("thing", "")).strip(" ,")
+    what = parts.get("what", "").strip(" ,")
     subject = re.sub(
         r"(?<=\S)[을를은는](?=\s|$)", lambda m: m[0] if m[0] in "은는" and m.end() < len(what) else "", what
     )

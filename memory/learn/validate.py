@@ -111,20 +111,23 @@ def _owner(candidate: Candidate, context: Context, about: Fact | None) -> Person
     if owner is None:
         raise VetoError("owner")
     sentence = widen(context.episode.text, candidate.excerpt.strip())
+    clause = vocabulary.main_clause(sentence, candidate.excerpt.strip())
     first_person = vocabulary.FIRST_PERSON.search(candidate.excerpt)
     if owner == speaker:
-        others = (re.escape(person.name) for person in context.people.values() if person != speaker)
-        subject = rf"(?:^|\s)@?(?:{'|'.join(others) or '(?!)'}){_AS_SUBJECT}"
-        names_another = re.search(subject, vocabulary.main_clause(sentence, candidate.excerpt.strip()), re.IGNORECASE)
+        names_another = _is_subject([person for person in context.people.values() if person != speaker], clause)
         personal = candidate.kind in ("commitment", "state", "preference", "profile")
         doer = personal and candidate.act in ("assert", "report") and not candidate.condition
         _require(bool(first_person) or not (doer and names_another), "owner")
     else:
         named = owner.name.casefold() in sentence.casefold()
         _require(named or (about is not None and about.owner == owner), "owner")
-        _require(not first_person or candidate.act in ("check", "resume") or named, "owner")
+        _require(not first_person or candidate.act in ("check", "resume") or _is_subject([owner], clause), "owner")
     _require(about is None or about.commitment is None or about.owner == owner, "owner")
     return owner
+
+
+def _is_subject(people: Sequence[Person], clause: str) -> bool:
+    return any(re.search(rf"(?:^|\s)@?{re.escape(p.name)}{_AS_SUBJECT}", clause, re.IGNORECASE) for p in people)
 
 
 def _with_dates(reading: Reading, candidate: Candidate, context: Context) -> Reading:

@@ -52,6 +52,10 @@ HEARSAY = pattern(
     r"\b(?:(?!i\b)\w+ (?:said|says|wrote|told \w+)|according to|apparently)\b",
     r"[다라]고 (?:합니다|해요|하네요|하셨|했(?!잖)|들었|적|썼)|[했됐한된]대요?\W*$|[했됐한]답니다",
 )
+SMALL_TALK = pattern(
+    r":[\w+-]+:|\b(?:thanks?|thx|ty|lol|haha|nice|cool|great|sure|yep|yeah|np|hi|hello|morning|got it)\b",
+    r"[ㄱ-ㅣ]+|(?:감사|고맙|고마워|알겠|안녕|수고|좋아요|좋네요|넵|넹|오케이)[가-힣]*",
+)
 FIRST_PERSON = pattern(r"\bi\b|제가|내가|저는|나는|겠습니다|겠어요|게요")
 QUOTATION = re.compile(r"```.*?```|\"[^\"\n]*\"|“[^“”]*”|「[^「」]*」|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 CLAUSE_END = pattern(r"[\n;]|(?<=[.!?])\s|\s/\s|,? (?:but|and|so) |(?<=[었았했됐]고),? |(?<=지만|는데),? |(?<=니다)\s")
