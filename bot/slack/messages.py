@@ -94,4 +94,4 @@ class Messages:
             return target if not label else label if target.endswith(label) else f"{label} ({target})"
 
         plain = _MARKUP.sub(typed, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-        return plain.strip().lstrip(",: "), tuple(people.values())
+        return re.sub(r"^[,:]\s", "", plain.strip()).strip(), tuple(people.values())
