@@ -1,0 +1,100 @@
+"""The masker hides the secret, and only the secret."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memory.learn.redact import MASK, redact
+
+# Token shapes are put together here so that no scanner trips on the repository.
+FILL = "aB3dE5fG7h" * 10
+BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
+CARD = "4111" + "1111" * 3
+TOKENS = [
+    *(prefix + FILL[:36] for prefix in ("sk-" + "ant-api03-", "sk-" + "proj-", "ghp" + "_", "github" + "_pat_")),
+    *(prefix + FILL[:36] for prefix in ("glpat" + "-", "xoxb" + "-12-34-", "xapp" + "-1-", "sk_" + "live_")),
+    *(prefix + FILL[:36] for prefix in ("AI" + "za", "npm" + "_", "hf" + "_")),
+    "AK" + "IA" + FILL[:16].upper(),
+    "pypi-" + "AgEIcHlwaS5vcmc" + FILL,
+    "SG" + f".{FILL[:22]}.{FILL[:43]}",
+    "SK" + "0a1b" * 8,
+    "ey" + f"J{FILL[:20]}.{FILL[:30]}.{FILL[:43]}",
+]
+SECRETS = [
+    ("password is {}", "hunter2"),
+    ("the password is {}.", "swordfish"),
+    ("pw: {}", "abc123!"),
+    ("DB_PASSWORD={}", "letmein"),
+    ('"password": "{}",', "letmein"),
+    ("run --password {} -v", "x"),
+    ("비밀번호는 {} 입니다", "hunter2-example"),
+    ("비번 {}임", "abcd1234"),
+    ("암호: {}", "abcd1234"),
+    ("패스워드는 {}입니다", "abc123"),
+    ("비번은 `{}`예요", "abc123"),
+    ('the passphrase is "{}"', "correct horse battery staple"),
+    ("changed the password to {}", "Autumn#24"),
+    ("the password for staging is {}, ok?", "Autumn#24"),
+    ("비밀번호를 {}로 바꿨어요", "Autumn#24"),
+    ("DB_PASSWORD={}", "supersecret"),
+    ("비번 바꿨어요: {}", "Autumn#24"),
+    ("use {} as the password", "Autumn#24"),
+    ("<password>{}</password>", "Autumn#24"),
+    ("PIN is {}", "4821"),
+    ("postgres://u:{}@h/db", "p"),
+    ("https://example.com/?token={}&page=2", "abc123"),
+    ("Authorization: Bearer {}", FILL[:20]),
+    ("Authorization: Basic {}", "dTpw" + "YXNz"),
+    ("https://hooks.slack" + ".com/services/{}", "T01/B01/" + FILL[:24]),
+    ("api key: {}", FILL[:20]),
+    ("SECRET_KEY={}", FILL[:20]),
+    ("aws_secret_access_key = {}", FILL[:39] + "/"),
+    ("토큰은 {}입니다", FILL[:20]),
+    *(("번호는 {}입니다", gap.join(("900101", "1234567"))) for gap in ("-", " ", " - ", "")),
+    ("외국인등록번호 {}", "950505" + "-5234567"),
+    *(("카드 {}로 결제", gap.join(("4111", "1111", "1111", "1111"))) for gap in ("-", " ", "")),
+    ("amex {} 12/28", "3782 822463" + " 10005"),
+    *(("이거{}를 쓰세요", token) for token in TOKENS),
+]
+HARMLESS = [
+    *("a1b2c3d", "a1b2c3d4e5" * 4, "a1b2c3d4" * 8, "123e4567-e89b-42d3-a456-426614174000", "http://localhost:8080/a@b"),
+    *(f"order {CARD}", f"주문번호: {CARD}", f"ORD-{CARD}", "1701011234567", "1701011234.567890", "010-1234-5678"),
+    *("https://x.slack.com/archives/C01/p1701011234567890", "2026-03-04", "v1.2.3", "10.0.0.1", "max_tokens=8000"),
+    *("the password is wrong", "password reset flow", "I'll rotate the API key by Friday", "the token is expired"),
+    *("비밀번호 재설정 페이지", "비밀번호가 뭐였지?", "토큰은 만료됐어요", "비밀번호는 8자 이상", "token: str"),
+    *('password = request.form["password"]', 'os.environ["API_KEY"]', "SECRET=${SECRET}", "token: <your-token>"),
+    *("password: ****", "use the --password flag", "send the password to mina@example.com", "pin 2024 roadmap"),
+    '"password": "비밀번호를 입력하세요"',
+]
+
+
+@pytest.mark.parametrize(("sentence", "secret"), SECRETS)
+def test_only_the_secret_is_masked(sentence: str, secret: str) -> None:
+    assert redact(sentence.format(secret)) == sentence.format(MASK)
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_identifiers_talk_and_code_are_left_alone(text: str) -> None:
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize("gap", ["\n", "\r\n", "\n+", "\n-", "\n ", "\\n", " "])
+def test_each_line_of_a_private_key_is_masked_in_place(gap: str) -> None:
+    assert redact(gap.join([BEGIN, FILL[:64], "aB3d==", END, "ok"])) == gap.join([BEGIN, MASK, MASK, END, "ok"])
+
+
+def test_a_key_cut_off_at_either_end_is_masked() -> None:
+    assert redact(f"{BEGIN}\n{FILL[:64]}\nis this right?") == f"{BEGIN}\n{MASK}\nis this right?"
+    assert redact(f"@@ -9 +9 @@\n-{FILL[:64]}\n+aB3d\n {END}") == f"@@ -9 +9 @@\n-{MASK}\n+{MASK}\n {END}"
+
+
+PIECES = [BEGIN, END, MASK, CARD, FILL[:40], *TOKENS[:3], "password", "비번", "token", " is ", *"\n\r\u2028 =:\"'+-.1"]
+WHOLE = [sentence.format(secret) for sentence, secret in SECRETS]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES) | st.sampled_from(WHOLE) | st.text(max_size=3), max_size=12).map("".join))
+def test_masking_is_idempotent_and_keeps_the_lines(text: str) -> None:
+    masked = redact(text)
+    assert redact(masked) == masked
+    assert len(masked.splitlines()) == len(text.splitlines())
