@@ -6,8 +6,18 @@ features:
     display_name: Daybook
     always_online: true
   app_home:
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  shortcuts:
+    - name: Remember this
+      type: message
+      callback_id: remember
+      description: Keep this message in memory · 이 메시지 기억하기
+    - name: Forget this
+      type: message
+      callback_id: forget
+      description: Erase your message from memory · 이 메시지 잊기
   slash_commands:
     - command: /today
       description: Your plan for today · 오늘 할 일
@@ -26,8 +36,9 @@ oauth_config:
       - app_mentions:read
       - chat:write
       - commands
+      - files:write # sends a person their export
       - im:write # opens a DM
-      - reactions:write # shows that work has begun
+      - reactions:write # shows that work has begun, and marks what was kept
       - users:read # names, time zones, and who is a guest
       # Messages with their edits and deletions, and the thread of a mention
       - channels:history
@@ -44,6 +55,7 @@ settings:
     is_enabled: true
   event_subscriptions:
     bot_events:
+      - app_home_opened
       - app_mention
       - message.channels
       - message.groups

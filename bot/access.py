@@ -4,12 +4,13 @@ import asyncio
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bot.places import Destination, channel_place, repositories_among, repository_place, user_place
+from bot.places import Destination, channel_place, repositories_among, repository_place, thread_place, user_place
 from bot.store.options import ChannelOptions, Options, PersonOptions
 from integrations.directory import Directory
 from integrations.github import GitHub, GitHubError
 from integrations.recent import Recent
 from memory.domain.audience import Viewer
+from memory.domain.claims import Kind
 from memory.journal.journal import Journal
 from memory.ports import Clock
 
@@ -37,10 +38,20 @@ class Access:
 
     async def audience(self, to: Destination) -> Audience:
         places = await self._conversations(to)
+        if to.thread:  # an isolated thread's words, inside that thread alone
+            here = places & {channel_place(to.channel), user_place(to.user)}
+            places |= {thread_place(place, f"{to.channel}:{to.thread}") for place in here}
         repositories = repositories_among(await self._journal.places())
         answers = await asyncio.gather(*(self.may_read(name, to) for name in repositories), return_exceptions=True)
         places |= {repository_place(name) for name, answer in zip(repositories, answers, strict=True) if answer is True}
-        return Audience(Viewer(frozenset(places)), any(isinstance(answer, GitHubError) for answer in answers))
+        return Audience(
+            Viewer(frozenset(places), await self.muted()), any(isinstance(answer, GitHubError) for answer in answers)
+        )
+
+    async def muted(self) -> frozenset[tuple[str, Kind]]:
+        return frozenset(
+            (person, kind) for person, options in (await self._people.all()).items() for kind in options.muted
+        )
 
     async def may_read(self, repository: str, to: Destination) -> bool:
         """Whether a reply to this destination may draw on a repository."""

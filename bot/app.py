@@ -27,7 +27,7 @@ from bot.slack.connection import connected, sign_in
 from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages
 from bot.slack.surface import SlackSurface
-from bot.store.options import ChannelOptions, Options, PersonOptions
+from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
 from integrations.directory import Directory, SlackDirectory
 from integrations.embedder import load_local
 from integrations.github import GitHub
@@ -99,7 +99,10 @@ async def open_daybook(
             outbox=Outbox(database, surface, clock),
             people=people,
             channels=channels,
+            threads=Options(database, "thread", ThreadOptions),
+            workspace=Options(database, "workspace", WorkspaceOptions),
             model=model,
+            reader=reader,
             github=github,
             embedder_failed=embedder is None and settings.daybook_embedder != "off",
         )

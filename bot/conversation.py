@@ -1,12 +1,14 @@
 """What came before a message: its thread, or the last few minutes of a DM."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.logs import report
 from bot.places import channel_of
+from bot.services import Services
 from memory.domain.episodes import Episode
-from memory.journal.journal import Journal
+from memory.learn.redact import redact
 from memory.recall.view import View
 
 SITTING = timedelta(minutes=30)
@@ -17,7 +19,7 @@ ThreadReader = Callable[[Episode], Awaitable[list[Episode]]]
 
 
 async def conversation(
-    episode: Episode, view: View, journal: Journal, read_thread: ThreadReader | None
+    episode: Episode, view: View, services: Services, read_thread: ThreadReader | None
 ) -> list[Episode]:
     """In a channel that is not listened to, the rest of the thread is read for this request and not stored."""
     if episode.in_reply:
@@ -34,6 +36,13 @@ async def conversation(
         except Exception as error:  # the stored part of the thread will do
             report(error, episode=episode.id)
         else:
-            known = {entry.id for entry in await journal.entries([message.id for message in live])}
-            said += [message for message in live if message.id not in known and message.said_at <= episode.said_at]
+            known = {entry.id for entry in await services.memory.journal.entries([message.id for message in live])}
+            people = await services.people.all()
+            said += [
+                replace(message, text=redact(message.text))
+                for message in live
+                if message.id not in known
+                and message.said_at <= episode.said_at
+                and (message.speaker.id not in people or people[message.speaker.id].consents(message.said_at))
+            ]
     return sorted((earlier for earlier in said if earlier.id != episode.id), key=lambda earlier: earlier.said_at)

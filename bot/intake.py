@@ -1,48 +1,86 @@
 """What people say becomes an episode, in the journal before anyone is told that it arrived."""
 
+import json
+import unicodedata
 from dataclasses import replace
 
+from bot.consent import with_consent
 from bot.jobs import Jobs
 from bot.places import Destination, user_place
-from bot.router import route
+from bot.router import PASSING, route
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest, scope
+from memory.learn.redact import redact
 
 
 class Intake:
     def __init__(self, services: Services, jobs: Jobs) -> None:
         self._services, self._jobs = services, jobs
 
-    async def message(self, episode: Episode, to: Destination | None) -> None:
-        """`to` is where the reply goes, if one is due. Safe to repeat: all of it happens once."""
-        if episode.addressed and route(episode.text, episode.speaker.local(episode.said_at)).skill != "remember":
-            episode = replace(episode, role=Role.REQUEST)
-        fresh = await self._services.memory.record(episode)
-        if to and await self._services.outbox.owe(episode.id, to):
+    async def message(self, episode: Episode, to: Destination) -> None:
+        """Safe to repeat: all of it happens once. Only a message that addresses the bot gets a reply."""
+        services = self._services
+        episode = replace(episode, text=unicodedata.normalize("NFC", episode.text))
+        text = episode.text if episode.skill else redact(episode.text)
+        episode = await with_consent(
+            services, replace(episode, text=text, masked=episode.masked or text != episode.text)
+        )
+        if episode.addressed:
+            skill = episode.skill or route(text, episode.speaker.local(episode.said_at)).skill
+            episode = replace(episode, passing=episode.passing or skill in PASSING)
+            if episode.passing or episode.skill or skill != "remember":
+                episode = replace(episode, role=Role.REQUEST)
+        if episode.passing and (not episode.addressed or episode.revision):
+            if episode.revision:  # what it said before the edit must not stay either
+                await self.deleted(episode.id)
+            return
+        fresh = await services.memory.record(episode)
+        if episode.addressed and await services.outbox.owe(episode.id, to):
             self._jobs.respond(episode.id)
         elif fresh:
             self._jobs.put("learn", episode.id, str(episode.revision))
+            if episode.masked:
+                key = f"masked {episode.id} {episode.revision}"
+                await self.press(
+                    key, episode.speaker, "masked", "", replace(to, alone=True, message=None, ephemeral=True)
+                )
 
     async def command(
         self, key: str, person: Person, text: str, to: Destination, mentions: tuple[Person, ...] = ()
     ) -> None:
         """A slash command's text is private to its sender, wherever it was typed."""
-        await self.message(replace(self.private(key, person, Role.REQUEST), text=text, mentions=mentions), to)
+        await self.message(replace(self.private(key, person), text=text, mentions=mentions), to)
 
-    async def press(self, key: str, person: Person, skill: str, value: str, to: Destination, answers: str = "") -> None:
-        """A button, or a form with its answers as JSON."""
-        await self.message(
-            replace(self.private(key, person, Role.REQUEST), skill=skill, shown=(value,), text=answers), to
+    async def press(
+        self, key: str, person: Person, skill: str, value: str, to: Destination, answers: dict[str, str] | None = None
+    ) -> None:
+        """A button, or a form with its answers. Those live on only in what they make."""
+        clean = {name: redact(words) for name, words in (answers or {}).items()}
+        episode = replace(
+            self.private(key, person),
+            skill=skill,
+            shown=(value,),
+            text=json.dumps(clean, ensure_ascii=False) if answers else "",
+            masked=bool(answers) and clean != answers,
+            passing=bool(answers) or skill == "home",
         )
+        await self.message(episode, to)
+
+    async def kept_by(self, key: str, person: Person, episode: Episode, to: Destination) -> None:
+        """The "Remember this" shortcut, on anyone's message."""
+        episode = await with_consent(self._services, replace(episode, text=redact(episode.text), addressed=False))
+        if not episode.passing:
+            await self._services.memory.record(episode)
+        await self.press(key, person, "remember", episode.id, to)
 
     async def deleted(self, episode_id: str) -> None:
         await self._services.memory.forget([episode_id])
         self._jobs.index()
 
-    def private(self, key: str, person: Person, role: Role) -> Episode:
+    def private(self, key: str, person: Person) -> Episode:
         return Episode(
             id=digest("private", key),
-            role=role,
+            role=Role.STATEMENT,
             place=user_place(person.id),
             scope=scope("user", person.id),
             speaker=person,

@@ -6,9 +6,11 @@ from datetime import timedelta
 import structlog
 
 from bot.background import Background
+from bot.compaction import compact_everything
 from bot.learning import Learner
 from bot.queue import Queue
 from bot.responder import Responder
+from bot.retention import expire
 from bot.services import Services
 from bot.snapshots import Snapshots
 from memory.graph import GraphError
@@ -37,6 +39,8 @@ class Jobs:
                 await self._learner.learn(key)
             case "github" if self._snapshots:
                 await self._snapshots.take()
+            case "compact":
+                await compact_everything(self._services)
             case "sweep" if not self._sweeping.locked():
                 async with self._sweeping:
                     await self._sweep()
@@ -91,5 +95,6 @@ class Jobs:
             await self._learner.learn(entry.id, Learning.PROVISIONAL)
             if (after := await journal.entry(entry.id)) and after.learning == Learning.PROVISIONAL:
                 break  # the model is still away
+        await expire(services)
         if self.queue:
             await self.queue.prune()

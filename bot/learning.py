@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 
 from bot.conversation import ThreadReader, conversation
-from bot.places import Destination, channel_of
+from bot.places import Destination, user_of
 from bot.services import Services
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode
@@ -34,9 +34,17 @@ class Learner:
             if entry is None or entry.learning != state:
                 return
             viewer, thread = Viewer.of(episode.place), []
+            channel, _, parent = episode.thread.partition(":")
+            keeper = user_of(episode.place)
             if services.model:
-                channel = channel_of(episode.place)
-                here = Destination(user=episode.speaker.id, channel=channel or "", alone=channel is None)
+                here = Destination(
+                    user=keeper or episode.speaker.id, channel=channel, alone=bool(keeper), thread=parent
+                )
                 viewer = (await services.access.audience(here)).viewer
-                thread = await conversation(episode, memory.view(viewer), memory.journal, self._read_thread)
-            await memory.learn(episode, viewer, thread)
+                thread = await conversation(episode, memory.view(viewer), services, self._read_thread)
+            review_all = (await services.people.get(episode.speaker.id)).review_all
+            await memory.learn(episode, viewer, thread, review_all=review_all)
+        if not (episode.addressed or keeper) and state is Learning.PENDING:
+            claims = await memory.view(Viewer.of(episode.place)).claims(episodes=[episode_id])
+            if any(claim.kept_at and claim.stands_alone for claim in claims):
+                await services.outbox.surface.mark_kept(episode)

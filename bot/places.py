@@ -11,6 +11,11 @@ def channel_place(channel: str) -> str:
     return f"channel:{channel}"
 
 
+def thread_place(place: str, thread: str) -> str:
+    """Where an isolated thread's words are kept. `thread` is the channel and the first message's `ts`."""
+    return ":".join([*place.split(":")[:2], thread])
+
+
 def repository_place(repository: str) -> str:
     return f"repository:{repository}"
 
@@ -21,6 +26,10 @@ def repositories_among(places: set[str]) -> list[str]:
 
 def channel_of(place: str) -> str | None:
     return place.split(":")[1] if place.startswith("channel:") else None
+
+
+def user_of(place: str) -> str | None:
+    return place.split(":")[1] if place.startswith("user:") else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +46,10 @@ class Destination:
     """Set for commands and buttons, whose replies are ephemeral."""
     replaces: bool = False
     """Whether the reply takes the place of a note that work has begun."""
+    ephemeral: bool = False
+    """For a notice that nobody asked for, and so has no `response_url`."""
+    home: str | None = None
+    """Set when the reply is the App Home: where in it the person is."""
     trigger: str | None = None
     terminal: bool = False
     """Owed by a terminal, so a server on the same data folder must leave it alone."""

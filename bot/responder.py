@@ -7,13 +7,16 @@ from datetime import timedelta
 from bot.conversation import ThreadReader, conversation
 from bot.learning import Learner, stored_episode
 from bot.logs import report
+from bot.places import Destination
 from bot.reply import Reply, row, say
 from bot.reply.catalogue import Voice, language_of
 from bot.reply.outbox import Debt
 from bot.router import SKILLS, Route, route
 from bot.services import Services
-from bot.skills import Request
+from bot.skills import Request, open_request
+from bot.skills.home import screen
 from memory.domain.episodes import Episode, Role
+from memory.recall.evidence import episodes_behind
 
 STALE = timedelta(minutes=30)
 RETRY_SECONDS = (0.2, 1)
@@ -22,78 +25,77 @@ RETRY_SECONDS = (0.2, 1)
 class Responder:
     def __init__(self, services: Services, learner: Learner, read_thread: ThreadReader | None) -> None:
         self._services, self._learner, self._read_thread = services, learner, read_thread
-        self._busy: set[str] = set()
+        self._busy = services.outbox.busy
 
     async def respond(self, key: str) -> None:
         if key in self._busy:
             return
         self._busy.add(key)
         try:
-            for pause in (*RETRY_SECONDS, None):
+            for pause in (*RETRY_SECONDS, 0):
                 try:
                     for debt in await self._services.outbox.debts(key):
                         await self._pay(debt)
                     return
                 except Exception as error:  # it stays owed, and the sweep tries again
                     report(error, request=key)
-                    await asyncio.sleep(pause or 0)
+                    await asyncio.sleep(pause)
         finally:
             self._busy.discard(key)
 
     async def _pay(self, debt: Debt) -> None:
-        outbox = self._services.outbox
-        episode = await stored_episode(self._services, debt.id)
-        if self._services.clock() - debt.owed_at > STALE or not (episode or debt.reply):
-            return await outbox.settle(debt.id)
-        await outbox.surface.working(debt.to, True)
+        services, outbox = self._services, self._services.outbox
+        episode, reply = await stored_episode(services, debt.id), debt.reply
+        due = services.clock() - debt.owed_at <= STALE
+        await outbox.surface.working(debt.to, due)
         try:
-            await outbox.pay(debt, debt.reply or await self._reply(episode, debt) if episode else debt.reply or Reply())
+            if due and episode and reply is None:
+                reply = await outbox.hold(debt.id, await self._reply(episode, debt.to))
+            if episode and episode.passing:
+                await services.memory.forget([episode.id])
+            if due and reply and not (await services.directory.profile(debt.to.user)).deactivated:
+                await outbox.surface.post(debt.id, debt.to, reply, again=debt.reply is not None)
+            await outbox.settle(debt.id)
         finally:
             await outbox.surface.working(debt.to, False)
-        if episode and episode.skill and episode.text:
-            await self._services.memory.forget([episode.id])  # a form's answers live on only in what they made
-        return None
 
-    async def _reply(self, episode: Episode, debt: Debt) -> Reply:
-        services, words = self._services, "" if episode.skill else episode.text
-        voice = Voice(language_of(words, ""), episode.speaker, services.clock())
+    async def _reply(self, episode: Episode, to: Destination) -> Reply:
         try:
-            locale = (await services.directory.profile(episode.speaker.id)).locale
-            voice = replace(
-                voice,
-                language=language_of(words, locale, (await services.people.get(episode.speaker.id)).language),
-            )
-            return await self._run(episode, debt, voice)
+            return await self._run(episode, to)
         except Exception as error:
+            voice = Voice(language_of(episode.text, ""), episode.speaker, self._services.clock())
             return say(voice("note.failure", reference=report(error, request=episode.id)))
 
-    async def _run(self, episode: Episode, debt: Debt, voice: Voice) -> Reply:
-        services, memory = self._services, self._services.memory
-        to = (
-            Route(episode.skill, episode.shown[0])
-            if episode.skill
-            else route(episode.text, episode.speaker.local(voice.now))
-        )
-        if to.skill == "remember":
-            await self._learner.learn(episode.id)
+    async def _run(self, episode: Episode, to: Destination) -> Reply:
+        services = self._services
+        now = episode.speaker.local(services.clock())
+        chosen = Route(episode.skill, episode.shown[0]) if episode.skill else route(episode.text, now)
+        if chosen.skill == "remember" and not episode.passing:
+            await self._learner.learn(episode.shown[0] if episode.skill else episode.id)
             episode = await stored_episode(services, episode.id) or episode
-            to = to if episode.role is Role.STATEMENT else replace(to, skill="answer")
-        audience = await services.access.audience(debt.to)
-        view = memory.view(audience.viewer)
-        request = Request(
-            episode=episode,
-            argument=to.argument,
-            to=debt.to,
-            voice=replace(voice, now=services.clock()),
-            view=view,
-            services=services,
-            conversation=await conversation(episode, view, memory.journal, self._read_thread),
+            if episode.role is Role.REQUEST and not episode.skill:  # the model took it for a question
+                chosen = replace(chosen, skill="answer")
+        request = await open_request(services, episode, chosen.argument, to)
+        request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))
+        reply = await SKILLS[chosen.skill](request)
+        if reply.form:
+            return reply
+        if not episode.passing and (reply.shown or not episode.skill):
+            await self._record_run(request, SKILLS[chosen.skill].__name__, reply)
+        if to.home is not None:
+            reply = await screen(await open_request(services, episode, "", to, request.notes), reply)
+        if episode.masked:
+            request.note("masked")
+        return reply.plus(*(row("note", note) for note in request.notes))
+
+    async def _record_run(self, request: Request, skill: str, reply: Reply) -> None:
+        """An answer's words are kept for "why?", and erased with anything that they drew on."""
+        text = "\n".join(line.text for line in reply.rows if line.spans) if skill == "answer" else ""
+        uses = episodes_behind(await request.view.evidence(reply.shown)) if text else ()
+        stored = {entry.id for entry in await self._services.memory.journal.entries(reply.shown)}
+        read_in_passing = {said.id for said in request.conversation} - stored
+        run = replace(request.episode, id=request.run_id, role=Role.RUN, said_at=self._services.clock(), skill=skill)
+        text = text if read_in_passing.isdisjoint(reply.shown) else ""
+        await self._services.memory.record(
+            replace(run, text=text, shown=reply.shown, mentions=(), uses=(*uses, request.episode.id))
         )
-        if audience.github_unchecked:
-            request.note("github_failed")
-        skill = SKILLS[to.skill]
-        reply = await skill(request)
-        answered = "\n".join(line.text for line in reply.rows if line.spans) if to.skill == "answer" else ""
-        run = replace(episode, id=request.run_id, role=Role.RUN, said_at=services.clock(), skill=skill.__name__)
-        await memory.record(replace(run, text=answered, shown=reply.shown, mentions=()))
-        return reply if reply.form else reply.plus(*(row("note", note) for note in request.notes))

@@ -1,19 +1,19 @@
 """Which skill a request is for."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.skills import Skill, promises, settings, verdicts
+from bot.intent import intent
+from bot.skills import Skill, consent, forgetting, promises, settings, verdicts
 from bot.skills.answer import answer
-from bot.skills.remember import remember
+from bot.skills.home import editing
+from bot.skills.remember import masked, remember
 from bot.skills.review import review
 from bot.skills.today import today
 from bot.skills.why import why
 from bot.skills.worklog import worklog
 from memory.domain.dates import read_range
-from memory.domain.tasks import REFERENCE
 from memory.learn.vocabulary import only_asks, pattern
 
 SKILLS: dict[str, Skill] = {
@@ -30,8 +30,37 @@ SKILLS: dict[str, Skill] = {
             settings.unbind,
             settings.link,
         ),
+        *(
+            settings.review_all,
+            settings.use,
+            masked,
+            forgetting.forget,
+            forgetting.forget_words,
+            forgetting.export_mine,
+        ),
+        *(
+            consent.opt_out,
+            consent.opt_in,
+            consent.pause,
+            consent.off_record,
+            consent.isolate,
+            consent.on_record,
+            consent.retention,
+        ),
+        *(
+            editing.home,
+            editing.search,
+            editing.searched,
+            editing.add,
+            editing.added,
+            editing.merge,
+            editing.merged,
+            editing.compact,
+        ),
     )
 } | {"more": today}
+# A request to forget or not to keep something is not kept itself.
+PASSING = frozenset({"forget_words", "off_record", "isolate"})
 
 _PLEASE = r"(?: ?(?:좀 )?(?:보여|알려|정리해|작성해|써|만들어) ?(?:줘|주세요)| please)?"
 _SWITCH = "on|off|켜기|끄기"
@@ -43,7 +72,25 @@ SUBCOMMANDS = {
     "bind": ("bind|저장소 연결", r"\S+/\S+"),
     "unbind": ("unbind|저장소 해제", r"\S+/\S+"),
     "link": ("link|계정 연결", r"(?:@.+ )?[\w-]+"),
+    "review_all": ("review|검토", _SWITCH),
+    "use": ("use|사용", rf"(?:\S+ )?(?:{_SWITCH})"),
+    "opt_out": ("opt ?-?out|기록 거부", ""),
+    "opt_in": ("opt ?-?in|resume|기록 재개|재개", ""),
+    "pause": ("pause|일시 ?정지|일시 ?중지", r"(?:for )?\d+ ?\w+"),
+    "off_record": (
+        "(?:(?:keep |make )?this (?:thread )?(?:is )?)?off[ -]the[ -]record"
+        "|(?:이 스레드는? )?(?:오프 ?더 ?레코드\\S*|기록하지 ?(?:마|말아 ?줘|마세요))",
+        "",
+    ),
+    "on_record": ("(?:back )?on[ -]the[ -]record|온 ?더 ?레코드|다시 기록해 ?줘", ""),
+    "isolate": ("isolated?(?: this(?: thread)?)?|(?:이 스레드[를는]? )?격리(?:해 ?줘)?", ""),
+    "retention": ("retention|보관 ?기간", r"(?:\S+ )?(?:\d+ ?\w*|off|끄기)"),
+    "export_mine": ("export(?: my data)?|(?:내 데이터 )?내보내기", ""),
+    "compact": ("compact|기억 정리", ""),
 }
+_FORGET = pattern(
+    r"(?:please )?/?forget(?: (?:about )?(?P<after>.+))?|(?P<before>.*?) ?잊(?:어|어 ?줘|어 ?주세요|어버려|기)"
+)
 _TODAY = pattern(
     rf"(?:/today\b.*|today|(?:my |today's )?plan(?: for today)?|what should i (?:do|work on) today"
     r"|what's (?:on )?my plan(?: for)? today"
@@ -58,15 +105,6 @@ _WHY = pattern(
     r"why|why do you (?:think|say|believe) (?:that|so)|how do you know(?: that)?|sources?",
     r"왜|왜 그렇게 \S+|(?:근거|출처)[가는]?(?: 뭐\S*)?",
 )
-_REVIEW_WORD = pattern(r"\b(?:re-?)?review\b|리뷰")
-_ASKS_FOR_REVIEW = pattern(
-    r"^(?:please |(?:can|could|would) you (?:please )?)?(?:re-?)?review\b(?! (?:is|was|of|meeting)\b)",
-    r"리뷰\S* ?(?:좀|다시|부탁|해 ?(?:줘|주|줄|봐))|^(?:다시 |재)리뷰$",
-)
-_ABOUT_A_REVIEW = pattern(
-    r"\b(?:i|we|who|what|when|why|is|was|did|has)\b(?! (?:need|want|would like))|\b(?:done|finished)\b",
-    r"겠|게요|예정|했|완료|끝|중입|누가|언제|왜|어떻게|됐|미[루룹]|취소|[되나]면",
-)
 
 
 @dataclass(frozen=True)
@@ -77,16 +115,10 @@ class Route:
 
 def route(text: str, now: datetime) -> Route:
     """For words put to the bot. Slash commands do not work in threads, so each also works as a mention."""
-    text = unicodedata.normalize("NFC", text).strip()
     line = " ".join(text.split()).rstrip("?.!~ ")
     if len(line) <= 300 and (found := _command(line, now)):
         return found
-    rest = REFERENCE.sub("", line).strip()
-    if _ASKS_FOR_REVIEW.search(rest) or (
-        rest != line and _REVIEW_WORD.search(rest) and not _ABOUT_A_REVIEW.search(rest)
-    ):
-        return Route("review", text)
-    return Route("answer" if only_asks(text) else "remember", text)
+    return Route(intent(text), text)
 
 
 def _command(line: str, now: datetime) -> Route | None:
@@ -94,6 +126,8 @@ def _command(line: str, now: datetime) -> Route | None:
     line = line[explicit.end() :] if explicit else line
     if _TODAY.fullmatch(line):
         return Route("today")
+    if found := _FORGET.fullmatch(line):
+        return Route("forget_words", found["after"] or found["before"] or "")
     if _WHY.fullmatch(line):
         return Route("why")
     if found := _WORKLOG.fullmatch(line) or _WHAT_I_DID.fullmatch(line):

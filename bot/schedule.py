@@ -9,7 +9,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from bot.jobs import Jobs
 from memory.ports import Clock
 
-EVERY = {"github": timedelta(minutes=10), "sweep": timedelta(minutes=1)}
+EVERY = {"github": timedelta(minutes=10), "sweep": timedelta(minutes=1), "compact": timedelta(days=1)}
 
 
 @contextmanager

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from bot.access import Access
 from bot.reply.outbox import Outbox
-from bot.store.options import ChannelOptions, Options, PersonOptions
+from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
 from integrations.directory import Directory
 from integrations.github import GitHub
+from memory.domain.audience import Viewer
 from memory.memory import Memory
 from memory.ports import Clock, Model
+from memory.recall.view import View
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +22,19 @@ class Services:
     outbox: Outbox
     people: Options[PersonOptions]
     channels: Options[ChannelOptions]
+    threads: Options[ThreadOptions]
+    workspace: Options[WorkspaceOptions]
     model: Model | None
+    reader: Model | None
+    """The small model, for extraction and compaction."""
     github: GitHub | None
     embedder_failed: bool
+
+    async def everywhere(self) -> View:
+        """For upkeep, and to find a person's own words in a channel that they have left. Never for a reply."""
+        return self.memory.view(Viewer(frozenset(await self.memory.journal.places())))
+
+    async def deactivate(self, person: str) -> None:
+        """Their GitHub link and whatever would make the bot write to them are gone."""
+        options = await self.people.get(person)
+        await self.people.reset(person, muted=options.muted, opted_out=options.opted_out)

@@ -10,10 +10,10 @@ import structlog
 from bot.places import repository_place
 from bot.services import Services
 from integrations.github import Account, Change, GitHub, GitHubError, Item
-from memory.domain.audience import Viewer
 from memory.domain.claims import OUTCOMES, Act, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.tasks import Task, split_ref
+from memory.learn.redact import redact
 from prompts import as_json
 
 BACKFILL = timedelta(days=14)
@@ -44,7 +44,7 @@ class Snapshots:
     async def take(self) -> None:
         async with self._turn:
             services, started = self._services, self._services.clock()
-            everything = services.memory.view(Viewer(frozenset(await services.memory.journal.places())))
+            everything = await services.everywhere()
             seen = await self._search()
             promised = await everything.claims(kinds=[Kind.COMMITMENT], since=started - WATCH)
             watched = {ref for claim in promised for ref in (*claim.tasks, *claim.blockers)}
@@ -78,9 +78,13 @@ class Snapshots:
     async def _search(self) -> Seen:
         seen = Seen()
         for user, options in (await self._services.people.all()).items():
-            if options.github is None:
+            if options.github is None or options.opted_out:
                 continue
-            seen.people[options.github.id] = (await self._services.directory.profile(user)).person
+            profile = await self._services.directory.profile(user)
+            if profile.deactivated:
+                await self._services.deactivate(user)
+                continue
+            seen.people[options.github.id] = profile.person
             if options.github_read_at is None:
                 seen.new.add(user)
             try:
@@ -120,6 +124,7 @@ class Snapshots:
             if known and known.state == "open":  # deleted, or no longer readable with this token
                 await journal.put_task(replace(known, state="abandoned"))
             return
+        item = replace(item, title=redact(item.title))
         assignees = [seen.people[account.id] for account in item.assignees if account.id in seen.people]
         author = seen.people.get(item.author.id)
         task = Task(
@@ -156,7 +161,9 @@ class Snapshots:
             scope=scope("task", item.ref),
             speaker=owner,
             said_at=change.at,
-            text=as_json({"task": item.ref, "change": change.what, "title": item.title, "detail": change.detail}),
+            text=as_json(
+                {"task": item.ref, "change": change.what, "title": item.title, "detail": redact(change.detail)}
+            ),
             source=item.url,
         )
         reading = Reading(

@@ -6,8 +6,10 @@ from dataclasses import replace
 from memory.domain.audience import Viewer
 from memory.domain.claims import Claim, Reading
 from memory.domain.episodes import Episode, Role
+from memory.graph import GraphError
 from memory.graph.index import Index
 from memory.graph.store import Store
+from memory.journal import erasure
 from memory.journal.database import Database
 from memory.journal.journal import MIGRATIONS, Journal, Learning, Verdict
 from memory.learn.learner import learn
@@ -67,4 +69,18 @@ class Memory:
         return await self.journal.judge(claim.id, verdict, person, self._clock(), instead)
 
     async def forget(self, episode_ids: Collection[str]) -> None:
-        await self.journal.forget(episode_ids)
+        await erasure.forget(self.journal.database, episode_ids)
+
+    async def excise(self, claims: Collection[Claim]) -> None:
+        await erasure.excise(self.journal.database, claims)
+
+    async def forget_verdicts(self, person: str) -> None:
+        await erasure.forget_verdicts(self.journal.database, person)
+
+    async def erase_from_graph(self) -> bool:
+        """False if the graph is down. It then erases its copies when it catches up."""
+        try:
+            await self.index.catch_up()
+        except GraphError:
+            return False
+        return True

@@ -18,6 +18,7 @@ links and status labels, so write none.
 - unconfirmed means that the target passed with no result: neither done nor failed. reported is someone's \
 word, for the day they named. confirmed is an observation, for the moment it was made. Keep them apart.
 - What has `replaced` or `ended` is history. Never give it as current.
+- Follow `style` and the preferences in `about_asker` for how you write.
 - Where evidence is in the other language, translate it."""
 
 TASKS = {

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from bot.replay.script import parse_step
 from bot.replay.steps import Placed
+from bot.sandbox.slack import shown_text
 
 MONDAY = "2026-03-02T10:00:00+09:00"
 PEOPLE = [
@@ -92,6 +93,17 @@ class Team:
     async def hits(self, user, query, channel=None, limit=10):
         hits = (await self.play(user=user, channel=channel, recall=query, limit=limit)).hits
         return [source for hit in hits for source in hit["sources"]]
+
+    async def open_home(self, user, *presses):
+        """The Home's text, after pressing the buttons with these names or with these words in their value."""
+        await self.slack.open_home(user)
+        await self.settle()
+        for value in presses:
+            await self.click(user, "home", value)
+        return self.screen(user)
+
+    def screen(self, user):
+        return shown_text(self.slack.homes[user]["blocks"])
 
     async def view(self, user, channel=None):
         return await self.stage.view(Placed(user=user, channel=channel))

@@ -140,4 +140,5 @@ async def test_every_scope_in_the_manifest_is_used(team):
     await team.say("U1", "I'll fix the build by Friday")
     await team.say("U1", "/today")
     await team.click("U1", "move", form={"date": "Monday"})
+    await team.say("U1", "/daybook export")
     assert team.slack.scopes_used == SCOPES

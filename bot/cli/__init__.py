@@ -1,5 +1,6 @@
 """The `daybook` command. Each command imports its work only when it runs, so that `--help` is instant."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -27,7 +28,7 @@ def serve() -> None:
     """Run the bot on Socket Mode, with its queue and its timers."""
     from bot.cli import running
 
-    running.run(running.serve, verbose=True)
+    running.run(running.serve, level=logging.INFO)
 
 
 @app.command()
@@ -51,7 +52,7 @@ def chat(user: User = LOCAL_USER) -> None:
     """Talk to the bot in this terminal, on your own data and keys, without Slack."""
     from bot.cli import chatting, running
 
-    running.run(chatting.chat, user)
+    running.run(chatting.chat, user, level=logging.ERROR)
 
 
 @app.command()
@@ -60,6 +61,14 @@ def doctor() -> None:
     from bot.cli import checkup, running
 
     running.run(checkup.doctor)
+
+
+@app.command()
+def export(user: User = LOCAL_USER) -> None:
+    """Print one person's messages, claims, facts and settings as JSON."""
+    from bot.cli import running
+
+    running.run(running.export, user)
 
 
 @app.command()

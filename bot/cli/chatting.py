@@ -1,7 +1,6 @@
 """`daybook chat`: the same skills, in a terminal."""
 
 import asyncio
-import json
 import uuid
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +12,6 @@ from bot.places import Destination
 from bot.reply.catalogue import catalogue, language_of
 from bot.schedule import EVERY
 from bot.settings import Settings
-from memory.domain.episodes import Role
 
 MOST_CHARACTERS = 40_000
 
@@ -33,11 +31,11 @@ async def chat(settings: Settings, user: str) -> None:
                 key, text = uuid.uuid4().hex, line.strip()
                 if len(text) > MOST_CHARACTERS:
                     raise BadInputError(f"A message can have at most {MOST_CHARACTERS:,} characters.")
-                if text.isdecimal() and 0 < int(text[:9]) <= len(terminal.buttons):
-                    button = terminal.buttons[int(text) - 1]
+                named = {name.lower(): b for n, b in enumerate(terminal.buttons, 1) for name in (str(n), b.label)}
+                if button := named.get(text.lower()):
                     await intake.press(key, person, button.name, button.value, to)
                 elif text:
-                    await intake.message(replace(intake.private(key, person, Role.STATEMENT), text=text), to)
+                    await intake.message(replace(intake.private(key, person), text=text), to)
                 await jobs.background.finish()
                 if form := terminal.form:
                     answers = {
@@ -49,6 +47,6 @@ async def chat(settings: Settings, user: str) -> None:
                         form.name,
                         form.value,
                         to,
-                        json.dumps(answers, ensure_ascii=False),
+                        answers,
                     )
                     await jobs.background.finish()

@@ -14,6 +14,7 @@ from bot import logs
 from bot.app import Daybook, open_bot, open_daybook, wall_clock
 from bot.cli.terminal import Terminal
 from bot.errors import ExpectedError
+from bot.export import export as own_data
 from bot.schedule import timers
 from bot.settings import Settings, load_settings
 from integrations.directory import LocalDirectory
@@ -23,7 +24,7 @@ log = structlog.get_logger()
 
 
 def run[*Arguments](
-    command: Callable[[Settings, *Arguments], Awaitable[None]], *arguments: *Arguments, verbose: bool = False
+    command: Callable[[Settings, *Arguments], Awaitable[None]], *arguments: *Arguments, level: int = logging.WARNING
 ) -> None:
     """SIGTERM and Ctrl-C cancel the command, so that it drains its work and stops its children."""
 
@@ -35,7 +36,7 @@ def run[*Arguments](
         await command(settings, *arguments)
 
     os.umask(0o077)
-    logs.configure(logging.INFO if verbose else logging.WARNING)
+    logs.configure(level)
     settings = load_settings()
     try:
         asyncio.run(until_stopped())
@@ -71,3 +72,9 @@ async def reindex(settings: Settings) -> None:
         await daybook.services.memory.index.rebuild()
         await daybook.services.memory.index.embed()
     print("The graph was rebuilt from the journal.")
+
+
+async def export(settings: Settings, user: str) -> None:
+    async with open_local(settings.model_copy(update={"daybook_embedder": "off"})) as daybook:
+        services = daybook.services
+        print(await own_data(services, user, await services.everywhere()))

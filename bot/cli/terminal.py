@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.places import Destination
-from bot.reply import Button, Form, Reply, Row
+from bot.reply import Button, Form, Reply, Row, row
+from memory.domain.episodes import Episode
 
 _PREFIXES = {"bullet": "• ", "quote": "> "}
 _STYLES = {"heading": "bold", "note": "dim"}
@@ -27,10 +28,15 @@ class Terminal:
         if busy and self.console.is_terminal:
             self.console.print("…", style="dim", end="\r")
 
+    async def mark_kept(self, episode: Episode) -> None:
+        pass
+
     async def post(self, key: str, to: Destination, reply: Reply, *, again: bool) -> None:
         self.buttons, self.form = [], reply.form
         for line in reply.rows:
             self.print(line)
+        if reply.attachment:
+            self.print(row("code", reply.attachment.text))
 
     def print(self, line: Row) -> None:
         text = Text(_PREFIXES.get(line.style, ""), _STYLES.get(line.style, ""))

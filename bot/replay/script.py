@@ -56,6 +56,7 @@ class Cast:
         self.users: set[str] = set()
         self.channels: dict[str, dict[str, object]] = {}
         self.messages: dict[str, str] = {}
+        self.deleted: set[str] = set()
         self.types: dict[tuple[str, int], str] = {}
         self.latest: datetime | None = None
 
@@ -70,6 +71,8 @@ class Cast:
             self._known("user", step.user, self.users)
             self._known("channel", step.channel, self.channels)
             self._known("thread", step.thread, self.messages)
+        named = step.model_dump(include={"edit", "delete"}).values()
+        _require(self.deleted.isdisjoint(named), "that message was deleted by an earlier step")
         match step:
             case steps.Users():
                 self.users |= {user.id for user in step.users}
@@ -84,6 +87,7 @@ class Cast:
                 self._known("edit", step.edit, self.messages)
             case steps.Delete():
                 self._known("delete", step.delete, self.messages)
+                self.deleted.add(step.delete)
             case steps.GitHub(github=item):
                 kind = self.types.setdefault((item.repo, item.number), item.type or "pr")
                 _require((kind, item.state) != ("issue", "merged"), "github.state: an issue cannot be merged")

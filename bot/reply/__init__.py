@@ -38,6 +38,8 @@ class Field:
     label: str
     initial: str = ""
     optional: bool = False
+    choices: tuple[tuple[str, str], ...] = ()
+    """Values with their labels. Without them, the field takes text."""
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,22 @@ class Form:
 
 
 @dataclass(frozen=True)
+class Attachment:
+    """A file for the asker alone, wherever the rest of the reply goes."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Reply:
     rows: tuple[Row, ...] = ()
     shown: tuple[str, ...] = ()
     """The ids of the evidence that it shows, for the record of the run."""
     form: Form | None = None
+    attachment: Attachment | None = None
+    home: str | None = None
+    """Where in the App Home the person is after this."""
 
     def plus(self, *rows: Row) -> "Reply":
         return replace(self, rows=(*self.rows, *rows))

@@ -1,17 +1,21 @@
 """Skills: a Request in, a Reply out."""
 
+import json
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import structlog
 from pydantic import BaseModel
 
-from bot.places import Destination
+from bot.personal import Personal, personal
+from bot.places import Destination, user_place
 from bot.reply import Reply
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Language, Voice, language_of
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest
 from memory.journal.journal import Learning
+from memory.learn.redact import redact
 from memory.ports import ModelDownError, ModelOutputError, Tool
 from memory.recall.evidence import Evidence
 from memory.recall.recipes import Query, Recipe
@@ -33,12 +37,34 @@ class Request:
     services: Services
     conversation: Sequence[Episode] = ()
     """What came before in this thread or DM, with the bot's runs, oldest first."""
+    personal: Personal = field(default_factory=Personal)
     notes: dict[str, None] = field(default_factory=dict)
     """What could not be read, to be said at the end of the reply."""
 
     @property
     def asker(self) -> Person:
         return self.episode.speaker
+
+    @property
+    def own_place(self) -> str:
+        return user_place(self.asker.id)
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """What was entered in a form."""
+        return dict(json.loads(self.episode.text))
+
+    @property
+    def unmuted(self) -> View:
+        """With the asker's own kinds that are switched off, for their eyes and never for a prompt."""
+        viewer = self.view.viewer
+        others = frozenset(pair for pair in viewer.muted if pair[0] != self.asker.id)
+        return self.services.memory.view(replace(viewer, muted=others))
+
+    async def private_view(self) -> View:
+        """For what goes to the asker alone, wherever they asked."""
+        audience = await self.services.access.audience(Destination(user=self.asker.id))
+        return self.services.memory.view(audience.viewer)
 
     @property
     def run_id(self) -> str:
@@ -48,7 +74,13 @@ class Request:
     def setting(self) -> dict[str, object]:
         """What every prompt says about who asks, and when."""
         language = {"en": "English", "ko": "Korean"}[self.voice.language]
-        return {"asker": self.asker.name, "today": f"{self.voice.today:%a %Y-%m-%d}", "language": language}
+        return {
+            "asker": self.asker.name,
+            "today": f"{self.voice.today:%a %Y-%m-%d}",
+            "language": language,
+            "style": {name: value for name, value in self.personal.style.items() if name != "language"},
+            "about_asker": [fact.text for fact in self.personal.facts],
+        }
 
     def note(self, key: str, **values: object) -> None:
         self.notes[self.voice(f"note.{key}", **values)] = None
@@ -74,7 +106,7 @@ class Request:
             await self.note_no_model()
             return None
         try:
-            return await self.services.model.ask(prompt, tools)
+            return await self.services.model.ask(replace(prompt, data=_masked(prompt.data)), tools)
         except (ModelDownError, ModelOutputError) as error:
             log.warning("no model output", request=self.episode.id, cause=str(error))
             self.note("model")
@@ -87,3 +119,39 @@ class Request:
 
 
 Skill = Callable[[Request], Awaitable[Reply]]
+
+
+async def open_request(
+    services: Services, episode: Episode, argument: str, to: Destination, notes: dict[str, None] | None = None
+) -> Request:
+    """Bind a request to its audience, and to its asker's language and style."""
+    asker, audience = episode.speaker, await services.access.audience(to)
+    viewer = audience.viewer
+    own = services.memory.view(replace(viewer, places=viewer.places | {user_place(asker.id)}))
+    known = await personal(own, asker.id, private=to.alone)
+    preferred: dict[str | None, Language] = {"en": "en", "ko": "ko"}
+    chosen = (await services.people.get(asker.id)).language or preferred.get(known.style.get("language"))
+    locale = (await services.directory.profile(asker.id)).locale
+    voice = Voice(language_of("" if episode.skill else episode.text, locale, chosen), asker, services.clock())
+    request = Request(
+        episode=episode,
+        argument=argument,
+        to=to,
+        voice=voice,
+        view=services.memory.view(viewer),
+        services=services,
+        personal=known,
+        notes={} if notes is None else notes,
+    )
+    if audience.github_unchecked:
+        request.note("github_failed")
+    return request
+
+
+def _masked(data: Any) -> Any:
+    """Memory is masked as it is stored, but a diff or a comment comes straight from GitHub."""
+    if isinstance(data, dict):
+        return {key: _masked(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_masked(value) for value in data]
+    return redact(data) if isinstance(data, str) else data

@@ -1,6 +1,5 @@
 """Done, Move, Drop, Confirm and Share: buttons that do what the words do, for those who may."""
 
-import json
 from dataclasses import replace
 
 from bot.places import user_place
@@ -38,7 +37,7 @@ async def move(request: Request) -> Reply:
 
 
 async def moved(request: Request) -> Reply:
-    answers = json.loads(request.episode.text)
+    answers = request.answers
     words = answers["date"].strip()
     if dates := find_dates(words, request.asker.local(request.voice.now)):
         when = Dated(dates[-1].words, dates[-1].due, dates[-1].at)
@@ -73,8 +72,9 @@ async def act_on(request: Request, fact: Fact, act: Act, when: Dated | None = No
             role=Role.ACTION,
             place=place,
             scope=promise.scope,
-            text=reason,
+            text="",
             shown=(),
+            passing=False,
         )
         reading = Reading(
             kind=Kind.COMMITMENT,

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.places import user_place
-from bot.reply import Button, Reply, Row, row
+from bot.reply import Button, Reply, Row, row, say
 from bot.reply.catalogue import Voice
 from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.answer import answer
 from bot.skills.offers import unshared_move
 from memory.domain.claims import Act, Claim
+from memory.domain.episodes import Role
 from memory.domain.fold import Folded
 from memory.domain.words import sentences, shorten
 from memory.journal.journal import Learning
@@ -20,9 +21,14 @@ MOST_CHOICES = 5
 
 
 async def remember(request: Request) -> Reply:
-    voice, episode = request.voice, request.episode
-    claims = [claim for claim in await request.view.claims(episodes=[episode.id]) if not claim.withdrawal]
-    folded = await request.view.effect(claims)
+    """For a message to the bot, or one that the "Remember this" shortcut names."""
+    voice, view = request.voice, request.unmuted
+    key = request.argument if request.episode.skill else request.episode.id
+    episode = next(iter(await view.episodes(ids=[key], roles=[Role.STATEMENT])), None)
+    if episode is None:
+        return say(voice("consent.not_kept"))
+    claims = [claim for claim in await view.claims(episodes=[episode.id]) if not claim.withdrawal]
+    folded = await view.effect(claims)
     rows = [line for claim in claims for line in _receipt(claim, folded, voice)]
     shown = tuple(fact.id for claim in claims if (fact := folded.fact_of(claim.id)))
     if any(folded.fact_of(claim.id) for claim in claims):
@@ -30,10 +36,15 @@ async def remember(request: Request) -> Reply:
     entry = await request.services.memory.journal.entry(episode.id)
     if entry and entry.learning == Learning.PROVISIONAL:
         request.note("model_reading") if request.services.model else await request.note_no_model()
-    if questions := [sentence for sentence in sentences(episode.text) if asks(sentence)]:
+    if questions := [sentence for sentence in sentences(request.episode.text) if asks(sentence)]:
         answered = await answer(replace(request, argument=" ".join(questions)))
         return Reply((*rows, *answered.rows), (*shown, *answered.shown))
-    return Reply(tuple(rows or [row("text", voice("remember.kept"))]), shown)
+    *rows, last = rows or [row("text", voice("remember.kept"))]
+    return Reply((*rows, replace(last, buttons=(*last.buttons, voice.button("forget", f"message:{key}")))), shown)
+
+
+async def masked(request: Request) -> Reply:
+    return say(request.voice("note.masked"))
 
 
 def waiting_row(claim: Claim, voice: Voice) -> Row:

@@ -2,6 +2,8 @@
 
 import re
 
+from bot.personal import KINDS
+from bot.places import Destination
 from bot.reply import Reply, row, say
 from bot.skills import Request
 from integrations.github import GitHubError
@@ -16,6 +18,11 @@ _LANGUAGES = {
     "한국어": "ko",
     "auto": None,
     "자동": None,
+}
+_PERSONAL = {
+    **dict.fromkeys(("", "all", "전체"), KINDS),
+    **dict.fromkeys(("profile", "프로필"), KINDS[:1]),
+    **dict.fromkeys(("preference", "preferences", "선호"), KINDS[1:]),
 }
 SWITCH = {"on": True, "켜기": True, "off": False, "끄기": False}
 
@@ -38,8 +45,36 @@ async def listen(request: Request) -> Reply:
         return say(request.voice("settings.listen_usage"))
     if refusal := await refusal_to_manage(request, admin=False):
         return refusal
-    await services.channels.set(channel, listen=on)
+    if (await services.channels.get(channel)).listen != on:
+        notice = say(request.voice("consent.announced" if on else "consent.stopped", name=request.asker.name))
+        await services.outbox.send(
+            f"notice-{request.episode.id}", Destination(user=request.asker.id, channel=channel, alone=False), notice
+        )
+        await services.channels.set(channel, listen=on)
     return say(request.voice("settings.listening" if on else "settings.not_listening"))
+
+
+async def review_all(request: Request) -> Reply:
+    if (on := SWITCH.get(request.argument.lower())) is None:
+        return say(request.voice("consent.review_usage"))
+    await request.services.people.set(request.asker.id, review_all=on)
+    return say(request.voice("consent.review_on" if on else "consent.review_off"))
+
+
+async def use(request: Request) -> Reply:
+    """Switch profile or preferences on or off. Off means stored, but in no prompt."""
+    voice, people = request.voice, request.services.people
+    name, _, switch = request.argument.lower().rpartition(" ")
+    if name not in _PERSONAL or switch not in SWITCH:
+        return say(voice("consent.use_usage"))
+    muted = (await people.get(request.asker.id)).muted
+    muted = muted.difference(_PERSONAL[name]) if SWITCH[switch] else muted.union(_PERSONAL[name])
+    await people.set(request.asker.id, muted=muted)
+    used, unused = (
+        ", ".join(voice(f"kind.{k}") for k in KINDS if (k in muted) is off) or voice("consent.none")
+        for off in (False, True)
+    )
+    return say(voice("consent.used", used=used, unused=unused))
 
 
 async def bind(request: Request) -> Reply:
@@ -74,13 +109,13 @@ async def link(request: Request) -> Reply:
     return say(voice("settings.linked", name=person.name, login=account.login))
 
 
-async def refusal_to_manage(request: Request, *, admin: bool) -> Reply | None:
+async def refusal_to_manage(request: Request, *, admin: bool, channel: bool = True) -> Reply | None:
     """A channel's settings are changed from inside it, by a full member."""
     directory = request.services.directory
     profile = await directory.profile(request.asker.id)
     if profile.outsider or (admin and not profile.admin):
         return say(request.voice("settings.admins_only" if admin else "settings.members_only"))
-    if request.to.channel not in await directory.channels():
+    if channel and request.to.channel not in await directory.channels():
         return say(request.voice("settings.invite_me"))
     return None
 

@@ -37,13 +37,13 @@ async def today(request: Request) -> Reply:
     previous = await _previous_plan(request)
     evidence = [item.evidence for item in listed]
     rows = [row("heading", voice("today.heading", date=voice.day(voice.today)))]
-    if items:
+    if not items:
+        rows.append(row("text", voice(await _why_empty(request))))
+    elif request.argument != "brief":  # opening the Home costs no model call
         query = Query(text=titles(evidence), people=(request.asker.id,), tasks=tasks_of(evidence))
         rows += await summarise(
             request, "today", PLAN, {"plan": evidence, "previous_plan": previous}, query, [voice.today]
         )
-    else:
-        rows.append(row("text", voice(await _why_empty(request))))
     rows += [_row(item, request) for item in listed]
     if len(items) > len(listed):
         rows.append(

@@ -1,6 +1,5 @@
 """Undo, Accept, Reject, Edit and "this one": a person's verdict on what was read from a message."""
 
-import json
 from dataclasses import replace
 from typing import Any
 
@@ -46,7 +45,7 @@ async def edit(request: Request) -> Reply:
 
 
 async def edited(request: Request) -> Reply:
-    claim, answers = await _claim(request, request.argument), json.loads(request.episode.text)
+    claim, answers = await _claim(request, request.argument), request.answers
     if claim is None or not may_accept(claim, request.asker):
         return say(request.voice("verdict.not_yours"))
     when, words = claim.when, answers.get("date", "").strip()
@@ -102,6 +101,7 @@ async def _replace(request: Request, claim: Claim, **changes: Any) -> Reply:
         reader="person",
         recorded_at=now,
         kept_at=now,
+        replaces=(*claim.replaces, claim.id),
         **changes,
     )
     changed = await request.services.memory.review(claim, "replaced", request.asker.id, instead)
@@ -109,5 +109,5 @@ async def _replace(request: Request, claim: Claim, **changes: Any) -> Reply:
 
 
 async def _outcome(request: Request, key: str, claim_id: str) -> Reply:
-    fact = await request.view.fact(claim_id)
+    fact = await request.unmuted.fact(claim_id)
     return Reply((row("text", request.voice(f"verdict.{key}")), *([plain(fact, request.voice)] if fact else [])))

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from bot.reply import Button, Form, Row, Span
+from bot.reply import Button, Field, Form, Row, Span
 
 Block = dict[str, Any]
-MESSAGE_BLOCKS = 50
+MESSAGE_BLOCKS, VIEW_BLOCKS = 50, 100
 MESSAGE_CHARACTERS = 11_000
 BLOCK_CHARACTERS = 2900
 _ELEMENTS = {"quote": "rich_text_quote", "code": "rich_text_preformatted"}
@@ -37,30 +37,40 @@ def preview(rows: Iterable[Row]) -> str:
     return first.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def modal(form: Form) -> Block:
+def modal(form: Form, metadata: str) -> Block:
     inputs = [
         {
             "type": "input",
             "block_id": field.name,
             "label": plain_text(field.label),
             "optional": field.optional,
-            "element": {
-                "type": "plain_text_input",
-                "action_id": field.name,
-                "multiline": len(field.initial) > 100,
-            }
-            | ({"initial_value": field.initial[:3000]} if field.initial else {}),
+            "element": _input(field) | {"action_id": field.name},
         }
         for field in form.fields
     ]
     return {
         "type": "modal",
         "callback_id": form.name,
-        "private_metadata": form.value,
+        "private_metadata": metadata,
         "title": plain_text(form.title[:24]),
         "submit": plain_text(form.submit),
         "blocks": inputs,
     }
+
+
+def home(rows: Iterable[Row], state: str) -> Block:
+    blocks = [block for group in _groups(rows) for block in _blocks(group)]
+    return {"type": "home", "private_metadata": state, "blocks": blocks[:VIEW_BLOCKS]}
+
+
+def _input(field: Field) -> Block:
+    if field.choices:
+        return {
+            "type": "static_select",
+            "options": [{"value": value, "text": plain_text(label)} for value, label in field.choices],
+        }
+    initial = {"initial_value": field.initial[:3000]} if field.initial else {}
+    return {"type": "plain_text_input", "multiline": len(field.initial) > 100, **initial}
 
 
 def plain_text(text: str) -> Block:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
@@ -9,11 +10,13 @@ from slack_bolt.response import BoltResponse
 
 from bot.intake import Intake
 from bot.logs import report
-from bot.places import Destination
+from bot.places import Destination, user_place
 from bot.reply.catalogue import catalogue, language_of
+from bot.reply.outbox import DESTINATION
 from bot.services import Services
 from bot.slack.connection import Slack
 from bot.slack.messages import Messages, Payload, episode_id, is_a_persons
+from memory.domain.episodes import digest
 
 ANY = re.compile(".*")
 DIRECTORY_EVENTS = re.compile(
@@ -31,6 +34,8 @@ class Listeners:
         app.event("message")(self.message)
         app.event("app_mention")(self.message)
         app.event(DIRECTORY_EVENTS)(self.directory_changed)
+        app.event("app_home_opened")(self.home_opened)
+        app.shortcut({"type": "message_action", "callback_id": ANY})(self.shortcut)
         app.command(ANY)(self.command)
         app.action(ANY)(self.button)
         app.view(ANY)(self.form)
@@ -49,8 +54,37 @@ class Listeners:
         elif is_a_persons(message) and (message is event or "edited" in message):  # a link preview is no edit
             await self._said(channel, message, direct=event.get("channel_type") == "im" or channel.startswith("D"))
 
-    async def directory_changed(self) -> None:
+    async def directory_changed(self, event: Payload) -> None:
         self._services.directory.changed()
+        if event["type"] == "user_change" and event["user"].get("deleted"):
+            await self._services.deactivate(event["user"]["id"])
+        elif event["type"] in ("channel_left", "group_left"):
+            await self._services.channels.set(event["channel"], listen=False)  # a new invitation is no new consent
+
+    async def home_opened(self, event: Payload, body: Payload) -> None:
+        if event.get("tab") == "home":
+            person = (await self._services.directory.profile(event["user"])).person
+            await self._intake.press(body["event_id"], person, "home", "", Destination(user=person.id, home=""))
+
+    async def shortcut(self, ack: AsyncAck, body: Payload) -> None:
+        directory, channel, message = self._services.directory, body["channel"]["id"], body["message"]
+        person, key = (await directory.profile(body["user"]["id"])).person, episode_id(channel, message["ts"])
+        to = Destination(
+            user=person.id, channel=channel, thread=message.get("thread_ts"), response_url=body["response_url"]
+        )
+        joined = channel in await directory.channels()
+        if not joined and not await self._services.memory.journal.entry(key):
+            key = digest(key, person.id)  # where the bot is not present, each person keeps a private copy
+        if body["callback_id"] == "forget":
+            await self._intake.press(body["trigger_id"], person, "forget", f"message:{key}", to)
+        elif not is_a_persons(message):
+            await self._intake.press(body["trigger_id"], person, "remember", key, to)
+        else:
+            repository = (await self._services.channels.get(channel)).repository
+            episode = await self._messages.episode(channel, message, direct=False, repository=repository)
+            episode = replace(episode, id=key, place=episode.place if joined else user_place(person.id))
+            await self._intake.kept_by(body["trigger_id"], person, episode, to)
+        await ack()
 
     async def command(self, ack: AsyncAck, command: Payload) -> None:
         profile = await self._services.directory.profile(command["user_id"])
@@ -70,7 +104,8 @@ class Listeners:
         to = Destination(
             user=person.id,
             channel=body.get("channel", {}).get("id", ""),
-            thread=body.get("message", {}).get("thread_ts"),
+            thread=body["container"].get("thread_ts") or body.get("message", {}).get("thread_ts"),
+            home=body["view"].get("private_metadata", "") if "view" in body else None,
             response_url=body.get("response_url"),
             trigger=body["trigger_id"],
         )
@@ -79,16 +114,11 @@ class Listeners:
 
     async def form(self, ack: AsyncAck, body: Payload, view: Payload) -> None:
         person = (await self._services.directory.profile(body["user"]["id"])).person
-        answers = {name: inputs[name].get("value") or "" for name, inputs in view["state"]["values"].items()}
-        text = json.dumps(answers, ensure_ascii=False)
-        await self._intake.press(
-            view["id"],
-            person,
-            view["callback_id"],
-            view["private_metadata"],
-            Destination(user=person.id),
-            text,
-        )
+        entered = {name: inputs[name] for name, inputs in view["state"]["values"].items()}
+        answers = {name: (field.get("selected_option") or field).get("value") or "" for name, field in entered.items()}
+        asked = json.loads(view["private_metadata"])
+        to = DESTINATION.validate_python(asked["to"])
+        await self._intake.press(view["id"], person, view["callback_id"], asked["value"], to, answers)
         await ack()
 
     async def failed(self, error: Exception, body: dict[str, Any]) -> BoltResponse:
@@ -108,4 +138,4 @@ class Listeners:
         episode = await self._messages.episode(channel, message, direct=direct, repository=options.repository)
         thread = message.get("thread_ts") or (None if direct else message["ts"])
         to = Destination(user=message["user"], channel=channel, alone=direct, thread=thread, message=message["ts"])
-        await self._intake.message(episode, to if addressed else None)
+        await self._intake.message(episode, to)

@@ -56,6 +56,7 @@ class Messages:
             said_at=min(datetime.fromtimestamp(float(ts), UTC), self._clock()),  # Slack's clock may run ahead
             text=text,
             source=link if parent == ts else f"{link}?thread_ts={parent}&cid={channel}",
+            origin=f"{channel}:{ts}",
             thread=f"{channel}:{parent}",
             in_reply=parent != ts,
             addressed=direct or self.mentions_bot(message),

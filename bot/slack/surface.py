@@ -1,6 +1,8 @@
 """Posting replies to Slack, whole and once."""
 
+import json
 from contextlib import suppress
+from dataclasses import replace
 
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
@@ -8,11 +10,13 @@ from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.places import Destination
 from bot.reply import Reply
-from bot.slack.blocks import Block, messages, modal, preview
+from bot.reply.outbox import DESTINATION
+from bot.slack.blocks import Block, home, messages, modal, preview
 from bot.slack.connection import UNREACHABLE
+from memory.domain.episodes import Episode
 
 RESPONSE_URL_USES = 5
-WORKING = "eyes"
+WORKING, KEPT = "eyes", "memo"
 
 
 class SlackSurface:
@@ -27,7 +31,27 @@ class SlackSurface:
 
     async def post(self, key: str, to: Destination, reply: Reply, *, again: bool) -> None:
         if reply.form and to.trigger and not again:  # a trigger works once, for three seconds
-            await self._client.views_open(trigger_id=to.trigger, view=modal(reply.form))
+            back = DESTINATION.dump_python(replace(to, trigger=None), mode="json", exclude_defaults=True)
+            metadata = json.dumps({"value": reply.form.value, "to": back}, ensure_ascii=False)
+            await self._client.views_open(trigger_id=to.trigger, view=modal(reply.form, metadata))
+        if file := reply.attachment:
+            await self._client.files_upload_v2(
+                channel=await self._direct(to.user), filename=file.name, content=file.text
+            )
+        if to.home is not None and reply.rows:
+            await self._client.views_publish(user_id=to.user, view=home(reply.rows, reply.home or to.home))
+        elif reply.rows:
+            await self._messages(key, to, reply, again)
+
+    async def mark_kept(self, episode: Episode) -> None:
+        channel, ts = episode.origin.split(":")
+        with suppress(SlackApiError, *UNREACHABLE):
+            await self._client.reactions_add(channel=channel, timestamp=ts, name=KEPT)
+
+    async def _direct(self, user: str) -> str:
+        return str((await self._client.conversations_open(users=user))["channel"]["id"])
+
+    async def _messages(self, key: str, to: Destination, reply: Reply, again: bool) -> None:
         pages, text = messages(reply.rows), preview(reply.rows)
         for number, blocks in enumerate(pages):
             blocks[0]["block_id"] = f"{key}:{number}"
@@ -36,9 +60,11 @@ class SlackSurface:
             if len(pages) <= RESPONSE_URL_USES and await self._respond(to, to.response_url, pages, text):
                 return
             to = Destination(user=to.user)
-        if not pages:
+        if to.ephemeral:
+            # In a thread it would show only if the thread had replies.
+            await self._client.chat_postEphemeral(channel=to.channel, user=to.user, blocks=pages[0], text=text)
             return
-        channel = to.channel or (await self._client.conversations_open(users=to.user))["channel"]["id"]
+        channel = to.channel or await self._direct(to.user)
         posted = await self._posted(channel, to) if again else set()
         for blocks in pages:
             if blocks[0]["block_id"] not in posted:

@@ -1,4 +1,4 @@
-"""What has been set for a person or a channel."""
+"""What has been set for a person, a channel, a thread or the workspace."""
 
 from datetime import datetime
 from typing import Literal
@@ -8,7 +8,15 @@ from pydantic import BaseModel
 
 from bot.store import options
 from integrations.github import Account
+from memory.domain.claims import Kind
 from memory.journal.database import Database
+
+
+class Compaction(BaseModel, frozen=True):
+    at: datetime
+    before: int
+    after: int
+    tokens_saved: int
 
 
 class PersonOptions(BaseModel, frozen=True):
@@ -18,11 +26,30 @@ class PersonOptions(BaseModel, frozen=True):
     github_read_at: datetime | None = None
     github_failed: bool = False
     told_of_no_model: bool = False
+    review_all: bool = False
+    muted: frozenset[Kind] = frozenset()
+    opted_out: bool = False
+    paused: tuple[datetime, datetime] | None = None
+    compaction: Compaction | None = None
+
+    def consents(self, at: datetime) -> bool:
+        return not self.opted_out and not (self.paused and self.paused[0] <= at < self.paused[1])
+
+
+class ThreadOptions(BaseModel, frozen=True):
+    mode: Literal["off_record", "isolated"] | None = None
+    set_by: str = ""
+
+
+class WorkspaceOptions(BaseModel, frozen=True):
+    retention_days: int | None = None
+    compacted_at: datetime | None = None
 
 
 class ChannelOptions(BaseModel, frozen=True):
     listen: bool = False
     repositories: tuple[str, ...] = ()
+    retention_days: int | None = None
 
     @property
     def repository(self) -> str | None:
@@ -43,9 +70,16 @@ class Options[T: BaseModel]:
         return {key: self._model.model_validate_json(body) for key, body in rows}
 
     async def set(self, key: str, **values: object) -> None:
+        await self._write(key, values, keep=True)
+
+    async def reset(self, key: str, **values: object) -> None:
+        """Back to the defaults, except for these values."""
+        await self._write(key, values, keep=False)
+
+    async def _write(self, key: str, values: dict[str, object], *, keep: bool) -> None:
         async with self._database.transaction() as connection:
             old = await connection.scalar(options.delete().where(self._is(key)).returning(options.c.body))
-            new = self._model.model_validate(dict(self._model.model_validate_json(old or "{}")) | values)
+            new = self._model.model_validate(dict(self._model.model_validate_json((keep and old) or "{}")) | values)
             row = {"kind": self._kind, "id": key, "body": new.model_dump_json(exclude_defaults=True)}
             await connection.execute(options.insert(), row)
 

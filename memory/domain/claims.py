@@ -1,6 +1,6 @@
 """A claim: one thing that an episode says."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime, time
 from enum import StrEnum
 from typing import Literal
@@ -29,6 +29,9 @@ class Act(StrEnum):
     ASSERT = "assert"
     CORRECT = "correct"
     DROP = "drop"
+    # Links between two facts.
+    MERGE = "merge"
+    SUPERSEDE = "supersede"
     # Commitments only.
     MOVE = "move"
     REPORT = "report"
@@ -52,6 +55,7 @@ class Act(StrEnum):
 
 
 OUTCOMES = frozenset({Act.MERGED, Act.CLOSED, Act.ABANDONED, Act.REOPENED})
+LINKS = frozenset({Act.MERGE, Act.SUPERSEDE})
 Reader = Literal["rules", "model", "person", "tracker"]
 Withdrawal = Literal["undone", "rejected", "replaced"]
 
@@ -92,6 +96,10 @@ class Reading:
     """Whether a report that fits no promise is still work that was done."""
     about: str | None = None
     """The id of a claim of the fact that this one continues."""
+    other: str | None = None
+    """For a link, the newer of the two facts. `about` is the older."""
+    borrowed: tuple[str, ...] = ()
+    """The episodes that its text takes words from, as "넵, 할게요" takes its task from the thread."""
     tasks: tuple[str, ...] = ()
     starts: date | None = None
     when: Dated | None = None
@@ -123,6 +131,8 @@ class Claim(Reading):
     recorded_at: datetime
     kept_at: datetime | None
     """None while it waits for review."""
+    replaces: tuple[str, ...] = ()
+    """The claims that it is an edit of. What was said about them now counts for this one."""
     withdrawn_at: datetime | None = None
     withdrawal: Withdrawal | None = None
 
@@ -178,6 +188,10 @@ class Claim(Reading):
         if named and (self.act is Act.REPORT or self.kind is Kind.EVENT):
             return min(named, self.said_at)
         return self.said_at
+
+    def in_its_own_words(self) -> "Claim":
+        when = self.when and replace(self.when, words=self.when.words if self.when.words in self.excerpt else "")
+        return replace(self, text=self.excerpt, subject=self.excerpt, when=when, borrowed=())
 
     def known(self, at: datetime) -> bool:
         kept = self.kept_at is not None and self.kept_at <= at

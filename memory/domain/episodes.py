@@ -52,6 +52,8 @@ class Episode:
     text: str = ""
     source: str = ""
     """A link to the original."""
+    origin: str = ""
+    """How the application finds the original."""
     thread: str = ""
     """Shared by a thread's first message and its replies."""
     in_reply: bool = False
@@ -61,5 +63,11 @@ class Episode:
     mentions: tuple[Person, ...] = ()
     repository: str | None = None
     """What a bare `#42` refers to here."""
+    masked: bool = False
+    """A secret was taken out of the text."""
+    passing: bool = False
+    """Held only until it has been answered."""
+    uses: tuple[str, ...] = ()
+    """The episodes whose words this one repeats. Forgetting one of them reaches here too."""
     skill: str = ""
     shown: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from memory.domain.claims import OUTCOMES, Act, Claim, Kind
+from memory.domain.claims import LINKS, OUTCOMES, Act, Claim, Kind
 from memory.domain.commitments import Commitment
 from memory.domain.facts import Fact
 from memory.domain.matching import candidates, may_change, topic
@@ -29,17 +29,32 @@ class Folded:
 
 def fold(claims: Iterable[Claim], true_at: datetime, known_at: datetime) -> Folded:
     said = sorted((claim for claim in claims if claim.known(known_at)), key=lambda claim: claim.order)
-    promises, loose, doubts = _gather(said)
+    said, merged = _linked(said)
+    promises, loose, doubts = _gather(said, merged)
     at = min(true_at, known_at)
     facts = [
         *(_commitment_fact(commitment, at) for commitment in promises),
         *(Fact(kind=Kind.EVENT, claims=(claim,), valid_from=claim.effective_at) for claim in loose),
-        *(fact for claims in _topics(said) for fact in _timeline(claims)),
+        *(fact for claims in _topics(said) for fact in _timeline(claims, merged)),
     ]
     return Folded(sorted(facts, key=lambda fact: fact.first.order), doubts)
 
 
-def _gather(said: list[Claim]) -> tuple[list[Commitment], list[Claim], dict[str, tuple[str, ...]]]:
+def _linked(said: list[Claim]) -> tuple[list[Claim], set[str]]:
+    """The claims with edits and links applied to what each is about, and the ids of those merged as duplicates."""
+    edits: dict[str | None, str] = {old: claim.id for claim in said for old in claim.replaces}
+    links = {edits.get(claim.other, claim.other): claim for claim in said if claim.act in LINKS}
+
+    def pointed(claim: Claim) -> Claim:
+        about = links.get(claim.id, claim).about
+        about = edits.get(about, about)
+        return claim if about == claim.about else replace(claim, about=about)
+
+    merged = {key for key, link in links.items() if key and link.act is Act.MERGE}
+    return [pointed(claim) for claim in said if claim.act not in LINKS], merged
+
+
+def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list[Claim], dict[str, tuple[str, ...]]]:
     """Give each claim to its commitment. Reports that fit none come back loose."""
     promises: dict[str, Commitment] = {}
     home: dict[str, str] = {}
@@ -55,7 +70,7 @@ def _gather(said: list[Claim]) -> tuple[list[Commitment], list[Claim], dict[str,
         if claim.kind is not Kind.COMMITMENT:
             continue
         named = promises.get(home.get(claim.about or "", ""))
-        if named and may_change(claim, named) and (named.is_open or claim.act is not Act.ASSERT):
+        if named and may_change(claim, named) and (named.is_open or claim.act is not Act.ASSERT or claim.id in merged):
             found = [named]
         else:
             found = candidates(claim, [promises[key] for key in involving[claim.owner.id]])
@@ -125,11 +140,11 @@ def _wording(claim: Claim) -> tuple[str, ...]:
     return tuple(RUN.findall(fold_case(claim.text)))
 
 
-def _timeline(claims: list[Claim]) -> Iterator[Fact]:
+def _timeline(claims: list[Claim], merged: set[str]) -> Iterator[Fact]:
     """One topic's values. Each new one closes the one before it; a correction takes its place."""
     current: Fact | None = None
     for claim in claims:
-        if current and claim.act is Act.ASSERT and _restates(claim, current):
+        if current and claim.act is Act.ASSERT and (claim.id in merged or _restates(claim, current)):
             current = replace(current, claims=(*current.claims, claim))
             continue
         start = claim.effective_at

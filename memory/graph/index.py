@@ -41,7 +41,8 @@ class Index:
         self._journal, self._store, self._embedder = journal, store, embedder
         self._turn = asyncio.Lock()
         self._lock = AsyncFileLock(journal.database.home / "index.lock")
-        self._embedding = asyncio.Lock()
+        self._embedding, self._scrubbing = asyncio.Lock(), asyncio.Lock()
+        self._erased = False
 
     async def lag(self) -> int:
         """How many changes the graph lacks."""
@@ -49,9 +50,15 @@ class Index:
         rows = await self._store.run("MATCH (m:Mark {journal: $journal}) RETURN m.change AS change", journal=journal)
         return head - rows[0]["change"] if rows and rows[0]["change"] <= head else head
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, *, scrub: bool = True) -> None:
+        """Without `scrub`, erased words stay in the graph's file until the next call with it."""
         while await self._advance():
             pass
+        if scrub:
+            async with self._scrubbing:
+                if self._erased:
+                    self._erased = False
+                    await self._store.scrub()
 
     async def rebuild(self) -> None:
         async with self._turn, self._lock:
@@ -89,14 +96,12 @@ class Index:
             entries = await self._journal.changes(marks[0]["change"] if marks else 0, BATCH)
             if not entries:
                 return False
-            erased = await self._replace(entries)
+            self._erased = await self._replace(entries) or self._erased
             await self._store.run(
                 "MERGE (m:Mark {journal: $journal}) SET m.change = $change",
                 journal=journal,
                 change=entries[-1].change,
             )
-            if erased:
-                await self._store.scrub()
             return True
 
     async def _replace(self, entries: list[Entry]) -> bool:
@@ -113,7 +118,8 @@ class Index:
 
         old_edges = await run(
             """UNWIND $ids AS id MATCH ()-[e:RELATES_TO {episode: id}]->()
-            WITH e, e.place AS place, e.kind AS kind, e.owner AS owner DELETE e RETURN place, kind, owner""",
+            WITH e, e.place AS place, e.kind AS kind, e.owner AS owner, e.fact AS fact
+            DELETE e RETURN place, kind, owner, fact""",
             ids=ids,
         )
         old = await run(
@@ -127,7 +133,8 @@ class Index:
             ids=list({uuid for row in old for uuid in row["entities"]} - records.entities.keys()),
         )
         await self._close_windows([*old_edges, *(edge.attributes for edge in records.edges)])
-        return not {row["content"] for row in old} <= {episode.content for episode in records.episodes}
+        before = {*(row["content"] for row in old), *(row["fact"] for row in old_edges)}
+        return not before <= {"", *(node.content for node in records.episodes), *(edge.fact for edge in records.edges)}
 
     async def _write(self, records: Records) -> None:
         run = self._store.run

@@ -30,6 +30,7 @@ class Records:
 
     def add(self, episode: Episode, claims: Sequence[Claim], recorded_at: datetime) -> None:
         text = without_sentences(episode.text, (claim.excerpt for claim in claims if claim.withheld))
+        text = "" if episode.passing or episode.role is Role.RUN else text
         mentioned: dict[str, None] = {}
 
         def entity(label: str, key: str, name: str = "") -> str:

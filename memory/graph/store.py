@@ -59,8 +59,18 @@ class Store:
     async def scrub(self) -> None:
         """Replace the snapshot on disk, which still holds what was deleted. A remote server has its own policy."""
         if self._server:
-            with suppress(RedisError):  # a snapshot under way is followed by another, as the graph has changed
-                await (await self.driver()).client.connection.save()
+            redis = (await self.driver()).client.connection
+
+            async def finished() -> None:
+                while (await redis.info("persistence"))["rdb_bgsave_in_progress"]:  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
+
+            try:
+                await finished()  # one that is under way began before the deletion
+                await redis.execute_command("BGSAVE", "SCHEDULE")
+                await finished()
+            except (RedisError, OSError) as error:
+                raise GraphError(f"FalkorDB could not save ({type(error).__name__})") from None
 
     async def close(self) -> None:
         await self._disconnect()

@@ -59,6 +59,7 @@ class Gate:
         episodes: Ids = None,
         kinds: Collection[Kind] | None = None,
         owners: Ids = None,
+        speakers: Ids = None,
         counterparts: Ids = None,
         about: Ids = None,
         tasks: Ids = None,
@@ -68,8 +69,8 @@ class Gate:
     ) -> list[Claim]:
         """In the order they were said, whatever their standing."""
         query = self._select(
-            claims, since, until, id=ids, episode=episodes, kind=kinds, owner=owners, counterpart=counterparts,
-            about=about, task=tasks, waits=None if waits is None else [waits],
+            claims, since, until, id=ids, episode=episodes, kind=kinds, owner=owners, speaker=speakers,
+            counterpart=counterparts,            about=about, task=tasks, waits=None if waits is None else [waits],
         )  # fmt: skip
         bodies = [] if query is None else await self._database.values(query)
         return sorted(map(CLAIM.validate_json, bodies), key=lambda claim: claim.order)

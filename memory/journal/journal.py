@@ -14,7 +14,9 @@ from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
 from memory.journal.database import Database
-from memory.journal.tables import CLAIM, EPISODE, TASK, claims, episodes, head, tasks, verdicts
+from memory.journal.erasure import erase
+from memory.journal.rows import body_of, next_change, note_uses, put_claims, read_claims, read_episodes, touch
+from memory.journal.tables import EPISODE, TASK, claims, episodes, head, tasks, verdicts
 
 MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
 Verdict = Literal["accepted", "rejected", "undone", "replaced"]
@@ -50,10 +52,10 @@ class Journal:
                 old = stored.body and EPISODE.validate_json(stored.body)
                 if not old or old.revision >= episode.revision or old.text == episode.text:
                     return False
-                await _erase(connection, [episode.id])
+                await erase(connection, [episode.id])
             row = {
                 "id": episode.id,
-                "change": await _next_change(connection),
+                "change": await next_change(connection),
                 "place": episode.place,
                 "role": episode.role,
                 "speaker": episode.speaker.id,
@@ -61,10 +63,11 @@ class Journal:
                 "said_at": episode.said_at,
                 "recorded_at": now,
                 "learning": Learning.PENDING if episode.role is Role.STATEMENT else Learning.DONE,
-                "body": EPISODE.dump_json(episode, exclude_defaults=True).decode(),
+                "body": body_of(episode),
             }
             await connection.execute(episodes.insert(), row)
-            await _put(connection, made)
+            await put_claims(connection, made)
+            await note_uses(connection, episode.id, episode.uses)
         if stored:
             await self.database.scrub()
         return True
@@ -73,18 +76,22 @@ class Journal:
         """Store a reading. It replaces an earlier one, except where a person has acted on that."""
         async with self.database.transaction() as connection:
             row = (await connection.execute(episodes.select().where(episodes.c.id == episode.id))).one()
-            if not row.body or EPISODE.validate_json(row.body).revision != episode.revision:
-                return  # forgotten or edited while it was being read
+            stored = row.body and EPISODE.validate_json(row.body)
+            if not stored or (stored.text, stored.place) != (episode.text, episode.place):
+                return  # forgotten, edited or isolated while it was being read
             if row.learning in (Learning.DONE, learning):
                 return
-            earlier = await _claims(connection, claims.c.episode == episode.id)
+            earlier = await read_claims(connection, claims.c.episode == episode.id)
             acted_on = await _acted_on(connection, [claim.id for claim in earlier])
             settled = [claim for claim in earlier if claim.id in acted_on or claim.reader == "person"]
             fresh = [c for c in made if not any(c.excerpt in s.excerpt or s.excerpt in c.excerpt for s in settled)]
             replaced = [c for c in earlier if c not in settled and not c.withdrawal and learning is Learning.DONE]
-            await _put(connection, [*(replace(c, withdrawn_at=now, withdrawal="replaced") for c in replaced), *fresh])
-            body = EPISODE.dump_json(episode, exclude_defaults=True).decode()
-            await _touch(connection, episode.id, learning=learning, role=episode.role, body=body)
+            await put_claims(
+                connection, [*(replace(c, withdrawn_at=now, withdrawal="replaced") for c in replaced), *fresh]
+            )
+            await note_uses(connection, episode.id, (source for claim in fresh for source in claim.borrowed))
+            body = body_of(episode)
+            await touch(connection, episode.id, learning=learning, role=episode.role, body=body)
 
     async def close_learning(self, episode_id: str) -> None:
         """Let the rules' reading stand: the model had its one call."""
@@ -93,7 +100,7 @@ class Journal:
     async def judge(self, claim_id: str, verdict: Verdict, person: str, now: datetime, instead: Claim | None) -> bool:
         """False if the claim is gone, or the verdict would change nothing."""
         async with self.database.transaction() as connection:
-            found = await _claims(connection, claims.c.id == claim_id)
+            found = await read_claims(connection, claims.c.id == claim_id)
             if not found or found[0].withdrawal or (verdict == "accepted" and not found[0].waits):
                 return False
             claim = found[0]
@@ -102,20 +109,26 @@ class Journal:
                 if verdict == "accepted"
                 else replace(claim, withdrawn_at=now, withdrawal=verdict)
             )
-            await _put(connection, [judged, *([instead] if instead else [])])
+            await put_claims(connection, [judged, *([instead] if instead else [])])
             entry = {"claim": claim.id, "kind": claim.kind, "person": person, "verdict": verdict, "at": now}
             await connection.execute(verdicts.insert(), entry)
-            await _touch(connection, claim.episode)
+            await touch(connection, claim.episode)
             return True
 
-    async def forget(self, episode_ids: Collection[str]) -> None:
+    async def relocate(self, episode_ids: Collection[str], place: str) -> None:
         async with self.database.transaction() as connection:
-            for episode_id in episode_ids:
-                await _erase(connection, [episode_id])
-                await connection.execute(
-                    episodes.insert(), {"id": episode_id, "change": await _next_change(connection)}
-                )
-        await self.database.scrub()
+            for episode in await read_episodes(connection, episodes.c.id.in_(episode_ids)):
+                moved = await read_claims(connection, claims.c.episode == episode.id)
+                await put_claims(connection, [replace(claim, place=place) for claim in moved])
+                await touch(connection, episode.id, place=place, body=body_of(replace(episode, place=place)))
+
+    async def verdict_counts(self, person: str) -> dict[tuple[str, str], int]:
+        """By kind and verdict."""
+        keys = verdicts.c["kind", "verdict"]
+        rows = await self.database.rows(
+            sa.select(*keys, sa.func.count()).where(verdicts.c.person == person).group_by(*keys)
+        )
+        return {(kind, verdict): count for kind, verdict, count in rows}
 
     async def put_task(self, task: Task) -> None:
         row = {
@@ -146,6 +159,9 @@ class Journal:
         recent = episodes.c.said_at >= since if since else sa.true()
         return await self._entries((episodes.c.learning == learning) & recent, limit)
 
+    async def said_before(self, place: str, moment: datetime, limit: int) -> list[Entry]:
+        return await self._entries((episodes.c.place == place) & (episodes.c.said_at < moment), limit)
+
     async def places(self) -> set[str]:
         """Every place that holds something. One index seek each, however many episodes there are."""
         first = sa.select(sa.func.min(episodes.c.place).label("place")).cte(recursive=True)
@@ -159,49 +175,7 @@ class Journal:
         return [Entry(*row) for row in await self.database.rows(query)]
 
 
-async def _next_change(connection: AsyncConnection) -> int:
-    result = await connection.execute(head.update().values(change=head.c.change + 1).returning(head.c.change))
-    return int(result.scalar_one())
-
-
-async def _touch(connection: AsyncConnection, episode_id: str, **values: str) -> None:
-    change = await _next_change(connection)
-    await connection.execute(episodes.update().where(episodes.c.id == episode_id).values(change=change, **values))
-
-
-async def _erase(connection: AsyncConnection, episode_ids: Collection[str]) -> None:
-    await connection.execute(claims.delete().where(claims.c.episode.in_(episode_ids)))
-    await connection.execute(episodes.delete().where(episodes.c.id.in_(episode_ids)))
-
-
-async def _claims(connection: AsyncConnection, condition: sa.ColumnElement[bool]) -> list[Claim]:
-    return [CLAIM.validate_json(body) for body in await connection.scalars(sa.select(claims.c.body).where(condition))]
-
-
 async def _acted_on(connection: AsyncConnection, ids: list[str]) -> set[str]:
     judged = await connection.scalars(sa.select(verdicts.c.claim).where(verdicts.c.claim.in_(ids)))
-    continued = await _claims(connection, claims.c.about.in_(ids))
+    continued = await read_claims(connection, claims.c.about.in_(ids))
     return {*judged, *(claim.about for claim in continued if claim.about and claim.reader == "person")}
-
-
-async def _put(connection: AsyncConnection, made: Sequence[Claim]) -> None:
-    if not made:
-        return
-    rows = [
-        {
-            "id": claim.id,
-            "episode": claim.episode,
-            "place": claim.place,
-            "kind": claim.kind,
-            "owner": claim.owner.id,
-            "counterpart": claim.counterpart and claim.counterpart.id,
-            "about": claim.about,
-            "task": claim.tasks[0] if claim.tasks else None,
-            "said_at": claim.said_at,
-            "waits": claim.waits,
-            "body": CLAIM.dump_json(claim, exclude_defaults=True).decode(),
-        }
-        for claim in made
-    ]
-    await connection.execute(claims.delete().where(claims.c.id.in_([claim.id for claim in made])))
-    await connection.execute(claims.insert(), rows)

@@ -6,8 +6,6 @@ from memory.domain.claims import OUTCOMES, Claim, Kind
 from memory.domain.fold import SHARED
 from memory.journal.gate import Gate, Ids
 
-_SINGLE = frozenset({Kind.EVENT, Kind.FINDING})
-
 
 async def strands(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Claim]:
     """Every claim that can bear on these people's facts of these kinds."""
@@ -24,7 +22,7 @@ async def strands(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Clai
 
 async def strands_through(gate: Gate, claims: Collection[Claim]) -> list[Claim]:
     """These claims, and every claim that can bear on their facts."""
-    linked = [claim for claim in claims if claim.kind not in _SINGLE]
+    linked = [claim for claim in claims if claim.reader != "tracker"]
     return unique([*claims, *await strands(gate, {c.kind for c in linked}, {c.owner.id for c in linked})])
 
 

@@ -47,6 +47,7 @@ claims = sa.Table(
     sa.Column("place", sa.String, nullable=False),
     sa.Column("kind", sa.String, nullable=False),
     sa.Column("owner", sa.String, nullable=False),
+    sa.Column("speaker", sa.String, nullable=False, index=True),
     sa.Column("counterpart", sa.String, index=True),
     sa.Column("about", sa.String, index=True),
     sa.Column("task", sa.String, index=True),
@@ -74,4 +75,12 @@ verdicts = sa.Table(
     sa.Column("person", sa.String, nullable=False, index=True),
     sa.Column("verdict", sa.String, nullable=False),
     sa.Column("at", Moment, nullable=False),
+)
+
+# Which episodes repeat words of which.
+uses = sa.Table(
+    "uses",
+    metadata,
+    sa.Column("episode", sa.String, nullable=False, index=True),
+    sa.Column("source", sa.String, nullable=False, index=True),
 )

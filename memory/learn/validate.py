@@ -71,6 +71,7 @@ def validate(candidate: Candidate, context: Context) -> Reading:
         reason=candidate.reason,
         counterpart=counterpart if act in (Act.OFFER, Act.ACCEPT) else None,
         confidence=candidate.confidence,
+        borrowed=_borrowed(candidate, context),
     )
     return _with_dates(reading, candidate, context)
 
@@ -99,6 +100,13 @@ def _check_wording(candidate: Candidate, context: Context) -> None:
     _require(not words or coverage(words, said) >= 0.5, "text")
     _require(set(re.findall(r"\d+", candidate.text)) <= set(re.findall(r"\d+", said)), "number")
     _require(all(when.words in said for when in dates_in(candidate.text, context.episode)), "date")
+
+
+def _borrowed(candidate: Candidate, context: Context) -> tuple[str, ...]:
+    foreign = keywords(f"{candidate.text} {candidate.subject} {candidate.when}") - keywords(context.episode.text)
+    sources = [(said.id, said.text) for said in context.thread]
+    sources += [(fact.first.episode, f"{fact.text} {fact.first.subject}") for fact in context.known.values()]
+    return tuple(sorted({key for key, text in sources if coverage(foreign, text)}))
 
 
 def _owner(candidate: Candidate, context: Context, about: Fact | None) -> Person:

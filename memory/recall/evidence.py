@@ -40,6 +40,12 @@ def sources_of(evidence: Evidence) -> tuple[str, ...]:
     return (evidence.url,) if isinstance(evidence, Task) else evidence.sources
 
 
+def episodes_behind(evidence: Iterable[Evidence]) -> tuple[str, ...]:
+    items = list(evidence)
+    claimed = (claim.episode for item in items if isinstance(item, Fact) for claim in item.claims)
+    return (*claimed, *(item.id for item in items if isinstance(item, Said)))
+
+
 def words_of(evidence: Evidence) -> str:
     match evidence:
         case Task():

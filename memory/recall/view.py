@@ -19,6 +19,7 @@ from memory.graph.store import Store
 from memory.journal.database import Database
 from memory.journal.gate import Gate, Ids
 from memory.journal.strands import strands, strands_through
+from memory.learn.redact import redact
 from memory.ports import Clock, Embedder
 from memory.recall.evidence import Evidence, Said, distinct, identity, resolve, shown_words
 from memory.recall.ranking import rank
@@ -114,10 +115,10 @@ class View(Gate):
     async def _find(
         self, recipe: Recipe, query: Query, true_at: datetime, known_at: datetime
     ) -> tuple[list[Found], bool]:
-        search, text = self._search, query.text[:QUERY_CHARACTERS].encode(errors="replace").decode()
+        search, text = self._search, redact(query.text[:QUERY_CHARACTERS].encode(errors="replace").decode())
         lag = await search.index.lag()
         if 0 < lag <= BATCH:
-            await search.index.catch_up()
+            await search.index.catch_up(scrub=False)
         vector = (await search.embedder.embed([text]))[0] if search.embedder and text.strip() else None
         admits = Admits(
             places=sorted(self.viewer.places),

@@ -34,11 +34,13 @@ class SlackServer:
         self.calls: list[tuple[str, Json]] = []
         self.acks = self._socket.acks
         self.scopes_used = self._workspace.scopes_used
+        self.files = self._api.files
         self.homes = self._workspace.homes
         self.modals = self._workspace.modals
 
     async def __aenter__(self) -> Self:
-        app = web.Application()
+        app = web.Application(client_max_size=10**9)
+        app.router.add_post("/upload/{id}", self._serve_upload)
         app.router.add_route("*", "/api/{method}", self._serve_method)
         app.router.add_post("/respond/{id}", self._serve_response_url)
         app.router.add_get("/socket", self._socket.serve)
@@ -48,6 +50,7 @@ class SlackServer:
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
         self._host = f"127.0.0.1:{self._runner.addresses[0][1]}"
         self.api_url = f"http://{self._host}/api/"
+        self._api.upload_url = f"http://{self._host}/upload"
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -114,6 +117,12 @@ class SlackServer:
                 except ValueError:
                     raise Refusal(f"invalid_{key}_format") from None
         return {"url": f"ws://{self._host}/socket"} if opens_socket else await self._api.call(method, args)
+
+    async def _serve_upload(self, request: web.Request) -> web.Response:
+        if request.match_info["id"] not in self._api.uploads:
+            raise web.HTTPNotFound
+        self._api.uploads[request.match_info["id"]] = await request.read()
+        return web.Response(text="OK")
 
     async def _serve_response_url(self, request: web.Request) -> web.Response:
         if not (url := self._response_urls.get(request.match_info["id"])):

@@ -1,5 +1,6 @@
 """The Web API methods that the bot may call, and its response URLs."""
 
+import json
 import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -40,6 +41,10 @@ class WebApi:
         self._page_size = page_size
         self._triggers: dict[str, tuple[str, float]] = {}
         self._exchanged: set[str] = set()
+        self.upload_url = ""
+        self.uploads: dict[str, bytes | None] = {}
+        self.files: list[tuple[str, bytes]] = []
+        """Each shared file, after the conversation that it went to."""
         # Each method with its scope; None where it needs none, or one that depends on the conversation.
         self._methods: dict[str, tuple[str | None, Callable[[Json], Awaitable[Json]]]] = {
             "auth.test": (None, self._auth_test),
@@ -55,6 +60,8 @@ class WebApi:
             "chat.postEphemeral": ("chat:write", self._post_ephemeral),
             "chat.update": ("chat:write", self._update),
             "chat.delete": ("chat:write", self._delete),
+            "files.getUploadURLExternal": ("files:write", self._start_upload),
+            "files.completeUploadExternal": ("files:write", self._complete_upload),
             "reactions.add": ("reactions:write", self._react),
             "reactions.remove": ("reactions:write", self._unreact),
             "views.publish": (None, self._publish_view),
@@ -205,6 +212,21 @@ class WebApi:
         post = self._post(self._channel(f"D{id}" if id in self._workspace.users else id), args)
         await self._socket.echo(post, post.wire())
         return {"channel": post.channel.id, "ts": post.ts, "message": post.wire()}
+
+    async def _start_upload(self, args: Json) -> Json:
+        if not args.get("filename") or not args.get("length"):
+            raise Refusal("invalid_arguments")
+        id = uuid.uuid4().hex
+        self.uploads[id] = None
+        return {"file_id": id, "upload_url": f"{self.upload_url}/{id}"}
+
+    async def _complete_upload(self, args: Json) -> Json:
+        files, channel = json.loads(args["files"]), self._channel(args.get("channel_id"))
+        for file in files:
+            if (content := self.uploads.pop(file["id"], None)) is None:
+                raise Refusal("file_not_found")
+            self.files.append((channel.id, content))
+        return {"files": files}
 
     async def _post_ephemeral(self, args: Json) -> Json:
         channel, user = self._channel(args.get("channel")), self._user(args.get("user"))

@@ -1,5 +1,6 @@
 """A question gets an answer with its sources, or a plain "I don't know"."""
 
+from bot import personal
 from bot.reply import Reply, Row, row
 from bot.reply.check import checked
 from bot.reply.plain import plain
@@ -38,7 +39,11 @@ async def answer(request: Request) -> Reply:
 
     sheet = Sheet(ANSWER.tokens)
     near = [] if question.is_dated else [*unread, *followed[:PLAIN_ROWS]]
-    evidence = sheet.add(distinct([*listed[:LISTED_ROWS], *near, *recall.evidence]))
+    evidence = sheet.add(
+        distinct(
+            [*listed[:LISTED_ROWS], *near, *recall.evidence, *([] if question.is_dated else request.personal.facts)]
+        )
+    )
     sheet.budget += ANSWER.tokens // 2
     data = {
         **request.setting,
@@ -55,7 +60,7 @@ async def answer(request: Request) -> Reply:
             cited = distinct(item for item in sheet.items.values() if identity(item) in shown)
             return _reply(request, question, rows, cited, buttons_for=cited)
 
-    if listed or (question.is_dated and not question.topic):
+    if listed or question.about_self or (question.is_dated and not question.topic):
         found, most = listed, LISTED_ROWS
     elif question.topic:
         found = _fitting(question, distinct([*recall.evidence, *unread, *thread, *followed]), recall.similarity)[
@@ -93,6 +98,8 @@ def _query(text: str, question: Question, request: Request) -> Query:
 
 async def _listed(question: Question, request: Request) -> list[Evidence]:
     """A question about a time and no topic needs everything of that time, which a search cannot promise."""
+    if question.about_self:
+        return [*await request.view.facts(personal.KINDS, [request.asker.id])]
     if question.since:
         facts = await changed_since(request, question.since)
     elif question.true_at and not question.topic:

@@ -17,6 +17,11 @@ _THEN = pattern(
     r"기준|당시|시점|(?:계획|일정|상태).*(?:였|었|땠)",
 )
 _MINE = pattern(r"\b(?:i|my|me)\b", r"(?:^|\s)(?:내|제|내가|제가|나|저|나는|저는)\s")
+_SELF = pattern(
+    r"\bwho am i\b|\babout me\b|\bmy (?:profile|preferences)\b|\bteam am i\b",
+    r"(?:^|\s)(?:내가|제가|나는|난|나) (?:누구|(?:무슨|어느) 팀)",
+    r"(?:^|\s)[나저]에 대해|(?:^|\s)[내제] (?:프로필|선호|팀)",
+)
 # Words of asking, which the evidence need not hold.
 _ASKING = keywords(
     """status state due date deadline decide decision promise plan happen change move first original know knew believe
@@ -36,6 +41,10 @@ class Question:
     true_at: datetime | None = None
     known_at: datetime | None = None
     since: datetime | None = None
+
+    @property
+    def about_self(self) -> bool:
+        return bool(_SELF.search(self.text))
 
     @property
     def is_dated(self) -> bool:

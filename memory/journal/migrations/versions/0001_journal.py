@@ -39,6 +39,7 @@ def upgrade() -> None:
         sa.Column("place", sa.String, nullable=False),
         sa.Column("kind", sa.String, nullable=False),
         sa.Column("owner", sa.String, nullable=False),
+        sa.Column("speaker", sa.String, nullable=False, index=True),
         sa.Column("counterpart", sa.String, index=True),
         sa.Column("about", sa.String, index=True),
         sa.Column("task", sa.String, index=True),
@@ -62,4 +63,9 @@ def upgrade() -> None:
         sa.Column("person", sa.String, nullable=False, index=True),
         sa.Column("verdict", sa.String, nullable=False),
         sa.Column("at", sa.DateTime, nullable=False),
+    )
+    op.create_table(
+        "uses",
+        sa.Column("episode", sa.String, nullable=False, index=True),
+        sa.Column("source", sa.String, nullable=False, index=True),
     )

@@ -1,0 +1,30 @@
+"""One person's own data: what they said and what is remembered of them, wherever that was."""
+
+import json
+
+from bot.rows import fact_row
+from bot.services import Services
+from memory.domain.episodes import Role
+from memory.journal.tables import CLAIM
+from memory.recall.view import View
+
+FORMAT = 1
+
+
+async def export(services: Services, person: str, view: View) -> str:
+    """`view` is theirs, and bounds what others said about them."""
+    own = await services.everywhere()
+    said = await own.episodes(speakers=[person], roles=[Role.STATEMENT, Role.REQUEST])
+    claims = [claim for claim in await own.claims(speakers=[person]) if claim.reader != "tracker"]
+    data = {
+        "format": FORMAT,
+        "person": person,
+        "exported_at": services.clock().isoformat(),
+        "settings": (await services.people.get(person)).model_dump(mode="json"),
+        "messages": [
+            {"at": e.said_at.isoformat(), "place": e.place, "text": e.text, "source": e.source} for e in said if e.text
+        ],
+        "claims": [CLAIM.dump_python(claim, mode="json", exclude_defaults=True) for claim in claims],
+        "facts": [fact_row(fact) for fact in await view.facts(owners=[person], history=True)],
+    }
+    return json.dumps(data, ensure_ascii=False, indent=1)

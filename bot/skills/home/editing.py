@@ -1,0 +1,109 @@
+"""What the Home's own buttons do: search, add, merge and compact."""
+
+from dataclasses import replace
+
+from bot import compaction
+from bot.reply import Field, Form, Reply, row, say
+from bot.reply.plain import plain
+from bot.skills import Request
+from bot.skills.home.facts import OWN_KINDS
+from bot.skills.home.state import State
+from memory.domain.claims import Act, Dated, Kind, Reading
+from memory.domain.dates import find_dates
+from memory.domain.episodes import Role, digest
+from memory.domain.tasks import find_tasks
+from memory.domain.words import coverage, keywords, shorten
+from memory.learn.compact import link
+
+MOST_CHOICES = 100
+
+
+async def home(request: Request) -> Reply:
+    return Reply(home=str(State.read(request.argument)))
+
+
+async def search(request: Request) -> Reply:
+    field = Field("query", request.voice("home.query"), optional=True)
+    return Reply(form=Form("searched", request.voice("button.search"), request.voice("button.search"), "-", (field,)))
+
+
+async def searched(request: Request) -> Reply:
+    return Reply(home=str(State("facts", query=shorten(request.answers["query"], 100))))
+
+
+async def add(request: Request) -> Reply:
+    voice = request.voice
+    kinds = tuple((kind.value, voice(f"kind.{kind}")) for kind in OWN_KINDS)
+    fields = (
+        Field("kind", voice("home.kind"), choices=kinds),
+        Field("text", voice("verdict.text")),
+        Field("date", voice("home.date"), optional=True),
+    )
+    return Reply(form=Form("added", voice("button.add"), voice("button.save"), "-", fields))
+
+
+async def added(request: Request) -> Reply:
+    voice, answers = request.voice, request.answers
+    kind, text, words = Kind(answers["kind"]), answers["text"].strip(), answers["date"].strip()
+    dates = find_dates(words, request.asker.local(voice.now), "past" if kind is Kind.EVENT else "future")
+    when = Dated(words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
+    reading = Reading(
+        kind=kind, text=text, excerpt=text, subject=text, owner=request.asker, when=when, tasks=find_tasks(text)
+    )
+    return await _record(request, request.own_place, reading)
+
+
+async def merge(request: Request) -> Reply:
+    voice, fact = request.voice, await request.unmuted.fact(request.argument)
+    if fact is None or fact.owner != request.asker:
+        return say(voice("verdict.not_yours"))
+    others = [
+        f
+        for f in await request.unmuted.facts([fact.first.kind], [request.asker.id])
+        if f.id != fact.id and f.kind is fact.kind
+    ]
+    others = [other for other in others if other.first.act is Act.ASSERT and fact.first.act is Act.ASSERT]
+    if not others:
+        return say(voice("home.nothing_to_merge"))
+    others.sort(key=lambda other: -coverage(keywords(fact.text), other.text))
+    choices = tuple((other.id, shorten(other.text, 75)) for other in others[:MOST_CHOICES])
+    return Reply(
+        form=Form(
+            "merged",
+            voice("button.merge"),
+            voice("button.merge"),
+            fact.id,
+            (Field("other", voice("home.same_as"), choices=choices),),
+        )
+    )
+
+
+async def merged(request: Request) -> Reply:
+    found = [await request.unmuted.fact(key) for key in (request.argument, request.answers["other"])]
+    facts = sorted((fact for fact in found if fact and fact.owner == request.asker), key=lambda fact: fact.first.order)
+    if len(facts) < 2 or facts[0].kind is not facts[1].kind:
+        return say(request.voice("verdict.not_yours"))
+    older, newer = facts
+    # Facts from two places are one only in the eyes of someone who sees both.
+    place = older.first.place if older.first.place == newer.first.place else request.own_place
+    return await _record(request, place, link(older, newer, Act.MERGE))
+
+
+async def compact(request: Request) -> Reply:
+    result = await compaction.compact(request.services, request.view, request.asker.id)
+    return say(
+        request.voice("home.compacted_at", time=request.voice.moment(result.at), **result.model_dump(exclude={"at"}))
+    )
+
+
+async def _record(request: Request, place: str, reading: Reading) -> Reply:
+    episode = replace(
+        request.episode, id=digest(request.episode.id, "made"), role=Role.ACTION, place=place, text="", passing=False
+    )
+    await request.services.memory.record(episode, [reading])
+    (claim,) = await request.view.claims(episodes=[episode.id])
+    fact = await request.unmuted.fact(reading.other or claim.id)
+    undo = (request.voice.button("undo", claim.id),)
+    return Reply(
+        (row("text", request.voice("remember.noted")), *([plain(fact, request.voice, buttons=undo)] if fact else []))
+    )

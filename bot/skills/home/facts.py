@@ -1,0 +1,140 @@
+"""The Home's lists of facts: waiting, from the latest conversation, all of them, and compacted."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from bot.conversation import SITTING
+from bot.reply import Row, row
+from bot.reply.catalogue import Voice
+from bot.reply.plain import plain
+from bot.skills import Request
+from bot.skills.home.state import State
+from bot.skills.remember import waiting_row
+from memory.domain.claims import LINKS, Claim, Kind
+from memory.domain.episodes import Role
+from memory.domain.facts import Fact
+from memory.domain.words import coverage, fold_case, keywords
+from memory.learn.compact import KINDS
+from memory.recall.evidence import words_of
+
+PAGE = 15
+OWN_KINDS = [kind for kind in Kind if kind is not Kind.FINDING]
+
+
+async def waiting_claims(request: Request) -> list[Claim]:
+    return [claim for claim in await request.view.claims(waits=True) if request.asker in (claim.owner, claim.speaker)]
+
+
+async def waiting(request: Request, state: State) -> list[Row]:
+    claims = (await waiting_claims(request))[::-1]
+    return paged(claims, state, request.voice, lambda page: [waiting_row(claim, request.voice) for claim in page])
+
+
+async def latest(request: Request, state: State) -> list[Row]:
+    """What was learned in the thread or the sitting where the person last said something."""
+    view, me = request.unmuted, [request.asker.id]
+    said = await view.episodes(speakers=me, roles=[Role.STATEMENT], newest=100)
+    together = [
+        episode.id
+        for episode in said
+        if episode.thread == said[-1].thread
+        or (episode.place == said[-1].place and said[-1].said_at - episode.said_at < SITTING)
+    ]
+    facts = (await view.effect(await view.claims(episodes=together))).facts
+    return _listed([fact for fact in facts if any(claim.episode in together for claim in fact.claims)], state, request)
+
+
+async def everything(request: Request, state: State) -> list[Row]:
+    voice = request.voice
+    facts = await request.unmuted.facts(OWN_KINDS, [request.asker.id], history=True)
+    facts = [fact for fact in facts if not fact.valid_to and _matches(fact, state.query)]
+    counts = Counter(fact.kind for fact in facts)
+    kinds = [
+        replace(state, kind=kind, page=0).button(f"{voice(f'kind.{kind}')} {counts[kind]}")
+        for kind in Kind
+        if counts[kind]
+    ]
+    everything = State("facts").button(voice("home.all")) if state.query or state.kind else None
+    tools = (voice.button("search", "-"), voice.button("add", "-"), *filter(None, [everything]), *kinds)
+    found = (
+        voice("home.found", count=len(facts), query=state.query)
+        if state.query
+        else voice("home.count", count=len(facts))
+    )
+    return [
+        row("text", found, buttons=tools),
+        *_listed([f for f in facts if state.kind in (None, f.kind)], state, request),
+    ]
+
+
+async def compacted(request: Request, state: State) -> list[Row]:
+    voice, view, me = request.voice, request.unmuted, request.asker.id
+    last = (await request.services.people.get(me)).compaction
+    summary = (
+        voice("home.compacted_at", time=voice.moment(last.at), **last.model_dump(exclude={"at"}))
+        if last
+        else voice("home.never_compacted")
+    )
+    links = [
+        claim
+        for claim in await view.claims(kinds={*KINDS, Kind.COMMITMENT}, speakers=[me])
+        if claim.act in LINKS and not claim.withdrawal
+    ]
+    facts = {claim.id: fact for fact in (await view.effect(links)).facts for claim in fact.claims}
+
+    def rows(page: Sequence[Claim]) -> list[Row]:
+        return [
+            row(
+                "bullet",
+                voice(f"act.{link.act}"),
+                ": ",
+                *plain(facts[link.other or ""], voice, named=False).spans,
+                buttons=(voice.button("undo", link.id),),
+            )
+            for link in page
+        ]
+
+    shown = [link for link in reversed(links) if link.other in facts]
+    return [row("text", summary, buttons=(voice.button("compact", "-"),)), *paged(shown, state, voice, rows)]
+
+
+def paged[T](items: Sequence[T], state: State, voice: Voice, rows: Callable[[Sequence[T]], list[Row]]) -> list[Row]:
+    if not items:
+        return [row("note", voice("home.empty"))]
+    last = (len(items) - 1) // PAGE
+    page = min(state.page, last)
+    turns = [
+        replace(state, page=to).button(voice(f"home.{key}"))
+        for key, to in (("back", page - 1), ("next", page + 1))
+        if 0 <= to <= last
+    ]
+    footer = [row("note", voice("home.page", page=page + 1, pages=last + 1), buttons=tuple(turns))] if last else []
+    return rows(items[page * PAGE : (page + 1) * PAGE]) + footer
+
+
+def _matches(fact: Fact, query: str) -> bool:
+    words = words_of(fact)
+    return fold_case(query) in fold_case(words) or coverage(keywords(query), words) == 1
+
+
+def _listed(facts: list[Fact], state: State, request: Request) -> list[Row]:
+    voice, counts = request.voice, Counter(fact.kind for fact in facts)
+
+    def line(fact: Fact) -> Row:
+        changes = () if fact.first.reader == "tracker" else ("edit", "merge")
+        buttons = (*(voice.button(name, fact.id) for name in changes), voice.button("forget", f"fact:{fact.id}"))
+        origin = voice("home.manual" if fact.first.reader == "person" else "home.auto")
+        return row(
+            "bullet", *plain(fact, voice, named=fact.owner != request.asker).spans, f" · {origin}", buttons=buttons
+        )
+
+    def rows(page: Sequence[Fact]) -> list[Row]:
+        return [
+            part
+            for kind, group in groupby(page, key=lambda fact: fact.kind)
+            for part in (row("heading", f"{voice(f'kind.{kind}')} ({counts[kind]})"), *map(line, group))
+        ]
+
+    return paged(sorted(facts[::-1], key=lambda fact: list(Kind).index(fact.kind)), state, voice, rows)

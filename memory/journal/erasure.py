@@ -1,0 +1,84 @@
+"""Erasure: an episode's words leave the journal, and so do the copies that other records made of them."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import batched
+
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from memory.domain.claims import Claim
+from memory.domain.episodes import Role
+from memory.domain.words import without_sentences
+from memory.journal.database import Database
+from memory.journal.rows import body_of, next_change, put_claims, read_claims, read_episodes, touch
+from memory.journal.tables import claims, episodes, tasks, uses, verdicts
+
+BATCH = 200
+
+
+async def forget(database: Database, episode_ids: Collection[str]) -> None:
+    """Each leaves a tombstone, also one that was never stored: its message may yet be delivered late."""
+    for batch in batched(episode_ids, BATCH):
+        async with database.transaction() as connection:
+            await _bury(connection, batch)
+    await database.scrub()
+
+
+async def excise(database: Database, unwanted: Collection[Claim]) -> None:
+    """Forget these claims with their sentences. The rest of a message stays if it says something else."""
+    async with database.transaction() as connection:
+        for episode in await read_episodes(connection, episodes.c.id.in_({claim.episode for claim in unwanted})):
+            excerpts = [claim.excerpt for claim in unwanted if claim.episode == episode.id]
+            made = await read_claims(connection, claims.c.episode == episode.id)
+            others = [claim for claim in made if not any(claim.excerpt in e or e in claim.excerpt for e in excerpts)]
+            text = without_sentences(episode.text, excerpts)
+            if not all(claim.excerpt in text for claim in others):  # they share a sentence
+                text = "\n".join(dict.fromkeys(claim.excerpt for claim in others))
+            if episode.role is not Role.STATEMENT or not text:
+                await _bury(connection, [episode.id])
+                continue
+            await connection.execute(claims.delete().where(claims.c.episode == episode.id))
+            await put_claims(connection, others)
+            await touch(connection, episode.id, body=body_of(replace(episode, text=text)))
+            await _recall_copies(connection, [episode.id])
+    await database.scrub()
+
+
+async def forget_verdicts(database: Database, person: str) -> None:
+    await database.write(verdicts.delete().where(verdicts.c.person == person))
+
+
+async def erase(connection: AsyncConnection, episode_ids: Collection[str]) -> None:
+    observed = {
+        c.tasks[0] for c in await read_claims(connection, claims.c.episode.in_(episode_ids)) if c.reader == "tracker"
+    }
+    await connection.execute(claims.delete().where(claims.c.episode.in_(episode_ids)))
+    await connection.execute(uses.delete().where(uses.c.episode.in_(episode_ids)))
+    await connection.execute(episodes.delete().where(episodes.c.id.in_(episode_ids)))
+    unmentioned = ~sa.exists().where(claims.c.task == tasks.c.ref)
+    await connection.execute(tasks.delete().where(tasks.c.ref.in_(observed), tasks.c.state != "open", unmentioned))
+    await _recall_copies(connection, episode_ids)
+
+
+async def _bury(connection: AsyncConnection, episode_ids: Collection[str]) -> None:
+    await erase(connection, episode_ids)
+    for episode_id in set(episode_ids):
+        await connection.execute(episodes.insert(), {"id": episode_id, "change": await next_change(connection)})
+
+
+async def _recall_copies(connection: AsyncConnection, sources: Collection[str]) -> None:
+    """A run loses the answer that it gave, and a claim falls back on its own message's words."""
+    users = set(await connection.scalars(uses.delete().where(uses.c.source.in_(sources)).returning(uses.c.episode)))
+    for episode in await read_episodes(connection, episodes.c.id.in_(users)):
+        if episode.role is Role.ACTION:
+            await _bury(connection, [episode.id])
+            continue
+        made = await read_claims(connection, claims.c.episode == episode.id)
+        await put_claims(
+            connection, [claim.in_its_own_words() for claim in made if not set(sources).isdisjoint(claim.borrowed)]
+        )
+        await touch(
+            connection, episode.id, body=body_of(replace(episode, text="") if episode.role is Role.RUN else episode)
+        )
+        await _recall_copies(connection, [episode.id])

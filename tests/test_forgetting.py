@@ -1,0 +1,130 @@
+"""Secrets never land, and what is forgotten leaves the bytes of the data folder."""
+
+import json
+
+from tests.scripted_claude import claim
+
+TOKEN = "ghp_" + "Quince0123456789" * 2 + "abcd"
+
+
+async def after_a_restart_and_a_reindex(open_team, **settings):
+    await open_team.close()
+    team = await open_team(**settings)
+    await team.services.memory.index.rebuild()
+    await open_team.close()
+    return team
+
+
+async def test_a_secret_from_any_source_reaches_no_file_log_or_prompt(open_team, capsys):
+    team = await open_team(model=True)
+    assert "looks like a secret" in await team.say(
+        "U1", "staging is on port 6432 and the password is Quince-9x!", id="dm"
+    )
+    (told,) = (await team.say("U2", f"배포 토큰은 {TOKEN}입니다", "C2", id="heard")).all
+    assert (told.to, told.user) == ("ephemeral", "U2") and "가렸어요" in told.text
+    await team.step(edit="heard", say="비밀번호는 Quince-7y! 입니다")
+    await team.say("U1", f"/worklog {TOKEN}")
+    await team.say("U3", f"use {TOKEN}", "C1", id="unstored")
+    await team.mention("U1", "what should I use?", thread="unstored")
+    diff = f"--- /dev/null\n+++ b/a.py\n@@ -0,0 +1 @@\n+key = '{TOKEN}'\n"
+    await team.github(7, title=f"Rotate {TOKEN}", body=TOKEN, author="sam", diff=diff)
+    await team.mention("U1", "review #7")
+    await team.open_home("U1", "facts")
+    await team.click("U1", "add", form={"kind": "idea", "text": f"reuse {TOKEN}"})
+    assert (await team.hits("U1", "staging port"))[0] == "dm"
+    assert "6432" in str(team.claude.asked) and "Quince" not in str(team.claude.asked)
+    assert team.holds("Quince") == team.holds("quinc") == [] and team.holds("6432")
+    team = await after_a_restart_and_a_reindex(open_team)
+    assert team.holds("Quince") == team.holds("quinc") == [] and "dump.rdb" in team.holds("6432")
+    assert "Quince" not in capsys.readouterr().err
+
+
+async def test_a_forgotten_message_leaves_no_byte_even_where_other_records_repeated_it(open_team, capsys):
+    team = await open_team(model=True)
+    team.claude.reads(claim("my locker word is quince", kind="profile", subject="quince locker"))
+    await team.mention("U1", "my locker word is quince", id="said")
+    team.claude.reads(claim("I'll change it", "U3", text="change the quince locker"))
+    await team.mention("U3", "I'll change it", thread="said")
+    team.claude.says("The locker word is quince.", "my locker word")
+    assert "quince" in await team.mention("U2", "what is the locker word?")
+    await team.step(job="compact")
+    await team.daybook.graph.scrub()
+    assert "dump.rdb" in team.holds("quince")
+
+    await team.step(delete="said")
+    assert team.holds("quinc") == []
+    assert [fact["text"] for fact in await team.facts()] == ["I'll change it"]
+    team = await after_a_restart_and_a_reindex(open_team)
+    assert team.holds("quinc") == [] and "quinc" not in capsys.readouterr().err
+
+
+async def test_an_edit_forgets_the_old_words_and_a_deletion_reopens_what_it_had_closed(team):
+    await team.mention("U1", "I'll run the load test on Kestrel by Friday.", id="promise")
+    await team.step(edit="promise", say="@daybook I'll run the load test on Osprey by Thursday.")
+    assert team.holds("Kestrel") == [] and (await team.promise())["first_target_date"] == "2026-03-05"
+    await team.say("U1", "I prefer short answers.")
+    await team.say("U1", "I prefer long answers.", id="long")
+    await team.step(delete="long")
+    assert [fact["text"] for fact in await team.facts(kind="preference")] == ["prefer short answers"]
+
+
+async def test_a_retry_does_not_bring_back_what_was_forgotten(team):
+    await team.say("U1", "my locker word is quince", id="said")
+    episode = (await (await team.view("U1")).episodes())[0]
+    receipt = await team.click("U1", "forget")
+    assert "Messages erased in whole or part: 1" in receipt and "older backups" in receipt
+    assert not await team.services.memory.record(episode)
+    assert team.holds("quince") == []
+
+
+async def test_forgetting_can_be_asked_for_in_words_which_are_not_kept_either(team):
+    await team.say("U2", "사물함 별명은 모과나무")
+    await team.say("U2", "금요일까지 배너를 수정하겠습니다")
+    assert "잊기를 눌러" in await team.say("U2", "사물함 모과나무 잊어줘")
+    await team.click("U2", "forget")
+    assert team.holds("모과") == [] and await team.facts("U2")
+    await team.say("U2", "방금 그거 잊어줘")
+    assert await team.facts("U2") == []
+
+
+async def test_a_thread_is_forgotten_whole_only_for_whoever_started_it(team):
+    await team.say("U3", "the Otter plan", "C2", id="root")
+    await team.say("U2", "the Marmot reply", "C2", thread="root")
+    await team.say("U1", "the Pelican reply", "C2", thread="root", id="last")
+    await team.mention("U2", "forget this thread", "C2", thread="root")
+    assert sorted(await team.hits("U1", "Otter Marmot Pelican")) == ["last", "root"]
+    await team.mention("U3", "forget this thread", "C2", thread="root")
+    assert team.holds("Otter") == team.holds("Pelican") == []
+
+
+async def test_a_person_can_export_and_then_erase_everything_about_them(team):
+    await team.mention("U2", "I'll ship the Otter export by Friday", "C3")
+    await team.say("U2", "I prefer Marmot answers")
+    await team.github(1, title="Pelican cache", author="minji", state="merged")
+    await team.say("U1", "I'll renew the Halibut domain", "C2")
+    await team.play(channels=[{"id": "C3", "members": ["U1"]}])
+    await team.mention("U2", "export my data")
+    ((channel, content),) = team.slack.files
+    texts = [message["text"] for message in json.loads(content)["messages"]]
+    assert channel == "DU2" and "Otter" in texts[0] and "Marmot" in texts[1] and b"Halibut" not in content
+
+    await team.mention("U2", "forget everything about me")
+    assert "not yours" in await team.click("U1", "forget")
+    assert "잊었어요" in await team.click("U2", "forget")
+    await team.step(job="github")
+    assert [team.holds(word) for word in ("Otter", "Marmot", "Pelican", "minji")] == [[]] * 4
+    assert (await team.promise())["owner"] == "U1"
+
+
+async def test_retention_is_set_by_admins_for_the_workspace_and_for_a_channel(team):
+    await team.mention("U1", "the Otter note")
+    await team.say("U1", "the Marmot note", "C2")
+    assert "Only a workspace admin" in await team.say("U3", "/daybook retention 1", "C1")
+    assert "Only a workspace admin" in await team.say("U3", "/daybook bind acme/web", "C2")
+    assert "in days" in await team.say("U1", "/daybook retention 0", "C1")
+    await team.say("U1", "/daybook retention workspace 30")
+    await team.say("U1", "/daybook retention 7 days", "C1")
+    await team.step(job="sweep", at="03-10 10:00")
+    assert team.holds("Otter") == [] and team.holds("Marmot")
+    await team.step(job="sweep", at="04-02 10:00")
+    assert team.holds("Marmot") == []
