@@ -45,6 +45,8 @@ class Learner:
             review_all = (await services.people.get(episode.speaker.id)).review_all
             await memory.learn(episode, viewer, thread, review_all=review_all)
         if not (episode.addressed or keeper) and state is Learning.PENDING:
-            claims = await memory.view(Viewer.of(episode.place)).claims(episodes=[episode_id])
-            if any(claim.kept_at and claim.stands_alone for claim in claims):
+            view = memory.view(Viewer.of(episode.place))
+            claims = await view.claims(episodes=[episode_id])
+            folded = await view.effect(claims)
+            if any(folded.fact_of(claim.id) for claim in claims):
                 await services.outbox.surface.mark_kept(episode)

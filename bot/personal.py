@@ -40,7 +40,9 @@ async def personal(view: View, person: str, *, private: bool) -> Personal:
         if fact.kind is Kind.PREFERENCE and _ON_REPLIES.search(f"{fact.first.subject} {fact.text}"):
             style |= _style(_REJECTED.sub("", fact.text))
     chosen, budget = [], BUDGET
-    for fact in sorted(facts[::-1], key=lambda fact: KINDS.index(fact.kind)) if private else ():
+    for fact in (
+        sorted(facts, key=lambda fact: (KINDS.index(fact.kind), -fact.valid_from.timestamp())) if private else ()
+    ):
         if (cost := tokens(fact.text)) <= budget:
             chosen.append(fact)
             budget -= cost

@@ -11,7 +11,7 @@ from tests.scripted_claude import claim
 
 async def test_facts_are_grouped_counted_marked_and_linked_and_can_be_added_edited_merged_and_forgotten(team):
     await team.say("U1", "I'll ship the export by Friday. I prefer short answers.", id="said")
-    await team.say("U3", "I'll order the chairs", "C2")
+    await team.say("U3", "I'll order the chairs", "C2", id="theirs")
     assert "ship the export" in await team.open_home("U1")
     assert "prefer short answers" in await team.open_home("U1", "latest")
     await team.open_home("U1", "facts")
@@ -21,6 +21,7 @@ async def test_facts_are_grouped_counted_marked_and_linked_and_can_be_added_edit
     assert (screen.count("· auto"), screen.count("· manual")) == (2, 1)
     assert team.stage.messages["said"].permalink in screen
 
+    await team.step(delete="theirs")
     promise, short, brief = await team.facts()
     await team.open_home("U1")
     await team.click("U1", "done")
@@ -76,7 +77,7 @@ async def test_every_view_fits_slacks_limits_with_five_thousand_facts(team):
     person = (await team.services.directory.profile("U1")).person
     kinds = [Kind.IDEA, Kind.PREFERENCE, Kind.DECISION, Kind.GOAL] * 24 + [Kind.COMMITMENT] * 4
     for batch in range(50):
-        texts = [f"note{batch}x{number} " + "<긴 문장> " * (300 if number < 2 else 1) for number in range(100)]
+        texts = [f"note{batch * 100 + number} " + "<긴 문장> " * (300 if number < 2 else 1) for number in range(100)]
         readings = [
             Reading(kind=k, text=t, excerpt=t[:20], subject=t[:20], owner=person)
             for k, t in zip(kinds, texts, strict=True)
@@ -91,8 +92,8 @@ async def test_every_view_fits_slacks_limits_with_five_thousand_facts(team):
     await team.click("U1", "home", "facts")
     await team.click("U1", "home", "page")
     assert "Your facts: 5000" in team.screen("U1") and "Page 2 of 334" in team.screen("U1")
-    await team.click("U1", "search", form={"query": "note7x42"})
-    assert "Facts with “note7x42”: 2" in team.screen("U1")  # with note42x7: word order does not count
+    await team.click("U1", "search", form={"query": "NOTE4242"})
+    assert "Facts with “NOTE4242”: 1" in team.screen("U1")
     await team.click("U1", "merge")
     assert len(team.slack.modals["U1"]["blocks"][0]["element"]["options"]) == 100
 

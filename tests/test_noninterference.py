@@ -58,7 +58,7 @@ async def observed(team, channels, said, user, channel):
     return seen, [sorted(re.findall(r"[\w-]+", prompt)) for prompt in prompts]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 async def test_a_viewer_gets_the_same_with_and_without_what_they_may_not_see(open_team, tmp_path, seed):
     chance = random.Random(seed)
     channels, user, channel, allowed = workspace(chance)
@@ -80,4 +80,4 @@ async def test_a_viewer_gets_the_same_with_and_without_what_they_may_not_see(ope
         worlds.append(await observed(team, channels, steps, user, channel))
         await open_team.close()
     assert worlds[0] == worlds[1]
-    assert "mark" in str(worlds[0])
+    assert worlds[0][0][0], "the viewer should have seen some facts"

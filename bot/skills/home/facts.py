@@ -137,4 +137,6 @@ def _listed(facts: list[Fact], state: State, request: Request) -> list[Row]:
             for part in (row("heading", f"{voice(f'kind.{kind}')} ({counts[kind]})"), *map(line, group))
         ]
 
-    return paged(sorted(facts[::-1], key=lambda fact: list(Kind).index(fact.kind)), state, voice, rows)
+    return paged(
+        sorted(facts, key=lambda fact: (OWN_KINDS.index(fact.kind), -fact.valid_from.timestamp())), state, voice, rows
+    )
