@@ -13,11 +13,13 @@ from filelock import FileLock, Timeout
 
 from bot import store
 from bot.access import Access
+from bot.compaction import compact_everything
 from bot.conversation import ThreadReader
 from bot.errors import BadInputError, ExpectedError
 from bot.intake import Intake
 from bot.jobs import Jobs
 from bot.learning import Learner
+from bot.nudges import Nudges
 from bot.queue import open_queue
 from bot.reply.outbox import Outbox, Surface
 from bot.responder import Responder
@@ -27,10 +29,14 @@ from bot.slack.connection import connected, sign_in
 from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages
 from bot.slack.surface import SlackSurface
+from bot.snapshots import Snapshots
 from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
+from bot.textfile import read_text
+from bot.upkeep import Upkeep
 from integrations.directory import Directory, SlackDirectory
 from integrations.embedder import load_local
-from integrations.github import GitHub
+from integrations.github import GitHub, Installation
+from integrations.github.device import DeviceFlow
 from memory.graph.store import Store
 from memory.journal.database import Database, NewerFormatError
 from memory.memory import Memory
@@ -69,7 +75,7 @@ async def open_daybook(
         stack.push_async_callback(database.close)
         graph = Store(home, settings.daybook_graph_url, graph_name)
         stack.push_async_callback(graph.close)
-        model = reader = github = None
+        model = reader = None
         if key := settings.anthropic_api_key:
             from integrations.claude import Claude  # its SDK takes seconds to import
 
@@ -77,8 +83,7 @@ async def open_daybook(
             reader = Claude(key.get_secret_value(), settings.anthropic_base_url, settings.daybook_extraction_model)
             stack.push_async_callback(model.close)
             stack.push_async_callback(reader.close)
-        if token := settings.github_token:
-            github = GitHub(token.get_secret_value(), settings.github_api_url)
+        if github := open_github(settings):
             stack.callback(github.close)
         embedder = await _embedder(settings)
         memory = Memory(database, graph, clock, reader, embedder)
@@ -103,13 +108,42 @@ async def open_daybook(
             workspace=Options(database, "workspace", WorkspaceOptions),
             model=model,
             reader=reader,
+            jobs=Jobs(),
             github=github,
+            device_flow=DeviceFlow(client, settings.github_api_url) if (client := settings.github_client_id) else None,
             embedder_failed=embedder is None and settings.daybook_embedder != "off",
         )
-        learner = Learner(services, read_thread)
-        jobs = Jobs(services, learner, Responder(services, learner, read_thread))
-        stack.push_async_callback(jobs.background.finish, DRAIN_SECONDS)
-        yield Daybook(services, Intake(services, jobs), jobs, graph)
+        intake = Intake(services)
+        _name_jobs(services, intake, read_thread)
+        stack.push_async_callback(services.jobs.background.finish, DRAIN_SECONDS)
+        yield Daybook(services, intake, services.jobs, graph)
+
+
+def _name_jobs(services: Services, intake: Intake, read_thread: ThreadReader | None) -> None:
+    learner = Learner(services, read_thread)
+    upkeep, nudges = Upkeep(services, learner), Nudges(services, intake)
+    services.jobs.handlers = {
+        "respond": Responder(services, learner, read_thread).respond,
+        "learn": learner.learn,
+        "index": upkeep.index,
+        "sweep": upkeep.sweep,
+        "compact": lambda _: compact_everything(services),
+        "github": Snapshots(services).take,
+        "morning": nudges.mornings,
+        "unblocked": nudges.unblocked,
+        "links": nudges.links,
+    }
+
+
+def open_github(settings: Settings) -> GitHub | None:
+    if settings.github_app_id or settings.github_app_installation_id or settings.github_app_key_file:
+        if not (settings.github_app_id and settings.github_app_installation_id and settings.github_app_key_file):
+            raise BadInputError("A GitHub App needs GITHUB_APP_ID, GITHUB_APP_INSTALLATION_ID and GITHUB_APP_KEY_FILE.")
+        key = read_text(settings.github_app_key_file, 1_000_000)
+        return GitHub(
+            Installation(settings.github_app_id, settings.github_app_installation_id, key), settings.github_api_url
+        )
+    return GitHub(settings.github_token.get_secret_value(), settings.github_api_url) if settings.github_token else None
 
 
 @asynccontextmanager

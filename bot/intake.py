@@ -5,7 +5,6 @@ import unicodedata
 from dataclasses import replace
 
 from bot.consent import with_consent
-from bot.jobs import Jobs
 from bot.places import Destination, user_place
 from bot.router import PASSING, route
 from bot.services import Services
@@ -14,8 +13,8 @@ from memory.learn.redact import redact
 
 
 class Intake:
-    def __init__(self, services: Services, jobs: Jobs) -> None:
-        self._services, self._jobs = services, jobs
+    def __init__(self, services: Services) -> None:
+        self._services, self._jobs = services, services.jobs
 
     async def message(self, episode: Episode, to: Destination) -> None:
         """Safe to repeat: all of it happens once. Only a message that addresses the bot gets a reply."""
@@ -36,7 +35,7 @@ class Intake:
             return
         fresh = await services.memory.record(episode)
         if episode.addressed and await services.outbox.owe(episode.id, to):
-            self._jobs.respond(episode.id)
+            self._jobs.start("respond", episode.id)
         elif fresh:
             self._jobs.put("learn", episode.id, str(episode.revision))
             if episode.masked:
@@ -75,7 +74,7 @@ class Intake:
 
     async def deleted(self, episode_id: str) -> None:
         await self._services.memory.forget([episode_id])
-        self._jobs.index()
+        self._jobs.start("index")
 
     def private(self, key: str, person: Person) -> Episode:
         return Episode(

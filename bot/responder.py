@@ -11,10 +11,11 @@ from bot.places import Destination
 from bot.reply import Reply, row, say
 from bot.reply.catalogue import Voice, language_of
 from bot.reply.outbox import Debt
-from bot.router import SKILLS, Route, route
+from bot.router import Route, route
 from bot.services import Services
 from bot.skills import Request, open_request
 from bot.skills.home import screen
+from bot.skills.registry import RATED, SKILLS
 from memory.domain.episodes import Episode, Role
 from memory.recall.evidence import episodes_behind
 
@@ -78,10 +79,14 @@ class Responder:
         request = await open_request(services, episode, chosen.argument, to)
         request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))
         reply = await SKILLS[chosen.skill](request)
-        if reply.form:
+        if reply.form or not (reply.rows or to.home is not None):
             return reply
         if not episode.passing and (reply.shown or not episode.skill):
             await self._record_run(request, SKILLS[chosen.skill].__name__, reply)
+            if chosen.skill in RATED and to.home is None:
+                reply = reply.with_buttons(
+                    *(request.voice.button(name, request.run_id) for name in ("helpful", "unhelpful"))
+                )
         if to.home is not None:
             reply = await screen(await open_request(services, episode, "", to, request.notes), reply)
         if episode.masked:

@@ -5,60 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.intent import intent
-from bot.skills import Skill, consent, forgetting, promises, settings, verdicts
-from bot.skills.answer import answer
-from bot.skills.home import editing
-from bot.skills.remember import masked, remember
-from bot.skills.review import review
-from bot.skills.today import today
-from bot.skills.why import why
-from bot.skills.worklog import worklog
+from bot.team_questions import team_question
 from memory.domain.dates import read_range
 from memory.learn.vocabulary import only_asks, pattern
 
-SKILLS: dict[str, Skill] = {
-    skill.__name__: skill
-    for skill in (
-        *(answer, remember, today, worklog, review, why),
-        *(promises.done, promises.move, promises.moved, promises.drop, promises.confirm, promises.share),
-        *(verdicts.undo, verdicts.accept, verdicts.reject, verdicts.edit, verdicts.edited, verdicts.pick),
-        *(
-            settings.show_help,
-            settings.language,
-            settings.listen,
-            settings.bind,
-            settings.unbind,
-            settings.link,
-        ),
-        *(
-            settings.review_all,
-            settings.use,
-            masked,
-            forgetting.forget,
-            forgetting.forget_words,
-            forgetting.export_mine,
-        ),
-        *(
-            consent.opt_out,
-            consent.opt_in,
-            consent.pause,
-            consent.off_record,
-            consent.isolate,
-            consent.on_record,
-            consent.retention,
-        ),
-        *(
-            editing.home,
-            editing.search,
-            editing.searched,
-            editing.add,
-            editing.added,
-            editing.merge,
-            editing.merged,
-            editing.compact,
-        ),
-    )
-} | {"more": today}
 # A request to forget or not to keep something is not kept itself.
 PASSING = frozenset({"forget_words", "off_record", "isolate"})
 
@@ -71,7 +21,11 @@ SUBCOMMANDS = {
     "listen": ("listen|듣기", _SWITCH),
     "bind": ("bind|저장소 연결", r"\S+/\S+"),
     "unbind": ("unbind|저장소 해제", r"\S+/\S+"),
-    "link": ("link|계정 연결", r"(?:@.+ )?[\w-]+"),
+    "link": ("link|계정 연결(?! 해제)", r"(?:@.+ )?[\w-]+"),
+    "unlink": ("unlink|계정 연결 해제", ""),
+    "morning_hour": ("morning|아침(?: 알림)?", r"(?:오[전후] )?\d[\w: ]{0,8}|off|끄기"),
+    "country": ("country|국가", "[a-z]{2}"),
+    "standup": (f"(?:my )?(?:stand-?up|스탠드 ?업){_PLEASE}", ""),
     "review_all": ("review|검토", _SWITCH),
     "use": ("use|사용", rf"(?:\S+ )?(?:{_SWITCH})"),
     "opt_out": ("opt ?-?out|기록 거부", ""),
@@ -96,8 +50,11 @@ _TODAY = pattern(
     r"|what's (?:on )?my plan(?: for)? today"
     rf"|/?오늘(?: ?(?:할 ?일|계획)(?:은|이)?(?: ?뭐\S*)?| 뭐 ?(?:해야 ?\S*|하지|할까))?){_PLEASE}"
 )
-_LOG_NAME = r"work ?log|업무 ?(?:로그|일지|기록)|워크 ?로그"
-_WORKLOG = pattern(rf"(?P<slash>/)?(?:(?P<before>.*?) ?)(?:{_LOG_NAME})[을를]?(?: (?P<after>.*?))??{_PLEASE}")
+_LOG_NAME = r"work ?log|weekly report|업무 ?(?:로그|일지|기록)|워크 ?로그|주간 ?(?:업무 ?)?보고서?"
+_WORKLOG = pattern(
+    rf"(?:(?:show|write|give)(?: me)? )?(?:my |[내제] )?(?P<slash>/)?"
+    rf"(?:(?P<before>.*?) ?)(?:{_LOG_NAME})[을를]?(?: (?P<after>.*?))??{_PLEASE}"
+)
 _WHAT_I_DID = pattern(
     rf"what did i (?:do|get done|work on) (?P<after>.+)|(?P<before>.+?) (?:내가 )?(?:한 일|뭐 ?했\S*){_PLEASE}"
 )
@@ -124,6 +81,7 @@ def route(text: str, now: datetime) -> Route:
 def _command(line: str, now: datetime) -> Route | None:
     explicit = re.match(r"/daybook\b\s*", line, re.IGNORECASE)
     line = line[explicit.end() :] if explicit else line
+    line = re.sub(r"^report\b", "worklog", line, flags=re.IGNORECASE) if explicit else line
     if _TODAY.fullmatch(line):
         return Route("today")
     if found := _FORGET.fullmatch(line):
@@ -132,9 +90,11 @@ def _command(line: str, now: datetime) -> Route | None:
         return Route("why")
     if found := _WORKLOG.fullmatch(line) or _WHAT_I_DID.fullmatch(line):
         period = f"{found['before'] or ''} {found['after'] or ''}".strip()
-        commanded = found.re is _WORKLOG and not found["before"] and (found["slash"] or len(period.split()) < 3)
+        commanded = found.re is _WORKLOG and not found["before"] and (found["slash"] or explicit or not period)
         if commanded or read_range(period, now):
             return Route("worklog", period)
+    if question := team_question(line, now):
+        return Route(question, line)
     for skill, (names, arguments) in SUBCOMMANDS.items():
         if found := re.fullmatch(rf"/?(?:{names})(?: ({'.*' if explicit else arguments}))?", line, re.IGNORECASE):
             return Route(skill, found[1] or "")

@@ -9,14 +9,15 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from bot.jobs import Jobs
 from memory.ports import Clock
 
-EVERY = {"github": timedelta(minutes=10), "sweep": timedelta(minutes=1), "compact": timedelta(days=1)}
+MINUTE = timedelta(minutes=1)
+EVERY = {"sweep": MINUTE, "morning": MINUTE, "links": MINUTE, "github": 10 * MINUTE, "compact": timedelta(days=1)}
 
 
 @contextmanager
 def timers(jobs: Jobs, clock: Clock) -> Iterator[None]:
     async def fire(job: str) -> None:
-        if job == "sweep":  # every process sweeps, and at once when it starts
-            jobs.background.start(jobs.run(job))
+        if EVERY[job] == MINUTE:  # these are safe to repeat, and run at once after a restart
+            jobs.start(job)
         else:
             jobs.put(job, "", str(int(clock().timestamp() // EVERY[job].total_seconds())))
 

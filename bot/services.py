@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from bot.access import Access
+from bot.jobs import Jobs
 from bot.reply.outbox import Outbox
 from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
 from integrations.directory import Directory
 from integrations.github import GitHub
+from integrations.github.device import DeviceFlow
 from memory.domain.audience import Viewer
 from memory.memory import Memory
 from memory.ports import Clock, Model
@@ -20,6 +22,7 @@ class Services:
     access: Access
     directory: Directory
     outbox: Outbox
+    jobs: Jobs
     people: Options[PersonOptions]
     channels: Options[ChannelOptions]
     threads: Options[ThreadOptions]
@@ -28,6 +31,7 @@ class Services:
     reader: Model | None
     """The small model, for extraction and compaction."""
     github: GitHub | None
+    device_flow: DeviceFlow | None
     embedder_failed: bool
 
     async def everywhere(self) -> View:

@@ -51,6 +51,14 @@ class Settings(BaseSettings):
     """Reads issues, pull requests and contents. With no token there is no GitHub."""
     github_api_url: Url = "https://api.github.com"
     """For GitHub Enterprise Server, `https://HOST/api/v3`."""
+    github_client_id: str | None = None
+    """An app's client id, with the device flow enabled. It lets people prove their own login."""
+    github_app_id: int | None = None
+    """A GitHub App in place of the token. It needs the next two settings."""
+    github_app_installation_id: int | None = None
+    """The number at the end of the installation's settings URL."""
+    github_app_key_file: Path | None = None
+    """The path of the app's private key."""
     daybook_home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
         default_factory=lambda: user_data_path("daybook")
     )

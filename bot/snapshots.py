@@ -37,45 +37,56 @@ class Seen:
 
 
 class Snapshots:
-    def __init__(self, services: Services, github: GitHub) -> None:
-        self._services, self._github = services, github
+    def __init__(self, services: Services) -> None:
+        self._services = services
         self._turn = asyncio.Lock()
 
-    async def take(self) -> None:
-        async with self._turn:
-            services, started = self._services, self._services.clock()
-            everything = await services.everywhere()
-            seen = await self._search()
-            promised = await everything.claims(kinds=[Kind.COMMITMENT], since=started - WATCH)
-            watched = {ref for claim in promised for ref in (*claim.tasks, *claim.blockers)}
-            tasks = [
-                *await everything.tasks(states=["open"]),
-                *await everything.tasks(refs={*seen.items, *watched}),
-            ]
-            known = {task.ref: task for task in tasks}
-            # What has dropped out of someone's open list is looked up: search does not say why it left.
-            for task in tasks:
-                if task.state == "open":
-                    seen.concerns[task.ref] |= (
-                        task.reviewers | (set() if task.is_change else task.assignees)
-                    ) - seen.failed
-            watched -= {task.ref for task in tasks if task.state == "merged"}
-            for ref in sorted(watched | {ref for ref, people in seen.concerns.items() if people}):
-                try:
-                    await self._update(ref, known.get(ref), seen)
-                except GitHubError as error:
-                    log.warning("task not read", task=ref, cause=error.cause)
-                    seen.failed |= seen.concerns[ref]
-            for person in seen.people.values():
-                result = (
-                    {"github_failed": True}
-                    if person.id in seen.failed
-                    else {"github_failed": False, "github_read_at": started}
-                )
-                await services.people.set(person.id, **result)
-            services.access.repositories_changed()
+    async def take(self, only: str) -> None:
+        """For everyone, or only for the person who has just been linked."""
+        if self._services.github:
+            async with self._turn:
+                await Snapshot(self._services, self._services.github).take(only)
+            self._services.jobs.start("unblocked")
 
-    async def _search(self) -> Seen:
+
+class Snapshot:
+    def __init__(self, services: Services, github: GitHub) -> None:
+        self._services, self._github = services, github
+
+    async def take(self, only: str) -> None:
+        services, started = self._services, self._services.clock()
+        everything = await services.everywhere()
+        seen = await self._search(only)
+        promised = await everything.claims(kinds=[Kind.COMMITMENT, Kind.STATE], since=started - WATCH)
+        watched = {ref for claim in promised for ref in (*claim.tasks, *claim.blockers)}
+        tasks = [
+            *await everything.tasks(states=["open"]),
+            *await everything.tasks(refs={*seen.items, *watched}),
+        ]
+        known = {task.ref: task for task in tasks}
+        # What has dropped out of someone's open list is looked up: search does not say why it left.
+        for task in tasks:
+            if task.state == "open":
+                seen.concerns[task.ref] |= (
+                    task.reviewers | (set() if task.is_change else task.assignees)
+                ) - seen.failed
+        watched -= {task.ref for task in tasks if task.state == "merged"}
+        for ref in sorted(watched | {ref for ref, people in seen.concerns.items() if people}):
+            try:
+                await self._update(ref, known.get(ref), seen)
+            except GitHubError as error:
+                log.warning("task not read", task=ref, cause=error.cause)
+                seen.failed |= seen.concerns[ref]
+        for person in (person for person in seen.people.values() if only in ("", person.id)):
+            result = (
+                {"github_failed": True}
+                if person.id in seen.failed
+                else {"github_failed": False, "github_read_at": started}
+            )
+            await services.people.set(person.id, **result)
+        services.access.repositories_changed()
+
+    async def _search(self, only: str) -> Seen:
         seen = Seen()
         for user, options in (await self._services.people.all()).items():
             if options.github is None or options.opted_out:
@@ -85,6 +96,9 @@ class Snapshots:
                 await self._services.deactivate(user)
                 continue
             seen.people[options.github.id] = profile.person
+            if only not in ("", user):
+                seen.failed.add(user)  # their share of each task stays as it was
+                continue
             if options.github_read_at is None:
                 seen.new.add(user)
             try:

@@ -29,6 +29,7 @@ class Profile:
 @dataclass(frozen=True)
 class Channel:
     id: str
+    name: str
     public: bool
     shared: bool
 
@@ -134,4 +135,9 @@ class LocalDirectory:
 
 def _channel(found: dict[str, Any]) -> Channel:
     shared = bool(found.get("is_ext_shared") or found.get("is_pending_ext_shared"))
-    return Channel(found["id"], public=not (shared or found.get("is_private") or found.get("is_mpim")), shared=shared)
+    return Channel(
+        found["id"],
+        found.get("name", found["id"]),
+        public=not (shared or found.get("is_private") or found.get("is_mpim")),
+        shared=shared,
+    )

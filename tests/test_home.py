@@ -1,5 +1,6 @@
 """App Home: seeing and controlling what is remembered."""
 
+import asyncio
 from dataclasses import replace
 
 from bot.places import user_place
@@ -84,7 +85,7 @@ async def test_every_view_fits_slacks_limits_with_five_thousand_facts(team):
         ]
         episode = replace(team.daybook.intake.private(str(batch), person), role=Role.ACTION, place=user_place("U1"))
         await team.services.memory.record(episode, readings)
-    team.daybook.jobs.index = lambda: None  # the Home reads only the journal
+    team.daybook.jobs.handlers["index"] = lambda _: asyncio.sleep(0)  # the Home reads only the journal
     await team.open_home("U1")
     for tab in TABS[1:]:
         await team.click("U1", "home", tab)

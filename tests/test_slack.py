@@ -16,10 +16,10 @@ async def stored(team, *roles):
 
 
 async def test_a_mention_that_arrives_as_two_event_types_and_again_is_stored_and_answered_once(team):
-    replies = await team.mention("U1", "what's due?", twice=True)
+    replies = await team.mention("U1", "what's new?", twice=True)
     command = await team.say("U1", "/today", "C1", twice=True)
     assert [reply.to for reply in replies.all + command.all] == ["channel", "ephemeral"]
-    assert [episode.text for episode in await stored(team, Role.REQUEST)] == ["what's due?", "/today"]
+    assert [episode.text for episode in await stored(team, Role.REQUEST)] == ["what's new?", "/today"]
     assert [run.skill for run in await stored(team, Role.RUN)] == ["answer", "today"]
 
 

@@ -41,7 +41,7 @@ async def test_every_page_of_a_search_is_read(team):
     for number in range(1, 106):
         team.hub.put("acme/web", number, type="issue", title=f"Bug {number}", author="minji", assignees=["sam"])
     await team.step(job="github")
-    assert "95 more." in await team.say("U1", "/today")
+    assert "98 more." in await team.say("U1", "/today")
     assert (await team.click("U1", "more")).text.count("Assigned to you") == 105
 
 
@@ -83,5 +83,4 @@ async def test_only_an_admin_can_link_a_login(team):
     await team.step(job="github")
     assert "Rotate the seal" not in await team.say("U3", "/today")
     assert "Dana is linked to dana-gh" in await team.say("U1", "/daybook link @Dana dana-gh")
-    await team.step(job="github")
     assert "Rotate the seal" in await team.say("U3", "/today")

@@ -36,11 +36,12 @@ async def test_each_piece_of_work_is_counted_once_and_has_a_link(team):
     await team.say("U1", "I finished the on-call handbook.")
     await team.say("U1", "I'll write the retro notes by today.")
     log = await team.say("U1", "/worklog this week", at="03-04 10:00")
-    lines = [line for line in log.text.splitlines() if line.startswith("•")]
-    assert "5 in all" in log and len(lines) == 5
+    done, open_ = log.text.split("Date passed")
+    lines = [line for line in done.splitlines() if line.startswith("•")]
+    assert "done: 5" in log and len(lines) == 5
     assert all("<https://" in line for line in lines)
-    assert re.findall(r"^(\w+).* \(1\)$", log.text, re.M) == ["Merged", "Issues", "Reported", "Reviewed", "Opened"]
-    assert "Never mind" not in log and "retro notes" not in log
+    assert re.findall(r"^(\w+).* \(1\)$", done, re.M) == ["Merged", "Issues", "Reported", "Reviewed", "Opened"]
+    assert "Never mind" not in log and "retro notes · unconfirmed" in open_
 
 
 async def test_a_range_that_cannot_be_read_gets_examples(team):
@@ -56,4 +57,4 @@ async def test_the_prompt_holds_the_work_and_only_that_periods_talk(smart):
     log = await smart.say("U1", "/worklog this week")
     prompt = smart.claude.asked[-1].text
     assert "Cache thumbnails" in prompt and "twice as fast" in prompt and "winter" not in prompt
-    assert "7 changes" not in log and "1 in all" in log
+    assert "7 changes" not in log and "done: 1" in log

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from sqlalchemy.exc import DBAPIError
 
+from bot.app import open_github
 from bot.cli.running import open_local
 from bot.errors import ExpectedError
 from bot.settings import Settings
@@ -12,7 +13,7 @@ from bot.slack.connection import sign_in
 from bot.slack.manifest import SCOPES
 from integrations.claude import Claude
 from integrations.embedder import MODEL, load_local
-from integrations.github import GitHub, GitHubError
+from integrations.github import GitHubError
 from memory.graph import GraphError
 from memory.ports import ModelDownError
 
@@ -98,17 +99,18 @@ async def _claude(settings: Settings) -> str:
 
 
 async def _github(settings: Settings) -> str:
-    if settings.github_token is None:
+    if (github := open_github(settings)) is None:
         return "no GITHUB_TOKEN, so there are no issues, pull requests or reviews"
-    github = GitHub(settings.github_token.get_secret_value(), settings.github_api_url)
     try:
+        if settings.github_app_id:
+            await github.check()
+            return f"signed in as app {settings.github_app_id}"
         account, scopes = await github.whoami()
     except GitHubError as error:
-        fix = (
-            "Make a new token and put it in GITHUB_TOKEN"
-            if error.cause == "auth"
-            else "Check GITHUB_API_URL and the network"
+        renew = (
+            "Check the GITHUB_APP settings" if settings.github_app_id else "Make a new token and put it in GITHUB_TOKEN"
         )
+        fix = renew if error.cause == "auth" else "Check GITHUB_API_URL and the network"
         raise ExpectedError(f"GitHub could not be read ({error.cause}). {fix}.") from None
     finally:
         github.close()

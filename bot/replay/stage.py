@@ -15,6 +15,7 @@ from bot.places import Destination
 from bot.replay import steps
 from bot.rows import fact_row, hit_row
 from bot.sandbox.github import GitHubSandbox
+from bot.sandbox.github.sign_in import CLIENT_ID
 from bot.sandbox.slack import Message, Shown, SlackSandbox
 from bot.settings import Settings
 from bot.slack.manifest import EVENTS, SCOPES
@@ -150,6 +151,8 @@ def aimed_at(settings: Settings, slack: SlackSandbox, github: GitHubSandbox) -> 
             "slack_app_token": SecretStr(slack.app_token),
             "github_api_url": github.url,
             "github_token": SecretStr(github.token),
+            "github_client_id": CLIENT_ID,
+            **dict.fromkeys(("github_app_id", "github_app_installation_id", "github_app_key_file")),
         }
     )
 

@@ -4,6 +4,7 @@ from datetime import time
 from typing import Annotated, Any, Literal
 from zoneinfo import available_timezones
 
+import holidays
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints
 
 from memory.domain.tasks import REPOSITORY
@@ -16,6 +17,12 @@ def _zone(name: str) -> str:
     if name.lower() not in _ZONES:
         raise ValueError(f"{name!r} is not a time zone, such as Asia/Seoul")
     return _ZONES[name.lower()]
+
+
+def _country(code: str) -> str:
+    if code.upper() not in holidays.list_supported_countries():
+        raise ValueError(f"{code!r} is not a country code, such as KR")
+    return code.upper()
 
 
 Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_]+$")]
@@ -41,7 +48,7 @@ class User(Part):
     deactivated: bool | None = None
     github: Login | None = None
     morning: time | None = None
-    country: str | None = None
+    country: Annotated[str, AfterValidator(_country)] | None = None
 
 
 class Channel(Part):

@@ -71,6 +71,13 @@ class Reply:
     home: str | None = None
     """Where in the App Home the person is after this."""
 
+    def with_buttons(self, *buttons: Button) -> "Reply":
+        """For the reply as a whole, so never beside the buttons of one of its items."""
+        *rows, last = self.rows
+        if last.spans:
+            return self.plus(Row("note", (), buttons))
+        return replace(self, rows=(*rows, replace(last, buttons=last.buttons + buttons)))
+
     def plus(self, *rows: Row) -> "Reply":
         return replace(self, rows=(*self.rows, *rows))
 

@@ -14,6 +14,7 @@ from memory.domain.episodes import Person
 from memory.domain.words import HANGUL
 
 Language = Literal["en", "ko"]
+NAMES: dict[Language, str] = {"en": "English", "ko": "Korean"}
 
 
 @cache

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from bot.personal import Personal, personal
 from bot.places import Destination, user_place
 from bot.reply import Reply
-from bot.reply.catalogue import Language, Voice, language_of
+from bot.reply.catalogue import NAMES, Language, Voice, language_of
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest
 from memory.journal.journal import Learning
@@ -73,11 +73,10 @@ class Request:
     @property
     def setting(self) -> dict[str, object]:
         """What every prompt says about who asks, and when."""
-        language = {"en": "English", "ko": "Korean"}[self.voice.language]
         return {
             "asker": self.asker.name,
             "today": f"{self.voice.today:%a %Y-%m-%d}",
-            "language": language,
+            "language": NAMES[self.voice.language],
             "style": {name: value for name, value in self.personal.style.items() if name != "language"},
             "about_asker": [fact.text for fact in self.personal.facts],
         }

@@ -1,8 +1,13 @@
-"""Which buttons a fact carries. Each press is checked again, against whoever pressed it."""
+"""What goes with a promise in a reply: its buttons and its warnings. A press is checked against who pressed."""
 
-from bot.reply import Button
+from collections.abc import Sequence
+
+from bot.reply import Button, Row, row
 from bot.reply.catalogue import Voice
-from memory.domain.claims import Act, Claim
+from bot.reply.plain import links
+from bot.skills import Request
+from memory.domain.absence import days_of, leaves
+from memory.domain.claims import Act, Claim, Kind
 from memory.domain.commitments import Commitment, Status
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
@@ -30,3 +35,20 @@ def unshared_move(fact: Fact, private: str) -> Claim | None:
     public = [claim for claim in commitment.claims if claim.place != private]
     shared = any(c.when == move.when and c.act is Act.MOVE and c.order > move.order for c in public)
     return move if move.place == private and any(c.act is Act.ASSERT for c in public) and not shared else None
+
+
+async def leave_warnings(request: Request, facts: Sequence[Fact], involved: Sequence[Person] = ()) -> list[Row]:
+    """For each target that falls in the leave of its owner, or of someone whom the message names."""
+    rows = []
+    for fact in facts:
+        if fact.commitment and fact.commitment.is_open and (day := fact.commitment.target.day):
+            states = await request.view.facts([Kind.STATE], [p.id for p in (fact.owner, *involved)], history=True)
+            for leave in leaves(states, day, day):
+                warning = request.voice(
+                    "team.on_leave",
+                    date=request.voice.day(day),
+                    name=leave.owner.name,
+                    period=request.voice.period(*days_of(leave)),
+                )
+                rows.append(row("note", warning, *links(leave, request.voice)))
+    return rows

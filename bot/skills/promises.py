@@ -6,7 +6,7 @@ from bot.places import user_place
 from bot.reply import Field, Form, Reply, row, say
 from bot.reply.plain import plain
 from bot.skills import Request
-from bot.skills.offers import may_confirm, unshared_move
+from bot.skills.offers import leave_warnings, may_confirm, unshared_move
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading
 from memory.domain.dates import find_dates, vague_words
 from memory.domain.episodes import Role, digest
@@ -97,7 +97,14 @@ async def _change(request: Request, act: Act, when: Dated | None = None, reason:
     claims = await act_on(request, fact, act, when, reason)
     undo = voice.button("undo", " ".join(claim.id for claim in claims))
     changed = await request.view.fact(fact.id) or fact
-    return Reply((row("text", voice("remember.noted")), plain(changed, voice, buttons=(undo,))), (fact.id,))
+    return Reply(
+        (
+            row("text", voice("remember.noted")),
+            plain(changed, voice, buttons=(undo,)),
+            *await leave_warnings(request, [changed]),
+        ),
+        (fact.id,),
+    )
 
 
 def _refusal(request: Request, fact: Fact | None, act: Act) -> Reply | None:

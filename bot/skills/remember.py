@@ -9,7 +9,7 @@ from bot.reply.catalogue import Voice
 from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.answer import answer
-from bot.skills.offers import unshared_move
+from bot.skills.offers import leave_warnings, unshared_move
 from memory.domain.claims import Act, Claim
 from memory.domain.episodes import Role
 from memory.domain.fold import Folded
@@ -30,6 +30,9 @@ async def remember(request: Request) -> Reply:
     claims = [claim for claim in await view.claims(episodes=[episode.id]) if not claim.withdrawal]
     folded = await view.effect(claims)
     rows = [line for claim in claims for line in _receipt(claim, folded, voice)]
+    rows += await leave_warnings(
+        request, [fact for claim in claims if claim.when and (fact := folded.fact_of(claim.id))], episode.mentions
+    )
     shown = tuple(fact.id for claim in claims if (fact := folded.fact_of(claim.id)))
     if any(folded.fact_of(claim.id) for claim in claims):
         rows.insert(0, row("text", voice("remember.noted")))

@@ -85,30 +85,6 @@ async def unbind(request: Request) -> Reply:
     return await _bind(request, bound=False)
 
 
-async def link(request: Request) -> Reply:
-    """An admin vouches for a login. One that a person merely types for themselves grants nothing."""
-    voice, services = request.voice, request.services
-    if not (await services.directory.profile(request.asker.id)).admin:
-        return say(voice("settings.admins_only"))
-    login = re.search(r"(?:^|\s)@?([A-Za-z0-9][A-Za-z0-9_-]{0,38})$", request.argument)
-    person = next(iter(request.episode.mentions), request.asker)
-    if login is None or (not request.episode.mentions and login.start() > 0) or request.argument == f"@{person.name}":
-        return say(voice("settings.link_usage"))
-    if services.github is None:
-        return say(voice("review.no_github"))
-    try:
-        account = await services.github.account(login[1])
-    except GitHubError:
-        return say(voice("note.github_failed"))
-    if account is None:
-        return say(voice("settings.no_such_login", login=login[1]))
-    for other, options in (await services.people.all()).items():
-        if options.github and options.github.id == account.id:
-            await services.people.set(other, github=None)
-    await services.people.set(person.id, github=account, github_read_at=None, github_failed=False)
-    return say(voice("settings.linked", name=person.name, login=account.login))
-
-
 async def refusal_to_manage(request: Request, *, admin: bool, channel: bool = True) -> Reply | None:
     """A channel's settings are changed from inside it, by a full member."""
     directory = request.services.directory

@@ -1,16 +1,18 @@
 """`/today`: a short ranked plan, and the previous working day's plan set against what happened."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bot.places import user_place
-from bot.reply import Reply, Row, Span, row
+from bot.reply import Button, Reply, Row, Span, row, say
 from bot.reply.plain import plain, task_link
 from bot.skills import Request
 from bot.skills.offers import promise_buttons, unshared_move
+from bot.skills.promises import act_on
 from bot.skills.summary import summarise, tasks_of, titles
-from memory.domain.claims import Kind, day_start
+from bot.skills.team import last_leave
+from memory.domain.claims import Act, Kind, day_start
 from memory.domain.commitments import Status
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
@@ -18,9 +20,11 @@ from memory.domain.tasks import Task
 from memory.recall.evidence import Evidence, identity
 from memory.recall.recipes import PLAN, Query
 
-ROWS = 10
+ROWS, LINES = 7, 12
+STALE = timedelta(days=14)
+UNDOABLE = 75  # ids that fit in a button
 SOON = timedelta(days=2)
-RANKING = ("due", "overdue", "review", "soon", "assigned", "own_pull", "later", "undated", "waiting")
+RANKING = ("due", "overdue", "review", "soon", "assigned", "own_pull", "later", "undated", "waiting", "stale")
 
 
 @dataclass(frozen=True)
@@ -31,33 +35,70 @@ class Item:
 
 
 async def today(request: Request) -> Reply:
+    reply = await plan_reply(request, await plan(request))
+    back = request.to.alone and await just_back(request)
+    return reply.with_buttons(request.voice.button("catch_up", "-")) if back else reply
+
+
+async def plan_reply(request: Request, items: list[Item]) -> Reply:
+    """At most LINES lines, with the rest one press away."""
     voice, everything = request.voice, request.argument == "all"
-    items = await plan(request)
-    listed = items if everything else items[:ROWS]
-    previous = await _previous_plan(request)
-    evidence = [item.evidence for item in listed]
+    stale = [] if everything else [item for item in items if item.reason == "stale"]
+    fresh = items[: len(items) - len(stale)]
+    listed = fresh if everything else fresh[:ROWS]
+    previous, evidence = await _previous_plan(request), [item.evidence for item in listed]
     rows = [row("heading", voice("today.heading", date=voice.day(voice.today)))]
     if not items:
         rows.append(row("text", voice(await _why_empty(request))))
-    elif request.argument != "brief":  # opening the Home costs no model call
+    elif listed and request.argument != "brief":  # opening the Home costs no model call
         query = Query(text=titles(evidence), people=(request.asker.id,), tasks=tasks_of(evidence))
-        rows += await summarise(
-            request, "today", PLAN, {"plan": evidence, "previous_plan": previous}, query, [voice.today]
-        )
+        lists: dict[str, Sequence[Evidence]] = {"plan": evidence, "previous_plan": previous}
+        summary = await summarise(request, "today", PLAN, lists, query, [voice.today])
+        rows += [row("text", *(span for line in summary for span in (*line.spans, Span(" "))))] if summary else []
     rows += [_row(item, request) for item in listed]
-    if len(items) > len(listed):
-        rows.append(
-            row(
-                "note",
-                voice("today.more", count=len(items) - len(listed)),
-                buttons=(voice.button("more", "all"),),
-            )
+    show_all = voice.button("more", "all")
+    if len(fresh) > len(listed):
+        rows.append(row("note", voice("today.more", count=len(fresh) - len(listed)), buttons=(show_all,)))
+    if stale:
+        buttons = (
+            *(Button("clean_up", voice(f"today.all_{act}"), f"{act} {voice.today}") for act in (Act.REPORT, Act.DROP)),
+            show_all,
         )
-    if unread := await request.unread():
-        rows += [row("heading", voice("today.unread")), *(plain(item, voice) for item in unread)]
-    rows += _outcome(previous, {identity(item.evidence) for item in items}, request)
+        rows.append(row("note", voice("today.folded", count=len(stale), days=STALE.days), buttons=buttons))
+    rows += [row("bullet", f"{voice('today.unread')}: ", *plain(item, voice).spans) for item in await request.unread()]
+    still_open = {identity(item.evidence) for item in await plan(request)} if previous else set()
+    rows += list(_outcome(previous, still_open, request))[: None if everything else max(1, LINES - len(rows))]
     await note_stale_github(request)
     return Reply(tuple(rows), tuple(map(identity, evidence)))
+
+
+async def clean_up(request: Request) -> Reply:
+    """Settle at once all that had been unconfirmed for long when the button was shown."""
+    name, shown_on = request.argument.split()
+    act = Act.DROP if name == Act.DROP else Act.REPORT
+    stale = [
+        item
+        for item in await plan(request)
+        if item.reason == "stale" and item.day < date.fromisoformat(shown_on) - STALE
+    ]
+    claims = [
+        claim
+        for item in stale
+        if isinstance(item.evidence, Fact)
+        for claim in await act_on(request, item.evidence, act)
+    ]
+    undo = [request.voice.button("undo", " ".join(claim.id for claim in claims))] if 0 < len(claims) <= UNDOABLE else []
+    return say(request.voice("today.cleaned", count=len(stale)), *undo)
+
+
+async def just_back(request: Request) -> bool:
+    """Whether this is the first working day after the asker's leave."""
+    today = request.voice.today
+    return await last_leave(request, today - previous_working_day(today)) is not None
+
+
+def previous_working_day(today: date) -> date:
+    return today - timedelta(days={0: 3, 6: 2}.get(today.weekday(), 1))
 
 
 async def plan(request: Request) -> list[Item]:
@@ -93,7 +134,7 @@ def _promise(fact: Fact, today: date) -> Item:
     if fact.status is Status.WAITING:
         reason = "waiting"
     elif fact.status is Status.UNCONFIRMED:
-        reason = "overdue"
+        reason = "stale" if day and day < today - STALE else "overdue"
     elif day is None:
         reason = "undated"
     else:
@@ -131,7 +172,7 @@ async def _why_empty(request: Request) -> str:
 
 async def _previous_plan(request: Request) -> list[Evidence]:
     asker, today = request.asker, request.voice.today
-    working_day = today - timedelta(days={0: 3, 6: 2}.get(today.weekday(), 1))
+    working_day = previous_working_day(today)
     runs = await request.view.episodes(
         speakers=[asker.id],
         roles=[Role.RUN],
@@ -139,7 +180,12 @@ async def _previous_plan(request: Request) -> list[Evidence]:
         until=day_start(today, asker.zone),
     )
     # Every plan of that day counts: the evening's no longer holds what was finished by then.
-    return await request.view.evidence([key for run in runs if run.skill == "today" for key in run.shown])
+    shown = [key for run in runs if run.skill in ("today", "morning") for key in run.shown]
+    return [
+        item
+        for item in await request.view.evidence(shown)
+        if isinstance(item, Task) or (isinstance(item, Fact) and item.owner == asker)
+    ]
 
 
 def _outcome(previous: list[Evidence], still_open: set[str], request: Request) -> Iterator[Row]:
@@ -150,7 +196,7 @@ def _outcome(previous: list[Evidence], still_open: set[str], request: Request) -
             "heading",
             request.voice("today.previous", total=len(previous), closed=len(closed), carried=carried),
         )
-        for item in closed[:ROWS]:
+        for item in closed:
             if isinstance(item, Task) and item.state == "open":
                 yield row("bullet", task_link(item), f" · {request.voice('today.off_your_list')}")
             else:

@@ -27,7 +27,11 @@ async def why(request: Request) -> Reply:
     originals = await view.readable(
         await view.episodes(ids={claim.episode for claim in claims}, roles=[Role.STATEMENT])
     )
-    rows = [row("heading", voice("why.answer")), row("quote", run.text)] if run and run.text else []
+    rows = (
+        [row("heading", voice("why.answer")), row("quote", run.text)]
+        if run and run.skill == "answer" and run.text
+        else []
+    )
     for item in evidence:
         rows += [row("heading", voice("why.now")), plain(item, voice)]
         for claim in item.claims[-MOST_CLAIMS:] if isinstance(item, Fact) else ():

@@ -62,8 +62,9 @@ class Listeners:
             await self._services.channels.set(event["channel"], listen=False)  # a new invitation is no new consent
 
     async def home_opened(self, event: Payload, body: Payload) -> None:
+        person = (await self._services.directory.profile(event["user"])).person
+        await self._intake.press(f"welcome {person.id}", person, "welcome", "", Destination(user=person.id))
         if event.get("tab") == "home":
-            person = (await self._services.directory.profile(event["user"])).person
             await self._intake.press(body["event_id"], person, "home", "", Destination(user=person.id, home=""))
 
     async def shortcut(self, ack: AsyncAck, body: Payload) -> None:

@@ -1,6 +1,6 @@
 """What has been set for a person, a channel, a thread or the workspace."""
 
-from datetime import datetime
+from datetime import date, datetime, time
 from typing import Literal
 
 import sqlalchemy as sa
@@ -19,6 +19,11 @@ class Compaction(BaseModel, frozen=True):
     tokens_saved: int
 
 
+class Linking(BaseModel, frozen=True):
+    device_code: str
+    expires_at: datetime
+
+
 class PersonOptions(BaseModel, frozen=True):
     language: Literal["en", "ko"] | None = None
     github: Account | None = None
@@ -26,6 +31,12 @@ class PersonOptions(BaseModel, frozen=True):
     github_read_at: datetime | None = None
     github_failed: bool = False
     told_of_no_model: bool = False
+    linking: Linking | None = None
+    morning: time | None = None
+    morning_from: date | None = None
+    country: str | None = None
+    asked_about: frozenset[str] = frozenset()
+    """The overdue promises that a morning plan has raised already."""
     review_all: bool = False
     muted: frozenset[Kind] = frozenset()
     opted_out: bool = False

@@ -10,7 +10,7 @@ from integrations.github.errors import GitHubError
 from integrations.github.history import history
 from integrations.github.parse import Json
 from integrations.github.transport import Sleep, Transport
-from integrations.github.values import Account, Change, Comment, CommentKind, File, Item, Pull, Repository
+from integrations.github.values import Account, Change, Comment, CommentKind, File, Installation, Item, Pull, Repository
 
 _SEARCH_CAP = 1000
 _ABSENT = (404, 410)  # 410 is a deleted issue
@@ -33,11 +33,16 @@ def _checked[**P, T](call: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, C
 class GitHub:
     """Every failure is a GitHubError, never an empty result. A `patient` call waits out a short limit."""
 
-    def __init__(self, token: str, base_url: str, *, sleep: Sleep = asyncio.sleep) -> None:
+    def __init__(self, token: str | Installation, base_url: str, *, sleep: Sleep = asyncio.sleep) -> None:
         self._transport = Transport(token, base_url, sleep)
 
     def close(self) -> None:
         self._transport.close()
+
+    @_checked
+    async def check(self) -> None:
+        """Raise unless GitHub accepts the credentials. An app's token has no user to ask about."""
+        (await self._transport.get("/search/issues", q="is:issue", per_page=1)).json()
 
     @_checked
     async def whoami(self) -> tuple[Account, frozenset[str] | None]:

@@ -11,10 +11,12 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import quote
 
-from github import Auth, Github
+from github import Auth, Github, GithubException
+from jwt import PyJWTError
 
 from integrations.github.errors import GitHubError
 from integrations.github.parse import Json
+from integrations.github.values import Installation
 
 type Sleep = Callable[[float], Awaitable[object]]
 
@@ -58,7 +60,7 @@ class Response:
 class Transport:
     """Uses PyGithub's requester, not its objects, which fetch again whenever a field is absent."""
 
-    def __init__(self, token: str, base_url: str, sleep: Sleep) -> None:
+    def __init__(self, token: str | Installation, base_url: str, sleep: Sleep) -> None:
         self._token = token
         self._base_url = base_url.rstrip("/")
         self._sleep = sleep
@@ -117,16 +119,26 @@ class Transport:
     def _request(self, verb: str, path: str, query: Json, body: Json | None) -> Response:
         try:
             return Response(*self._github().requester.requestJson(verb, quote(path), query, input=body))
+        except (GithubException, PyJWTError) as error:  # while an app was getting its token
+            down = isinstance(error, GithubException) and error.status >= 500
+            raise GitHubError("down" if down else "auth", "the app got no token") from None
         except (OSError, RuntimeError, ValueError) as error:  # the network, a redirect, a garbled header
             # Not chained: the original quotes the URL, and so the search.
             raise GitHubError("down", type(error).__name__) from None
+
+    def _auth(self) -> Auth.Auth:
+        """PyGithub renews an installation's token before its hour is up."""
+        token = self._token
+        if isinstance(token, str):
+            return Auth.Token(token)
+        return Auth.AppAuth(token.app_id, token.private_key).get_installation_auth(token.id)
 
     def _github(self) -> Github:
         # A Github object keeps its pending request on a shared connection, so threads cannot share one.
         thread = threading.get_ident()
         if thread not in self._by_thread:
             self._by_thread[thread] = Github(
-                auth=Auth.Token(self._token),
+                auth=self._auth(),
                 base_url=self._base_url,
                 per_page=_PAGE_SIZE,
                 retry=None,  # the default repeats a POST, and sleeps through a limit of any length

@@ -1,6 +1,6 @@
 """What the client returns. Times are aware UTC; a repository is a lower-case "owner/name"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -87,3 +87,12 @@ class Pull:
     changed_files: int
     additions: int
     deletions: int
+
+
+@dataclass(frozen=True)
+class Installation:
+    """A GitHub App as it is installed in one organisation."""
+
+    app_id: int
+    id: int
+    private_key: str = field(repr=False)

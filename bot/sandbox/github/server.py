@@ -10,6 +10,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.sandbox.github.routes import Routes, refusal
+from bot.sandbox.github.sign_in import SignIn
 
 _LIMITS = {"search": (30, 60), "core": (5000, 3600)}  # calls, seconds
 
@@ -30,6 +31,7 @@ class GitHubSandbox(Routes):
         super().__init__(clock)
         self.url = ""
         self.token = "sandbox-github-token"
+        self.sign_in = SignIn(self.now, self.token)
         self.calls: list[tuple[str, str]] = []
         self.rate_limits = False
         self.down = False
@@ -67,6 +69,12 @@ class GitHubSandbox(Routes):
         response: web.StreamResponse
         if self.down:
             response = refusal(503, "Service Unavailable")
+        elif (signed_in := await self.sign_in.answer(request)) is not None:
+            response = signed_in
+        elif request.path == "/user" and (
+            login := self.sign_in.logins.get(request.headers.get("Authorization", "").rpartition(" ")[2])
+        ):
+            response = web.json_response({"id": self.account(login), "login": login})
         elif request.headers.get("Authorization") not in (f"token {self.token}", f"Bearer {self.token}"):
             response = refusal(401, "Bad credentials")
         else:

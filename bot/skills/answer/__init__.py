@@ -9,10 +9,11 @@ from bot.skills import Request
 from bot.skills.answer.lookups import changed_since, lookups
 from bot.skills.answer.question import Question, read_question
 from bot.skills.offers import promise_buttons
+from bot.skills.translating import translated
 from memory.domain.claims import Kind
 from memory.domain.episodes import Role, scope
 from memory.domain.facts import Fact
-from memory.domain.tasks import find_tasks
+from memory.domain.tasks import Task, find_tasks
 from memory.domain.words import HANGUL, coverage, shorten
 from memory.recall.evidence import Evidence, distinct, identity, words_of
 from memory.recall.recipes import ANSWER, Query
@@ -31,7 +32,11 @@ async def answer(request: Request) -> Reply:
     earlier = [said for said in request.conversation if said.role is Role.REQUEST and said.text]
     runs = [said for said in request.conversation if said.role is Role.RUN and said.shown]
     followed = await request.view.evidence(runs[-1].shown) if runs and not question.is_dated else []
-    thread = await request.view.spoken([s for s in request.conversation if s.role is Role.STATEMENT][-THREAD_MESSAGES:])
+    thread = await request.view.spoken(
+        [s for s in request.conversation if s.role is Role.STATEMENT][
+            0 if question.wants_summary else -THREAD_MESSAGES :
+        ]
+    )
     text = question.text if question.topic or not earlier else f"{earlier[-1].text} {question.text}"
     recall = await request.recall(ANSWER, _query(text, question, request))
     listed = await _listed(question, request)
@@ -44,7 +49,7 @@ async def answer(request: Request) -> Reply:
             [*listed[:LISTED_ROWS], *near, *recall.evidence, *([] if question.is_dated else request.personal.facts)]
         )
     )
-    sheet.budget += ANSWER.tokens // 2
+    sheet.budget += ANSWER.tokens * 4 if question.wants_summary else ANSWER.tokens // 2
     data = {
         **request.setting,
         "evidence": evidence,
@@ -58,9 +63,12 @@ async def answer(request: Request) -> Reply:
         rows, shown = checked(output.sentences, sheet, request.voice, days)
         if rows or not output.sentences:
             cited = distinct(item for item in sheet.items.values() if identity(item) in shown)
+            rows += await _quotations(request, cited)
             return _reply(request, question, rows, cited, buttons_for=cited)
 
-    if listed or question.about_self or (question.is_dated and not question.topic):
+    if question.wants_summary:
+        found, most = sorted(thread, key=lambda item: not isinstance(item, Fact)), LISTED_ROWS
+    elif listed or question.about_self or (question.is_dated and not question.topic):
         found, most = listed, LISTED_ROWS
     elif question.topic:
         found = _fitting(question, distinct([*recall.evidence, *unread, *thread, *followed]), recall.similarity)[
@@ -81,6 +89,13 @@ async def answer(request: Request) -> Reply:
     if len(found) > most:
         rows.append(row("note", request.voice("answer.more", count=len(found) - most)))
     return _reply(request, question, rows and [row("text", request.voice("answer.found")), *rows], found[:most])
+
+
+async def _quotations(request: Request, cited: list[Evidence]) -> list[Row]:
+    """Where an answer rests on words in the other language: those words, and what they mean."""
+    said = [item.first.excerpt if isinstance(item, Fact) else item.text for item in cited if not isinstance(item, Task)]
+    meanings = await translated(request, (shorten(words, 300) for words in said[:PLAIN_ROWS]), request.voice.language)
+    return [row("quote", f"“{words}” → “{meaning}”") for words, meaning in meanings.items()]
 
 
 def _query(text: str, question: Question, request: Request) -> Query:
@@ -122,9 +137,9 @@ def _fitting(question: Question, evidence: list[Evidence], similarity: dict[str,
     def fits(item: Evidence) -> bool:
         if covered[identity(item)] >= max(0.5, best * 0.75):
             return True
-        translated = bool(HANGUL.search(question.text)) != bool(HANGUL.search(words_of(item).partition(" ")[2]))
-        return similarity.get(identity(item), 0) >= (CLOSE_IN_TRANSLATION if translated else CLOSE) and (
-            translated or best < 0.5
+        foreign = bool(HANGUL.search(question.text)) != bool(HANGUL.search(words_of(item).partition(" ")[2]))
+        return similarity.get(identity(item), 0) >= (CLOSE_IN_TRANSLATION if foreign else CLOSE) and (
+            foreign or best < 0.5
         )
 
     fitting = [item for item in evidence if fits(item)]

@@ -17,6 +17,10 @@ _THEN = pattern(
     r"기준|당시|시점|(?:계획|일정|상태).*(?:였|었|땠)",
 )
 _MINE = pattern(r"\b(?:i|my|me)\b", r"(?:^|\s)(?:내|제|내가|제가|나|저|나는|저는)\s")
+_SUMMARY = pattern(
+    r"\b(?:summar\w+|recap|tl;?dr)(?: of)?(?: (?:this|the thread|it)\b|\W*$)",
+    r"(?:스레드|쓰레드|대화|여기|^)\S* ?(?:내용\S* )?(?:좀 )?(?:요약|정리)",
+)
 _SELF = pattern(
     r"\bwho am i\b|\babout me\b|\bmy (?:profile|preferences)\b|\bteam am i\b",
     r"(?:^|\s)(?:내가|제가|나는|난|나) (?:누구|(?:무슨|어느) 팀)",
@@ -41,6 +45,10 @@ class Question:
     true_at: datetime | None = None
     known_at: datetime | None = None
     since: datetime | None = None
+
+    @property
+    def wants_summary(self) -> bool:
+        return bool(_SUMMARY.search(self.text))
 
     @property
     def about_self(self) -> bool:

@@ -20,7 +20,7 @@ from memory.learn.compact import KINDS
 from memory.recall.evidence import words_of
 
 PAGE = 15
-OWN_KINDS = [kind for kind in Kind if kind is not Kind.FINDING]
+OWN_KINDS: list[Kind] = [kind for kind in Kind if kind is not Kind.FINDING]
 
 
 async def waiting_claims(request: Request) -> list[Claim]:

@@ -1,0 +1,39 @@
+"""`/worklog`, the weekly report and the stand-up: one list of work, for different periods."""
+
+from dataclasses import replace
+
+from bot.reply import Reply, row, say
+from bot.skills import Request
+from bot.skills.report.drafts import Draft
+from bot.skills.report.work import DONE, work_between, work_rows
+from bot.skills.summary import summarise, tasks_of, titles
+from bot.skills.today import note_stale_github, previous_working_day
+from memory.domain.claims import day_end, day_start
+from memory.domain.dates import read_range
+from memory.domain.words import shorten
+from memory.recall.evidence import identity
+from memory.recall.recipes import LOG, Query
+
+
+async def worklog(request: Request) -> Reply:
+    voice, asker = request.voice, request.asker
+    period = read_range(request.argument or "this week", asker.local(voice.now))
+    if period is None:
+        return say(voice("worklog.bad_range", range=shorten(request.argument, 80)))
+    work = await work_between(request.view, voice, period.first, period.last)
+    heading, *rows = work_rows(work, voice, period.first, period.last)
+    evidence = [item.evidence for item in work]
+    if work:
+        start, end = day_start(period.first, asker.zone), day_end(period.last, asker.zone)
+        query = Query(text=titles(evidence), people=(asker.id,), tasks=tasks_of(evidence), since=start, until=end)
+        days = [asker.local(item.at).date() for item in work if item.section in DONE]
+        draft = Draft(period.first, period.last, voice.language)
+        rows = [*await summarise(request, "worklog", LOG, {"work": evidence}, query, days), *rows]
+        rows += [row("note", buttons=draft.buttons(voice))] if request.to.alone else []
+    await note_stale_github(request)
+    return Reply((heading, *rows), tuple(map(identity, evidence)))
+
+
+async def standup(request: Request) -> Reply:
+    today = request.voice.today
+    return await worklog(replace(request, argument=f"{previous_working_day(today)}..{today}"))

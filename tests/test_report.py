@@ -1,0 +1,73 @@
+"""The weekly report and the stand-up: plan against result, rebuilt for whoever will read it."""
+
+import re
+
+from bot.reply import Span, row
+from bot.reply.markdown import from_markdown, to_markdown
+
+
+async def test_a_report_sets_plan_against_result(team):
+    for words in (
+        "ship the export by Tuesday",
+        "fix the mailer by Wednesday",
+        "write the docs by Friday",
+        "plan the offsite by March 10",
+    ):
+        await team.mention("U1", f"I'll {words}")
+    await team.mention("U1", "I'll launch the shop if legal agrees")
+    await team.mention("U1", "I'm moving the mailer to March 12")
+    await team.mention("U1", "I finished the export", at="03-03 10:00")
+    report = await team.say("U1", "weekly report", at="03-04 10:00")
+    assert re.findall(r"^(.+) \(1\)\n• (\w+)", report.text, re.M) == [
+        ("Reported, not yet seen", "ship"),
+        ("In progress", "write"),
+        ("Moved", "fix"),
+        ("Next", "plan"),
+        ("Blocked", "launch"),
+    ]
+    assert "first Wed, Mar 4" in report
+    standup = await team.say("U1", "/daybook standup")
+    assert "Tue, Mar 3 – Wed, Mar 4" in standup and "ship the export" in standup
+
+
+async def test_a_draft_is_rebuilt_for_its_channel_and_posted_once_as_it_was_edited(team):
+    await team.mention("U1", "I finished the *export*")
+    await team.say("U1", "I finished the Otter interview")
+    await team.say("U1", "/worklog")
+    draft = await team.click("U1", "destination", form={"channel": "C1"})
+    assert {reply.to for reply in draft.all} == {"ephemeral"}
+    assert "may not see them: 1" in draft and "Otter" not in draft
+    assert "- the \\*export\\* · reported" in await team.click("U1", "markdown")
+    assert "완료 보고 (1)" in await team.click("U1", "translate")
+    await team.click("U1", "edit_report")
+    text = team.slack.modals["U1"]["blocks"][0]["element"]["initial_value"]
+    await team.slack.submit("U1", {"text": f"{text}\n- also <!channel> pairing"})
+    await team.settle()
+    (posted,) = [reply for _ in range(2) for reply in (await team.click("U1", "post")).all if reply.to == "channel"]
+    assert all(words in posted.text for words in ("the *export*", "• also &lt;!channel&gt; pairing", "Sam 님이 올림"))
+    assert "Otter" not in posted.text and "Left out" not in posted.text
+
+
+async def test_a_draft_is_not_posted_once_its_audience_has_changed(team):
+    await team.mention("U1", "I finished the Marmot pricing")
+    await team.say("U1", "/worklog")
+    assert "Marmot" in await team.click("U1", "destination", form={"channel": "C3"})
+    await team.play(users=[{"id": "G", "guest": True}])
+    await team.play(channels=[{"id": "C3", "members": ["U1", "G"]}])
+    (refusal,) = (await team.click("U1", "post")).all
+    assert "out of date" in refusal.text
+
+
+async def test_with_a_model_the_other_language_has_each_line_translated(smart):
+    await smart.github(1, title="썸네일 캐시", author="minji", state="merged")
+    await smart.say("U2", "/worklog")
+    smart.claude.will("Translations", {"texts": ["Thumbnail cache"]})
+    assert "썸네일 캐시> (Thumbnail cache)" in await smart.click("U2", "translate")
+
+
+def test_peoples_text_stays_text_through_markdown():
+    for words in ("[x](https://evil.example) **y** `z` <b> &amp; a_b \\", "# 1. - not a list", "1. first", "![i](u)"):
+        rows = [row("heading", "Work"), row("bullet", words, Span(f" {words}", "https://example.com/1"))]
+        back = from_markdown(to_markdown(rows))
+        assert [(line.style, line.text) for line in back] == [(line.style, line.text) for line in rows]
+        assert {span.url for span in back[1].spans} == {"", "https://example.com/1"}

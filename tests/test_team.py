@@ -1,0 +1,119 @@
+"""Team questions, coming back from leave, two languages, and ten weeks of use."""
+
+import random
+from datetime import timedelta
+
+from memory.domain.episodes import Role
+from tests.scripted_claude import claim
+
+
+async def test_team_questions_get_exact_lists_in_both_languages(team):
+    await team.github(5, title="New schema", author="minji", reviewers=["sam"])
+    await team.mention("U1", "I'll publish the pricing page by Thursday.")
+    await team.mention("U3", "I'll rewrite the mailer by March 20.")
+    await team.say("U3", "I'll book the Otter interview by Friday.")
+    await team.mention("U3", "I'll ship the export once #5 is merged")
+    await team.say("U2", "블로커: Sam 님의 배포 승인", "C2")
+    await team.mention("U3", "I'm on leave until Tuesday")
+    names = ["pricing page", "mailer", "Otter", "the export", "배포 승인", "on leave", "New schema"]
+    questions = {
+        ("U2", "What is due this week?", "이번 주 마감인 거 뭐야?"): ["pricing page"],
+        ("U3", "what did I promise?", "내가 약속한 거 뭐 있어?"): ["mailer", "the export"],
+        ("U1", "who's blocked?", "누가 막혀 있어?"): ["the export", "배포 승인"],
+        ("U1", "Who is out tomorrow?", "오늘 휴가인 사람 누구야?"): ["on leave"],
+        ("U1", "who is out next week", "다음 주에 누가 휴가야?"): [],
+        ("U1", "who is waiting on me?", "누가 나를 기다려?"): ["배포 승인", "New schema"],
+        ("U2", "what am I blocking?", "나 때문에 막힌 사람 있어?"): ["the export"],
+        ("U1", "who misses deadlines most often?", "누가 제일 자주 늦어?"): [],
+    }
+    for (user, *wordings), expected in questions.items():
+        for words in wordings:
+            reply = await team.mention(user, words)
+            assert [name for name in names if name in reply] == expected, words
+
+
+async def test_a_threads_summary_has_its_decisions_and_promises(smart):
+    smart.claude.reads(claim("we go with Valkey", kind="decision"))
+    await smart.say("U1", "After the test, we go with Valkey", "C2", id="root")
+    smart.claude.reads(claim("I'll migrate it", "U3", when="Friday"))
+    await smart.say("U3", "I'll migrate it by Friday", "C2", thread="root")
+    await smart.say("U3", "unrelated lunch talk", "C2")
+    await smart.mention("U2", "summarise this thread", "C2", thread="root")
+    asked = smart.claude.asked[-1]
+    assert "Valkey" in asked.text and "migrate it" in asked.text and len(asked.data["thread"]) >= 2
+    smart.claude.down = True
+    summary = await smart.mention("U2", "이 스레드 요약해 줘", "C2", thread="root")
+    assert "Valkey — Sam · 결정" in summary and "migrate it — Dana · 예정" in summary and "lunch" not in summary
+
+
+async def test_back_from_leave_the_brief_has_only_changed_decisions_and_dates_and_what_waits(smart):
+    async def tell(user, words, at=None, **reading):
+        smart.claude.reads(claim(words, user, **reading))
+        return await smart.mention(user, words, **({"at": at} if at else {}))
+
+    await smart.play(users=[{"id": "U1", "morning": "09:00"}])
+    await tell("U3", "I'll ship the export by Thursday", text="ship the export", when="Thursday")
+    await tell("U1", "I'm on leave Wed-Fri", kind="state", text="on leave", when="Wed-Fri")
+    receipt = await tell("U1", "I'll send the invoice by Thursday", text="send the invoice", when="Thursday")
+    assert "Thu, Mar 5 falls in Sam’s leave" in receipt
+    await tell("U3", "moving the export to March 12", "03-04 10:00", act="move", text="export", when="March 12")
+    await tell("U3", "we go with Valkey", kind="decision")
+    await tell("U3", "I'll order the chairs")
+    await smart.github(5, title="New schema", author="minji", reviewers=["sam"])
+    assert len(await smart.step(job="morning", at="03-06 09:00")) == 0
+    briefs = [await smart.step(job="morning", at="03-09 09:00"), await smart.say("U1", "what did I miss?")]
+    await smart.say("U1", "/today")
+    for brief in (*briefs, await smart.click("U1", "catch_up")):
+        for words in ("Valkey", "due Thu, Mar 12 · first Thu, Mar 5", "New schema"):
+            assert words in brief.text
+        assert "chairs" not in brief
+    assert "Valkey" not in await smart.step(job="morning", at="03-10 09:00")
+
+
+async def test_a_question_finds_the_other_language_and_its_quotation_is_translated(open_team):
+    team = await open_team(model=True, daybook_embedder="local")
+    await team.say("U2", "야간 백업은 새벽 3시에 돌아갑니다", "C2")
+    await team.say("U1", "The staging database listens on port 6432", "C2")
+    team.claude.says("The nightly backup runs at 3.", "백업")
+    team.claude.will("Translations", {"texts": ["The nightly backup runs at 3 in the morning"]})
+    reply = await team.mention("U3", "when does the nightly backup run?")
+    assert "“야간 백업은 새벽 3시에 돌아갑니다” → “The nightly backup runs at 3 in the morning”" in reply
+    team.claude.says("스테이징 DB 포트는 6432예요.", "6432")
+    team.claude.will("Translations", {"texts": ["스테이징 DB는 5432 포트를 씁니다"]})
+    reply = await team.mention("U2", "스테이징 데이터베이스 포트가 뭐야?")
+    assert "6432" in reply and "5432" not in reply
+
+
+async def test_a_thumb_is_kept_with_its_run_and_can_be_changed(team):
+    await team.mention("U1", "what is new?")
+    await team.click("U3", "helpful")
+    await team.click("U3", "unhelpful")
+    view = await team.view("U3")
+    (run,), (rating,) = await view.episodes(roles=[Role.RUN]), await view.episodes(roles=[Role.ACTION])
+    assert (rating.text, rating.uses) == ("unhelpful", (run.id,))
+
+
+async def test_after_ten_weeks_today_is_still_short_and_the_rest_is_one_press_away(team):
+    chance, people, left_open = random.Random(7), ["U1", "U2", "U3", "U4", "U5"], []
+    await team.play(users=[{"id": user, "tz": "Asia/Seoul"} for user in people])
+    monday = team.stage.clock.now
+    for week in range(10):
+        at = monday + timedelta(weeks=week, minutes=1)
+        for number, user in enumerate([*people, "U1", "U1"]):
+            work = f"module{week * 10 + number}"
+            await team.say(user, f"I'll rewrite {work} by Wednesday", "C2", at=at.isoformat())
+            if chance.random() < 0.3:
+                await team.say(user, f"I finished {work}", "C2")
+            elif user == "U1":
+                left_open.append(work)
+        await team.github(week + 1, type="issue", title=f"Bug {week}", assignees=["sam"])
+    await team.say("U1", "/today", at="05-07 09:00")
+    await team.say("U1", f"I finished {left_open.pop()}")
+    plan = await team.say("U1", "/today", at="05-08 09:00")
+    assert len(plan.text.splitlines()) <= 12 and "Unconfirmed for over 14 days" in plan and "1 of 7 settled" in plan
+    everything = await team.click("U1", "more")
+    assert len(left_open) > 12 and all(f"{work} " in everything for work in left_open)
+    await team.click("U1", "clean_up", "drop")
+    assert "over 14 days" not in await team.say("U1", "/today")
+    await team.click("U1", "undo")
+    assert "over 14 days" in await team.say("U1", "/today")
