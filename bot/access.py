@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from bot.places import Destination, channel_place, repositories_among, repository_place, thread_place, user_place
-from bot.store.options import ChannelOptions, Options, PersonOptions
+from bot.store.options import ChannelOptions, Options, PersonOptions, WorkspaceOptions
 from integrations.directory import Directory
 from integrations.github import GitHub, GitHubError
 from integrations.recent import Recent
@@ -30,10 +30,11 @@ class Access:
         github: GitHub | None,
         people: Options[PersonOptions],
         channels: Options[ChannelOptions],
+        workspace: Options[WorkspaceOptions],
         clock: Clock,
     ) -> None:
         self._journal, self._directory, self._github = journal, directory, github
-        self._people, self._channels = people, channels
+        self._people, self._channels, self._workspace = people, channels, workspace
         self._repositories = Recent(clock, timedelta(minutes=10))
 
     async def audience(self, to: Destination) -> Audience:
@@ -61,7 +62,7 @@ class Access:
             if not await self._is_internal(to.channel):
                 return False
         if (github := self._github) is None:
-            return False
+            return repository in (await self._workspace.get("")).played_repositories
         found = await self._repositories.get(repository, lambda: github.repository(repository))
         if found is None or found.public:
             return found is not None

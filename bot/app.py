@@ -31,6 +31,7 @@ from bot.slack.messages import Messages
 from bot.slack.surface import SlackSurface
 from bot.snapshots import Snapshots
 from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
+from bot.store.roster import Roster
 from bot.textfile import read_text
 from bot.upkeep import Upkeep
 from integrations.directory import Directory, SlackDirectory
@@ -63,7 +64,7 @@ class Daybook:
 async def open_daybook(
     settings: Settings,
     surface: Surface,
-    directory: Directory,
+    directory: Directory | None = None,
     clock: Clock = wall_clock,
     read_thread: ThreadReader | None = None,
     graph_name: str = "daybook",
@@ -92,6 +93,7 @@ async def open_daybook(
             await database.migrate(store.MIGRATIONS, "application_version")
         except NewerFormatError as error:
             raise ExpectedError(f"{home}: {error}") from None
+        directory, workspace = directory or Roster(database), Options(database, "workspace", WorkspaceOptions)
         people, channels = (
             Options(database, "person", PersonOptions),
             Options(database, "channel", ChannelOptions),
@@ -99,13 +101,13 @@ async def open_daybook(
         services = Services(
             clock=clock,
             memory=memory,
-            access=Access(memory.journal, directory, github, people, channels, clock),
+            access=Access(memory.journal, directory, github, people, channels, workspace, clock),
             directory=directory,
             outbox=Outbox(database, surface, clock),
             people=people,
             channels=channels,
             threads=Options(database, "thread", ThreadOptions),
-            workspace=Options(database, "workspace", WorkspaceOptions),
+            workspace=workspace,
             model=model,
             reader=reader,
             jobs=Jobs(),

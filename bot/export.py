@@ -20,7 +20,7 @@ async def export(services: Services, person: str, view: View) -> str:
         "format": FORMAT,
         "person": person,
         "exported_at": services.clock().isoformat(),
-        "settings": (await services.people.get(person)).model_dump(mode="json", exclude={"linking"}),
+        "settings": (await services.people.get(person)).model_dump(mode="json", exclude={"linking", "tokens"}),
         "messages": [
             {"at": e.said_at.isoformat(), "place": e.place, "text": e.text, "source": e.source} for e in said if e.text
         ],

@@ -1,12 +1,10 @@
-"""Who is who and who is where: in Slack, or for one person at a terminal."""
+"""Who is who and who is where in Slack."""
 
-import locale
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Protocol
 from zoneinfo import available_timezones
 
-import tzlocal
 from slack_sdk.web.async_client import AsyncWebClient
 
 from integrations.recent import Recent
@@ -108,29 +106,6 @@ class SlackDirectory:
             admin=bool(user.get("is_admin") or user.get("is_owner")),
             deactivated=bool(user.get("deleted")),
         )
-
-
-class LocalDirectory:
-    """With no Slack there are no channels. Whoever runs the terminal is the operator, so an admin."""
-
-    async def profile(self, user: str) -> Profile:
-        return Profile(
-            Person(user, user, tzlocal.get_localzone_name() or "UTC"),
-            locale.getlocale()[0] or "en-US",
-            admin=True,
-        )
-
-    async def channels(self, user: str | None = None) -> dict[str, Channel]:
-        return {}
-
-    async def has_outsiders(self, channel: str) -> bool:
-        return True
-
-    async def thread(self, channel: str, ts: str) -> list[dict[str, Any]]:
-        return []
-
-    def changed(self) -> None:
-        pass
 
 
 def _channel(found: dict[str, Any]) -> Channel:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from memory.domain.audience import Viewer
-from memory.domain.claims import Claim, Reading
+from memory.domain.claims import Claim, Reader, Reading
 from memory.domain.episodes import Episode, Role
 from memory.graph import GraphError
 from memory.graph.index import Index
@@ -15,6 +15,8 @@ from memory.journal.journal import MIGRATIONS, Journal, Learning, Verdict
 from memory.learn.learner import learn
 from memory.ports import Clock, Embedder, Model
 from memory.recall.view import Search, View
+
+_READERS: dict[Role, Reader] = {Role.OBSERVATION: "tracker", Role.NOTE: "model"}
 
 
 class Memory:
@@ -38,12 +40,12 @@ class Memory:
         """The only way to read: facts, search and episodes, as far as this viewer may see them."""
         return View(self.journal.database, viewer, self._search, self._clock)
 
-    async def record(self, episode: Episode, readings: Sequence[Reading] = ()) -> bool:
+    async def record(self, episode: Episode, readings: Sequence[Reading] = (), *, waits: bool = False) -> bool:
         """Journal an episode, with the claims of one that needs no reading. False if it is not new."""
         now = self._clock()
         episode = replace(episode, text=episode.text.encode(errors="replace").decode())
         claims = [
-            Claim.of(reading, episode, position, "tracker" if episode.role is Role.OBSERVATION else "person", now)
+            Claim.of(reading, episode, position, _READERS.get(episode.role, "person"), now, waits=waits)
             for position, reading in enumerate(readings)
         ]
         return await self.journal.record(episode, claims, now)

@@ -18,7 +18,7 @@ MOST_CHARACTERS = 40_000
 
 async def chat(settings: Settings, user: str) -> None:
     terminal = Terminal()
-    async with open_local(settings, terminal) as daybook:
+    async with open_local(settings.model_copy(update={"slack_bot_token": None}), user, terminal) as daybook:
         intake, jobs, to = daybook.intake, daybook.jobs, Destination(user=user, terminal=True)
         profile = await daybook.services.directory.profile(user)
         person = profile.person

@@ -37,3 +37,5 @@ async def replay(settings: Settings, file: Path, as_json: bool, home: Path | Non
                     print(json_line(number, outcome), flush=True)
                 else:
                     transcript.show(step, outcome)
+            if home:
+                await stage.leave_roster()

@@ -4,21 +4,26 @@ import asyncio
 import logging
 import os
 import signal
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 
 import structlog
+from slack_sdk.errors import SlackApiError
 from sqlalchemy.exc import DBAPIError
 
 from bot import logs
 from bot.app import Daybook, open_bot, open_daybook, wall_clock
+from bot.cli import LOCAL_USER
 from bot.cli.terminal import Terminal
-from bot.errors import ExpectedError
+from bot.errors import BadInputError, ExpectedError
 from bot.export import export as own_data
+from bot.places import Destination
 from bot.schedule import timers
 from bot.settings import Settings, load_settings
-from integrations.directory import LocalDirectory
+from bot.slack.connection import sign_in
+from integrations.directory import SlackDirectory
 from memory.graph import GraphError
+from memory.recall.view import View
 
 log = structlog.get_logger()
 
@@ -48,8 +53,27 @@ def run[*Arguments](
         raise ExpectedError(f"The journal in {settings.daybook_home} could not be used: {error.orig}") from None
 
 
-def open_local(settings: Settings, terminal: Terminal | None = None) -> AbstractAsyncContextManager[Daybook]:
-    return open_daybook(settings, terminal or Terminal(), LocalDirectory())
+@asynccontextmanager
+async def open_local(
+    settings: Settings, user: str = LOCAL_USER, terminal: Terminal | None = None
+) -> AsyncIterator[Daybook]:
+    """For a terminal command. Slack decides what a Slack user may see; without its token, the stored roster does."""
+    directory = None
+    if settings.slack_bot_token and user != LOCAL_USER:
+        slack = await sign_in(settings)
+        directory = SlackDirectory(slack.client, slack.team, wall_clock)
+        try:
+            await directory.profile(user)
+        except SlackApiError:
+            raise BadInputError(f"--user: Slack knows no user {user}") from None
+    async with open_daybook(settings, terminal or Terminal(), directory) as daybook:
+        yield daybook
+
+
+async def view_of(daybook: Daybook, user: str) -> View:
+    """What this person would see in a DM."""
+    services = daybook.services
+    return services.memory.view((await services.access.audience(Destination(user=user))).viewer)
 
 
 async def serve(settings: Settings) -> None:

@@ -11,7 +11,7 @@ import structlog
 from pydantic import SecretStr
 
 from bot.app import Daybook, open_bot
-from bot.places import Destination
+from bot.places import Destination, repositories_among
 from bot.replay import steps
 from bot.rows import fact_row, hit_row
 from bot.sandbox.github import GitHubSandbox
@@ -19,6 +19,7 @@ from bot.sandbox.github.sign_in import CLIENT_ID
 from bot.sandbox.slack import Message, Shown, SlackSandbox
 from bot.settings import Settings
 from bot.slack.manifest import EVENTS, SCOPES
+from bot.store.roster import Roster
 from integrations.github import Account
 from memory.domain.episodes import scope
 from memory.domain.tasks import find_tasks
@@ -74,6 +75,23 @@ class Stage:
         thread = self.messages[step.thread].ts if step.thread else None
         to = Destination(user=step.user, channel=step.channel or "", alone=step.channel is None, thread=thread)
         return services.memory.view((await services.access.audience(to)).viewer)
+
+    async def leave_roster(self) -> None:
+        """Store who was who, so that terminal commands can read this memory once the sandbox is gone."""
+        services, roster = self.daybook.services, Roster(self.daybook.services.memory.journal.database)
+        users = list(await services.people.all())
+        for user in users:
+            await roster.members.set(user, profile=await services.directory.profile(user))
+        for key, channel in (await services.directory.channels()).items():
+            members = [user for user in users if key in await services.directory.channels(user)]
+            await roster.conversations.set(key, channel=channel, members=members)
+        names = repositories_among(await services.memory.journal.places())
+        public = [
+            name
+            for name in names
+            if services.github and (found := await services.github.repository(name)) and found.public
+        ]
+        await services.workspace.set("", played_repositories=public)
 
     def _tick(self, step: steps.Step) -> None:
         now = self.clock.now

@@ -1,6 +1,7 @@
 """The DMs that the bot begins: the welcome, the morning plan, and word that a blocker has cleared."""
 
 import re
+from dataclasses import replace
 from datetime import time, timedelta
 
 import holidays
@@ -38,7 +39,7 @@ async def morning(request: Request) -> Reply:
     overdue = {key(item) for item in items if item.reason in ("overdue", "stale")}
     await people.set(me, asked_about=overdue)
     items = [item for item in items if key(item) not in asked or item.reason not in ("overdue", "stale")]
-    brief = await catch_up(request) if await just_back(request) else Reply()
+    brief = await catch_up(replace(request, argument="")) if await just_back(request) else Reply()
     if not items:
         return brief if brief.shown else Reply()
     reply = await plan_reply(request, items)

@@ -37,6 +37,8 @@ class PersonOptions(BaseModel, frozen=True):
     country: str | None = None
     asked_about: frozenset[str] = frozenset()
     """The overdue promises that a morning plan has raised already."""
+    tokens: dict[str, datetime] = {}
+    """The SHA-256 of each API token, with when it was made."""
     review_all: bool = False
     muted: frozenset[Kind] = frozenset()
     opted_out: bool = False
@@ -55,6 +57,8 @@ class ThreadOptions(BaseModel, frozen=True):
 class WorkspaceOptions(BaseModel, frozen=True):
     retention_days: int | None = None
     compacted_at: datetime | None = None
+    played_repositories: frozenset[str] = frozenset()
+    """The public repositories of a replay script, which exist nowhere else to be asked about."""
 
 
 class ChannelOptions(BaseModel, frozen=True):

@@ -98,6 +98,8 @@ class Reading:
     """The id of a claim of the fact that this one continues."""
     other: str | None = None
     """For a link, the newer of the two facts. `about` is the older."""
+    relation: tuple[str, str] | None = None
+    """For a typed relation from the subject: its type and its object, such as `("serves", "trusted notes")`."""
     borrowed: tuple[str, ...] = ()
     """The episodes that its text takes words from, as "넵, 할게요" takes its task from the thread."""
     tasks: tuple[str, ...] = ()

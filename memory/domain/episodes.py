@@ -31,6 +31,8 @@ class Person:
 class Role(StrEnum):
     STATEMENT = "statement"
     """A person's words. Claims are learned from them, and they are evidence themselves."""
+    NOTE = "note"
+    """From a file or an agent. Only the excerpts of its accepted claims are evidence."""
     REQUEST = "request"
     """A question or command put to the bot: stored, but never evidence."""
     ACTION = "action"

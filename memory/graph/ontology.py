@@ -15,6 +15,7 @@ from memory.graph.terms import terms
 
 SAID = "said"
 """The kind of the edge that holds a message's own words, so that what extraction missed is still found."""
+_TYPES = {Role.STATEMENT: EpisodeType.message, Role.REQUEST: EpisodeType.message, Role.NOTE: EpisodeType.text}
 
 
 def node_id(label: str, key: str) -> str:
@@ -30,7 +31,8 @@ class Records:
 
     def add(self, episode: Episode, claims: Sequence[Claim], recorded_at: datetime) -> None:
         text = without_sentences(episode.text, (claim.excerpt for claim in claims if claim.withheld))
-        text = "" if episode.passing or episode.role is Role.RUN else text
+        if episode.passing or episode.role in (Role.RUN, Role.NOTE):
+            text = "\n".join(claim.excerpt for claim in claims if claim.kept_at and not claim.withdrawal)
         mentioned: dict[str, None] = {}
 
         def entity(label: str, key: str, name: str = "") -> str:
@@ -96,7 +98,7 @@ class Records:
                 uuid=episode.id,
                 name=episode.role.value,
                 group_id=episode.scope,
-                source=EpisodeType.message if episode.role in (Role.STATEMENT, Role.REQUEST) else EpisodeType.json,
+                source=_TYPES.get(episode.role, EpisodeType.json),
                 source_description=episode.source,
                 content=text,
                 valid_at=episode.said_at,

@@ -1,0 +1,43 @@
+"""Facts as a network of people, subjects and tasks, for `path` and `viz`. It holds only what its facts hold."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from memory.domain.facts import Fact
+from memory.domain.words import fold_case, keywords, shorten
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    label: str
+    type: str
+    """`person`, `task` or `subject`."""
+
+
+@dataclass(frozen=True)
+class Link:
+    source: Node
+    label: str
+    target: Node
+    fact: Fact
+
+
+def subject(name: str) -> Node:
+    return Node(f"subject:{' '.join(sorted(keywords(name))) or fold_case(name)}", shorten(name, 80), "subject")
+
+
+def links(facts: Iterable[Fact]) -> Iterator[Link]:
+    for fact in facts:
+        first, owner = fact.first, Node(f"person:{fact.owner.id}", fact.owner.name, "person")
+        tasks = [
+            Node(f"task:{ref}", ref, "task") for ref in (fact.commitment.tasks if fact.commitment else first.tasks)
+        ]
+        topic = subject(first.subject or fact.text)
+        if first.relation:
+            yield Link(topic, first.relation[0], subject(first.relation[1]), fact)
+        elif first.reader == "tracker":
+            yield Link(owner, first.act.value, tasks[0], fact)
+        else:
+            yield Link(owner, fact.kind.value, topic, fact)
+            yield from (Link(topic, "about", task, fact) for task in tasks)
