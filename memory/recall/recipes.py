@@ -33,6 +33,7 @@ class Query:
 _TALK = frozenset({"said", *Kind} - {Kind.EVENT, Kind.PROFILE})
 
 ANSWER = Recipe("answer", limit=16, tokens=4000)
+CONTEXT = Recipe("context", limit=50, tokens=2000)
 PLAN = Recipe("plan", limit=8, tokens=4000, kinds=_TALK)
 LOG = Recipe("log", limit=8, tokens=6000, kinds=_TALK)
 REVIEW = Recipe("review", limit=16, tokens=3000, kinds=_TALK)

@@ -11,6 +11,7 @@ from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode
 from memory.domain.facts import Fact
 from memory.domain.fold import Folded, fold
+from memory.domain.words import keywords
 from memory.graph import GraphError
 from memory.graph.index import BATCH, Index
 from memory.graph.ontology import node_id
@@ -24,6 +25,7 @@ from memory.ports import Clock, Embedder
 from memory.recall.evidence import Evidence, Said, distinct, identity, resolve, shown_words
 from memory.recall.ranking import rank
 from memory.recall.recipes import Query, Recipe
+from memory.recall.relevance import relevant
 
 QUERY_CHARACTERS = 2000
 
@@ -37,6 +39,9 @@ class Recall:
     similarity: dict[str, float] = field(default_factory=dict)
     complete: bool = True
     """False if the graph was down or far behind: then "nothing found" means nothing."""
+
+    def relevant(self, topic: str) -> list[Evidence]:
+        return relevant(keywords(topic), self.evidence, self.similarity)
 
 
 @dataclass(frozen=True)

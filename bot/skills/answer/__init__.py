@@ -17,14 +17,12 @@ from memory.domain.tasks import Task, find_tasks
 from memory.domain.words import HANGUL, coverage, shorten
 from memory.recall.evidence import Evidence, distinct, identity, words_of
 from memory.recall.recipes import ANSWER, Query
+from memory.recall.relevance import relevant
 from prompts.answer import sentences
 
 PLAIN_ROWS = 5
 LISTED_ROWS = 15
 THREAD_MESSAGES = 30
-# Without a model, what shares few of a question's words counts only if its vector is this close.
-# Translations score lower than paraphrases, and can share no words at all.
-CLOSE, CLOSE_IN_TRANSLATION = 0.78, 0.7
 
 
 async def answer(request: Request) -> Reply:
@@ -71,9 +69,8 @@ async def answer(request: Request) -> Reply:
     elif listed or question.about_self or (question.is_dated and not question.topic):
         found, most = listed, LISTED_ROWS
     elif question.topic:
-        found = _fitting(question, distinct([*recall.evidence, *unread, *thread, *followed]), recall.similarity)[
-            :PLAIN_ROWS
-        ]
+        candidates = distinct([*recall.evidence, *unread, *thread, *followed])
+        found = relevant(question.topic, candidates, recall.similarity)[:PLAIN_ROWS]
         most = PLAIN_ROWS
     else:
         found, most = followed or thread[-PLAIN_ROWS:], PLAIN_ROWS
@@ -127,24 +124,6 @@ async def _listed(question: Question, request: Request) -> list[Evidence]:
         return []
     wanted = (fact for fact in facts if not question.topic or coverage(question.topic, words_of(fact)) >= 0.5)
     return [fact for fact in wanted if not question.mine or fact.owner == request.asker]
-
-
-def _fitting(question: Question, evidence: list[Evidence], similarity: dict[str, float]) -> list[Evidence]:
-    """Search always has a best hit, so relevance is judged here: by the question's words, or else by meaning."""
-    covered = {identity(item): coverage(question.topic, words_of(item)) for item in evidence}
-    best = max(covered.values(), default=0)
-
-    def fits(item: Evidence) -> bool:
-        if covered[identity(item)] >= max(0.5, best * 0.75):
-            return True
-        foreign = bool(HANGUL.search(question.text)) != bool(HANGUL.search(words_of(item).partition(" ")[2]))
-        return similarity.get(identity(item), 0) >= (CLOSE_IN_TRANSLATION if foreign else CLOSE) and (
-            foreign or best < 0.5
-        )
-
-    fitting = [item for item in evidence if fits(item)]
-    successors = {item.replaced_by for item in fitting if isinstance(item, Fact)}
-    return [item for item in evidence if item in fitting or identity(item) in successors]
 
 
 def _reply(
