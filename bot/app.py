@@ -1,6 +1,5 @@
 """Builds everything from the settings. Nothing else does."""
 
-import asyncio
 import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -20,6 +19,7 @@ from bot.intake import Intake
 from bot.jobs import Jobs
 from bot.learning import Learner
 from bot.nudges import Nudges
+from bot.providers import open_embedder, open_github, open_models
 from bot.queue import open_queue
 from bot.reply.outbox import Outbox, Surface
 from bot.responder import Responder
@@ -32,16 +32,13 @@ from bot.slack.surface import SlackSurface
 from bot.snapshots import Snapshots
 from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
 from bot.store.roster import Roster
-from bot.textfile import read_text
 from bot.upkeep import Upkeep
 from integrations.directory import Directory, SlackDirectory
-from integrations.embedder import load_local
-from integrations.github import GitHub, Installation
 from integrations.github.device import DeviceFlow
 from memory.graph.store import Store
 from memory.journal.database import Database, NewerFormatError
 from memory.memory import Memory
-from memory.ports import Clock, Embedder
+from memory.ports import Clock, Embedder, EmbedderDownError
 
 DRAIN_SECONDS = 20
 
@@ -76,14 +73,9 @@ async def open_daybook(
         stack.push_async_callback(database.close)
         graph = Store(home, settings.daybook_graph_url, graph_name)
         stack.push_async_callback(graph.close)
-        model = reader = None
-        if key := settings.anthropic_api_key:
-            from integrations.claude import Claude  # its SDK takes seconds to import
-
-            model = Claude(key.get_secret_value(), settings.anthropic_base_url, settings.daybook_model)
-            reader = Claude(key.get_secret_value(), settings.anthropic_base_url, settings.daybook_extraction_model)
-            stack.push_async_callback(model.close)
-            stack.push_async_callback(reader.close)
+        model, reader = open_models(settings) or (None, None)
+        for client in filter(None, (model, reader)):
+            stack.push_async_callback(client.close)
         if github := open_github(settings):
             stack.callback(github.close)
         embedder = await _embedder(settings)
@@ -112,7 +104,9 @@ async def open_daybook(
             reader=reader,
             jobs=Jobs(),
             github=github,
-            device_flow=DeviceFlow(client, settings.github_api_url) if (client := settings.github_client_id) else None,
+            device_flow=DeviceFlow(settings.github_client_id, settings.github_api_url)
+            if settings.github_client_id
+            else None,
             embedder_failed=embedder is None and settings.daybook_embedder != "off",
         )
         intake = Intake(services)
@@ -135,17 +129,6 @@ def _name_jobs(services: Services, intake: Intake, read_thread: ThreadReader | N
         "unblocked": nudges.unblocked,
         "links": nudges.links,
     }
-
-
-def open_github(settings: Settings) -> GitHub | None:
-    if settings.github_app_id or settings.github_app_installation_id or settings.github_app_key_file:
-        if not (settings.github_app_id and settings.github_app_installation_id and settings.github_app_key_file):
-            raise BadInputError("A GitHub App needs GITHUB_APP_ID, GITHUB_APP_INSTALLATION_ID and GITHUB_APP_KEY_FILE.")
-        key = read_text(settings.github_app_key_file, 1_000_000)
-        return GitHub(
-            Installation(settings.github_app_id, settings.github_app_installation_id, key), settings.github_api_url
-        )
-    return GitHub(settings.github_token.get_secret_value(), settings.github_api_url) if settings.github_token else None
 
 
 @asynccontextmanager
@@ -193,13 +176,8 @@ def _only_server(home: Path) -> Iterator[None]:
 
 
 async def _embedder(settings: Settings) -> Embedder | None:
-    if settings.daybook_embedder == "off":
-        return None
     try:
-        return await asyncio.to_thread(load_local)
-    except Exception as error:  # the hub's client raises many kinds, and none should stop the bot
-        print(
-            f"The embedder could not be loaded ({type(error).__name__}), so search is by keyword only.",
-            file=sys.stderr,
-        )
+        return await open_embedder(settings)
+    except EmbedderDownError as error:
+        print(f"The embedder could not be loaded ({error}), so search is by keyword only.", file=sys.stderr)
         return None

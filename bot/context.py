@@ -17,7 +17,6 @@ ORDER = (
     Kind.PROFILE, Kind.PREFERENCE, Kind.GOAL, Kind.DECISION, Kind.COMMITMENT, Kind.STATE, Kind.CONCEPT, Kind.QUESTION,
     Kind.IDEA, Kind.EVENT,
 )  # fmt: skip
-LEAST_TOKENS = 100
 _RESERVE = 25
 
 

@@ -1,5 +1,8 @@
 """Facts as a network of people, subjects and tasks, for `path` and `viz`. It holds only what its facts hold."""
 
+import heapq
+import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -41,3 +44,20 @@ def links(facts: Iterable[Fact]) -> Iterator[Link]:
         else:
             yield Link(owner, fact.kind.value, topic, fact)
             yield from (Link(topic, "about", task, fact) for task in tasks)
+
+
+def shortest_path(among: Iterable[Link], start: str, end: str) -> list[Link]:
+    """In either direction along each link. A way through a person is dear: whoever wrote two things joins them."""
+    around: defaultdict[str, list[tuple[Link, Node]]] = defaultdict(list)
+    for link in among:
+        around[link.source.id].append((link, link.target))
+        around[link.target.id].append((link, link.source))
+    order = itertools.count()
+    queue: list[tuple[int, int, str, list[Link]]] = [(0, next(order), start, [])]
+    while queue:
+        cost, _, here, way = heapq.heappop(queue)
+        if here == end:
+            return way
+        for link, there in around.pop(here, ()):
+            heapq.heappush(queue, (cost + (10 if there.type == "person" else 1), next(order), there.id, [*way, link]))
+    return []

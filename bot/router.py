@@ -22,6 +22,7 @@ SUBCOMMANDS = {
     "bind": ("bind|저장소 연결", r"\S+/\S+"),
     "unbind": ("unbind|저장소 해제", r"\S+/\S+"),
     "link": ("link|계정 연결(?! 해제)", r"(?:@.+ )?[\w-]+"),
+    "context": ("context|컨텍스트", ""),
     "unlink": ("unlink|계정 연결 해제", ""),
     "morning_hour": ("morning|아침(?: 알림)?", r"(?:오[전후] )?\d[\w: ]{0,8}|off|끄기"),
     "country": ("country|국가", "[a-z]{2}"),

@@ -43,10 +43,16 @@ class Settings(BaseSettings):
     """With no key there is no model: rules read plain sentences, and replies list their evidence."""
     anthropic_base_url: Url = "https://api.anthropic.com"
     """Anthropic's API."""
-    daybook_model: str = "claude-sonnet-5-6"
-    """Answers, plans, logs and reviews."""
-    daybook_extraction_model: str = "claude-haiku-5-5"
-    """Reads each stored message once."""
+    daybook_provider: Annotated[Literal["anthropic", "openai", "ollama"], _LOWER] = "anthropic"
+    """Whose model to use. `openai` and `ollama` need `DAYBOOK_MODEL`."""
+    daybook_model: str | None = None
+    """Answers, plans, logs and reviews. With Anthropic, by default `claude-sonnet-5-6`."""
+    daybook_extraction_model: str | None = None
+    """Reads each stored message once. By default `claude-haiku-5-5`, or with another provider `DAYBOOK_MODEL`."""
+    openai_api_key: Token | None = None
+    """For the `openai` provider or embedder."""
+    openai_base_url: Url | None = None
+    """Any OpenAI-compatible server. By default OpenAI's, or for `ollama` the one on this machine."""
     github_token: Token | None = None
     """Reads issues, pull requests and contents. With no token there is no GitHub."""
     github_api_url: Url = "https://api.github.com"
@@ -67,8 +73,14 @@ class Settings(BaseSettings):
     """A FalkorDB server, as `redis://HOST:6379`. Unset: Daybook runs its own."""
     daybook_database_url: None = None
     """Reserved for PostgreSQL, which is not supported yet. The journal is SQLite, in the data folder."""
-    daybook_embedder: Annotated[Literal["local", "off"], _LOWER] = "local"
-    """`local` downloads a 223 MB model once. With `off`, search is by keyword."""
+    daybook_embedder: Annotated[Literal["local", "voyage", "openai", "off"], _LOWER] = "local"
+    """`local` downloads a 223 MB model once. With `off`, search is by keyword. After a change, all is embedded anew."""
+    daybook_embedding_model: str | None = None
+    """By default `voyage-3.5` or `text-embedding-3-small`."""
+    voyage_api_key: Token | None = None
+    """For the `voyage` embedder."""
+    voyage_base_url: Url = "https://api.voyageai.com/v1"
+    """Voyage's API."""
 
 
 def load_settings() -> Settings:

@@ -10,6 +10,7 @@ from bot.retention import expire
 from bot.services import Services
 from memory.graph import GraphError
 from memory.journal.journal import Learning
+from memory.ports import EmbedderDownError
 
 REREAD = timedelta(days=7)
 """How far back the model rereads what the rules read in its absence. Adding a key must not run up a bill."""
@@ -34,7 +35,7 @@ class Upkeep:
                     self._behind = False
                     await self._services.memory.index.catch_up()
                     await self._services.memory.index.embed()
-            except GraphError as error:
+            except (GraphError, EmbedderDownError) as error:
                 log.warning("the graph is behind the journal", cause=str(error))
 
     async def sweep(self, _: str) -> None:

@@ -7,11 +7,8 @@ import anthropic
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, ToolUseBlock
 from pydantic import BaseModel, ValidationError
 
-from memory.ports import ModelDownError, ModelOutputError, Tool
+from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, ModelDownError, ModelOutputError, Tool, use_tool
 from prompts import Prompt, as_json
-
-TOOL_ROUNDS = 3
-TIMEOUT_SECONDS = 180
 
 
 class Claude:
@@ -82,20 +79,12 @@ class Claude:
 
 
 async def _use(block: ToolUseBlock, tools: Sequence[Tool]) -> ToolResultBlockParam:
-    try:
-        tool = {tool.name: tool for tool in tools}[block.name]
-        arguments = tool.arguments.model_validate(block.input)
-    except (KeyError, ValidationError):
-        return {
-            "type": "tool_result",
-            "tool_use_id": block.id,
-            "content": "No such tool or arguments.",
-            "is_error": True,
-        }
-    return {"type": "tool_result", "tool_use_id": block.id, "content": await tool.run(arguments)}
+    return {
+        "type": "tool_result",
+        "tool_use_id": block.id,
+        "content": await use_tool(tools, block.name, as_json(block.input)),
+    }
 
 
 def _down(error: Exception) -> ModelDownError:
-    """An API error can quote the request, so only its kind is kept."""
-    status = f" (HTTP {error.status_code})" if isinstance(error, anthropic.APIStatusError) else ""
-    return ModelDownError(f"{type(error).__name__}{status}")
+    return ModelDownError.of(error, error.status_code if isinstance(error, anthropic.APIStatusError) else None)

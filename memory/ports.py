@@ -5,15 +5,26 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from prompts import Prompt
 
 Clock = Callable[[], datetime]
+TOOL_ROUNDS = 3
+TIMEOUT_SECONDS = 180
 
 
 class ModelDownError(Exception):
     """The model could not be reached, or would not serve. The same call may work later."""
+
+    @classmethod
+    def of(cls, error: Exception, status: int | None) -> "ModelDownError":
+        """An API's error can quote the request, so only its kind is kept."""
+        return cls(type(error).__name__ + (f" (HTTP {status})" if status else ""))
+
+
+class EmbedderDownError(Exception):
+    """Search goes on by keyword, and vectors are filled in later."""
 
 
 class ModelOutputError(Exception):
@@ -27,6 +38,15 @@ class Tool:
     name: str
     arguments: type[BaseModel]
     run: Callable[[Any], Awaitable[str]]
+
+
+async def use_tool(tools: Sequence[Tool], name: str, arguments: str) -> str:
+    try:
+        tool = {tool.name: tool for tool in tools}[name]
+        asked = tool.arguments.model_validate_json(arguments)
+    except (KeyError, ValidationError):
+        return "No such tool or arguments."
+    return await tool.run(asked)
 
 
 class Model(Protocol):

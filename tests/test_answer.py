@@ -80,7 +80,7 @@ async def test_with_claude_down_the_reply_says_so_and_shows_the_evidence(smart):
     await smart.say("U1", "The staging port is 6432", "C2")
     smart.claude.down = True
     reply = await smart.mention("U3", "which port does staging use?")
-    assert "6432" in reply and "no usable answer from Claude" in reply
+    assert "6432" in reply and "no usable answer from the model" in reply
 
 
 async def test_the_model_can_tell_that_a_fragment_is_a_question(smart):

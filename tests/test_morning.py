@@ -7,7 +7,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from bot.app import open_github
+from bot.providers import open_github
 from bot.settings import Settings
 from integrations.github import GitHubError
 from integrations.github.device import DeviceFlow

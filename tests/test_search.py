@@ -13,7 +13,7 @@ from graphiti_core.embedder import EmbedderClient
 from graphiti_core.llm_client import LLMClient
 from graphiti_core.nodes import EpisodicNode
 
-import bot.app
+import bot.providers
 from integrations.embedder import load_local
 
 
@@ -58,7 +58,7 @@ async def test_without_its_embedder_search_is_by_keyword_and_says_so(open_team, 
     def offline():
         raise OSError
 
-    monkeypatch.setattr(bot.app, "load_local", offline)
+    monkeypatch.setattr(bot.providers, "load_local", offline)
     team = await open_team(daybook_embedder="local")
     await team.say("U1", "The kiln is booked", "C2")
     reply = await team.mention("U3", "is the kiln booked?")

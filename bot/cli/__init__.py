@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,9 @@ app = typer.Typer(
 
 User = Annotated[str, typer.Option(metavar="ID", help="Act as this person, by Slack id.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
-Home = Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the memory in this data folder.")]
+Home = Annotated[Path | None, typer.Option(metavar="DIR", help="The data folder to use.")]
+AsOf = Annotated[str | None, typer.Option(metavar="WHEN", help="As things stood then: a day, or an ISO time.")]
+KnownAt = Annotated[str | None, typer.Option(metavar="WHEN", help="Using only what Daybook had been told by then.")]
 LOCAL_USER = "local"
 
 
@@ -53,6 +56,85 @@ def chat(user: User = LOCAL_USER) -> None:
     from bot.cli import chatting, running
 
     running.run(chatting.chat, user, level=logging.ERROR)
+
+
+@app.command()
+def ingest(
+    files: list[Path],
+    candidates_file: Annotated[Path | None, typer.Option(help="Take the candidates from this JSON file.")] = None,
+    print_prompt: Annotated[
+        bool, typer.Option("--print-prompt", help="Print a prompt to paste into any chat.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Accept all that passes the validator.")] = False,
+    date: Annotated[str | None, typer.Option(metavar="DAY", help="The notes' date, in place of their own.")] = None,
+    user: User = LOCAL_USER,
+    home: Home = None,
+) -> None:
+    """Read markdown notes, files or folders. Nothing is kept without a yes."""
+    from bot.cli import ingesting, running
+
+    if print_prompt:
+        running.run(ingesting.print_prompt, files, date)
+    else:
+        running.run(ingesting.ingest, files, candidates_file, date, yes, user, home=home)
+
+
+@app.command()
+def query(
+    text: str,
+    limit: Annotated[int, typer.Option(min=1, max=1000)] = 10,
+    user: User = LOCAL_USER,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    as_json: Json = False,
+    home: Home = None,
+) -> None:
+    """Search memory."""
+    from bot.cli import reading, running
+
+    running.run(reading.read, partial(reading.query, text, limit), user, as_of, known_at, as_json, home=home)
+
+
+@app.command()
+def path(
+    start: str,
+    end: str,
+    user: User = LOCAL_USER,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    as_json: Json = False,
+    home: Home = None,
+) -> None:
+    """Show how two people, subjects or tasks are connected."""
+    from bot.cli import reading, running
+
+    running.run(reading.read, partial(reading.path, start, end), user, as_of, known_at, as_json, home=home)
+
+
+@app.command()
+def summary(
+    user: User = LOCAL_USER, as_of: AsOf = None, known_at: KnownAt = None, as_json: Json = False, home: Home = None
+) -> None:
+    """Count what is remembered."""
+    from bot.cli import reading, running
+
+    running.run(reading.read, reading.summary, user, as_of, known_at, as_json, home=home)
+
+
+@app.command()
+def context(
+    topic: Annotated[str, typer.Argument()] = "",
+    max_tokens: Annotated[int, typer.Option(min=100)] = 2000,
+    user: User = LOCAL_USER,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    as_json: Json = False,
+    home: Home = None,
+) -> None:
+    """Print a compact snapshot, with sources and confidence, to paste into any chat."""
+    from bot.cli import reading, running
+
+    running.run(reading.read, partial(reading.context, topic, max_tokens), user, as_of, known_at, as_json, home=home)
 
 
 @app.command()

@@ -1,21 +1,18 @@
 """`daybook doctor`: each check says what it found, or how to fix it."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 
 from sqlalchemy.exc import DBAPIError
 
-from bot.app import open_github
 from bot.cli.running import open_local
 from bot.errors import ExpectedError
+from bot.providers import open_embedder, open_github, open_models
 from bot.settings import Settings
 from bot.slack.connection import sign_in
 from bot.slack.manifest import SCOPES
-from integrations.claude import Claude
-from integrations.embedder import MODEL, load_local
 from integrations.github import GitHubError
 from memory.graph import GraphError
-from memory.ports import ModelDownError
+from memory.ports import EmbedderDownError, ModelDownError
 
 
 async def doctor(settings: Settings) -> None:
@@ -23,7 +20,7 @@ async def doctor(settings: Settings) -> None:
         "Memory": _memory,
         "Embedder": _embedder,
         "Slack": _slack,
-        "Claude": _claude,
+        "Model": _model,
         "GitHub": _github,
     }
     failed = []
@@ -39,7 +36,12 @@ async def doctor(settings: Settings) -> None:
 
 async def _memory(settings: Settings) -> str:
     try:
-        async with open_local(settings.model_copy(update={"daybook_embedder": "off"})) as daybook:
+        async with open_local(
+            Settings.model_construct(
+                **settings.model_dump(include={"daybook_home", "daybook_graph_url", "daybook_database_url"}),
+                daybook_embedder="off",
+            )
+        ) as daybook:
             lag = await daybook.services.memory.index.lag()
     except GraphError as error:
         raise ExpectedError(f"{error}. Check DAYBOOK_GRAPH_URL, or unset it to use the built-in server.") from None
@@ -51,16 +53,13 @@ async def _memory(settings: Settings) -> str:
 
 
 async def _embedder(settings: Settings) -> str:
-    if settings.daybook_embedder == "off":
-        return "off, so search is by keyword"
     try:
-        await asyncio.to_thread(load_local)
-    except Exception as error:
-        raise ExpectedError(
-            f"{MODEL} could not be downloaded ({type(error).__name__}). "
-            "Allow huggingface.co once, or set DAYBOOK_EMBEDDER=off."
-        ) from None
-    return MODEL
+        if embedder := await open_embedder(settings):
+            await embedder.embed(["hello"])
+    except EmbedderDownError as error:
+        fix = "Allow huggingface.co once" if settings.daybook_embedder == "local" else "Check its key, URL and model"
+        raise ExpectedError(f"It could not be used ({error}). {fix}, or set DAYBOOK_EMBEDDER=off.") from None
+    return embedder.name if embedder else "off, so search is by keyword"
 
 
 async def _slack(settings: Settings) -> str:
@@ -73,29 +72,25 @@ async def _slack(settings: Settings) -> str:
     return f"both tokens work for {slack.url}, with every scope"
 
 
-async def _claude(settings: Settings) -> str:
-    if settings.anthropic_api_key is None:
+async def _model(settings: Settings) -> str:
+    if (models := open_models(settings)) is None:
         return "no ANTHROPIC_API_KEY, so rules read plain sentences and there are no line reviews"
-    models = {
-        "DAYBOOK_MODEL": settings.daybook_model,
-        "DAYBOOK_EXTRACTION_MODEL": settings.daybook_extraction_model,
-    }
-    for setting, model in models.items():
-        claude = Claude(settings.anthropic_api_key.get_secret_value(), settings.anthropic_base_url, model)
+    vendor = "ANTHROPIC" if settings.daybook_provider == "anthropic" else "OPENAI"
+    for setting, model in zip(("DAYBOOK_MODEL", "DAYBOOK_EXTRACTION_MODEL"), models, strict=True):
         try:
-            await claude.check()
+            await model.check()
         except ModelDownError as error:
             suspect = (
                 setting
                 if "404" in str(error)
-                else "ANTHROPIC_API_KEY"
+                else f"{vendor}_API_KEY"
                 if "HTTP 40" in str(error)
-                else "ANTHROPIC_BASE_URL and the network"
+                else f"{vendor}_BASE_URL"
             )
-            raise ExpectedError(f"{model}: {error}. Check {suspect}.") from None
+            raise ExpectedError(f"{model.model}: {error}. Check {suspect}.") from None
         finally:
-            await claude.close()
-    return " and ".join(models.values())
+            await model.close()
+    return " and ".join(model.model for model in models)
 
 
 async def _github(settings: Settings) -> str:

@@ -16,7 +16,9 @@ DEMO = Path(str(files("bot.replay") / "demo.jsonl"))
 
 
 async def demo(settings: Settings, home: Path | None) -> None:
-    await replay(settings.model_copy(update={"anthropic_api_key": None}), DEMO, False, home)
+    await replay(
+        settings.model_copy(update={"anthropic_api_key": None, "daybook_provider": "anthropic"}), DEMO, False, home
+    )
 
 
 async def replay(settings: Settings, file: Path, as_json: bool, home: Path | None) -> None:

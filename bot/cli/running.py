@@ -6,6 +6,7 @@ import os
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import structlog
 from slack_sdk.errors import SlackApiError
@@ -23,13 +24,17 @@ from bot.settings import Settings, load_settings
 from bot.slack.connection import sign_in
 from integrations.directory import SlackDirectory
 from memory.graph import GraphError
+from memory.ports import EmbedderDownError
 from memory.recall.view import View
 
 log = structlog.get_logger()
 
 
 def run[*Arguments](
-    command: Callable[[Settings, *Arguments], Awaitable[None]], *arguments: *Arguments, level: int = logging.WARNING
+    command: Callable[[Settings, *Arguments], Awaitable[None]],
+    *arguments: *Arguments,
+    level: int = logging.WARNING,
+    home: Path | None = None,
 ) -> None:
     """SIGTERM and Ctrl-C cancel the command, so that it drains its work and stops its children."""
 
@@ -42,12 +47,12 @@ def run[*Arguments](
 
     os.umask(0o077)
     logs.configure(level)
-    settings = load_settings()
+    settings = load_settings().model_copy(update={"daybook_home": home} if home else {})
     try:
         asyncio.run(until_stopped())
     except asyncio.CancelledError:
         raise ExpectedError("stopped before the end") from None
-    except GraphError as error:
+    except (GraphError, EmbedderDownError) as error:
         raise ExpectedError(str(error)) from None
     except DBAPIError as error:
         raise ExpectedError(f"The journal in {settings.daybook_home} could not be used: {error.orig}") from None

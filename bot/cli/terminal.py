@@ -18,6 +18,11 @@ _STYLES = {"heading": "bold", "note": "dim"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+def printable(text: str) -> str:
+    """People's text must not steer the terminal."""
+    return _CONTROL.sub("", text)
+
+
 class Terminal:
     def __init__(self) -> None:
         self.console = Console(highlight=False, soft_wrap=True)
@@ -42,7 +47,7 @@ class Terminal:
         text = Text(_PREFIXES.get(line.style, ""), _STYLES.get(line.style, ""))
         for span in line.spans:
             text.append(
-                _CONTROL.sub("", span.text),
+                printable(span.text),
                 f"blue link {span.url}" if span.url else "bold" if span.bold else None,
             )
             if span.url and not self.console.is_terminal:

@@ -88,7 +88,7 @@ class Request:
         recall = await self.view.recall(recipe, query, without=[self.episode.id])
         if not recall.complete:
             self.note("graph")
-        elif self.services.embedder_failed:
+        elif recall.by_keyword or self.services.embedder_failed:
             self.note("keywords")
         return recall
 

@@ -1,6 +1,18 @@
 """Every skill, by the name that a route, a button or a form gives."""
 
-from bot.skills import Skill, consent, feedback, forgetting, linking, morning, promises, settings, team, verdicts
+from bot.skills import (
+    Skill,
+    consent,
+    feedback,
+    forgetting,
+    linking,
+    morning,
+    promises,
+    settings,
+    snapshot,
+    team,
+    verdicts,
+)
 from bot.skills.answer import answer
 from bot.skills.home import editing
 from bot.skills.remember import masked, remember
@@ -11,7 +23,7 @@ from bot.skills.why import why
 
 _ALL: tuple[Skill, ...] = (
     answer, remember, masked, why, today, clean_up, worklog, standup, review,
-    feedback.helpful, feedback.unhelpful,
+    snapshot.context, feedback.helpful, feedback.unhelpful,
     promises.done, promises.move, promises.moved, promises.drop, promises.confirm, promises.share,
     verdicts.undo, verdicts.accept, verdicts.reject, verdicts.edit, verdicts.edited, verdicts.pick,
     team.due, team.blocked, team.out, team.waiting_on_me, team.catch_up, team.lateness,

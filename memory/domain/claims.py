@@ -98,6 +98,8 @@ class Reading:
     """The id of a claim of the fact that this one continues."""
     other: str | None = None
     """For a link, the newer of the two facts. `about` is the older."""
+    facet: str = ""
+    """Tells apart values on one subject that hold side by side, and so do not replace each other."""
     relation: tuple[str, str] | None = None
     """For a typed relation from the subject: its type and its object, such as `("serves", "trusted notes")`."""
     borrowed: tuple[str, ...] = ()

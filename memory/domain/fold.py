@@ -126,7 +126,7 @@ def _topics(said: list[Claim]) -> Iterable[list[Claim]]:
 
 
 def _topic_key(claim: Claim) -> Hashable:
-    name = keywords(claim.subject) or _wording(claim)
+    name = keywords(claim.subject) or _wording(claim), claim.facet
     if claim.kind is Kind.STATE:
         return name, claim.starts  # two leaves in different weeks are two states
     if claim.kind in PERSONAL:

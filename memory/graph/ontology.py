@@ -92,6 +92,12 @@ class Records:
                 ]
                 words = claim.text if claim.excerpt in claim.text else f"{claim.text} ({claim.excerpt})"
                 edges.append(edge(claim.id, claim.owner, named[0], words, claim))
+                if claim.relation:
+                    name, other = claim.relation
+                    edges[-1].name, edges[-1].source_node_uuid = name.upper(), named[0]
+                    edges[-1].target_node_uuid = entity(
+                        "Concept", f"{claim.place} {' '.join(sorted(keywords(other)))}", other
+                    )
         self.edges += edges
         self.episodes.append(
             EpisodicNode(

@@ -33,6 +33,8 @@ class Admits(SearchFilters):
     until: float
     known: float
     kinds: list[str] | None
+    embedder: str
+    """Vectors of any other embedder are never compared with the query's."""
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)
 
 
@@ -77,7 +79,7 @@ class Methods(SearchInterface):
         limit: int = 100,
         min_score: float = 0.7,
     ) -> list[Any]:
-        match = f"""MATCH ()-[e:RELATES_TO]->() WHERE {_ADMITTED} AND e.fact_embedding IS NOT NULL
+        match = f"""MATCH ()-[e:RELATES_TO]->() WHERE {_ADMITTED} AND (e.embedder + '') = $embedder
         WITH e, 1 - vec.cosineDistance(e.fact_embedding, vecf32($vector)) AS score"""
         return await self._edges("similarity", match, search_filter, limit, vector=search_vector)
 
@@ -97,7 +99,7 @@ class Methods(SearchInterface):
         return await self._edges("adjacent", match, search_filter, limit, origins=bfs_origin_node_uuids)
 
     async def _edges(self, method: str, match: str, admits: Admits, limit: int, **values: object) -> list[EntityEdge]:
-        bounds = admits.model_dump(include={"places", "since", "until", "known", "kinds"})
+        bounds = admits.model_dump(include={"places", "since", "until", "known", "kinds", "embedder"})
         rows = await self.store.run(f"{match} {_BEST}", limit=limit, **bounds, **values)
         admits.scores[method] = {row["uuid"]: row.pop("score") for row in rows}
         return [EntityEdge(**row, fact="", created_at=_UNREAD) for row in rows]

@@ -122,6 +122,12 @@ class Journal:
                 await put_claims(connection, [replace(claim, place=place) for claim in moved])
                 await touch(connection, episode.id, place=place, body=body_of(replace(episode, place=place)))
 
+    async def log_verdict(self, key: str, kind: str, person: str, verdict: str, now: datetime) -> None:
+        """For a candidate that was judged before it was stored."""
+        await self.database.write(
+            verdicts.insert().values(claim=key, kind=kind, person=person, verdict=verdict, at=now)
+        )
+
     async def verdict_counts(self, person: str) -> dict[tuple[str, str], int]:
         """By kind and verdict."""
         keys = verdicts.c["kind", "verdict"]

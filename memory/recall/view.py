@@ -21,7 +21,7 @@ from memory.journal.database import Database
 from memory.journal.gate import Gate, Ids
 from memory.journal.strands import strands, strands_through
 from memory.learn.redact import redact
-from memory.ports import Clock, Embedder
+from memory.ports import Clock, Embedder, EmbedderDownError
 from memory.recall.evidence import Evidence, Said, distinct, identity, resolve, shown_words
 from memory.recall.ranking import rank
 from memory.recall.recipes import Query, Recipe
@@ -37,6 +37,9 @@ class Recall:
     evidence: list[Evidence] = field(default_factory=list)
     """Best first."""
     similarity: dict[str, float] = field(default_factory=dict)
+    searched: bool = True
+    by_keyword: bool = False
+    """The embedder did not answer."""
     complete: bool = True
     """False if the graph was down or far behind: then "nothing found" means nothing."""
 
@@ -103,33 +106,43 @@ class View(Gate):
 
     async def recall(self, recipe: Recipe, query: Query, without: Collection[str] = ()) -> Recall:
         true_at, known_at = query.true_at or self._clock(), query.known_at or self._clock()
+        text, embedder = redact(query.text[:QUERY_CHARACTERS].encode(errors="replace").decode()), self._search.embedder
+        try:
+            vector, by_keyword = (await embedder.embed([text]))[0] if embedder and text.strip() else None, False
+        except EmbedderDownError:
+            vector, by_keyword = None, True
         for attempt in (1, 2):  # the second one restarts a server that has died
             try:
-                found, complete = await self._find(recipe, query, true_at, known_at)
+                found, complete = await self._find(recipe, replace(query, text=text), vector, true_at, known_at)
                 break
             except GraphError as error:
                 log.warning("search failed", cause=str(error), attempt=attempt)
         else:
-            return Recall(complete=False)
+            return Recall(searched=False, complete=False)
         found = rank(found, query.scopes)
         resolved = await resolve(self, [hit.id for hit in found], true_at, known_at)
         pairs = [(item, hit) for hit in found for item in resolved.get(hit.id, ())]
         similarity = {identity(item): hit.similarity for item, hit in reversed(pairs) if hit.similarity}
-        return Recall(distinct((item for item, _ in pairs), without)[: recipe.limit], similarity, complete)
+        return Recall(
+            distinct((item for item, _ in pairs), without)[: recipe.limit],
+            similarity,
+            by_keyword=by_keyword,
+            complete=complete,
+        )
 
     async def _find(
-        self, recipe: Recipe, query: Query, true_at: datetime, known_at: datetime
+        self, recipe: Recipe, query: Query, vector: list[float] | None, true_at: datetime, known_at: datetime
     ) -> tuple[list[Found], bool]:
-        search, text = self._search, redact(query.text[:QUERY_CHARACTERS].encode(errors="replace").decode())
+        search, text = self._search, query.text
         lag = await search.index.lag()
         if 0 < lag <= BATCH:
             await search.index.catch_up(scrub=False)
-        vector = (await search.embedder.embed([text]))[0] if search.embedder and text.strip() else None
         admits = Admits(
             places=sorted(self.viewer.places),
             since=query.since.timestamp() if query.since else -1e12,
             until=min(query.until or true_at, true_at).timestamp(),
             known=known_at.timestamp(),
+            embedder=search.embedder.name if search.embedder else "",
             kinds=None if recipe.kinds is None else sorted(map(str, recipe.kinds)),
         )
         tasks = [node_id("Task", ref) for ref in query.tasks]

@@ -14,7 +14,7 @@ from memory.domain.claims import Kind
 from memory.domain.episodes import Role, scope
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task, find_tasks
-from memory.domain.words import HANGUL, coverage, shorten
+from memory.domain.words import coverage, shorten
 from memory.recall.evidence import Evidence, distinct, identity, words_of
 from memory.recall.recipes import ANSWER, Query
 from memory.recall.relevance import relevant

@@ -1,0 +1,120 @@
+"""`daybook ingest`: review in the terminal."""
+
+import json
+import sys
+from pathlib import Path
+
+import tzlocal
+
+from bot.cli.running import open_local
+from bot.cli.terminal import printable, read_line
+from bot.cli.times import read_day
+from bot.errors import BadInputError, ExpectedError
+from bot.notes.candidates import Candidate, excerpt_of, read_candidates
+from bot.notes.ingest import Ingest
+from bot.notes.note import Note, find_notes, read_note
+from bot.settings import Settings
+from memory.domain.claims import Claim, Reading
+from memory.ports import ModelDownError, ModelOutputError
+from prompts.notes import proposals
+
+
+class InputEndedError(Exception):
+    pass
+
+
+class AtTheKeyboard:
+    def __init__(self, yes: bool) -> None:
+        self._yes = yes
+
+    async def judge(self, reading: Reading, note: Note) -> str | None:
+        kind = "relation" if reading.relation else reading.kind
+        due = f" (due {reading.when.day or reading.when.words})" if reading.when else ""
+        print(
+            printable(
+                f"\n{kind}: {reading.text}{due}\n  excerpt: “{reading.excerpt}”\n  confidence: {reading.confidence}"
+            )
+        )
+        choice = await self._choice("[A]ccept, [R]eject or [E]dit? ", "are")
+        return (
+            {"a": reading.text, "r": None}[choice] if choice != "e" else await self._line("New text: ") or reading.text
+        )
+
+    async def withdraws(self, claim: Claim, note: Note) -> bool:
+        print(printable(f"\nNo longer in {note.path}: {claim.text}"))
+        return await self._choice("[W]ithdraw or [K]eep? ", "wk") == "w"
+
+    def skipped(self, cause: str) -> None:
+        print(printable(f"skipped {cause}"), file=sys.stderr)
+
+    async def _choice(self, prompt: str, letters: str) -> str:
+        while not self._yes:
+            typed = (await self._line(prompt))[:1].lower()
+            if (typed := {"y": letters[0], "n": letters[1]}.get(typed, typed)) and typed in letters:
+                return typed
+        return letters[0]
+
+    async def _line(self, prompt: str) -> str:
+        if (typed := await read_line(prompt)) is None:
+            raise InputEndedError
+        return typed.strip()
+
+
+async def print_prompt(settings: Settings, paths: list[Path], day: str | None) -> None:
+    zone = tzlocal.get_localzone_name() or "UTC"
+    notes = [read_note(path, zone, read_day("--date", day, zone)) for path in find_notes(paths)]
+    prompt = proposals([{"name": note.path.name, "date": str(note.day), "text": note.text} for note in notes])
+    print(prompt.system, "Answer with only JSON that fits this schema:", sep="\n\n")
+    print(
+        json.dumps(prompt.schema.model_json_schema()), json.dumps(prompt.data, ensure_ascii=False, indent=1), sep="\n\n"
+    )
+
+
+async def ingest(
+    settings: Settings, paths: list[Path], file: Path | None, day: str | None, yes: bool, user: str
+) -> None:
+    files, given = find_notes(paths), list(read_candidates(file)) if file else None
+    async with open_local(settings, user) as daybook:
+        services, model = daybook.services, daybook.services.model
+        if given is None and model is None:
+            raise BadInputError(
+                "No model is set up. Paste the output of --print-prompt into any chat, and give its answer as --candidates-file."
+            )
+        author = (await services.directory.profile(user)).person
+        run, notes = Ingest(services, author, AtTheKeyboard(yes)), []
+        for path in files:
+            try:
+                notes.append(read_note(path, author.zone, read_day("--date", day, author.zone)))
+            except BadInputError as error:
+                if len(files) == 1:
+                    raise
+                run.skip(str(error))
+        by_note: dict[Path, list[Candidate]] = {note.path: [] for note in notes}
+        for candidate in given if given and notes else ():
+            if isinstance(candidate, str):
+                run.skip(f"{file}, {candidate}")
+            else:
+                by_note[next((n for n in notes if excerpt_of(candidate) in n.flat), notes[0]).path].append(candidate)
+        try:
+            for note in sorted(notes, key=lambda note: note.day):
+                print(printable(f"{note.path}: dated {note.day}") + ("" if note.dated else ", when it was last saved"))
+                await _one(run, note, None if given is None else by_note[note.path])
+        except InputEndedError:
+            print("\nThe input ended. The rest was not kept, and is offered again next time.")
+        finally:
+            print(
+                "\n"
+                + ", ".join(f"{run.counts[key]} {key}" for key in ("kept", "rejected", "known", "withdrawn", "skipped"))
+            )
+            await services.jobs.run("index")
+
+
+async def _one(run: Ingest, note: Note, candidates: list[Candidate] | None) -> None:
+    if candidates is not None or run.services.model is None:
+        return await run.from_file(note, candidates or [])
+    try:
+        return await run.from_model(note, run.services.model)
+    except ModelOutputError as error:
+        return run.skip(f"{note.path}: {error}")
+    except ModelDownError as error:
+        raise ExpectedError(f"The model could not be reached ({error}). What you accepted is kept.") from None

@@ -1,0 +1,1 @@
+"""Markdown notes: the model proposes, the validator checks, and a person says yes."""

@@ -1,0 +1,103 @@
+"""Candidates, from the model or from a file, checked against the note that they claim to come from."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from bot.errors import BadInputError
+from bot.notes.note import MOST_BYTES, Note, squeeze
+from bot.textfile import read_text
+from memory.domain.claims import Dated, Kind, Reading, day_start
+from memory.domain.dates import find_dates
+from memory.domain.episodes import Person
+from memory.domain.tasks import find_tasks
+from memory.learn.redact import redact
+from prompts.notes import Proposal, Relation
+
+Candidate = Proposal | Relation
+LONGEST = 2000
+
+
+def read_candidates(path: Path) -> Iterator[Candidate | str]:
+    """A string is the fault of one candidate. The JSON may lie in a code fence, with a chat's words around it."""
+    text = read_text(path, MOST_BYTES)
+    fence = re.search(r"^\s*```[\w ]*\n(.*?)\n\s*```", text, re.DOTALL | re.MULTILINE)
+    try:
+        data = json.loads(fence[1] if fence else text)
+    except (ValueError, RecursionError) as error:
+        raise BadInputError(f"{path}: not valid JSON ({error})") from None
+    if (
+        not isinstance(data, dict)
+        or not isinstance(data.get("candidates"), list)
+        or not isinstance(data.get("relations") or [], list)
+    ):
+        raise BadInputError(f'{path}: expected {{"candidates": [...], "relations": [...]}}')
+    for key, shape in (("candidates", Proposal), ("relations", Relation)):
+        for number, entry in enumerate(data.get(key) or (), 1):
+            try:
+                yield shape.model_validate(
+                    {k: v for k, v in entry.items() if v is not None} if isinstance(entry, dict) else entry
+                )
+            except ValidationError as error:
+                fault = error.errors()[0]
+                yield f"{key[:-1]} {number}: {'.'.join(map(str, fault['loc'])) or 'shape'}: {fault['msg']}"
+
+
+def excerpt_of(candidate: Candidate) -> str:
+    return _clean(candidate.excerpt)
+
+
+def reading_of(candidate: Candidate, note: Note, author: Person) -> Reading:
+    """Raises ValueError with the cause."""
+    excerpt = excerpt_of(candidate)
+    if not excerpt or excerpt not in note.flat:
+        raise ValueError("its excerpt is not in the note")
+    if isinstance(candidate, Relation):
+        subject, relation = (
+            _clean(candidate.source),
+            (_clean(candidate.type).lower().replace(" ", "_"), _clean(candidate.to)),
+        )
+        if not all((subject, *relation)):
+            raise ValueError("its from, type or to is empty")
+        reading = Reading(
+            kind=Kind.CONCEPT,
+            text=" ".join((subject, *relation)),
+            excerpt=excerpt,
+            owner=author,
+            subject=subject,
+            relation=relation,
+            facet=" ".join(relation),
+        )
+    else:
+        name, text = _clean(candidate.owner), _clean(candidate.text)
+        mine = name.casefold() in ("", "i", "me", "나", "저", author.name.casefold())
+        reading = Reading(
+            kind=Kind(candidate.kind),
+            text=text,
+            excerpt=excerpt,
+            subject=_clean(candidate.subject),
+            owner=author if mine else Person(f"name:{name.casefold()}", name, author.zone),
+            tasks=find_tasks(excerpt),
+            confidence=candidate.confidence,
+        )
+        if reading.kind in (Kind.COMMITMENT, Kind.STATE):
+            reading = replace(reading, when=_when(_clean(candidate.when), excerpt, note, author))
+    if not reading.text or max(len(reading.text), len(excerpt)) > LONGEST:
+        raise ValueError(f"a text is empty, or longer than {LONGEST} characters")
+    return reading
+
+
+def _when(words: str, excerpt: str, note: Note, author: Person) -> Dated | None:
+    if words not in note.flat:
+        raise ValueError("its date is not in the note")
+    dates = find_dates(excerpt if words in excerpt else words, day_start(note.day, author.zone))
+    dates = [when for when in dates if when.words in words or words in when.words]
+    return Dated(dates[-1].words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
+
+
+def _clean(text: str) -> str:
+    return redact(squeeze(text.encode(errors="replace").decode()))

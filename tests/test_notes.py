@@ -1,0 +1,141 @@
+"""Notes, and reading memory at a terminal."""
+
+import io
+import json
+import re
+import shlex
+import unicodedata
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from bot.cli import ingesting, playing, reading
+from bot.errors import BadInputError
+from bot.notes.note import read_note
+from bot.settings import Settings
+from prompts import tokens
+from tests.process import daybook
+from tests.scripted_claude import KEY
+
+PAGE = (Path(__file__).parent.parent / "docs" / "notes.md").read_text()
+
+
+@pytest.fixture
+def cli(claude, monkeypatch, capsys):
+    settings = Settings(
+        daybook_home="home", daybook_embedder="off", anthropic_api_key=KEY, anthropic_base_url=claude.url
+    )
+
+    class Commands:
+        async def ingest(self, *paths, typed="", file=None):
+            monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+            await ingesting.ingest(settings, list(map(Path, paths)), file and Path(file), None, not typed, "local")
+            return "".join(capsys.readouterr())
+
+        async def read(self, command, *arguments, user="local", as_of=None, known_at=None):
+            capsys.readouterr()
+            await reading.read(settings, partial(command, *arguments), user, as_of, known_at, True)
+            return json.loads(capsys.readouterr().out)
+
+        async def demo(self):
+            await playing.demo(settings, Path("home"))
+
+    return Commands()
+
+
+def idea(excerpt, **fields):
+    return {"kind": "idea", "subject": excerpt, "text": excerpt, "excerpt": excerpt, **fields}
+
+
+async def test_the_walk_through_in_the_docs_works():
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL))
+    Path("minutes.md").write_text(blocks["markdown"])
+    Path("answer.json").write_text(f"Here you are:\n```json\n{blocks['json']}```\nAnything else?")
+    for command, expected in re.findall(r"^\$ daybook (.*)\n((?:[^$].*\n)*)", blocks["console"], re.MULTILINE):
+        ended = await daybook(*shlex.split(command), typed="a\nAccept\ny\n")
+        assert ended.status == 0 and expected.strip() in ended.out, (command, ended)
+    assert "Start with JSON" in Path("memory.html").read_text()
+
+
+async def test_nothing_is_kept_without_a_yes_and_a_bad_candidate_stops_no_other(cli):
+    note = "달력 연동을 검토한다\nquince sync\nwrapped\nline\nfig sync\npassword is Otter-9x!"
+    Path("note.md").write_text(unicodedata.normalize("NFD", note).replace("\n", "\r\n"), "utf-8-sig")
+    bad = [idea("invented"), {"kind": "poem"}, 7, idea("fig sync", kind="promise", when="Friday")]
+    good = [
+        idea("달력 연동을", kind="IDEA", confidence=None),
+        idea("quince sync"),
+        idea("wrapped line"),
+        idea("fig sync"),
+    ]
+    Path("c.json").write_text(json.dumps({"candidates": bad + good}), "utf-8-sig")
+    out = await cli.ingest("note.md", file="c.json", typed="?\na\nr\ne\nbetter words\n")
+    assert "2 kept, 1 rejected, 0 known, 0 withdrawn, 4 skipped" in out
+    assert "excerpt is not in the note" in out and "candidate 2: kind" in out and "The input ended" in out
+    assert "better words" in str(await cli.read(reading.query, "wrapped", 10))
+    stored = b"".join(path.read_bytes() for path in Path("home").rglob("*") if path.is_file())
+    assert "달력".encode() in stored and not re.search(b"quince|fig sync|Otter", stored)
+    assert "1 kept, 0 rejected, 3 known" in await cli.ingest("note.md", file="c.json")
+
+
+async def test_a_long_note_goes_in_parts_and_a_changed_one_asks_only_about_what_changed(cli, claude):
+    filler = "\n\n".join(f"Paragraph {number}. " + "Nothing much. " * 70 for number in range(12))
+    note = f"---\ndate: 2026-03-02\n---\n{filler}\n\n## Actions\n\n- use Valkey\n- Dana ships the export by Friday\n"
+    Path("notes").mkdir()
+    Path("notes/a.md").write_text(note)
+
+    def found(day):
+        promise = idea(
+            f"Dana ships the export by {day}", kind="commitment", text="ship the export", owner="Dana", when=day
+        )
+        return {"candidates": [idea("use Valkey", subject=day), promise], "relations": []}
+
+    claude.will("Proposals", {"candidates": [], "relations": []}, found("Friday"), found("Thursday"))
+    assert "2 kept" in await cli.ingest("notes")
+    assert "0 kept" in await cli.ingest("notes") and len(claude.asked) == 2
+    Path("notes/a.md").write_text(note.replace("Friday", "Thursday"))
+    assert "1 kept, 0 rejected, 0 known, 1 withdrawn" in await cli.ingest("notes")
+    assert "## Actions" in claude.asked[-1].text and "Paragraph" not in claude.asked[-1].text
+    snapshot = (await cli.read(reading.context, "export", 500, as_of="2026-03-03"))["context"]
+    assert "ship the export | Dana | 2026-03-02 | planned | due 2026-03-05" in snapshot and "Valkey" not in snapshot
+    assert (await cli.read(reading.summary, known_at="2026-03-03"))["facts"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "top"),
+    [
+        ("a.md", "---\nDate: 2026-03-02T09:00\n---"),
+        ("a.md", "\n\n# 주간 회의\n- 일시: 2026. 3. 2. (월)"),
+        ("a.md", "# Minutes, March 2, 2026"),
+        ("20260302_minutes.md", "# Minutes\nShip by 2026-04-01"),
+    ],
+)
+def test_a_notes_own_date_is_found_however_it_is_written(name, top):
+    Path(name).write_text(f"{top}\n\nText of 2026-05-05, which is longer than a title.\n")
+    assert read_note(Path(name), "UTC", None).day == date(2026, 3, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"date: 01/02/2026", "which day"), ("메모".encode("cp949"), "not UTF-8")]
+)
+def test_a_note_that_cannot_be_read_names_the_cause(content, cause):
+    Path("a.md").write_bytes(content)
+    with pytest.raises(BadInputError, match=cause):
+        read_note(Path("a.md"), "UTC", None)
+
+
+async def test_the_demos_memory_can_be_read_afterwards_by_each_person_as_far_as_they_may(cli):
+    await cli.demo()
+    assert (await cli.read(reading.summary))["statuses"]["confirmed"] == 1
+    assert (await cli.read(reading.query, "이동 신청서", 10, user="U1"))["hits"] == []
+    assert (await cli.read(reading.query, "이동 신청서", 10, user="U3"))["hits"] != []
+    assert [step["to"] for step in (await cli.read(reading.path, "민지", "acme/shop#42"))["path"]] == ["acme/shop#42"]
+    snapshot = (await cli.read(reading.context, "", 200))["context"]
+    assert tokens(snapshot) <= 200 and "confidence high | https://" in snapshot and "did not fit" in snapshot
+
+
+async def test_the_snapshot_is_offered_in_slack(team):
+    await team.say("U1", "I'll book the Otter interview")
+    assert "commitment: book the Otter interview" in await team.say("U1", "/daybook context interview")
+    assert "Otter" not in await team.mention("U1", "context")

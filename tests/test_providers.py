@@ -1,0 +1,73 @@
+"""An OpenAI-compatible model and remote embedders, on loopback."""
+
+import json
+
+import pytest
+from aiohttp import web
+
+from tests.scripted_claude import claim
+
+
+@pytest.fixture
+async def server():
+    class Server:
+        def __init__(self):
+            self.replies, self.chats, self.embedded, self.down = [], [], [], False
+
+    state = Server()
+
+    async def chat(request):
+        state.chats.append(await request.json())
+        reply = state.replies.pop(0)
+        calls = [{"id": "c1", "type": "function", "function": reply}] if "name" in reply else None
+        message = {"role": "assistant", "content": None if calls else json.dumps(reply), "tool_calls": calls}
+        return web.json_response(
+            {"choices": [{"index": 0, "message": message, "finish_reason": "tool_calls" if calls else "stop"}]}
+        )
+
+    async def embeddings(request):
+        if state.down:
+            raise web.HTTPServiceUnavailable
+        body = await request.json()
+        state.embedded += [(body["model"], text) for text in body["input"]]
+        padding = [0.1] * len(body["model"])  # each model has another size
+        rows = [
+            {"index": n, "embedding": [float("kiln" in text or "oven" in text), *padding]}
+            for n, text in enumerate(body["input"])
+        ]
+        return web.json_response({"data": rows[::-1]})
+
+    app = web.Application()
+    app.add_routes([web.post("/v1/chat/completions", chat), web.post("/v1/embeddings", embeddings)])
+    runner = web.AppRunner(app)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    state.url = f"http://127.0.0.1:{runner.addresses[0][1]}/v1"
+    yield state
+    await runner.cleanup()
+
+
+async def test_an_openai_compatible_model_learns_and_answers_with_tools(open_team, server):
+    team = await open_team(daybook_provider="ollama", daybook_model="qwen", openai_base_url=server.url)
+    server.replies.append({"claims": [claim("we use Valkey", kind="decision")], "asks": False})
+    assert "we use Valkey · decision" in await team.say("U1", "From now on we use Valkey")
+    server.replies.append({"name": "recall", "arguments": '{"query": "Valkey"}'})
+    server.replies.append({"sentences": [{"text": "We use Valkey.", "evidence": ["E1"], "status": "none"}]})
+    assert "We use Valkey." in await team.say("U1", "what is the cache?", at="03-03 10:00")
+    assert server.chats[-1]["messages"][-1]["role"] == "tool"
+    assert server.chats[0]["response_format"]["json_schema"]["schema"]["additionalProperties"] is False
+
+
+async def test_a_new_embedder_embeds_everything_anew_and_an_outage_falls_back_on_keywords(open_team, server):
+    team = await open_team(daybook_embedder="voyage", voyage_api_key="fictional", voyage_base_url=server.url)
+    for words in ("the kiln is booked", "the lathe is free"):
+        await team.say("U1", words, "C2")
+    await open_team.close()
+    team = await open_team(daybook_embedder="openai", openai_base_url=server.url, daybook_embedding_model="other")
+    assert await team.hits("U1", "oven") == []  # not yet embedded by this one, and never compared with the old
+    await team.step(job="sweep", at="03-03 10:00")
+    assert sum(model == "other" and "Sam" in text for model, text in server.embedded) == 2
+    assert "kiln" in (await team.play(user="U1", recall="oven")).hits[0]["text"]
+    server.down = True
+    reply = await team.say("U1", "is the lathe free?")
+    assert "the lathe is free" in reply and "keyword only" in reply
