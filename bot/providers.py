@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 OPENAI_URL, OLLAMA_URL = "https://api.openai.com/v1", "http://127.0.0.1:11434/v1"
 
 
-def open_models(settings: Settings) -> "tuple[Claude, Claude] | tuple[OpenAICompatible, OpenAICompatible] | None":
+def open_models(settings: Settings) -> "tuple[Claude | OpenAICompatible, Claude | OpenAICompatible] | None":
     """The one that writes, and the small one that reads each message."""
     writer, reader = settings.daybook_model, settings.daybook_extraction_model
     if settings.daybook_provider == "anthropic":

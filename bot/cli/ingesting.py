@@ -78,7 +78,8 @@ async def ingest(
         services, model = daybook.services, daybook.services.model
         if given is None and model is None:
             raise BadInputError(
-                "No model is set up. Paste the output of --print-prompt into any chat, and give its answer as --candidates-file."
+                "No model is set up. Paste the output of --print-prompt into any chat, "
+"and give its answer as --candidates-file."
             )
         author = (await services.directory.profile(user)).person
         run, notes = Ingest(services, author, AtTheKeyboard(yes)), []
