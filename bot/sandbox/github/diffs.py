@@ -26,6 +26,16 @@ class ChangedFile:
     lines: frozenset[int]  # those on the new side that a review may comment on
     text: str | None  # known only for an added file
 
+    def text_after(self, before: str | None) -> str | None:
+        """The file's text once its patch is applied to the base branch's."""
+        if before is None or self.status != "modified" or not self.patch:
+            return self.text
+        lines = before.splitlines(keepends=True)
+        for hunk in reversed(PatchSet(f"--- a/file\n+++ b/file\n{self.patch}\n")[0]):
+            start = hunk.source_start - bool(hunk.source_length)
+            lines[start : start + hunk.source_length] = [line.value for line in hunk.target_lines()]
+        return "".join(lines)
+
 
 def digest(*parts: object) -> str:
     return sha1(repr(parts).encode(), usedforsecurity=False).hexdigest()

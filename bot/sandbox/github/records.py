@@ -96,5 +96,5 @@ class Repository:
             return None
         for file in self.diff_at(ref)[1]:
             if path == file.path or (path == file.previous_path and file.status == "renamed"):
-                return file.text
+                return file.text_after(self.files.get(path))
         return self.files.get(path)
