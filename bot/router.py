@@ -8,7 +8,7 @@ from datetime import datetime
 from bot.skills import Skill, promises, settings, verdicts
 from bot.skills.answer import answer
 from bot.skills.remember import remember
-from bot.skills.review import review
+from bot.skills.review import SKILLS as REVIEW_SKILLS
 from bot.skills.today import today
 from bot.skills.why import why
 from bot.skills.worklog import worklog
@@ -19,7 +19,7 @@ from memory.learn.vocabulary import only_asks, pattern
 SKILLS: dict[str, Skill] = {
     skill.__name__: skill
     for skill in (
-        *(answer, remember, today, worklog, review, why),
+        *(answer, remember, today, worklog, why, *REVIEW_SKILLS),
         *(promises.done, promises.move, promises.moved, promises.drop, promises.confirm, promises.share),
         *(verdicts.undo, verdicts.accept, verdicts.reject, verdicts.edit, verdicts.edited, verdicts.pick),
         *(

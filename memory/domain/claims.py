@@ -7,6 +7,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from memory.domain.episodes import Episode, Person, digest, scope
+from memory.domain.findings import Remark, Reviewed
 
 
 class Kind(StrEnum):
@@ -103,6 +104,7 @@ class Reading:
     counterpart: Person | None = None
     """The other side of a handover."""
     confidence: Literal["high", "medium", "low"] = "high"
+    review: Remark | Reviewed | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

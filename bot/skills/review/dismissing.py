@@ -1,0 +1,50 @@
+"""Dismiss a finding, and keep the reason as a convention. Both are recorded where the finding was raised."""
+
+import json
+
+from bot.reply import Field, Form, Reply, say
+from bot.skills import Request
+from bot.skills.review.ledger import Finding, findings_among, record
+from memory.domain.claims import Kind, Reading
+from memory.domain.episodes import digest
+from memory.domain.tasks import split_ref
+
+
+async def dismiss(request: Request) -> Reply:
+    voice, finding = request.voice, await _pressed(request)
+    if finding is None or finding.ending:
+        return say(voice("review.settled"))
+    reason = Field("reason", voice("review.reason"), optional=True)
+    return Reply(form=Form("dismissed", voice("review.dismiss"), voice("button.dismiss"), finding.claim.id, (reason,)))
+
+
+async def dismissed(request: Request) -> Reply:
+    voice, finding = request.voice, await _pressed(request)
+    if finding is None or finding.ending:
+        return say(voice("review.settled"))
+    claim, reason = finding.claim, json.loads(request.episode.text).get("reason", "").strip()
+    key = digest(request.episode.id, "dismissal")
+    await record(request, key, claim.place, claim.source, [finding.end("dismissed", reason)])
+    done = voice("review.dismissed", number=finding.remark.number, ref=claim.tasks[0])
+    if not reason:
+        return say(done)
+    offer = voice("review.offer", reason=reason, repository=split_ref(claim.tasks[0])[0])
+    return say(f"{done} {offer}", voice.button("convention", claim.id))
+
+
+async def convention(request: Request) -> Reply:
+    voice, finding = request.voice, await _pressed(request)
+    ending = finding.ending if finding and finding.status == "dismissed" else None
+    if ending is None or not ending.reason or ending.speaker != request.asker:
+        return say(voice("verdict.not_yours"))
+    text = voice("review.convention", repository=split_ref(ending.tasks[0])[0], reason=ending.reason)
+    decision = Reading(kind=Kind.DECISION, text=text, excerpt=ending.reason, owner=request.asker)
+    key = digest(ending.id, "convention")
+    if not await record(request, key, ending.place, ending.source, [decision]):
+        return say(voice("verdict.stale"))
+    undo = (voice.button("undo", claim.id) for claim in await request.view.claims(episodes=[key]))
+    return say(voice("review.kept", convention=text), *undo)
+
+
+async def _pressed(request: Request) -> Finding | None:
+    return next(iter(await findings_among(request.view, await request.view.claims(ids=[request.argument]))), None)

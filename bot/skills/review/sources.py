@@ -1,0 +1,81 @@
+"""What GitHub holds about a pull request. All of it is open to the repository's readers, and none is memory."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import islice
+
+from bot.skills import Request
+from bot.skills.review.diff import Piece, is_generated, parts, pieces
+from integrations.github import File, GitHub, Item, Pull
+from memory.domain.tasks import find_tasks, split_ref
+
+PART_TOKENS = 30_000
+MOST_PARTS = 6
+SURROUNDED_FILES = 20
+LISTED_FILES = 400
+MOST_COMMENTS = 60
+MOST_ISSUES = 3
+GUIDELINES = (
+    *("CONTRIBUTING.md", ".github/CONTRIBUTING.md", "docs/CONTRIBUTING.md"),
+    *("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"),
+)
+
+
+@dataclass(frozen=True)
+class Change:
+    pull: Pull
+    files: list[File]
+    checks: dict[str, str]
+
+
+async def read_code(github: GitHub, change: Change, seen: Collection[str]) -> tuple[list[list[Piece]], set[str]]:
+    """The parts that fit the budget, and the paths that are wholly in them. `seen` are unchanged since last time."""
+    pull = change.pull
+    files = sorted(change.files, key=lambda file: (is_generated(file), file.status == "removed", file.path in seen))
+    edited = [f.path for f in files if f.patch and f.status not in ("added", "removed") and not is_generated(f)]
+    texts = await _contents(github, pull.item.repo, edited[:SURROUNDED_FILES], pull.head_sha)
+    split = parts((piece for file in files for piece in pieces(file, texts.get(file.path))), PART_TOKENS)
+    read = list(islice(split, MOST_PARTS))
+    cut = {piece.path for piece in next(split, [])}
+    return read, {piece.path for part in read for piece in part} - cut
+
+
+async def read_background(request: Request, github: GitHub, change: Change) -> dict[str, object]:
+    pull, item = change.pull, change.pull.item
+    linked = [ref for ref in find_tasks(f"{item.title}\n{item.body}", item.repo) if ref != item.ref][:MOST_ISSUES]
+    issues = [issue for ref in linked if (issue := await _issue(request, github, ref, item.repo))]
+    # From the base branch, so that a pull request cannot rewrite the rules that it is held to.
+    guidelines = await _contents(github, item.repo, GUIDELINES, pull.base_ref)
+    return {
+        **request.setting,
+        "request": request.argument[:1000],
+        "title": item.title,
+        "description": item.body[:6000],
+        "issues": [{"ref": issue.ref, "title": issue.title, "text": issue.body[:3000]} for issue in issues],
+        "checks": change.checks,
+        "comments": [
+            {"by": comment.author, "path": comment.path, "line": comment.line, "text": comment.body[:600]}
+            for comment in (await github.comments(pull))[-MOST_COMMENTS:]
+        ],
+        "guidelines": {path: text[:6000] for path, text in guidelines.items()},
+        "files": [f"{file.status} {label(file)}" for file in change.files[:LISTED_FILES]],
+    }
+
+
+def label(file: File) -> str:
+    return f"{file.previous_path} → {file.path}" if file.previous_path else file.path
+
+
+async def _issue(request: Request, github: GitHub, ref: str, home: str) -> Item | None:
+    repository, number = split_ref(ref)
+    if repository != home:
+        found = await request.services.access.may_read(repository, request.to) and await github.repository(repository)
+        if not found or not found.public:
+            return None
+    return await github.item(repository, number)
+
+
+async def _contents(github: GitHub, repository: str, paths: Collection[str], ref: str) -> dict[str, str]:
+    texts = await asyncio.gather(*(github.content(repository, path, ref) for path in paths))
+    return {path: text for path, text in zip(paths, texts, strict=True) if text}
