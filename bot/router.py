@@ -7,11 +7,12 @@ from datetime import datetime
 from bot.intent import intent
 from bot.team_questions import team_question
 from memory.domain.dates import read_range
-from memory.learn.vocabulary import only_asks, pattern
+from memory.learn.vocabulary import pattern
 
 # A request to forget or not to keep something is not kept itself.
 PASSING = frozenset({"forget_words", "off_record", "isolate"})
 
+_PREFIX = pattern(r"^/daybook\b\s*")
 _PLEASE = r"(?: ?(?:좀 )?(?:보여|알려|정리해|작성해|써|만들어) ?(?:줘|주세요)| please)?"
 _SWITCH = "on|off|켜기|끄기"
 # Each `/daybook` subcommand: its names, and the arguments with which a bare mention means it too.
@@ -27,7 +28,7 @@ SUBCOMMANDS = {
     "morning_hour": ("morning|아침(?: 알림)?", r"(?:오[전후] )?\d[\w: ]{0,8}|off|끄기"),
     "country": ("country|국가", "[a-z]{2}"),
     "standup": (f"(?:my )?(?:stand-?up|스탠드 ?업){_PLEASE}", ""),
-    "review_all": ("review|검토", _SWITCH),
+    "review_all": (f"(?:review|검토)(?= (?:{_SWITCH})$)", _SWITCH),
     "use": ("use|사용", rf"(?:\S+ )?(?:{_SWITCH})"),
     "opt_out": ("opt ?-?out|기록 거부", ""),
     "opt_in": ("opt ?-?in|resume|기록 재개|재개", ""),
@@ -76,11 +77,12 @@ def route(text: str, now: datetime) -> Route:
     line = " ".join(text.split()).rstrip("?.!~ ")
     if len(line) <= 300 and (found := _command(line, now)):
         return found
+    text = _PREFIX.sub("", text)
     return Route(intent(text), text)
 
 
 def _command(line: str, now: datetime) -> Route | None:
-    explicit = re.match(r"/daybook\b\s*", line, re.IGNORECASE)
+    explicit = _PREFIX.match(line)
     line = line[explicit.end() :] if explicit else line
     line = re.sub(r"^report\b", "worklog", line, flags=re.IGNORECASE) if explicit else line
     if _TODAY.fullmatch(line):
@@ -99,6 +101,6 @@ def _command(line: str, now: datetime) -> Route | None:
     for skill, (names, arguments) in SUBCOMMANDS.items():
         if found := re.fullmatch(rf"/?(?:{names})(?: ({'.*' if explicit else arguments}))?", line, re.IGNORECASE):
             return Route(skill, found[1] or "")
-    if explicit and not only_asks(line):
+    if explicit and intent(line) == "remember":
         return Route("show_help")
     return None if line else Route("show_help")

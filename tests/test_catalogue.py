@@ -1,11 +1,13 @@
 """The two catalogues are complete."""
 
 import re
+import tomllib
 from pathlib import Path
 from string import Formatter
 
 import bot
 from bot.reply.catalogue import catalogue
+from bot.skills import registry
 from memory.domain.claims import Act, Kind
 from memory.domain.commitments import Status
 
@@ -28,3 +30,12 @@ def test_every_text_that_the_code_names_exists():
         *(f"{type(member).__name__.lower()}.{member}" for member in (*Act, *Kind, *Status)),
     }
     assert named - catalogue("en").keys() == set()
+
+
+def test_no_two_texts_or_skills_share_a_name():
+    for language in ("en", "ko"):
+        files = (Path(bot.__file__).parent / "reply" / "texts" / language).glob("*.toml")
+        assert sum(len(texts) for file in files for texts in tomllib.loads(file.read_text()).values()) == len(
+            catalogue(language)
+        )
+    assert len({skill.__name__ for skill in registry._ALL}) == len(registry._ALL)

@@ -43,7 +43,9 @@ async def test_a_draft_is_rebuilt_for_its_channel_and_posted_once_as_it_was_edit
     text = team.slack.modals["U1"]["blocks"][0]["element"]["initial_value"]
     await team.slack.submit("U1", {"text": f"{text}\n- also <!channel> pairing"})
     await team.settle()
-    (posted,) = [reply for _ in range(2) for reply in (await team.click("U1", "post")).all if reply.to == "channel"]
+    (posted,) = [
+        reply for _ in range(2) for reply in (await team.click("U1", "post_report")).all if reply.to == "channel"
+    ]
     assert all(words in posted.text for words in ("the *export*", "• also &lt;!channel&gt; pairing", "Sam 님이 올림"))
     assert "Otter" not in posted.text and "Left out" not in posted.text
 
@@ -54,7 +56,7 @@ async def test_a_draft_is_not_posted_once_its_audience_has_changed(team):
     assert "Marmot" in await team.click("U1", "destination", form={"channel": "C3"})
     await team.play(users=[{"id": "G", "guest": True}])
     await team.play(channels=[{"id": "C3", "members": ["U1", "G"]}])
-    (refusal,) = (await team.click("U1", "post")).all
+    (refusal,) = (await team.click("U1", "post_report")).all
     assert "out of date" in refusal.text
 
 

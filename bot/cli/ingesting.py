@@ -79,7 +79,7 @@ async def ingest(
         if given is None and model is None:
             raise BadInputError(
                 "No model is set up. Paste the output of --print-prompt into any chat, "
-"and give its answer as --candidates-file."
+                "and give its answer as --candidates-file."
             )
         author = (await services.directory.profile(user)).person
         run, notes = Ingest(services, author, AtTheKeyboard(yes)), []

@@ -14,6 +14,7 @@ from rich.text import Text
 from bot.replay import steps
 from bot.replay.stage import Outcome, Stage
 
+_ON_EVERY_REPLY = ("helpful", "unhelpful", "forget")
 _LINK = re.compile(r"<(https?://[^|>]+)\|([^>]*)>")
 
 
@@ -44,7 +45,9 @@ class Transcript:
                     url = html.unescape(part)
                 else:
                     text.append(html.unescape(part), f"blue link {url}" if number % 3 else None)
-            text.append("".join(f" ‹{name}›" for name in dict.fromkeys(reply.buttons)), "dim")
+            text.append(
+                "".join(f" ‹{name}›" for name in dict.fromkeys(reply.buttons) if name not in _ON_EVERY_REPLY), "dim"
+            )
             self._indented(text)
         for row in outcome.facts or outcome.hits or ():
             self._indented(Text(json.dumps({key: value for key, value in row.items() if value}, ensure_ascii=False)))

@@ -17,19 +17,19 @@ from bot.skills.answer import answer
 from bot.skills.home import editing
 from bot.skills.remember import masked, remember
 from bot.skills.report import drafts, standup, worklog
-from bot.skills.review import review
+from bot.skills.review import SKILLS as REVIEW_SKILLS
 from bot.skills.today import clean_up, today
 from bot.skills.why import why
 
 _ALL: tuple[Skill, ...] = (
-    answer, remember, masked, why, today, clean_up, worklog, standup, review,
+    answer, remember, masked, why, today, clean_up, worklog, standup, *REVIEW_SKILLS,
     snapshot.context, feedback.helpful, feedback.unhelpful,
     promises.done, promises.move, promises.moved, promises.drop, promises.confirm, promises.share,
     verdicts.undo, verdicts.accept, verdicts.reject, verdicts.edit, verdicts.edited, verdicts.pick,
     team.due, team.blocked, team.out, team.waiting_on_me, team.catch_up, team.lateness,
     morning.welcome, morning.morning, morning.unblocked, morning.morning_hour, morning.country,
     drafts.destination, drafts.destined, drafts.translate, drafts.markdown, drafts.edit_report, drafts.report_edited,
-    drafts.post,
+    drafts.post_report,
     linking.link, linking.linked, linking.unlink,
     settings.show_help, settings.language, settings.listen, settings.bind, settings.unbind, settings.review_all,
     settings.use,

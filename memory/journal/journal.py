@@ -67,7 +67,7 @@ class Journal:
             }
             await connection.execute(episodes.insert(), row)
             await put_claims(connection, made)
-            await note_uses(connection, episode.id, episode.uses)
+            await note_uses(connection, episode.id, (*episode.uses, *(key for claim in made for key in claim.borrowed)))
         if stored:
             await self.database.scrub()
         return True

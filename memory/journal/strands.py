@@ -22,8 +22,15 @@ async def strands(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Clai
 
 async def strands_through(gate: Gate, claims: Collection[Claim]) -> list[Claim]:
     """These claims, and every claim that can bear on their facts."""
-    linked = [claim for claim in claims if claim.reader != "tracker"]
-    return unique([*claims, *await strands(gate, {c.kind for c in linked}, {c.owner.id for c in linked})])
+    findings = [claim.id for claim in claims if claim.kind is Kind.FINDING]
+    linked = [claim for claim in claims if claim.reader != "tracker" and claim.kind is not Kind.FINDING]
+    return unique(
+        [
+            *claims,
+            *await gate.claims(about=findings),
+            *await strands(gate, {c.kind for c in linked}, {c.owner.id for c in linked}),
+        ]
+    )
 
 
 def unique(claims: Iterable[Claim]) -> list[Claim]:

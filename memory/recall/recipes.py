@@ -30,11 +30,11 @@ class Query:
     known_at: datetime | None = None
 
 
-_TALK = frozenset({"said", *Kind} - {Kind.EVENT, Kind.PROFILE})
+_TALK = frozenset({"said", *Kind} - {Kind.EVENT, Kind.PROFILE, Kind.FINDING})
 
 ANSWER = Recipe("answer", limit=16, tokens=4000)
 CONTEXT = Recipe("context", limit=50, tokens=2000)
 PLAN = Recipe("plan", limit=8, tokens=4000, kinds=_TALK)
 LOG = Recipe("log", limit=8, tokens=6000, kinds=_TALK)
 REVIEW = Recipe("review", limit=16, tokens=3000, kinds=_TALK)
-LEARN = Recipe("learn", limit=6, tokens=600, kinds=_TALK - {"said", Kind.FINDING} | {Kind.PROFILE})
+LEARN = Recipe("learn", limit=6, tokens=600, kinds=_TALK - {"said"} | {Kind.PROFILE})

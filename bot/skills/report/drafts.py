@@ -39,7 +39,7 @@ class Draft:
 
     def buttons(self, voice: Voice) -> tuple[Button, ...]:
         other = replace(self, language="ko" if self.language == "en" else "en")
-        first = ("post", "edit_report", "destination") if self.channel else ("destination",)
+        first = ("post_report", "edit_report", "destination") if self.channel else ("destination",)
         return (
             *(voice.button(name, str(self)) for name in first),
             Button("translate", voice(f"report.in_{other.language}"), str(other)),
@@ -104,7 +104,7 @@ async def report_edited(request: Request) -> Reply:
     return await _preview(request, draft, replace(stored, text=text), [])
 
 
-async def post(request: Request) -> Reply:
+async def post_report(request: Request) -> Reply:
     services, draft = request.services, Draft.read(request.argument)
     stored, to = await _stored(request, draft), Destination(user=request.asker.id, channel=draft.channel, alone=False)
     if stored is None or draft.channel not in await services.directory.channels(request.asker.id):
