@@ -1,5 +1,6 @@
 """A commitment's status: a pure function of its claims and the clock."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -8,6 +9,21 @@ from memory.domain.claims import OUTCOMES, Act, Claim, Dated
 from memory.domain.episodes import Person
 
 UNDATED = Dated("")
+# Work on or about a task, which the task's own end does not finish: reviewing it, testing it, writing it up.
+_BESIDE_A_TASK = re.compile(
+    r"(?:^|['’]ll |\b(?:will|going to|also|finish) )(?:re-?)?(?:review|test|qa|verify|check|read|look"
+    r"|take a look|investigat|triag|discuss"
+    r"|document|summari[sz]|present|demo|announc|comment|repro|reproduc|estimat|monitor|analy[sz])(?:e|ed|ing)? "
+    r"(?!.*\b(?:and|then) (?:merge|fix|close|land|ship)\b)"
+    r"|\b(?:post-?mortem|retro\w*|write-?up|incident report|summary|notes?|docs|documentation|tests?"
+    r"|test plan|review|feedback"
+    r"|announcement|rca|follow-?up) (?:for|of|on) (?:the )?(?:pr |issue )?\S*(?:#|/pull/|/issues/)\d"
+    r"|\b(?:about|regarding) (?:pr |issue )?\S*(?:#|/pull/|/issues/)\d"
+    r"|(?:리뷰|검토|테스트|QA|검증|확인|조사|분석|재현|논의|문서화)[을를]?(?: ?(?:[하할해]|진행|예정|완료)\S*){0,2}$"
+    r"|(?:회고|포스트 ?모템|보고서|노트|공지|테스트|(?:관련|대한) \S+)\S{0,2}(?: \S+)? (?:작성|정리|공유"
+    r"|[쓰쓸]|올[리릴])\S*(?: 예정\S*)?$",
+    re.IGNORECASE,
+)
 
 
 class Status(StrEnum):
@@ -55,6 +71,12 @@ class Commitment:
         return self.tasks + (self.wait.blockers if self.wait else ())
 
     @property
+    def deliverables(self) -> tuple[str, ...]:
+        """The tasks whose end is its own. The claim that first names a task decides."""
+        naming = {task: claim for claim in reversed(self.claims) for task in claim.tasks}
+        return tuple(task for task in self.tasks if not _is_beside(naming[task]))
+
+    @property
     def condition(self) -> str:
         """What it still waits for."""
         return self.wait.condition if self.wait and not self._completion(self.wait.blockers) else ""
@@ -64,7 +86,7 @@ class Commitment:
         """A stated criterion is met only by someone's check. A merge does not show that a page is live."""
         if self.check or self.criterion:
             return self.check
-        done = self._completion(self.tasks)
+        done = self._completion(self.deliverables)
         return done if done and done.said_at >= self.claims[0].said_at else None
 
     @property
@@ -127,3 +149,7 @@ class Commitment:
         """The observation that finished the last of these tasks, if all are finished."""
         done = [seen for seen in self.finished if seen.tasks[0] in tasks]
         return done[-1] if tasks and len(done) == len(tasks) else None
+
+
+def _is_beside(claim: Claim) -> bool:
+    return any(_BESIDE_A_TASK.search(words[:400]) for words in (claim.text, claim.excerpt))

@@ -65,7 +65,9 @@ _READ_IN_PART = re.compile(
     r" (?:of|after|before|from(?! now)|since|or two|and (?:a|\d)|\d+ days?)\b"
     r"|(?:week|half|day) of ⟦(?:(?:next|this) (?:month|year)|[a-z]{3,9})⟧(?<!day⟧)"
     rf"|(?:{_EVENT}|{_HAS_OWN_ANCHOR}) ⟦[^⟧]*(?:(?<![오근])[전후]|뒤)⟧|{_HAS_OWN_ANCHOR} ⟦[^⟧]*[안내]⟧"
-    r"|⟦[^⟧]*일 ?전⟧까지|(?:스프린트|그 주) ⟦.(?:요일|욜)|⟦그 ?다음|\b그 ?⟦다음"
+    rf"|\bnext (?:sprint|quarter)(?:['’]s|,| on)? ⟦(?:{english.WEEKDAY})⟧"
+    rf"|⟦(?:{english.WEEKDAY})⟧,? (?:in )?next (?:sprint|quarter)"
+    r"|⟦[^⟧]*일 ?전⟧까지|(?:스프린트의?|그 주) ⟦.(?:요일|욜)|⟦그 ?다음|\b그 ?⟦다음"
     # With a year or a larger unit left unread.
     r"|(?:years?|months?|weeks?)(?:,| and)? ⟦[^⟧]*(?:ago|later)⟧|(?:개월|년), ⟦"
     r"|⟦[^⟧]*\d일?⟧,? ?(?:19|20)\d\d(?:에|\b(?![-/.]\d))|⟧,? (?:nineteen|two thousand)",
