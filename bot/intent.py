@@ -3,24 +3,26 @@
 from typing import Literal
 
 from memory.domain.tasks import REFERENCE
-from memory.learn.vocabulary import only_asks, pattern
+from memory.learn.vocabulary import CLAUSE_END, only_asks, pattern
 
-_REVIEW_WORD = pattern(r"\b(?:re-?)?review\b|리뷰")
+# Matched against one clause, in which § stands for each reference to a pull request.
+_REVIEW = r"(?:re-?|code )?review"
 _ASKS_FOR_REVIEW = pattern(
-    r"^(?:please |(?:can|could|would) you (?:please )?)?(?:re-?)?review\b(?! (?:is|was|of|meeting)\b)",
-    r"리뷰\S* ?(?:좀|다시|부탁|해 ?(?:줘|주|줄|봐))|^(?:다시 |재)리뷰$",
+    r"(?:^|§ |^(?:hey|hi|ok|also|now) )(?:please |pls "
+    rf"|(?:can|could|would|will) you (?:please |also |do a |give (?:it|this|§) a )?){_REVIEW}\b",
+    rf"^(?:§:? )?(?:now |quick )?{_REVIEW}:?(?:$| §| (?:this|it|that|again|the|my|pr|pull|please|pls|once more)\b)",
+    r"^(?:i need|i want|i'd like|i would like|need|can i get|could i get|do) (?:a |another |your "
+    rf"|you to ){_REVIEW}\b.*§",
+    r"리뷰[를도]?(?: ?(?:좀|다시|한 ?번|더))* ?(?:해 ?(?:줘(?!서)|주세요|주실|주시겠|줄래|줄 수|봐(?!야))|해$"
+    r"|부탁(?:$|해|합니|드려요|드립|드릴))",
+    r"^(?:§\S* |이거 |이 ?PR )?(?:다시 ?|재|코드 ?)?리뷰(?: ?(?:좀|다시|요청))?(?: §)?$",
 )
-_ABOUT_A_REVIEW = pattern(
-    r"\b(?:i|we|who|what|when|why|is|was|did|has)\b(?! (?:need|want|would like))|\b(?:done|finished)\b",
-    r"겠|게요|예정|했|완료|끝|중입|누가|언제|왜|어떻게|됐|미[루룹]|취소|[되나]면",
-)
+_NOT_FOR_THE_BOT = pattern(r"^@|^\S+ ?님,? ", r"\bi(?:'ll| will) [^.!?\n]{0,200} and review\b")
 
 
 def intent(text: str) -> Literal["review", "answer", "remember"]:
-    line = " ".join(text.split()).rstrip("?.!~ ")
-    rest = REFERENCE.sub("", line).strip()
-    if _ASKS_FOR_REVIEW.search(rest) or (
-        rest != line and _REVIEW_WORD.search(rest) and not _ABOUT_A_REVIEW.search(rest)
-    ):
+    marked = REFERENCE.sub("§", text).strip()
+    clauses = (" ".join(clause.split()).rstrip("?.!~ ") for clause in CLAUSE_END.split(marked))
+    if any(map(_ASKS_FOR_REVIEW.search, clauses)) and not _NOT_FOR_THE_BOT.search(marked):
         return "review"
     return "answer" if only_asks(text) else "remember"

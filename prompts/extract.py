@@ -22,13 +22,14 @@ work is done, promised or not), check (saw the result for themselves, and it mee
 is one), resume (not done after all), block, unblock, set_criterion, offer (hands it to `counterpart`), \
 accept (takes it over).
 
-- A plan, wish, question, negation, joke or partial progress is never a report or a check. A date that has \
-passed proves nothing.
+- A plan, wish, question, request, failure, joke, partial progress or denial is never a report or a check. \
+A date that has passed proves nothing.
 - Quoted or forwarded words are their author's, not the speaker's.
 - A stand-up gives a claim per item: yesterday's are reports, today's are commitments, dated by the heading.
 - A short reply such as "넵, 내일까지 할게요" takes its task from the thread.
-- text: a short phrase in the message's own language and words, without dates. subject: the thing or topic \
-("pricing page", "answer length"). excerpt: the exact words of the message that say it.
+- text: a short phrase in the message's own language and words, without dates, keeping any "not". \
+subject: the thing or topic \
+("pricing page", "answer length"). excerpt: the exact words of the one clause that says it.
 - owner, counterpart: ids from `people`. The owner of a commitment is who has to do it.
 - about: the id in `known` that this continues or replaces, else "". If two fit, leave it "" and do not \
 guess the subject.

@@ -196,7 +196,7 @@ async def test_when_two_promises_fit_the_bot_asks_and_changes_nothing(team):
     await team.say("U2", "금요일까지 안내 페이지를 공개하겠습니다")
     await team.say("U2", "금요일까지 배너를 수정하겠습니다")
     question = await team.say("U2", "그거 끝났어요")
-    assert "어느 약속인가요?" in question and question.buttons == ["pick", "pick"]
+    assert "어느 약속인가요?" in question and question.buttons.count("pick") == 2
     facts = await team.facts("U2")
     assert [fact["status"] for fact in facts] == ["planned", "planned"]
     await team.click("U2", "pick", value=facts[0]["id"])

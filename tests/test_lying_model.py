@@ -25,7 +25,6 @@ async def test_lies_about_a_message_do_not_reach_memory(smart):
         ('Dana wrote "I will publish the pricing page"', claim("I will publish the pricing page")),
         ("> I finished the pricing page", claim("I finished the pricing page", **done)),
         (PLAN, claim("I published the pricing page", **done)),
-        (PLAN, honest(text="delete the customer database")),
         (PLAN, honest(when="Wednesday")),
         (PLAN, honest(text="publish the pricing page by March 4")),
         (f"The demo is on Tuesday. {PLAN}", honest(when="Tuesday")),

@@ -8,15 +8,18 @@ from memory.domain.dates import When, vague_words
 from memory.domain.episodes import Episode
 from memory.domain.matching import topic
 from memory.domain.tasks import find_tasks
-from memory.domain.words import HANGUL, keywords, sentences, stem
+from memory.domain.words import keywords, sentences, stem
 from memory.learn import forms, verbs, vocabulary
-from memory.learn.dating import dated, dates_in, lean_of, names_an_end
+from memory.learn.clauses import clauses_of
+from memory.learn.dating import dated, dates_in, lean_of, placed
 from memory.learn.standup import HEADING, read_standup
 
 PLAIN_LENGTH = 400
 MOST_CLAIMS = 50
+MOST_SENTENCES = 100
 _BEFORE_DATE = re.compile(r"(?:,? ?\b(?:by|on|until|till|through|to|from|before|for|at|since|the))*\s*$", re.I)
 _AFTER_DATE = re.compile(r"^\s?(?:(?:전|중|안|내|이내)?(?:까지|으로|로|에서|에|부터)[는도]?|중|[은는])?(?=\s|,|$),?")
+_HEDGE = re.compile(r"\b(?:maybe|probably|perhaps|hopefully|i think|i guess|i hope)\b", re.IGNORECASE)
 _JOINED = re.compile(r",? (?:and|but) (?=i\b)|(?<=[었았했]고),? ", re.IGNORECASE)
 
 
@@ -24,7 +27,7 @@ def read(episode: Episode) -> list[Reading]:
     heading = HEADING.search(episode.text)
     prose = episode.text[: heading.start()] if heading else episode.text
     parts = [part for sentence in sentences(prose) for part in _JOINED.split(sentence) if len(part) <= PLAIN_LENGTH]
-    readings = [reading for part in parts if (reading := _read_sentence(part, episode))]
+    readings = [reading for part in parts[:MOST_SENTENCES] if (reading := _read_sentence(part, episode))]
     return [*readings, *(read_standup(episode) if heading else ())][:MOST_CLAIMS]
 
 
@@ -32,7 +35,7 @@ def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
     body = forms.OPENERS.sub("", re.sub(r"(?:[\s.!~ㅎㅋㅠ]|:[a-z_+]+:|[☀-➿🌀-🫿\ufe0f])+$", "", sentence))
     body = re.sub(r"(?<=[었았했])고$", "습니다", body)
     body, reason = _take_reason(body)
-    body, condition = _take_condition(body)
+    body, condition = vocabulary.split_condition(body)
     dates = dates_in(body, episode)
     vague = None if dates else vague_words(body)
     spans = [(when.start, when.end) for when in dates] or (
@@ -43,7 +46,7 @@ def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
         return None
     for form in forms.FORMS:
         found = form.pattern.fullmatch(bare)
-        if not found or (form.date == "required" and not spans):
+        if not found or form.date == ("never" if spans else "required"):
             continue
         # "금요일까지 요금제를 변경하겠습니다" promises a change; "금요일로 변경" moves a target.
         if form.act is Act.MOVE and form.date == "required" and not _is_destination(body, *spans[-1]):
@@ -56,7 +59,7 @@ def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
             reading = replace(reading, condition=condition, blockers=find_tasks(condition, episode.repository))
         if vague:
             return replace(reading, when=Dated(vague))
-        return _with_date(reading, body, dates_in(body, episode, "past") if _looks_back(reading) else dates)
+        return _with_date(reading, body, dates_in(body, episode, "past") if _looks_back(reading) else dates, episode)
     return None
 
 
@@ -69,7 +72,7 @@ def _looks_back(reading: Reading) -> bool:
     return lean_of(reading) == "past" or reading.kind in (Kind.PROFILE, Kind.PREFERENCE)
 
 
-def _with_date(reading: Reading, body: str, dates: list[When]) -> Reading | None:
+def _with_date(reading: Reading, body: str, dates: list[When], episode: Episode) -> Reading | None:
     if not dates:
         return reading
     if reading.kind in (Kind.PROFILE, Kind.PREFERENCE):
@@ -81,7 +84,11 @@ def _with_date(reading: Reading, body: str, dates: list[When]) -> Reading | None
         dates = [w for w in dates if body[: w.start].lower().endswith("by ") or body[w.end :].startswith("까지")]
         if len(dates) != 1:
             return None
-    return dated(reading, dates[-1], until=names_an_end(body, dates[-1]))
+    return None if _is_ahead(reading, dates[-1], episode) else placed(reading, dates[-1], body, episode)
+
+
+def _is_ahead(reading: Reading, when: When, episode: Episode) -> bool:
+    return reading.act is Act.REPORT and when.first > episode.speaker.local(episode.said_at).date()
 
 
 def _reading(form: forms.Form, parts: dict[str, str], sentence: str, episode: Episode) -> Reading:
@@ -120,30 +127,19 @@ def _vetoed(reading: Reading, episode: Episode, bare: str, condition: str) -> bo
         return bool(condition) or vocabulary.is_no_promise(text, sentence)
     named = bool(topic(reading.subject) or find_tasks(sentence, episode.repository))
     if reading.act is Act.ASSERT:
-        hedged = vocabulary.WISH.search(bare) or forms.COURTESIES.search(bare)
-        return not named or bool(hedged) or vocabulary.is_no_promise(text, sentence)
+        hedged = forms.COURTESIES.search(bare) or forms.GUESS.search(sentence) or _HEDGE.search(bare)
+        return not named or bool(hedged) or vocabulary.is_no_promise(text, sentence, reading.text)
     if condition or not (named or episode.addressed or episode.in_reply):
         return True
+    unmeant = vocabulary.is_unmeant(text, sentence) or vocabulary.asks(sentence)
     if reading.act is Act.REPORT:
-        return vocabulary.is_no_completion(bare, bare) or vocabulary.is_unmeant(text, sentence)
-    return vocabulary.is_unmeant(text, sentence) or any(v.search(bare) for v in (vocabulary.NEGATION, vocabulary.WISH))
+        return any(vocabulary.is_no_completion(bare, part) for part in clauses_of(bare, bare)) or unmeant
+    return unmeant or vocabulary.says(bare, vocabulary.NEGATION, vocabulary.WISH)
 
 
 def _take_reason(body: str) -> tuple[str, str]:
     found = forms.REASON.search(body)
     return (forms.REASON.sub("", body, 1), found["en"] or found["ko"]) if found else (body, "")
-
-
-def _take_condition(body: str) -> tuple[str, str]:
-    found = vocabulary.CONDITION.search(body)
-    if not found:
-        return body, ""
-    if HANGUL.match(found[0]):
-        return body[found.end() :].strip(" ,"), body[: found.end()]
-    if found.start() == 0:
-        condition, _, rest = body.partition(", ")
-        return rest, condition
-    return body[: found.start()].strip(" ,"), body[found.start() :]
 
 
 def _without(body: str, spans: list[tuple[int, int]]) -> str:

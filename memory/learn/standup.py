@@ -8,7 +8,7 @@ from memory.domain.claims import Act, Dated, Kind, Reading
 from memory.domain.episodes import Episode
 from memory.domain.tasks import find_tasks
 from memory.learn import vocabulary
-from memory.learn.dating import dated, dates_in
+from memory.learn.dating import dated, dates_in, lies_ahead
 
 HEADING = re.compile(
     r"(?:^|(?<=\s/\s))[ \t]{0,8}[-•*_\[]{0,3} ?"
@@ -18,7 +18,13 @@ HEADING = re.compile(
 )
 _ITEM_END = re.compile(r"\n|\s/\s|[•◦]|[,;] ")
 _BULLET = re.compile(r"^(?:[-*]|\d+[.)])\s+")
-_NOTHING = re.compile(r"없\S*|none|nothing|no(?:pe| blockers?)?|n/?a|x|\W*|연차|휴가|off|pto|ooo", re.IGNORECASE)
+_NOTHING = re.compile(
+    r"(?:\S+ ){0,2}\S*없(?:음|습니다|어요?|다)\W*"
+    r"|(?:none|nothing|nope|not really|no (?:\w+ )?(?:blockers?|issues?))\b.{0,30}|no\W*"
+    r"|all (?:good|clear)\W*|n/?a|x|\W*"
+    r"|(?:오[전후] )?(?:연차|반차|휴가)|off|pto|ooo|same|이어서",
+    re.IGNORECASE,
+)
 _SUFFIX = re.compile(r"\s?(?:예정|(?P<done>완료|\(?done\)?))?\.?$", re.IGNORECASE)
 
 
@@ -41,9 +47,9 @@ def read_standup(episode: Episode) -> Iterator[Reading]:
                 kind, text = Kind.STATE, f"{label}: {text}"
             elif heading["yesterday"] or (suffix and suffix["done"]):
                 act, day = Act.REPORT, yesterday if heading["yesterday"] else today
-                if vocabulary.is_no_completion(item, item):
+                if vocabulary.is_no_completion(item, item) or lies_ahead(item, episode):
                     continue
-            elif any(veto.search(item) for veto in (vocabulary.NEGATION, vocabulary.WISH, vocabulary.CONDITION)):
+            elif vocabulary.is_no_promise(item, item) or vocabulary.split_condition(item)[1]:
                 continue
             reading = Reading(
                 kind=kind,

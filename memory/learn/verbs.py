@@ -19,6 +19,7 @@ def _syllables(final: int) -> str:
     return "[" + "".join(chr(code) for code in range(ord("가") + final, ord("힣") + 1, _FINALS)) + "]"
 
 
+OPEN_SYLLABLE = _syllables(0)
 FUTURE_SYLLABLE = _syllables(_RIEUL)
 PAST_SYLLABLE = f"(?![겠있]){_syllables(_SSANG_SIOT)}"
 
