@@ -6,27 +6,17 @@ from datetime import date
 
 from bot.reply import Row, Span, row
 from bot.reply.catalogue import Voice
+from bot.reply.days import days_hold
+from bot.reply.grounding import is_grounded
+from bot.reply.outcomes import outcomes_hold
 from bot.reply.plain import links, plain, standing, task_link
 from bot.reply.sheet import Sheet, describe
-from memory.domain.commitments import Status
-from memory.domain.dates import When, find_dates
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
-from memory.domain.words import HANGUL, coverage, keywords, stem
-from memory.learn import verbs, vocabulary
-from memory.recall.evidence import Evidence, Said, identity, words_of
+from memory.recall.evidence import Evidence, Said, identity
 from prompts import as_json
 from prompts.answer import Sentence
 
-_DONE = vocabulary.pattern(
-    r"\b(?:done|finished|completed?|shipped|delivered|launched|is live|went (?:live|out))\b",
-    r"완료|끝[났냈]|마쳤",
-)
-_VERIFIED = vocabulary.pattern(r"\b(?:confirmed|verified)\b", r"확인[됐했되됨]")
-_EARLIER = vocabulary.pattern(
-    r"\b(?:first|original(?:ly)?|initial(?:ly)?|earlier|was)\b", r"처음|원래|최초|당초|기존|였|이었"
-)
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _LONGEST = 1000
 
 
@@ -71,10 +61,10 @@ def holds(sentence: Sentence, sheet: Sheet, voice: Voice, days: Collection[date]
     }
     return (
         _status_holds(sentence.status, text, cited)
-        and _dates_and_numbers_hold(text, cited, source, voice, days)
+        and days_hold(text, cited, source, voice, days)
         and not any(re.search(rf"(?<!\w){re.escape(name)}(?![A-Za-z])", text) for name in strangers)
         and all(url in source for url in re.findall(r"https?://[!-~]*[\w/]", text, re.ASCII))
-        and any(_is_about(text, item) for item in cited)
+        and is_grounded(text, cited, f"{source} {voice.reader.name}", voice.now)
     )
 
 
@@ -87,73 +77,7 @@ def _status_holds(asserted: str, text: str, cited: list[Evidence]) -> bool:
             return False
     elif asserted != "none" and asserted not in {promise.status for promise in promises}:
         return False
-    unfinished = [p.text for p in promises if p.status not in (Status.REPORTED, Status.CONFIRMED)]
-    unfinished += [f"merge close 머지 {t.title}" for t in cited if isinstance(t, Task) and t.state == "open"]
-    for clause in vocabulary.CLAUSE_END.split(text):
-        if clause.strip() and not vocabulary.NEGATION.search(clause) and not vocabulary.PLAN.search(clause):
-            if any(_DONE.search(clause) or _in_the_past(clause) & keywords(work) for work in unfinished):
-                return False
-            if _VERIFIED.search(clause) and any(promise.status is not Status.CONFIRMED for promise in promises):
-                return False
-    return True
-
-
-def _in_the_past(clause: str) -> set[str]:
-    english = (word for word in re.findall(r"[a-z]+", clause.lower()) if word.endswith("ed") or word in verbs.IRREGULAR)
-    return {
-        *map(verbs.english, english),
-        *map(stem, re.findall(r"([가-힣]{2,}?)(?:했|됐|되었|하였)", clause)),
-    }
-
-
-def _dates_and_numbers_hold(
-    text: str, cited: list[Evidence], source: str, voice: Voice, days: Collection[date]
-) -> bool:
-    known = {
-        *days,
-        *map(date.fromisoformat, _ISO_DAY.findall(as_json([_dates_only(item) for item in cited]))),
-    }
-    for item in cited:
-        if isinstance(item, Said):
-            said = item.episode.speaker.local(item.episode.said_at)
-            known |= {day for when in find_dates(item.text, said) for day in (when.first, when.last)}
-    now, rest, named = voice.reader.local(voice.now), text, set[date]()
-    for ahead, behind in zip(find_dates(text, now, "future"), find_dates(text, now, "past"), strict=False):
-        meant = {day for day in known if _may_mean(ahead, behind, day)}
-        if not meant or (ahead.at and f"{ahead.at:%H:%M}" not in source and ahead.words not in source):
-            return False
-        named |= meant
-        rest = rest.replace(ahead.words, " ")
-    for commitment in (item.commitment for item in cited if isinstance(item, Fact) and item.commitment):
-        old = {target.when.day for target in commitment.targets} - {commitment.target.day}
-        if named & old and commitment.target.day not in named and not _EARLIER.search(text):
-            return False
-    return set(re.findall(r"\d+", rest)) <= set(re.findall(r"\d+", _ISO_DAY.sub("", source)))
-
-
-def _dates_only(item: Evidence) -> object:
-    """What code wrote of an item. People's own words may hold something that only looks like a date."""
-    entry = describe(item)
-    history = entry.get("history")
-    steps = [(step.get("on"), step.get("for")) for step in history] if isinstance(history, list) else []
-    return [
-        steps,
-        *(entry.get(key) for key in ("on", "since", "replaced", "ended", "expected_end", "target", "first_target")),
-    ]
-
-
-def _may_mean(ahead: When, behind: When, day: date) -> bool:
-    if any(when.first <= day <= when.last for when in (ahead, behind)):
-        return True
-    bare_weekday = re.fullmatch(r"(?:mon|tue|wed|thu|fri|sat|sun)\w*|.요일", ahead.words, re.IGNORECASE)
-    return bool(bare_weekday) and ahead.last.weekday() == day.weekday()
-
-
-def _is_about(text: str, item: Evidence) -> bool:
-    """In the same language, a sentence shares at least a word with its evidence."""
-    words = words_of(item)
-    translated = bool(HANGUL.search(text)) != bool(HANGUL.search(words.partition(": ")[2] or words))
-    return translated or (isinstance(item, Fact) and bool(item.status)) or coverage(keywords(words), text) > 0
+    return outcomes_hold(text, cited)
 
 
 def _names(item: Evidence) -> set[str]:
