@@ -18,11 +18,11 @@ _SWITCH = "on|off|켜기|끄기"
 # Each `/daybook` subcommand: its names, and the arguments with which a bare mention means it too.
 SUBCOMMANDS = {
     "show_help": ("help|도움말|도움|사용법|hi|hello|안녕|안녕하세요", ""),
-    "language": ("language|언어", r"\S+"),
+    "language": ("language|언어", "en|ko|auto|english|korean|영어|한국어|자동"),
     "listen": ("listen|듣기", _SWITCH),
     "bind": ("bind|저장소 연결", r"\S+/\S+"),
     "unbind": ("unbind|저장소 해제", r"\S+/\S+"),
-    "link": ("link|계정 연결(?! 해제)", r"(?:@.+ )?[\w-]+"),
+    "link": ("link|계정 연결(?! 해제)", r"@.+ [\w-]+"),
     "context": ("context|컨텍스트", ""),
     "unlink": ("unlink|계정 연결 해제", ""),
     "morning_hour": ("morning|아침(?: 알림)?", r"(?:오[전후] )?\d[\w: ]{0,8}|off|끄기"),

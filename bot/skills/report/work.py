@@ -61,7 +61,7 @@ async def work_between(view: View, voice: Voice, first: date, last: date) -> lis
             if (
                 result
                 and start <= result.effective_at <= end
-                and finished.isdisjoint(commitment.tasks if commitment else result.tasks)
+                and finished.isdisjoint(commitment.deliverables if commitment else result.tasks)
             ):
                 work.append(
                     Work("confirmed" if fact.status is Status.CONFIRMED else "reported", fact, result.effective_at)

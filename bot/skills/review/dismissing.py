@@ -1,6 +1,5 @@
 """Dismiss a finding, and keep the reason as a convention. Both are recorded where the finding was raised."""
 
-
 from bot.reply import Field, Form, Reply, say
 from bot.skills import Request
 from bot.skills.review.ledger import Finding, findings_among, record
