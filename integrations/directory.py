@@ -56,7 +56,7 @@ class SlackDirectory:
 
     async def profile(self, user: str) -> Profile:
         async def look_up() -> Profile:
-            return self._profile((await self._client.users_info(user=user, include_locale=True))["user"])
+            return profile_from((await self._client.users_info(user=user, include_locale=True))["user"], self._team)
 
         return await self._people.get(user, look_up)
 
@@ -65,7 +65,7 @@ class SlackDirectory:
             pages = await self._client.users_conversations(
                 user=user, types="public_channel,private_channel,mpim", limit=999
             )
-            return {found["id"]: _channel(found) async for page in pages for found in page["channels"]}
+            return {found["id"]: channel_from(found) async for page in pages for found in page["channels"]}
 
         return await self._places.get(("channels", user), look_up)
 
@@ -74,7 +74,12 @@ class SlackDirectory:
 
         async def insiders() -> set[str]:
             pages = await self._client.users_list(limit=999)
-            return {user["id"] async for page in pages for user in page["members"] if not self._profile(user).outsider}
+            return {
+                user["id"]
+                async for page in pages
+                for user in page["members"]
+                if not profile_from(user, self._team).outsider
+            }
 
         async def look_up() -> bool:
             pages = await self._client.conversations_members(channel=channel, limit=999)
@@ -95,20 +100,21 @@ class SlackDirectory:
         self._people.clear()
         self._places.clear()
 
-    def _profile(self, user: dict[str, Any]) -> Profile:
-        names = user.get("profile", {})
-        name = names.get("display_name") or names.get("real_name") or user.get("name") or user["id"]
-        foreign = user.get("is_stranger") or user.get("team_id", self._team) != self._team
-        return Profile(
-            Person(user["id"], name, user["tz"] if user.get("tz") in ZONES else "UTC"),
-            locale=user.get("locale") or "en-US",
-            outsider=bool(foreign or user.get("is_restricted") or user.get("is_ultra_restricted")),
-            admin=bool(user.get("is_admin") or user.get("is_owner")),
-            deactivated=bool(user.get("deleted")),
-        )
+
+def profile_from(user: dict[str, Any], team: str) -> Profile:
+    names = user.get("profile", {})
+    name = names.get("display_name") or names.get("real_name") or user.get("name") or user["id"]
+    foreign = user.get("is_stranger") or user.get("team_id", team) != team
+    return Profile(
+        Person(user["id"], name, user["tz"] if user.get("tz") in ZONES else "UTC"),
+        locale=user.get("locale") or "en-US",
+        outsider=bool(foreign or user.get("is_restricted") or user.get("is_ultra_restricted")),
+        admin=bool(user.get("is_admin") or user.get("is_owner")),
+        deactivated=bool(user.get("deleted")),
+    )
 
 
-def _channel(found: dict[str, Any]) -> Channel:
+def channel_from(found: dict[str, Any]) -> Channel:
     shared = bool(found.get("is_ext_shared") or found.get("is_pending_ext_shared"))
     return Channel(
         found["id"],

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -77,6 +78,35 @@ def reindex() -> None:
     from bot.cli import running
 
     running.run(running.reindex)
+
+
+imports = typer.Typer(help="Bring in history from elsewhere.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(imports, name="import")
+
+
+@imports.command("slack")
+def import_slack(
+    path: Path,
+    as_json: Json = False,
+    url: Annotated[str | None, typer.Option(help="The workspace, for links: https://team.slack.com")] = None,
+) -> None:
+    """Read a Slack export, zipped or not, with no model call. Safe to repeat."""
+    from bot.cli import importing, running
+
+    running.run(importing.import_slack, path, as_json, url)
+
+
+@app.command()
+def learn(
+    since: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Only from this day on.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Learn promises and facts from imported history, after stating the cost."""
+    from bot.cli import importing, running
+
+    running.run(importing.learn, since and since.astimezone(), yes)
 
 
 def main() -> None:

@@ -2,12 +2,11 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Protocol
 
 from slack_sdk.errors import SlackApiError
 
 from bot.places import channel_place, user_place
-from bot.slack.connection import Slack
 from integrations.directory import Directory
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.tasks import find_tasks
@@ -28,8 +27,18 @@ def is_a_persons(message: Payload) -> bool:
     return plain and not message.get("bot_id") and message.get("user") not in (None, "USLACKBOT")
 
 
+class Workspace(Protocol):
+    """A live connection, or an export."""
+
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def bot_user(self) -> str: ...
+
+
 class Messages:
-    def __init__(self, slack: Slack, directory: Directory, clock: Clock) -> None:
+    def __init__(self, slack: Workspace, directory: Directory, clock: Clock) -> None:
         self._slack, self._directory, self._clock = slack, directory, clock
 
     def mentions_bot(self, message: Payload) -> bool:

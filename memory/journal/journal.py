@@ -24,6 +24,8 @@ Verdict = Literal["accepted", "rejected", "undone", "replaced"]
 
 class Learning(StrEnum):
     PENDING = "pending"
+    IMPORTED = "imported"
+    """History. The sweep leaves it alone: it is read only when someone has agreed to the cost."""
     PROVISIONAL = "provisional"
     """Read by the rules, until a model can read it."""
     DONE = "done"

@@ -1,0 +1,99 @@
+"""The commands that bring in a team's history and learn from it."""
+
+import asyncio
+import json
+import re
+import sys
+from dataclasses import asdict
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress
+
+from bot.cli.running import open_local
+from bot.cli.terminal import read_line
+from bot.errors import BadInputError
+from bot.history.archive import open_archive
+from bot.history.backlog import backlog, estimate, learn_backlog
+from bot.history.export import Export
+from bot.history.importing import Importer, Origin
+from bot.settings import Settings
+from bot.slack.connection import sign_in
+from memory.graph.index import Index
+
+
+async def import_slack(settings: Settings, path: Path, as_json: bool, url: str | None) -> None:
+    if url and not re.fullmatch(r"https?://[\w.:-]+/?", url):
+        raise BadInputError("--url: give the workspace's address, such as https://team.slack.com")
+    with open_archive(path) as files:
+        export = Export(files, _tell)
+        if settings.slack_bot_token and settings.slack_app_token:
+            slack = await sign_in(settings)
+            origin = Origin(slack.url, slack.bot_user)
+        else:
+            origin = Origin(f"{(url or 'https://slack.com').rstrip('/')}/", export.bot_user)
+        async with open_local(settings.model_copy(update={"anthropic_api_key": None})) as daybook:
+            index = daybook.services.memory.index
+            with _progress() as progress:
+                importer = Importer(daybook.services, export, origin)
+                counts = await importer.run(partial(progress.track, description="Reading"))
+                await _catch_up(index, progress)
+            summary = (
+                f"Stored {counts.stored:,} messages; {counts.duplicates:,} known already; {counts.skipped:,} skipped."
+            )
+            print(json.dumps(asdict(counts)) if as_json else summary, flush=True)
+            if counts.stored:
+                _tell("They can be searched now. To find promises and facts in them, run `daybook learn`.")
+            await _embed(index)
+
+
+async def learn(settings: Settings, since: datetime | None, yes: bool) -> None:
+    async with open_local(settings) as daybook:
+        services, model = daybook.services, settings.daybook_extraction_model
+        if not (ids := await backlog(services, since)):
+            print("There is nothing to learn.")
+            return
+        cost = "With no key the rules read them, which is free."
+        if services.reader:
+            usage = await estimate(services, ids)
+            price = "unknown" if (dollars := usage.dollars(model)) is None else f"about ${max(dollars, 0.01):,.2f}"
+            cost = f"About {usage.tokens_in:,} tokens in and {usage.tokens_out:,} out on {model}. Cost: {price}."
+        print(f"Messages to learn from: {len(ids):,}. {cost}", flush=True)
+        if not yes and (await read_line("Go on? [y/N] ") or "").strip().lower() not in ("y", "yes"):
+            print("Nothing was learned. Answer y, or pass --yes.")
+            return
+        with _progress() as progress:
+            await learn_backlog(services, progress.track(ids, description="Learning"))
+            await _catch_up(services.memory.index, progress)
+        print("Done.", flush=True)
+        await _embed(services.memory.index)
+
+
+async def _catch_up(index: Index, progress: Progress) -> None:
+    behind = await index.lag()
+    bar, work = progress.add_task("Indexing", total=behind), asyncio.create_task(index.catch_up())
+    try:
+        while not work.done():
+            await asyncio.wait([work], timeout=1)
+            progress.update(bar, completed=behind - await index.lag())
+        await work
+    finally:
+        work.cancel()
+
+
+async def _embed(index: Index) -> None:
+    try:
+        with Console(stderr=True).status("Adding search by meaning. Ctrl-C is safe here."):
+            await index.embed()
+    except asyncio.CancelledError:
+        _tell("Search by keyword works. A server, or this command again, adds the rest of search by meaning.")
+
+
+def _progress() -> Progress:
+    return Progress(console=Console(stderr=True), redirect_stdout=False)
+
+
+def _tell(line: str) -> None:
+    print(line, file=sys.stderr)

@@ -1,0 +1,1 @@
+"""A team's past: reading a Slack export, importing it, and learning from it."""

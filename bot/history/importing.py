@@ -1,0 +1,138 @@
+"""An export's messages become the episodes that they would have been live, with no reply and no model call."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from itertools import batched
+
+from pydantic import BaseModel
+
+from bot.consent import with_consent
+from bot.history.archive import File
+from bot.history.export import Export
+from bot.places import channel_of
+from bot.router import PASSING, route
+from bot.services import Services
+from bot.slack.messages import Messages, Payload, episode_id, is_a_persons
+from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions
+from bot.store.roster import Conversation, Member, Roster
+from integrations.directory import Profile
+from memory.domain.episodes import Episode, Person, Role
+from memory.journal.bulk import record_history
+from memory.journal.database import Database
+from memory.learn.redact import redact
+
+BATCH = 500
+"""Small enough that a running server never waits long for its turn to write."""
+
+Days = list[tuple[str, File]]
+
+
+@dataclass(frozen=True)
+class Origin:
+    url: str
+    bot_user: str
+
+
+@dataclass
+class Counts:
+    stored: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+
+
+class _ExportRoster(Roster):
+    """The roster, answering from the export while that is read."""
+
+    def __init__(self, database: Database, export: Export) -> None:
+        super().__init__(database)
+        self._export = export
+
+    async def profile(self, user: str) -> Profile:
+        return self._export.people.get(user) or Profile(Person(user, user), outsider=True)
+
+    async def fill(self) -> None:
+        export, members, conversations = self._export, await self.members.all(), await self.conversations.all()
+        # Left out, a channel's unlisted member would be taken for the operator.
+        unlisted = {user for found in export.conversations.values() for user in found.members} - members.keys()
+        for user in unlisted | export.people.keys():
+            profile = await self.profile(user)
+            if members.get(user, Member()).model_dump() != Member(profile=profile).model_dump():
+                await self.members.set(user, profile=profile)
+        for key, found in export.conversations.items():
+            if conversations.get(key, Conversation()) != found:
+                await self.conversations.set(key, channel=found.channel, members=found.members)
+
+
+class _Snapshot[T: BaseModel](Options[T]):
+    """Options as they stood when a batch began. A query for each message would be most of an import's time."""
+
+    def __init__(self, values: dict[str, T], default: T) -> None:
+        self._values, self._default = values, default
+
+    async def get(self, key: str) -> T:
+        return self._values.get(key, self._default)
+
+
+class Importer:
+    def __init__(self, services: Services, export: Export, origin: Origin) -> None:
+        self._services, self._export, self._origin = services, export, origin
+        self._roster = _ExportRoster(services.memory.journal.database, export)
+        self._messages = Messages(origin, self._roster, services.clock)
+
+    async def run(self, track: Callable[[Days], Iterable[tuple[str, File]]] = iter) -> Counts:
+        """Each batch is one transaction and ids are stable, so to resume is to run it again."""
+        await self._roster.fill()
+        counts, before = Counts(), self._export.unreadable
+        rows = (row for folder, file in track(self._export.days) for row in self._export.messages(folder, file))
+        for batch in batched(rows, BATCH):
+            await self._bury(batch)
+            episodes = await self._episodes(batch)
+            stored = await record_history(self._services.memory.journal, episodes, self._services.clock())
+            counts.stored += stored
+            counts.duplicates += len(episodes) - stored
+            counts.skipped += len(batch) - len(episodes)
+        counts.skipped += self._export.unreadable - before
+        return counts
+
+    async def _bury(self, batch: Iterable[tuple[str, Payload]]) -> None:
+        """What the export shows as deleted is forgotten, as it would have been live."""
+        memory = self._services.memory
+        deleted = {
+            episode_id(channel, row.get("deleted_ts") or row.get("message", row)["ts"])
+            for channel, row in batch
+            if row.get("message", row).get("subtype") in ("tombstone", "message_deleted")
+        }
+        if deleted := deleted - {entry.id for entry in await memory.journal.entries(deleted) if entry.place is None}:
+            await memory.forget(deleted)
+
+    async def _episodes(self, batch: Iterable[tuple[str, Payload]]) -> list[Episode]:
+        live = self._services
+        services = replace(
+            live,
+            people=_Snapshot(await live.people.all(), PersonOptions()),
+            threads=_Snapshot(await live.threads.all(), ThreadOptions()),
+            channels=_Snapshot(await live.channels.all(), ChannelOptions()),
+        )
+        usual, now, kept = (await services.workspace.get("")).retention_days, services.clock(), []
+        for channel, row in batch:
+            message = row.get("message", row)
+            if not is_a_persons(message) or message["user"] == self._origin.bot_user or not message.get("text"):
+                continue
+            members = self._export.conversations[channel].members
+            direct = channel in self._export.dms and members == {message["user"], self._origin.bot_user}
+            repository = (await services.channels.get(channel)).repository
+            said = await self._messages.episode(channel, message, direct=direct, repository=repository)
+            episode = await _admitted(services, said)
+            days = (await services.channels.get(channel_of(episode.place) or "")).retention_days or usual
+            if not episode.passing and not (days and episode.said_at < now - timedelta(days)):
+                kept.append(episode)
+        return kept
+
+
+async def _admitted(services: Services, episode: Episode) -> Episode:
+    text = redact(episode.text)
+    episode = await with_consent(services, replace(episode, text=text, masked=text != episode.text))
+    if episode.addressed and (skill := route(text, episode.speaker.local(episode.said_at)).skill) != "remember":
+        return replace(episode, role=Role.REQUEST, passing=episode.passing or skill in PASSING)
+    return episode
