@@ -3,19 +3,21 @@
 import io
 import json
 import unicodedata
-from datetime import datetime
+from datetime import datetime, timedelta
 from zipfile import ZipFile
 
 import pytest
 
+from bot.app import wall_clock
 from bot.cli import importing as commands
 from bot.cli.running import open_local, view_of
-from bot.errors import BadInputError
+from bot.errors import BadInputError, ExpectedError
 from bot.history import archive, importing
 from bot.history.archive import open_archive
 from bot.history.backlog import backlog, learn_backlog
 from bot.history.export import Export
 from bot.history.importing import Counts, Importer, Origin
+from bot.replay.stage import aimed_at
 from bot.settings import Settings
 from bot.slack.messages import episode_id
 from memory.domain.episodes import Role
@@ -230,3 +232,13 @@ async def test_learning_stops_in_an_outage_and_goes_on_oldest_first(smart, tmp_p
     claude.down = False
     await learn_backlog(services, await backlog(services, None))
     assert [asked.data["message"]["text"].split()[3] for asked in claude.asked] == ["kiwi", "plum"]
+
+
+async def test_beside_a_server_links_name_the_workspace_that_slack_reports(team, settings, tmp_path):
+    await team.say("U1", "heard live", "C2")
+    path = zipped(tmp_path / "e.zip", {DAY: [said("the kiwi rollout")]})
+    await commands.import_slack(aimed_at(settings, team.slack, team.hub), path, True, "https://other.slack.com")
+    old, live = [episode.source for episode in await stored(team.services) if episode.place == "channel:C2"]
+    assert old.rpartition("/")[0] == live.rpartition("/")[0]
+    await team.play(at=(wall_clock() + timedelta(minutes=1)).isoformat())  # the command records by the real clock
+    assert await team.hits("U3", "kiwi")

@@ -72,7 +72,8 @@ async def learn(settings: Settings, since: datetime | None, yes: bool) -> None:
 
 
 async def _catch_up(index: Index, progress: Progress) -> None:
-    behind = await index.lag()
+    if not (behind := await index.lag()):
+        return
     bar, work = progress.add_task("Indexing", total=behind), asyncio.create_task(index.catch_up())
     try:
         while not work.done():
