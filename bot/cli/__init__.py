@@ -79,6 +79,18 @@ def reindex() -> None:
     running.run(running.reindex)
 
 
+@app.command()
+def viz(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Write the page to this file.")],
+    user: User = LOCAL_USER,
+    home: Home = None,
+) -> None:
+    """Draw what one person may see as a single HTML file that works offline."""
+    from bot.cli import picturing, running
+
+    running.run(picturing.viz, out, user, home)
+
+
 def main() -> None:
     try:
         app()

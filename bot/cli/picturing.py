@@ -1,0 +1,34 @@
+"""`daybook viz`."""
+
+import asyncio
+from pathlib import Path
+
+from bot.cli.running import open_local, view_of
+from bot.errors import BadInputError
+from bot.personal import personal
+from bot.reply.catalogue import NAMES, Voice, language_of
+from bot.settings import Settings
+from bot.viz.page import page
+from bot.viz.picture import picture
+
+
+async def viz(settings: Settings, out: Path, user: str, home: Path | None) -> None:
+    folder = home.expanduser() if home else settings.daybook_home
+    settings = settings.model_copy(update={"daybook_home": folder, "daybook_embedder": "off"})
+    async with open_local(settings, user) as daybook:
+        services = daybook.services
+        profile, options = await services.directory.profile(user), await services.people.get(user)
+        view = await view_of(daybook, user)
+        preferred = (await personal(view, user, private=True)).style.get("language")
+        chosen = options.language or next((language for language in NAMES if language == preferred), None)
+        voice = Voice(language_of("", profile.locale, chosen), profile.person, services.clock())
+        facts = await view.facts(history=True)
+    drawn = picture(facts, voice)
+    html = page(drawn).encode(errors="replace")
+    try:
+        await asyncio.to_thread(out.write_bytes, html)
+    except OSError as error:
+        raise BadInputError(f"--out: {out} cannot be written: {error.strerror}") from None
+    print(voice("viz.wrote", file=out, facts=len(drawn["facts"])))
+    if remark := drawn["notice"] if facts else voice("viz.empty"):
+        print(remark)

@@ -1,0 +1,1 @@
+"""A picture of one person's view of memory, as a single HTML file."""
