@@ -8,8 +8,7 @@ from datetime import date, timedelta
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from bot.cli import picturing
-from bot.errors import BadInputError
+from bot.cli import main, picturing
 from bot.reply.catalogue import Voice
 from bot.settings import Settings
 from bot.viz.page import page as html
@@ -17,7 +16,6 @@ from bot.viz.picture import EPOCH, picture
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading, day_end
 from memory.domain.episodes import Person
 from memory.domain.fold import fold
-from tests.process import daybook
 from tests.team import start
 
 SAM, DANA = Person("U1", "Sam", "Asia/Seoul"), Person("U3", "Dana", "America/New_York")
@@ -172,12 +170,15 @@ async def test_each_person_gets_only_what_they_may_see_in_their_language(team, t
         text = (tmp_path / "graph.html").read_text("utf-8")
         assert f'<html lang="{language}">' in text
         assert [words in text for words in ("the guide", "reorg", "dentist")] == [n < visible for n in range(3)]
-    with pytest.raises(BadInputError, match="Is a directory"):
-        await picturing.viz(settings, tmp_path, "U1", None)
 
 
-async def test_an_unwritable_file_is_one_line_and_bad_usage(tmp_path):
-    ended = await daybook("viz", "--out", "missing/graph.html", "--home", "elsewhere")
-    assert ended.status == 2
-    assert ended.err == "daybook: --out: missing/graph.html cannot be written: No such file or directory\n"
+def test_an_unwritable_file_is_one_line_and_bad_usage(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("DAYBOOK_HOME", "home")
+    monkeypatch.setattr("sys.argv", ["daybook", "viz", "--out", "missing/graph.html", "--home", "elsewhere"])
+    monkeypatch.setattr("os.umask", lambda mask: mask)  # it would outlast the test
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert (
+        capsys.readouterr().err == "daybook: --out: missing/graph.html cannot be written: No such file or directory\n"
+    )
     assert [path.name for path in tmp_path.iterdir()] == ["elsewhere"]

@@ -13,8 +13,7 @@ from bot.viz.picture import picture
 
 
 async def viz(settings: Settings, out: Path, user: str, home: Path | None) -> None:
-    folder = home.expanduser() if home else settings.daybook_home
-    settings = settings.model_copy(update={"daybook_home": folder, "daybook_embedder": "off"})
+    settings = settings.model_copy(update={"daybook_home": home or settings.daybook_home, "daybook_embedder": "off"})
     async with open_local(settings, user) as daybook:
         services = daybook.services
         profile, options = await services.directory.profile(user), await services.people.get(user)

@@ -70,7 +70,7 @@ function details(fact) {
 function listing(shown) {
   const row = (fact) => element("button", { className: "fact", onclick: () => choose(fact) }, fact.text, badges(fact));
   return [
-    element("b", {}, [state.centre?.label, say("count", { count: shown.length })].filter(Boolean).join(" · ")),
+    element("b", {}, [state.centre?.label, say("count", { count: shown.length.toLocaleString(picture.language) })].filter(Boolean).join(" · ")),
     small(say(shown.length ? "hint" : "nothing")), ...capped(shown, row),
   ];
 }
@@ -125,7 +125,7 @@ function update() {
   graph.nodeVisibility((node) => node.shown).linkVisibility((edge) => edge.shown);
 }
 
-const radius = (node, scale) => (node.type === "person" ? 9 : 4.5) * Math.min(1, Math.sqrt(scale)) / scale;
+const radius = (node, scale) => (node.type === "person" ? 9 * Math.min(1, Math.sqrt(scale)) : 4.5 * Math.min(1, scale)) / scale;
 
 function drawNode(node, pen, scale) {
   const size = radius(node, scale);
@@ -231,7 +231,7 @@ const graph = new ForceGraph($("#graph"))
   .linkLineDash((edge) => (["ended", "announced", "lapsed", "dropped"].includes(edge.fact.now?.status) ? [3, 3] : null))
   .linkDirectionalArrowLength((edge) => (edge.ends.every((node) => node.type === "subject") ? 7 : 0))
   .linkCurvature("bend")
-  .linkHoverPrecision(8)
+  .linkHoverPrecision(large ? 2 : 8) // in a crowd, a wide edge would take its neighbours' clicks
   .onLinkClick((edge) => choose(edge.fact))
   .onNodeClick((node) => choose(null, node))
   .onBackgroundClick(() => choose(null))
@@ -284,4 +284,5 @@ new ResizeObserver(() => {
   if (!state.moved) fit();
 }).observe($("main"));
 update();
-graph.graphData({ nodes, links: edges });
+// People come last, so that they are drawn on top.
+graph.graphData({ nodes: ranked.toReversed(), links: edges });
