@@ -39,7 +39,10 @@ def locomo(path: Path) -> list[Corpus]:
                 positions[turn["dia_id"]] = len(messages)
                 messages.append(Message(turn["speaker"], turn["text"], start + timedelta(seconds=30 * offset), number))
         questions = [
-            (qa["question"], {positions[key] for key in re.findall(r"D\d+:\d+", str(qa["evidence"])) if key in positions})
+            (
+                qa["question"],
+                {positions[key] for key in re.findall(r"D\d+:\d+", str(qa["evidence"])) if key in positions},
+            )
             for qa in sample["qa"]
             if qa["category"] < 5
         ]

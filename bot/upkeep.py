@@ -35,6 +35,7 @@ class Upkeep:
                     self._behind = False
                     await self._services.memory.index.catch_up()
                     await self._services.memory.index.embed()
+                    await self._services.memory.index.mirror()  # so that no request waits for it to load
             except (GraphError, EmbedderDownError) as error:
                 log.warning("the graph is behind the journal", cause=str(error))
 

@@ -2,8 +2,8 @@
 
 import logging
 import sys
-from functools import partial
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -189,6 +189,8 @@ def learn(
     from bot.cli import importing, running
 
     running.run(importing.learn, since and since.astimezone(), yes)
+
+
 @app.command()
 def viz(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Write the page to this file.")],

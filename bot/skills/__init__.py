@@ -85,7 +85,7 @@ class Request:
         self.notes[self.voice(f"note.{key}", **values)] = None
 
     async def recall(self, recipe: Recipe, query: Query) -> Recall:
-        recall = await self.view.recall(recipe, query, without=[self.episode.id])
+        recall = await self.view.recall(recipe, replace(query, zone=self.asker.zone), without=[self.episode.id])
         if not recall.complete:
             self.note("graph")
         elif recall.by_keyword or self.services.embedder_failed:

@@ -14,6 +14,8 @@ from filelock import AsyncFileLock
 from memory.domain.audience import Viewer
 from memory.domain.claims import Kind
 from memory.domain.fold import PERSONAL, SHARED, fold
+from memory.graph.follower import Follower
+from memory.graph.mirror import Mirror, encode
 from memory.graph.ontology import Records
 from memory.graph.store import Store
 from memory.journal.gate import Gate
@@ -25,6 +27,8 @@ BATCH = 200
 VECTOR_BATCH = 64
 _EVER = datetime(9000, 1, 1, tzinfo=UTC)
 
+_MARK = """MATCH (m:Mark)
+RETURN m.journal AS journal, m.change AS change, m.epoch AS epoch, m.batch AS batch, m.embedder AS embedder"""
 # Graphiti's bulk writer needs a vector for every record, and merges each edge against all its siblings.
 _EDGES = """UNWIND $rows AS row
 MATCH (source:Entity {uuid: row.source_node_uuid}) WITH row, source
@@ -39,6 +43,8 @@ CREATE (source)-[:MENTIONS {uuid: row.uuid, group_id: row.group_id, created_at: 
 class Index:
     def __init__(self, journal: Journal, store: Store, embedder: Embedder | None) -> None:
         self._journal, self._store, self._embedder = journal, store, embedder
+        self._name = embedder.name if embedder else ""
+        self._follower = Follower(journal, store, self._name)
         self._turn = asyncio.Lock()
         self._lock = AsyncFileLock(journal.database.home / "index.lock")
         self._embedding, self._scrubbing = asyncio.Lock(), asyncio.Lock()
@@ -46,9 +52,21 @@ class Index:
 
     async def lag(self) -> int:
         """How many changes the graph lacks."""
-        journal, head = await self._journal.head()
-        rows = await self._store.run("MATCH (m:Mark {journal: $journal}) RETURN m.change AS change", journal=journal)
-        return head - rows[0]["change"] if rows and rows[0]["change"] <= head else head
+        return (await self._state())[1]
+
+    async def mirror(self) -> tuple[Mirror, bool]:
+        """What to search, and whether it is up to date. A small lag is made up first."""
+        mark, lag = await self._state()
+        if 0 < lag <= BATCH:
+            await self.catch_up(scrub=False)
+            mark, _ = await self._state()
+        return await self._follower.mirror(mark) if mark else Mirror(), lag <= BATCH
+
+    async def _state(self) -> tuple[dict[str, Any] | None, int]:
+        (journal, head), marks = await asyncio.gather(self._journal.head(), self._store.run(_MARK))
+        # A mark can be ahead of the head that was read beside it. `_advance` deals with one that stays ahead.
+        mark = marks[0] if marks and marks[0]["journal"] == journal else None
+        return mark, head if mark is None else 1 if mark["change"] > head else head - mark["change"]
 
     async def catch_up(self, *, scrub: bool = True) -> None:
         """Without `scrub`, erased words stay in the graph's file until the next call with it."""
@@ -69,27 +87,36 @@ class Index:
         """Give a vector to each edge that has none from this embedder."""
         if self._embedder is None:
             return
-        name = self._embedder.name
+        name = self._name
         async with self._embedding:
-            if not await self._store.run("MATCH (m:Mark {embedder: $name}) RETURN m.change", name=name):
-                await self._store.run("MATCH ()-[e:RELATES_TO]->() SET e.embedder = 'none', e.fact_embedding = NULL")
+            if await self._store.run("MATCH (m:Mark) WHERE m.embedder <> $name RETURN m.change", name=name):
+                await self._store.run(
+                    "MATCH ()-[e:RELATES_TO]->() SET e.batch = 0, e.code = NULL, e.fact_embedding = NULL"
+                )
                 await self._store.run("MATCH (m:Mark) SET m.embedder = $name", name=name)
             while rows := await self._store.run(
-                "MATCH ()-[e:RELATES_TO {embedder: 'none'}]->() RETURN e.uuid AS uuid, e.fact AS fact LIMIT $most",
+                "MATCH ()-[e:RELATES_TO {batch: 0}]->() RETURN e.uuid AS uuid, e.fact AS fact LIMIT $most",
                 most=VECTOR_BATCH,
             ):
                 vectors = await self._embedder.embed([row["fact"] for row in rows])
-                await self._store.run(
-                    """UNWIND $rows AS row MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->() WHERE e.fact = row.fact
-                    SET e.fact_embedding = vecf32(row.vector), e.embedder = $name""",
-                    rows=[{**row, "vector": vector} for row, vector in zip(rows, vectors, strict=True)],
+                # `fact_embedding` is for stock Graphiti clients, and `code` for the mirror.
+                written = await self._store.run(
+                    """MATCH (m:Mark {embedder: $name}) SET m.batch = m.batch + 1 WITH m UNWIND $rows AS row
+                    MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->() WHERE e.fact = row.fact
+                    SET e.fact_embedding = vecf32(row.vector), e.code = row.code, e.batch = m.batch RETURN e.uuid""",
+                    rows=[
+                        {**row, "vector": vector, "code": encode(vector)}
+                        for row, vector in zip(rows, vectors, strict=True)
+                    ],
                     name=name,
                 )
+                if not written:
+                    break  # they were edited meanwhile, or another process has changed the embedder
 
     async def _advance(self) -> bool:
         async with self._turn, self._lock:
             journal, head = await self._journal.head()
-            marks = await self._store.run("MATCH (m:Mark) RETURN m.journal AS journal, m.change AS change")
+            marks = await self._store.run(_MARK)
             if marks and (marks[0]["journal"] != journal or marks[0]["change"] > head):
                 await self._store.clear()  # it indexes another journal, or a later state of this one
                 marks = []
@@ -98,7 +125,10 @@ class Index:
                 return False
             self._erased = await self._replace(entries) or self._erased
             await self._store.run(
-                "MERGE (m:Mark {journal: $journal}) SET m.change = $change",
+                """MERGE (m:Mark {journal: $journal})
+                ON CREATE SET m.epoch = randomUUID(), m.batch = 0, m.embedder = $name
+                SET m.change = $change""",
+                name=self._name,
                 journal=journal,
                 change=entries[-1].change,
             )
@@ -111,10 +141,11 @@ class Index:
         claims = defaultdict(list)
         for claim in await gate.claims(episodes=ids):
             claims[claim.episode].append(claim)
-        recorded = {entry.id: entry.recorded_at for entry in entries}
+        by_id = {entry.id: entry for entry in entries}
         records = Records()
         for episode in await gate.episodes(ids=ids):
-            records.add(episode, claims[episode.id], recorded[episode.id] or episode.said_at)
+            entry = by_id[episode.id]
+            records.add(episode, claims[episode.id], entry.recorded_at or episode.said_at, entry.change)
 
         old_edges = await run(
             """UNWIND $ids AS id MATCH ()-[e:RELATES_TO {episode: id}]->()

@@ -29,11 +29,12 @@ class Records:
     edges: list[EntityEdge] = field(default_factory=list)
     mentions: list[EpisodicEdge] = field(default_factory=list)
 
-    def add(self, episode: Episode, claims: Sequence[Claim], recorded_at: datetime) -> None:
+    def add(self, episode: Episode, claims: Sequence[Claim], recorded_at: datetime, change: int) -> None:
         text = without_sentences(episode.text, (claim.excerpt for claim in claims if claim.withheld))
         if episode.passing or episode.role in (Role.RUN, Role.NOTE):
             text = "\n".join(claim.excerpt for claim in claims if claim.kept_at and not claim.withdrawal)
         mentioned: dict[str, None] = {}
+        thread = f"thread {episode.thread}"
 
         def entity(label: str, key: str, name: str = "") -> str:
             uuid = node_id(label, key)
@@ -71,8 +72,12 @@ class Records:
                     "kind": claim.kind.value if claim else SAID,
                     "owner": who.id,
                     "terms": " ".join(terms(f"{who.name} {words}")),
-                    "embedder": "none",
-                    # Numbers, because FalkorDB's range index ignores `<=` on a date that is a string.
+                    "change": change,
+                    "batch": 0,  # of vectors; 0 until it has one
+                    "name_of_owner": who.name,
+                    "thread": thread,
+                    "stream": "" if claim else thread if episode.in_reply else episode.place,
+                    "asks": "?" in words,
                     "since": min(start, episode.said_at).timestamp(),
                     "known": recorded.timestamp(),
                 },

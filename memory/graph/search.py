@@ -1,72 +1,69 @@
 """Graphiti's hybrid search, with methods that filter by place and time before they rank, and know Korean."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
 from graphiti_core.driver.search_interface.search_interface import SearchInterface
 from graphiti_core.edges import EntityEdge
 from graphiti_core.graphiti_types import GraphitiClients
 from graphiti_core.search.search import search
 from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMethod, SearchConfig
 from graphiti_core.search.search_filters import SearchFilters
-from pydantic import Field
+from numpy.typing import NDArray
 
+from memory.graph.mirror import Floats, Mask, Mirror
 from memory.graph.store import Store
-from memory.graph.terms import keyword_query
+from memory.graph.terms import terms
 
-_ADMITTED = """e.place IN $places AND e.since >= $since AND e.since <= $until AND e.known <= $known
-AND ($kinds IS NULL OR e.kind IN $kinds)"""
-_BEST = """WITH e, score ORDER BY score DESC, e.since DESC, e.uuid LIMIT $limit
-RETURN e.uuid AS uuid, e.source_node_uuid AS source_node_uuid, e.target_node_uuid AS target_node_uuid,
-e.group_id AS group_id, e.name AS name, e.episodes AS episodes, score"""
 _NO_MODELS: dict[str, Any] = dict.fromkeys(("llm_client", "embedder", "cross_encoder", "tracer"))
-_UNREAD = datetime.fromtimestamp(0, UTC)
+_BLANK = EntityEdge(
+    group_id="", source_node_uuid="", target_node_uuid="", name="", fact="", created_at=datetime.now(UTC)
+)
+
+
+@dataclass
+class Found:
+    """Rows and scores only. The words are read from the journal, so a stale index cannot leak or mislead."""
+
+    mirror: Mirror
+    admitted: Mask
+    each: int
+    """How many candidates each method gives."""
+    rows: list[int] = field(default_factory=list)
+    keyword: Floats | None = None
+    similarity: Floats | None = None
+    """By row; NaN where there is no vector."""
+    usual: tuple[float, float] = (0, 1)
+    """The mean and the deviation of the admitted cosines."""
+    adjacent: list[int] = field(default_factory=list)
+
+    def best(self, rows: NDArray[np.intp], scores: Floats) -> list[EntityEdge]:
+        top = np.argpartition(-scores, self.each)[: self.each] if len(rows) > self.each else np.arange(len(rows))
+        return self.edges(rows[top[np.argsort(-scores[top], kind="stable")]].tolist())
+
+    def edges(self, rows: Iterable[int]) -> list[EntityEdge]:
+        return [_BLANK.model_copy(update={"uuid": str(row)}) for row in rows]
 
 
 class Admits(SearchFilters):
-    """Which edges may be found. Graphiti keeps only ranks, so each method also leaves its scores here."""
+    """Carries the admitted rows in. Graphiti keeps only ranks, so each method also leaves its scores here."""
 
-    places: list[str]
-    since: float
-    until: float
-    known: float
-    kinds: list[str] | None
-    embedder: str
-    """Vectors of any other embedder are never compared with the query's."""
-    scores: dict[str, dict[str, float]] = Field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Found:
-    """Ids and scores only. The words are read from the journal, so a stale index cannot leak or mislead."""
-
-    id: str
-    episode: str
-    scope: str
-    keyword: float
-    similarity: float | None
-    adjacent: bool
-    distance: int | None
-    """Hops from the nearest centre, if at most one."""
+    found: Any
 
 
 class Methods(SearchInterface):
     store: Store
 
     async def edge_fulltext_search(
-        self,
-        driver: Any,
-        query: str,
-        search_filter: Any,
-        group_ids: list[str] | None = None,
-        limit: int = 100,
+        self, driver: Any, query: str, search_filter: Any, group_ids: list[str] | None = None, limit: int = 100
     ) -> list[Any]:
-        if not (wanted := keyword_query(query)):
-            return []
-        match = "CALL db.idx.fulltext.queryRelationships('RELATES_TO', $wanted) YIELD relationship AS e, score"
-        return await self._edges("keyword", f"{match} WHERE {_ADMITTED}", search_filter, limit, wanted=wanted)
+        found: Found = search_filter.found
+        scores = found.keyword = found.mirror.bm25(set(terms(query)), found.admitted)
+        rows = np.flatnonzero(scores > 0)
+        return found.best(rows, scores[rows])
 
     async def edge_similarity_search(
         self,
@@ -79,9 +76,12 @@ class Methods(SearchInterface):
         limit: int = 100,
         min_score: float = 0.7,
     ) -> list[Any]:
-        match = f"""MATCH ()-[e:RELATES_TO]->() WHERE {_ADMITTED} AND (e.embedder + '') = $embedder
-        WITH e, 1 - vec.cosineDistance(e.fact_embedding, vecf32($vector)) AS score"""
-        return await self._edges("similarity", match, search_filter, limit, vector=search_vector)
+        found: Found = search_filter.found
+        rows, cosines = found.mirror.cosines(search_vector, found.admitted)
+        if len(rows):
+            found.similarity = np.full(len(found.admitted), np.nan, np.float32)
+            found.similarity[rows], found.usual = cosines, (float(cosines.mean()), float(cosines.std()))
+        return found.best(rows, cosines)
 
     async def edge_bfs_search(
         self,
@@ -93,28 +93,19 @@ class Methods(SearchInterface):
         limit: int = 100,
     ) -> list[Any]:
         """What the episodes that mention these nodes say, newest first."""
-        match = f"""UNWIND $origins AS origin MATCH (:Entity {{uuid: origin}})<-[:MENTIONS]-(episode:Episodic)
-        WITH DISTINCT episode.uuid AS id MATCH ()-[e:RELATES_TO {{episode: id}}]->()
-        WITH e, e.since AS score WHERE {_ADMITTED.replace("e.place", "(e.place + '')")}"""
-        return await self._edges("adjacent", match, search_filter, limit, origins=bfs_origin_node_uuids)
+        found: Found = search_filter.found
+        edges = await self.store.run(
+            """UNWIND $origins AS origin MATCH (:Entity {uuid: origin})<-[:MENTIONS]-(episode:Episodic)
+            WITH DISTINCT episode UNWIND episode.entity_edges AS uuid RETURN uuid""",
+            origins=bfs_origin_node_uuids,
+        )
+        known = (found.mirror.rows.get(edge["uuid"], len(found.admitted)) for edge in edges)
+        rows = [row for row in known if row < len(found.admitted) and found.admitted[row]]
+        found.adjacent = sorted(rows, key=lambda row: -found.mirror["since"][row])[: found.each]
+        return found.edges(found.adjacent)
 
-    async def _edges(self, method: str, match: str, admits: Admits, limit: int, **values: object) -> list[EntityEdge]:
-        bounds = admits.model_dump(include={"places", "since", "until", "known", "kinds", "embedder"})
-        rows = await self.store.run(f"{match} {_BEST}", limit=limit, **bounds, **values)
-        admits.scores[method] = {row["uuid"]: row.pop("score") for row in rows}
-        return [EntityEdge(**row, fact="", created_at=_UNREAD) for row in rows]
 
-
-async def find(
-    store: Store,
-    text: str,
-    vector: list[float] | None,
-    admits: Admits,
-    *,
-    around: Collection[str],
-    centres: Collection[str],
-    limit: int,
-) -> list[Found]:
+async def find(store: Store, found: Found, text: str, vector: list[float] | None, around: Collection[str]) -> Found:
     driver = await store.driver()
     driver.search_interface = Methods(store=store)
     methods = [
@@ -127,37 +118,10 @@ async def find(
         GraphitiClients.model_construct(driver=driver, **_NO_MODELS),
         text.strip() or "?",
         None,
-        SearchConfig(edge_config=EdgeSearchConfig(search_methods=methods), limit=limit),
-        admits,
+        SearchConfig(edge_config=EdgeSearchConfig(search_methods=methods), limit=found.each * len(methods)),
+        Admits(found=found),
         bfs_origin_node_uuids=list(around),
         query_vector=vector,
     )
-    ends = {edge.uuid: (edge.source_node_uuid, edge.target_node_uuid) for edge in results.edges}
-    distances = await _distances(store, centres, {node for pair in ends.values() for node in pair}, admits.places)
-    return [
-        Found(
-            id=edge.uuid,
-            episode=edge.episodes[0],
-            scope=edge.group_id,
-            keyword=admits.scores.get("keyword", {}).get(edge.uuid, 0),
-            similarity=admits.scores.get("similarity", {}).get(edge.uuid),
-            adjacent=edge.uuid in admits.scores.get("adjacent", {}),
-            distance=min((distances[node] for node in ends[edge.uuid] if node in distances), default=None),
-        )
-        for edge in results.edges
-    ]
-
-
-async def _distances(store: Store, centres: Collection[str], nodes: set[str], places: list[str]) -> dict[str, int]:
-    """Graphiti's node-distance reranker misreads its rows, and would walk edges that the viewer may not see.
-
-    `e.place + ''` keeps the edge index out of the plan: FalkorDB 4.22 crashes on it in an undirected match.
-    """
-    rows = await store.run(
-        """UNWIND $centres AS id MATCH (centre:Entity {uuid: id}) WITH centre MATCH (centre)-[e:RELATES_TO]-(n)
-        WHERE (n.uuid + '') IN $nodes AND (e.place + '') IN $places RETURN DISTINCT n.uuid AS uuid""",
-        centres=list(centres),
-        nodes=list(nodes),
-        places=places,
-    )
-    return {row["uuid"]: 1 for row in rows} | dict.fromkeys(centres, 0)
+    found.rows = [int(edge.uuid) for edge in results.edges]
+    return found

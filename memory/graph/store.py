@@ -15,10 +15,7 @@ from redis.exceptions import RedisError
 from memory.graph import GraphError
 from memory.graph.server import EmbeddedServer, send
 
-INDEXES = (
-    "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.place, e.episode, e.embedder)",
-    "CREATE FULLTEXT INDEX FOR ()-[e:RELATES_TO]-() ON (e.terms)",
-)
+INDEX = "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.episode, e.change, e.batch)"
 
 # Graphiti logs a failed query with its parameters.
 logging.getLogger("graphiti_core.driver.falkordb_driver").disabled = True
@@ -29,6 +26,7 @@ class Store:
         self._server = None if url else EmbeddedServer(home / "graph")
         self.url = self._server.url if self._server else re.sub("^falkor", "redis", str(url))
         self.name = name
+        self.connections = 0
         self._driver: FalkorDriver | None = None
         self._connecting = asyncio.Lock()
 
@@ -86,8 +84,8 @@ class Store:
         driver = FalkorDriver(falkor_db=client, database=self.name)
         if driver._init_task:
             await driver._init_task
-        for index in INDEXES:
-            await driver.execute_query(index)
+        await driver.execute_query(INDEX)
+        self.connections += 1
         return driver
 
     async def _disconnect(self) -> None:

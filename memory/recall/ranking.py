@@ -1,24 +1,92 @@
-"""One score from keywords, vectors and graph distance."""
+"""One score from keywords, vectors, the conversation round a message, graph distance, and who and when.
 
-from collections.abc import Collection, Sequence
+Scores are in deviations from the usual cosine, since raw cosines crowd into a narrow band.
+"""
 
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from memory.domain.claims import day_end, day_start
+from memory.domain.dates import find_dates
+from memory.domain.words import fold_case
 from memory.graph.search import Found
+from memory.recall.recipes import Query, Weights
 
-# Nearness multiplies relevance, so it reorders what fits the query and cannot promote what does not.
-BY_DISTANCE = {0: 0.2, 1: 0.1, None: 0.0}
-IN_SCOPE = 0.1
-ADJACENT = 1.0
+SEEDS = 40
+SITTING = 10
+"""How many messages on each side count as the same conversation."""
+# What a message passes on to those beside it. A question passes more to the next one, which answers it.
+AFTER, AFTER_A_QUESTION, BEFORE, TO_ITS_SITTING = (0.25, 0.25), (0.75, 0.25), (0.25, 0.125), 0.25
+TOLD_WITHIN = 7 * 86_400
+"""What happened on a day is often told of in the days after it."""
+LEAST_PEAK, LEAST_DEVIATION = 3.0, 0.02
 
 
-def rank(found: Sequence[Found], scopes: Collection[str]) -> list[Found]:
-    best = max((hit.keyword for hit in found), default=0) or 1
-    cosines = [hit.similarity for hit in found if hit.similarity is not None]
-    low, high = min(cosines, default=0), max(cosines, default=0)
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    similarity: float | None
 
-    def score(hit: Found) -> float:
-        # Cosines crowd into a narrow band, so only their spread among the candidates says anything.
-        meaning = 0 if hit.similarity is None else (hit.similarity - low) / max(high - low, 0.1)
-        relevance = hit.keyword / best + meaning + ADJACENT * hit.adjacent
-        return relevance * (1 + BY_DISTANCE[hit.distance] + IN_SCOPE * (hit.scope in scopes))
 
-    return sorted(found, key=score, reverse=True)
+def rank(found: Found, query: Query, centres: Collection[str], weights: Weights, now: datetime) -> list[Hit]:
+    if not found.rows:
+        return []
+    mirror, own = found.mirror, _relevance(found, weights)
+    context = _context(found, own) if weights.neighbours else {}
+    rows = np.array(list(dict.fromkeys([*found.rows, *context])))
+    scores = own[rows] + weights.neighbours * np.array([context.get(row, 0) for row in rows.tolist()])
+    text = fold_case(query.text)
+    named = [code for name, codes in mirror.names.items() if _names(text, name) for code in codes]
+    scores += weights.speaker * np.isin(mirror["owner"][rows], named)
+    said = mirror["since"][rows]
+    for when in find_dates(query.text, now.astimezone(ZoneInfo(query.zone)), "past")[:1] if weights.time else ():
+        first, last = day_start(when.first, query.zone).timestamp(), day_end(when.last, query.zone).timestamp()
+        scores += weights.time * ((first <= said) & (said <= last + TOLD_WITHIN))
+    # Nearness multiplies relevance, so it reorders what fits the query and cannot promote what does not.
+    in_scope = np.array([mirror.scopes[row] in query.scopes for row in rows.tolist()])
+    nearness = 2 - mirror.distances(centres, rows, found.admitted) + in_scope
+    scores += np.maximum(scores, 0) * weights.distance * nearness
+    cosines = np.full(len(rows), np.nan) if found.similarity is None else found.similarity[rows]
+    order = np.lexsort((-said, -scores)).tolist()
+    return [Hit(mirror.ids[rows[n]], None if np.isnan(cosines[n]) else float(cosines[n])) for n in order]
+
+
+def _relevance(found: Found, weights: Weights) -> np.ndarray:
+    """By row. The best keyword match counts as much as the best vector."""
+    scores, peak = np.zeros(len(found.admitted), np.float32), LEAST_PEAK
+    if found.similarity is not None:
+        mean, deviation = found.usual
+        meaning = np.nan_to_num((found.similarity - mean) / max(deviation, LEAST_DEVIATION), copy=False)
+        peak = max(peak, float(meaning.max()))
+        scores += weights.vectors * meaning
+    if found.keyword is not None and (best := float(found.keyword.max())):
+        scores += weights.keywords * peak / best * found.keyword
+    scores[found.adjacent] += peak / 2
+    return scores
+
+
+def _context(found: Found, own: np.ndarray) -> dict[int, float]:
+    passed, sitting = defaultdict[int, float](float), dict[int, float]()
+    asks = found.mirror["asks"]
+    for seed in sorted(found.rows, key=lambda row: -own[row])[:SEEDS]:
+        if (score := float(own[seed])) <= 0:
+            break
+        sitting.setdefault(seed, score)
+        for step, shares in ((1, AFTER_A_QUESTION if asks[seed] else AFTER), (-1, BEFORE)):
+            for distance, row in enumerate(found.mirror.around(seed, step, SITTING, found.admitted)):
+                sitting.setdefault(row, score)  # seeds come best first
+                passed[row] += score * shares[distance] if distance < len(shares) else 0
+    # Sharing a sitting lifts a message that is relevant itself, or next to one that is. It admits no other.
+    return {row: passed[row] + TO_ITS_SITTING * best for row, best in sitting.items() if passed[row] or own[row] > 0}
+
+
+def _names(text: str, name: str) -> bool:
+    """By the whole name or its first word. A Korean particle may follow it."""
+    first = name.partition(" ")[0]
+    return len(first) > 1 and first in text and bool(re.search(rf"(?<!\w){re.escape(first)}(?![a-z])", text))

@@ -7,17 +7,36 @@ from memory.domain.claims import Kind
 
 
 @dataclass(frozen=True)
+class Weights:
+    """How much each stage of the ranking counts."""
+
+    keywords: float = 0.5
+    vectors: float = 0.5
+    neighbours: float = 1
+    distance: float = 0.1
+    speaker: float = 0
+    """For a question: what a person whom it names has said."""
+    time: float = 0
+    """For a question: what was said at the time that it names."""
+
+
+FOR_A_QUESTION = Weights(speaker=2, time=2)
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
     limit: int
     tokens: int
     """How much of a prompt its evidence may take."""
     kinds: frozenset[str] | None = None
+    weights: Weights = Weights()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Query:
     text: str
+    zone: str = "UTC"
     people: tuple[str, ...] = ()
     """What lies near these people in the graph ranks higher."""
     tasks: tuple[str, ...] = ()
@@ -32,8 +51,8 @@ class Query:
 
 _TALK = frozenset({"said", *Kind} - {Kind.EVENT, Kind.PROFILE, Kind.FINDING})
 
-ANSWER = Recipe("answer", limit=16, tokens=4000)
-CONTEXT = Recipe("context", limit=50, tokens=2000)
+ANSWER = Recipe("answer", limit=16, tokens=4000, weights=FOR_A_QUESTION)
+CONTEXT = Recipe("context", limit=50, tokens=2000, weights=FOR_A_QUESTION)
 PLAN = Recipe("plan", limit=8, tokens=4000, kinds=_TALK)
 LOG = Recipe("log", limit=8, tokens=6000, kinds=_TALK)
 REVIEW = Recipe("review", limit=16, tokens=3000, kinds=_TALK)

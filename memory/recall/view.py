@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import batched
 
 import structlog
 
@@ -13,9 +14,9 @@ from memory.domain.facts import Fact
 from memory.domain.fold import Folded, fold
 from memory.domain.words import keywords
 from memory.graph import GraphError
-from memory.graph.index import BATCH, Index
+from memory.graph.index import Index
 from memory.graph.ontology import node_id
-from memory.graph.search import Admits, Found, find
+from memory.graph.search import Found, find
 from memory.graph.store import Store
 from memory.journal.database import Database
 from memory.journal.gate import Gate, Ids
@@ -23,11 +24,12 @@ from memory.journal.strands import strands, strands_through
 from memory.learn.redact import redact
 from memory.ports import Clock, Embedder, EmbedderDownError
 from memory.recall.evidence import Evidence, Said, distinct, identity, resolve, shown_words
-from memory.recall.ranking import rank
+from memory.recall.ranking import Hit, rank
 from memory.recall.recipes import Query, Recipe
 from memory.recall.relevance import relevant
 
 QUERY_CHARACTERS = 2000
+CANDIDATES = 60
 
 log = structlog.get_logger()
 
@@ -108,7 +110,10 @@ class View(Gate):
         true_at, known_at = query.true_at or self._clock(), query.known_at or self._clock()
         text, embedder = redact(query.text[:QUERY_CHARACTERS].encode(errors="replace").decode()), self._search.embedder
         try:
-            vector, by_keyword = (await embedder.embed([text]))[0] if embedder and text.strip() else None, False
+            vector, by_keyword = (
+                (await embedder.embed([text]))[0] if embedder and recipe.weights.vectors and text.strip() else None,
+                False,
+            )
         except EmbedderDownError:
             vector, by_keyword = None, True
         for attempt in (1, 2):  # the second one restarts a server that has died
@@ -119,9 +124,21 @@ class View(Gate):
                 log.warning("search failed", cause=str(error), attempt=attempt)
         else:
             return Recall(searched=False, complete=False)
-        found = rank(found, query.scopes)
-        resolved = await resolve(self, [hit.id for hit in found], true_at, known_at)
-        pairs = [(item, hit) for hit in found for item in resolved.get(hit.id, ())]
+        centres = [
+            *(node_id("Task", ref) for ref in query.tasks),
+            *(node_id("Person", person) for person in query.people),
+            *(node_id("Repository", name) for name in query.repositories),
+        ]
+        ranked, pairs = (
+            rank(found, replace(query, text=text), centres, recipe.weights, true_at),
+            list[tuple[Evidence, Hit]](),
+        )
+        # A message and its claims are separate edges that become one piece of evidence, and the gate drops some.
+        for hits in batched(ranked, recipe.limit * 2):
+            resolved = await resolve(self, [hit.id for hit in hits], true_at, known_at)
+            pairs += [(item, hit) for hit in hits for item in resolved.get(hit.id, ())]
+            if len(distinct((item for item, _ in pairs), without)) >= recipe.limit:
+                break
         similarity = {identity(item): hit.similarity for item, hit in reversed(pairs) if hit.similarity}
         return Recall(
             distinct((item for item, _ in pairs), without)[: recipe.limit],
@@ -132,28 +149,19 @@ class View(Gate):
 
     async def _find(
         self, recipe: Recipe, query: Query, vector: list[float] | None, true_at: datetime, known_at: datetime
-    ) -> tuple[list[Found], bool]:
-        search, text = self._search, query.text
-        lag = await search.index.lag()
-        if 0 < lag <= BATCH:
-            await search.index.catch_up(scrub=False)
-        admits = Admits(
-            places=sorted(self.viewer.places),
-            since=query.since.timestamp() if query.since else -1e12,
-            until=min(query.until or true_at, true_at).timestamp(),
-            known=known_at.timestamp(),
-            embedder=search.embedder.name if search.embedder else "",
-            kinds=None if recipe.kinds is None else sorted(map(str, recipe.kinds)),
+    ) -> tuple[Found, bool]:
+        mirror, complete = await self._search.index.mirror()
+        admitted = (
+            mirror["alive"] & mirror.among("place", self.viewer.places) & (mirror["known"] <= known_at.timestamp())
         )
-        tasks = [node_id("Task", ref) for ref in query.tasks]
-        centres = [
-            *tasks,
-            *(node_id("Person", person) for person in query.people),
-            *(node_id("Repository", name) for name in query.repositories),
-        ]
-        # A message and its claims are separate edges, which collapse into one piece of evidence.
-        found = await find(search.store, text, vector, admits, around=tasks, centres=centres, limit=recipe.limit * 4)
-        return found, lag <= BATCH
+        admitted &= mirror["since"] <= min(query.until or true_at, true_at).timestamp()
+        if query.since:
+            admitted &= mirror["since"] >= query.since.timestamp()
+        if recipe.kinds is not None:
+            admitted &= mirror.among("kind", recipe.kinds)
+        found = Found(mirror, admitted, each=max(CANDIDATES, recipe.limit * 2))
+        around = [node_id("Task", ref) for ref in query.tasks]
+        return await find(self._search.store, found, query.text, vector, around), complete
 
     def _fold(self, claims: list[Claim], true_at: datetime, known_at: datetime | None) -> Folded:
         heard = (claim for claim in claims if (claim.owner.id, claim.kind) not in self.viewer.muted)
