@@ -41,6 +41,8 @@ SUBCOMMANDS = {
     "retention": ("retention|보관 ?기간", r"(?:\S+ )?(?:\d+ ?\w*|off|끄기)"),
     "export_mine": ("export(?: my data)?|(?:내 데이터 )?내보내기", ""),
     "compact": ("compact|기억 정리", ""),
+    "token": ("token|토큰", "revoke|폐기"),
+    "waiting": ("waiting|대기 목록", ""),
 }
 _FORGET = pattern(
     r"(?:please )?/?forget(?: (?:about )?(?P<after>.+))?|(?P<before>.*?) ?잊(?:어|어 ?줘|어 ?주세요|어버려|기)"

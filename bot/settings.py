@@ -69,6 +69,10 @@ class Settings(BaseSettings):
     """Reserved for PostgreSQL, which is not supported yet. The journal is SQLite, in the data folder."""
     daybook_embedder: Annotated[Literal["local", "off"], _LOWER] = "local"
     """`local` downloads a 223 MB model once. With `off`, search is by keyword."""
+    daybook_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    """The port of the HTTP API and of MCP over HTTP. Unset: neither is served."""
+    daybook_http_host: str = "127.0.0.1"
+    """The address that they listen on. Beyond loopback, put a proxy with TLS in front."""
 
 
 def load_settings() -> Settings:

@@ -79,6 +79,28 @@ def reindex() -> None:
     running.run(running.reindex)
 
 
+@app.command()
+def mcp(
+    user: User = LOCAL_USER,
+    http: Annotated[bool, typer.Option("--http", help="Serve MCP and the HTTP API on DAYBOOK_HTTP_PORT.")] = False,
+) -> None:
+    """Serve memory to an AI tool, as an MCP server on standard input and output."""
+    from bot.cli import running, serving
+
+    running.run(serving.mcp_on_http if http else serving.mcp_on_stdio, user, level=logging.INFO)
+
+
+@app.command()
+def token(
+    user: User = LOCAL_USER,
+    revoke: Annotated[bool, typer.Option("--revoke", help="End all of this person's tokens.")] = False,
+) -> None:
+    """Print a new token for the HTTP API. It is shown only once."""
+    from bot.cli import running, serving
+
+    running.run(serving.token, user, revoke)
+
+
 def main() -> None:
     try:
         app()

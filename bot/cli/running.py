@@ -76,8 +76,20 @@ async def view_of(daybook: Daybook, user: str) -> View:
     return services.memory.view((await services.access.audience(Destination(user=user))).viewer)
 
 
+@asynccontextmanager
+async def open_http(settings: Settings, daybook: Daybook) -> AsyncIterator[None]:
+    if settings.daybook_http_port is None:
+        yield
+        return
+    from bot.api.http import listening  # FastAPI and the MCP SDK are slow to import
+
+    async with listening(daybook.services, settings.daybook_http_host, settings.daybook_http_port) as port:
+        log.info("listening", host=settings.daybook_http_host, port=port)
+        yield
+
+
 async def serve(settings: Settings) -> None:
-    async with open_bot(settings) as daybook:
+    async with open_bot(settings) as daybook, open_http(settings, daybook):
         with timers(daybook.jobs, wall_clock):
             log.info(
                 "ready",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bot.export import export
 from bot.reply import Attachment, Button, Reply, Row, row, say
 from bot.reply.plain import plain
+from bot.services import Services
 from bot.skills import Request
 from memory.domain.claims import Act, Claim
 from memory.domain.episodes import Episode, Role
@@ -25,17 +26,30 @@ _LAST = pattern(r"|that|this|it|(?:that|this|the last|my last) message|(?:방금
 async def forget(request: Request) -> Reply:
     """A button, whose value names what to forget."""
     kind, _, key = request.argument.partition(":")
-    me, view = request.asker, request.view
     if kind == "me":
         return await _forget_me(request)
     if kind == "message":
-        said = await (await request.services.everywhere()).episodes(ids=[key], speakers=[me.id])
-        kept_privately = await view.episodes(ids=[key], places=[request.own_place])
-        return await _erase(request, said or kept_privately, [])
+        return await _erase(request, await own_message(request, key), [])
+    return await _erase(request, [], await own_claims(request, key))
+
+
+async def own_message(request: Request, key: str) -> list[Episode]:
+    """This episode, if the asker said it or keeps it privately."""
+    said = await (await request.services.everywhere()).episodes(ids=[key], speakers=[request.asker.id])
+    return said or await request.view.episodes(ids=[key], places=[request.own_place])
+
+
+async def own_claims(request: Request, key: str) -> list[Claim]:
+    """The part of this fact that is the asker's to forget."""
     fact = await request.unmuted.fact(key)
-    return await _erase(
-        request, [], [claim for claim in fact.claims if _is_ones_own(claim, fact, request)] if fact else []
-    )
+    return [claim for claim in fact.claims if _is_ones_own(claim, fact, request)] if fact else []
+
+
+async def erase(services: Services, episodes: Sequence[Episode], claims: Sequence[Claim]) -> bool:
+    """False if the graph is down, and still has its copies."""
+    await services.memory.excise(claims)
+    await services.memory.forget([episode.id for episode in episodes])
+    return await services.memory.erase_from_graph()
 
 
 async def forget_words(request: Request) -> Reply:
@@ -98,7 +112,7 @@ async def _forget_me(request: Request) -> Reply:
 
 
 async def _erase(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim]) -> Reply:
-    memory, voice = request.services.memory, request.voice
+    voice = request.voice
     if not episodes and not claims:
         return say(voice("forget.nothing"))
     ids = [episode.id for episode in episodes]
@@ -106,9 +120,7 @@ async def _erase(request: Request, episodes: Sequence[Episode], claims: Sequence
     messages = {e.id for e in episodes if e.role in (Role.STATEMENT, Role.REQUEST) and e.text} | {
         c.episode for c in claims if c.excerpt
     }
-    await memory.excise(claims)
-    await memory.forget(ids)
-    if not await memory.erase_from_graph():
+    if not await erase(request.services, episodes, claims):
         request.note("graph_erasure")
     return Reply(
         (

@@ -7,6 +7,7 @@ from bot.skills.remember import masked, remember
 from bot.skills.report import drafts, standup, worklog
 from bot.skills.review import review
 from bot.skills.today import clean_up, today
+from bot.skills.tokens import token, waiting
 from bot.skills.why import why
 
 _ALL: tuple[Skill, ...] = (
@@ -26,6 +27,7 @@ _ALL: tuple[Skill, ...] = (
     consent.retention,
     editing.home, editing.search, editing.searched, editing.add, editing.added, editing.merge, editing.merged,
     editing.compact,
+    token, waiting,
 )  # fmt: skip
 
 SKILLS: dict[str, Skill] = {skill.__name__: skill for skill in _ALL} | {"more": today}

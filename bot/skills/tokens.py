@@ -1,0 +1,34 @@
+"""A person's API tokens, and the review of what programs wrote with them."""
+
+from dataclasses import replace
+
+from bot.api import tokens
+from bot.reply import Reply, row, say
+from bot.skills import Request
+from bot.skills.home.facts import PAGE, waiting_claims
+from bot.skills.remember import waiting_row
+
+REVOKE = ("revoke", "폐기")
+
+
+async def token(request: Request) -> Reply:
+    services, voice, to, me = request.services, request.voice, request.to, request.asker.id
+    if request.argument.lower() in REVOKE:
+        return say(voice("token.revoked", count=await tokens.revoke(services, me)))
+    if request.argument or not to.alone:
+        return say(voice("token.usage"))
+    reply = Reply((row("text", voice("token.made")), row("code", await tokens.issue(services, me))))
+    # Past the outbox, which would store it, and ephemeral even in a DM, whose history would.
+    await services.outbox.surface.post(request.episode.id, replace(to, ephemeral=True), reply, again=False)
+    return Reply()
+
+
+async def waiting(request: Request) -> Reply:
+    """The Home's list, for a terminal too."""
+    voice, claims = request.voice, await waiting_claims(request)
+    if not request.to.alone:
+        return say(voice("waiting.privately"))
+    if not claims:
+        return say(voice("waiting.none"))
+    rows = [waiting_row(claim, voice) for claim in claims[::-1][:PAGE]]
+    return Reply((row("text", voice("waiting.some", shown=len(rows), count=len(claims))), *rows))
