@@ -5,16 +5,7 @@ import unicodedata
 from datetime import UTC, date, datetime
 from typing import Annotated, Literal
 
-from pydantic import (
-    AfterValidator,
-    AwareDatetime,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StrictBool,
-    StrictInt,
-)
+from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from bot.context import LEAST_TOKENS
 from memory.domain.claims import Kind
@@ -31,6 +22,14 @@ def _written_out(value: object) -> object:
     return value
 
 
+def _number(value: object) -> object:
+    """As JSON Schema has it: 10.0 is an integer, and "10" and true are not."""
+    if isinstance(value, str | bool):
+        raise ValueError("it must be a number")
+    return value
+
+
+_WHOLE = BeforeValidator(_number)
 Moment = Annotated[
     AwareDatetime, BeforeValidator(_written_out), AfterValidator(lambda at: min(max(at, EARLIEST), LATEST))
 ]
@@ -73,13 +72,13 @@ class AsOf(Shape):
 
 
 class Paged(AsOf):
-    limit: StrictInt = Field(50, ge=1, le=200)
-    offset: StrictInt = Field(0, ge=0)
+    limit: Annotated[int, Field(ge=1, le=200), _WHOLE] = 50
+    offset: Annotated[int, Field(ge=0, le=1_000_000_000), _WHOLE] = 0
 
 
 class SearchQuery(AsOf):
     query: Words
-    limit: StrictInt = Field(10, ge=1, le=50)
+    limit: Annotated[int, Field(ge=1, le=50), _WHOLE] = 10
 
 
 class FactsQuery(Paged):
@@ -96,7 +95,7 @@ class CommitmentsQuery(Paged):
 
 class ContextQuery(AsOf):
     topic: Phrase = ""
-    max_tokens: StrictInt = Field(2000, ge=LEAST_TOKENS, le=50_000)
+    max_tokens: Annotated[int, Field(ge=LEAST_TOKENS, le=50_000), _WHOLE] = 2000
 
 
 class Unwanted(Shape):
