@@ -7,6 +7,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from memory.domain.episodes import Episode, Person, digest, scope
+from memory.domain.findings import Remark, Reviewed
 
 
 class Kind(StrEnum):
@@ -98,6 +99,8 @@ class Reading:
     """The id of a claim of the fact that this one continues."""
     other: str | None = None
     """For a link, the newer of the two facts. `about` is the older."""
+    facet: str = ""
+    """Tells apart values on one subject that hold side by side, and so do not replace each other."""
     relation: tuple[str, str] | None = None
     """For a typed relation from the subject: its type and its object, such as `("serves", "trusted notes")`."""
     borrowed: tuple[str, ...] = ()
@@ -113,6 +116,7 @@ class Reading:
     counterpart: Person | None = None
     """The other side of a handover."""
     confidence: Literal["high", "medium", "low"] = "high"
+    review: Remark | Reviewed | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

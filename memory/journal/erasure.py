@@ -68,16 +68,16 @@ async def _bury(connection: AsyncConnection, episode_ids: Collection[str]) -> No
 
 
 async def _recall_copies(connection: AsyncConnection, sources: Collection[str]) -> None:
-    """A run loses the answer that it gave, and a claim falls back on its own message's words."""
+    """A run loses the answer that it gave, a finding goes, and a claim falls back on its own message's words."""
     users = set(await connection.scalars(uses.delete().where(uses.c.source.in_(sources)).returning(uses.c.episode)))
     for episode in await read_episodes(connection, episodes.c.id.in_(users)):
-        if episode.role is Role.ACTION:
+        if episode.role is Role.ACTION and not set(sources).isdisjoint(episode.uses):
             await _bury(connection, [episode.id])
             continue
         made = await read_claims(connection, claims.c.episode == episode.id)
-        await put_claims(
-            connection, [claim.in_its_own_words() for claim in made if not set(sources).isdisjoint(claim.borrowed)]
-        )
+        copies = [claim for claim in made if not set(sources).isdisjoint(claim.borrowed)]
+        await connection.execute(claims.delete().where(claims.c.id.in_([claim.id for claim in copies])))
+        await put_claims(connection, [claim.in_its_own_words() for claim in copies if episode.role is Role.STATEMENT])
         await touch(
             connection, episode.id, body=body_of(replace(episode, text="") if episode.role is Role.RUN else episode)
         )

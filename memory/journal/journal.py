@@ -67,7 +67,7 @@ class Journal:
             }
             await connection.execute(episodes.insert(), row)
             await put_claims(connection, made)
-            await note_uses(connection, episode.id, episode.uses)
+            await note_uses(connection, episode.id, (*episode.uses, *(key for claim in made for key in claim.borrowed)))
         if stored:
             await self.database.scrub()
         return True
@@ -121,6 +121,12 @@ class Journal:
                 moved = await read_claims(connection, claims.c.episode == episode.id)
                 await put_claims(connection, [replace(claim, place=place) for claim in moved])
                 await touch(connection, episode.id, place=place, body=body_of(replace(episode, place=place)))
+
+    async def log_verdict(self, key: str, kind: str, person: str, verdict: str, now: datetime) -> None:
+        """For a candidate that was judged before it was stored."""
+        await self.database.write(
+            verdicts.insert().values(claim=key, kind=kind, person=person, verdict=verdict, at=now)
+        )
 
     async def verdict_counts(self, person: str) -> dict[tuple[str, str], int]:
         """By kind and verdict."""
