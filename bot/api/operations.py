@@ -23,7 +23,7 @@ from memory.domain.claims import Dated, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks
-from memory.learn.dating import dated, dates_in, lean_of, names_an_end
+from memory.learn.dating import dates_in, lean_of, placed
 from memory.learn.redact import redact
 from memory.recall.evidence import identity
 from memory.recall.recipes import ANSWER, Query
@@ -64,7 +64,7 @@ async def add_episode(caller: Caller, new: shapes.NewEpisode) -> shapes.Added:
         return shapes.Added(id=None, status="declined", masked=episode.masked)
     reading = Reading(kind=Kind(new.kind), text=text, excerpt=text, subject=text, owner=me, tasks=find_tasks(text))
     if dates := dates_in(words, episode, lean_of(reading)):
-        reading = dated(reading, dates[-1], until=names_an_end(words, dates[-1]))
+        reading = placed(reading, dates[-1], words, episode)
     elif words.strip():
         reading = replace(reading, when=Dated(words.strip()))
     fresh = await services.memory.record(episode, [reading], waits=True)

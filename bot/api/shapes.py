@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
-from bot.context import LEAST_TOKENS
 from memory.domain.claims import Kind
 from memory.domain.commitments import Status
 
@@ -95,7 +94,7 @@ class CommitmentsQuery(Paged):
 
 class ContextQuery(AsOf):
     topic: Phrase = ""
-    max_tokens: Annotated[int, Field(ge=LEAST_TOKENS, le=50_000), _WHOLE] = 2000
+    max_tokens: Annotated[int, Field(ge=100, le=50_000), _WHOLE] = 2000
 
 
 class Unwanted(Shape):
