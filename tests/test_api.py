@@ -196,6 +196,14 @@ async def test_one_person_uses_stdio_with_no_slack():
         assert [hit["fact"]["kind"] for hit in found.structured_content["hits"]] == ["decision"]
 
 
+async def test_stdio_prints_only_its_protocol_and_stops_cleanly_on_a_signal():
+    server = await start("mcp")
+    server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+    answer = await server.stdout.readline()
+    server.terminate()
+    assert (await server.wait(), await server.stdout.read(), json.loads(answer)["id"]) == (0, b"", 1)
+
+
 async def test_http_runs_without_slack_and_a_port_in_use_is_one_line():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
