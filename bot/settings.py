@@ -81,6 +81,10 @@ class Settings(BaseSettings):
     """For the `voyage` embedder."""
     voyage_base_url: Url = "https://api.voyageai.com/v1"
     """Voyage's API."""
+    daybook_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    """The port of the HTTP API and of MCP over HTTP. Unset: neither is served."""
+    daybook_http_host: str = "127.0.0.1"
+    """The address that they listen on. Beyond loopback, put a proxy with TLS in front."""
 
 
 def load_settings() -> Settings:
