@@ -201,6 +201,8 @@ def viz(
     from bot.cli import picturing, running
 
     running.run(picturing.viz, out, user, home)
+
+
 @app.command()
 def mcp(
     user: User = LOCAL_USER,
