@@ -73,3 +73,15 @@ def test_peoples_text_stays_text_through_markdown():
         back = from_markdown(to_markdown(rows))
         assert [(line.style, line.text) for line in back] == [(line.style, line.text) for line in rows]
         assert {span.url for span in back[1].spans} == {"", "https://example.com/1"}
+
+
+async def test_a_draft_offers_to_share_a_private_move_and_never_loses_an_edit_silently(team):
+    await team.mention("U1", "I'll fix the cache by Thursday")
+    await team.say("U1", "I'm moving the cache to March 11 because of my hospital visit")
+    await team.say("U1", "/worklog")
+    draft = await team.click("U1", "destination", form={"channel": "C1"})
+    assert "share" in draft.buttons and "hospital" not in draft
+    await team.click("U1", "edit_report", form={"text": "My own words"})
+    assert "your edit is not in it" in await team.click("U1", "translate")
+    await team.click("U1", "edit_report", '"edited":true')
+    assert team.slack.modals["U1"]["blocks"][0]["element"]["initial_value"] == "My own words"

@@ -74,7 +74,14 @@ PROMISE, MOVE, REPORT, DROP = (f"commitment/{act}" for act in ("assert", "move",
         ("배포는 월요일로 미룰게요", (MOVE, "배포", "03-09")),
         ("I'm on leave, back on Monday", ("state/assert", "on leave", "03-09")),
         ("I'll ship the export next sprint Friday", (PROMISE, "ship the export Friday", None)),
-        ("Blockers: no access to prod", ("state/assert", "Blockers: no access to prod", "03-02")),
+        ("Blockers: no access to prod", ("state/assert", "Blockers: no access to prod", "03-09")),
+        ("I'm taking tomorrow off", ("state/assert", "taking off", "03-03")),
+        ("I'll be out on Friday", ("state/assert", "out", "03-06")),
+        ("I'm stuck on the SSO cert", ("state/assert", "stuck on the SSO cert", None)),
+        ("인증서 발급에서 막혔어요", ("state/assert", "인증서 발급에서 막혔어요", None)),
+        ("I'm back!", ("state/assert", "back", "03-02")),
+        ("I'll publish the notes after acme/web#1 is merged", (PROMISE, "publish the notes", None)),
+        ("acme/web#1 머지 후에 안내 페이지를 공개할게요", (PROMISE, "안내 페이지 공개", None)),
         ("나는 결제팀이야", ("profile/assert", "결제팀", None)),
     ],
 )
@@ -155,7 +162,7 @@ def test_a_stand_up_gives_a_claim_per_item_and_mondays_yesterday_is_friday():
     assert read("어제: 정산 배치 수정 / 오늘: 쿠폰 API 배포 예정 / 블로커: QA") == [
         (REPORT, "정산 배치 수정", "02-27"),
         (PROMISE, "쿠폰 API 배포", "03-02"),
-        ("state/assert", "블로커: QA", "03-02"),
+        ("state/assert", "블로커: QA", "03-09"),
     ]
     assert read("*Yesterday*\n- worked on the export\n- fixed login\n*Today*\n1. write docs\nBlockers: none") == [
         (REPORT, "fixed login", "02-27"),

@@ -117,3 +117,54 @@ async def test_after_ten_weeks_today_is_still_short_and_the_rest_is_one_press_aw
     assert "over 14 days" not in await team.say("U1", "/today")
     await team.click("U1", "undo")
     assert "over 14 days" in await team.say("U1", "/today")
+
+
+async def test_a_state_is_leave_only_if_that_is_what_it_says_of_the_person(smart):
+    away = ["taking tomorrow off", "on parental leave", "out sick", "오후 반차", "여름 휴가 중", "on vacation in Jeju"]
+    working = [
+        "working on the holiday pricing banner",
+        "on the leave request form",
+        "휴가 신청 API 개발 중",
+        "out of ideas",
+    ]
+    for words in (*away, *working):
+        smart.claude.reads(claim(f"{words}, tomorrow", kind="state", text=words, when="tomorrow"))
+        await smart.mention("U1", f"{words}, tomorrow")
+    out = await smart.mention("U3", "anyone out tomorrow?")
+    assert [words for words in (*away, *working) if words in out] == away
+
+
+async def test_leave_warns_of_targets_in_it_and_ends_on_return_and_a_half_day_keeps_the_morning(team):
+    await team.play(users=[{"id": "U1", "morning": "09:00"}, {"id": "U2", "morning": "09:00"}])
+    await team.mention("U1", "I'll write the runbook by Thursday")
+    assert "write the runbook: Thu, Mar 5 falls in" in await team.mention("U1", "I'm on leave Tue-Fri")
+    await team.mention("U2", "금요일까지 정산 배치를 수정하겠습니다")
+    await team.mention("U2", "내일 오후 반차입니다")
+    assert [reply.user for reply in (await team.step(job="morning", at="03-03 09:00")).all] == ["U2"]
+    assert "(2)" in await team.mention("U3", "who is out?")
+    await team.mention("U1", "I'm back", at="03-04 10:00")
+    assert "(0)" in await team.mention("U3", "who is out this Wednesday?")
+    assert len(await team.step(job="morning", at="03-05 23:30")) == 0
+
+
+async def test_a_blocker_lasts_until_the_next_stand_up_its_merge_or_a_week(team):
+    await team.github(5, title="New schema", author="minji")
+    await team.say("U1", "Today: pairing / Blockers: waiting on acme/web#5", "C2")
+    await team.say("U2", "오늘: 배포 / 블로커: 휴가 신청 API 장애", "C2")
+    await team.say("U3", "I'm blocked on the SSO cert", "C2")
+    assert "(0)" in await team.mention("U3", "who is out?")
+    assert "(3)" in await team.mention("U3", "who is blocked?", at="03-03 08:00")
+    (news,) = (await team.github(5, state="merged")).all
+    assert news.user == "U1"
+    await team.say("U2", "오늘: 문서 정리", "C2", at="03-03 09:00")
+    left = await team.mention("U3", "who is blocked?")
+    assert "(1)" in left and "SSO cert" in left
+    assert "(0)" in await team.mention("U3", "who is blocked?", at="03-11 09:00")
+
+
+async def test_a_list_has_a_translation_beside_words_in_the_other_language(smart):
+    await smart.github(5, title="썸네일 캐시", author="minji", reviewers=["sam"])
+    smart.claude.will("Translations", {"texts": ["Thumbnail cache"]})
+    assert "(Thumbnail cache)" in await smart.say("U1", "what did I miss?")
+    await smart.say("U1", "who is blocked?")
+    assert len(smart.claude.prompts("Translations")) == 1

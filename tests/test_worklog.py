@@ -58,3 +58,14 @@ async def test_the_prompt_holds_the_work_and_only_that_periods_talk(smart):
     prompt = smart.claude.asked[-1].text
     assert "Cache thumbnails" in prompt and "twice as fast" in prompt and "winter" not in prompt
     assert "7 changes" not in log and "done: 1" in log
+
+
+async def test_this_week_carries_what_is_open_and_a_past_week_keeps_what_was_due_then(team):
+    await team.github(1, title="Long runner", author="sam")
+    for words in ("write the runbook by Tuesday", "clean the logs", "fix the cache by Thursday"):
+        await team.say("U1", f"I'll {words}")
+    await team.say("U1", "I finished the runbook", at="03-10 10:00")
+    now = await team.say("U1", "/worklog")
+    assert all(words in now for words in ("done: 1", "In progress (2)", "Long runner", "clean the logs", "the cache"))
+    past = await team.say("U1", "/worklog last week")
+    assert "settled later (1)\n• write the runbook" in past and "Reported, not yet seen" not in past

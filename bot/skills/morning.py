@@ -9,7 +9,7 @@ import holidays
 from bot.reply import Reply, row, say
 from bot.reply.plain import plain, task_link
 from bot.skills import Request
-from bot.skills.team import blockers, catch_up
+from bot.skills.team import catch_up, stated_blockers
 from bot.skills.today import Item, just_back, plan, plan_reply
 from memory.domain.absence import leaves
 from memory.domain.claims import Kind
@@ -29,7 +29,7 @@ async def welcome(request: Request) -> Reply:
 async def morning(request: Request) -> Reply:
     """Empty, and so unsent, on leave and when there is nothing to say."""
     me, today, people = request.asker.id, request.voice.today, request.services.people
-    if leaves(await request.view.facts([Kind.STATE], [me], history=True), today, today):
+    if leaves(await request.view.facts([Kind.STATE], [me], history=True), today, today, half_days=False):
         return Reply()
     items, asked = await plan(request), (await people.get(me)).asked_about
 
@@ -55,16 +55,17 @@ async def unblocked(request: Request) -> Reply:
         for f in promises
         if f.commitment and f.commitment.is_open and f.commitment.wait and ref in f.commitment.wait.blockers
     ]
-    waited += [state for state in await blockers(request, me) if ref in state.first.tasks]
-    tasks = await request.view.tasks(refs=[ref], states=["merged", "closed"])
+    waited += [state for state in await stated_blockers(request.view, voice.today, me) if ref in state.first.tasks]
+    tasks = await request.view.tasks(refs=[ref], states=["merged", "closed", "abandoned"])
     if not waited or not tasks:
         return Reply()
-    news = row("text", task_link(tasks[0]), f" · {voice(f'task.{tasks[0].state}')}. {voice('team.unblocked')}")
+    sequel = voice("team.abandoned" if tasks[0].state == "abandoned" else "team.unblocked")
+    news = row("text", task_link(tasks[0]), f" · {voice(f'task.{tasks[0].state}')}. {sequel}")
     return Reply((news, *(plain(fact, voice, named=False) for fact in waited)), tuple(map(identity, waited)))
 
 
 async def morning_hour(request: Request) -> Reply:
-    voice, people, words = request.voice, request.services.people, request.argument.lower()
+    voice, people, words = request.voice, request.services.people, request.argument.lower().removeprefix("at ")
     if words in ("off", "끄기"):
         await people.set(request.asker.id, morning=None)
         return say(voice("morning.off"))

@@ -1,16 +1,18 @@
 """What goes with a promise in a reply: its buttons and its warnings. A press is checked against who pressed."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from bot.reply import Button, Row, row
 from bot.reply.catalogue import Voice
-from bot.reply.plain import links
+from bot.reply.plain import LINE, links
 from bot.skills import Request
 from memory.domain.absence import days_of, leaves
 from memory.domain.claims import Act, Claim, Kind
 from memory.domain.commitments import Commitment, Status
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
+from memory.domain.words import shorten
 
 
 def promise_buttons(fact: Fact, voice: Voice) -> tuple[Button, ...]:
@@ -38,17 +40,17 @@ def unshared_move(fact: Fact, private: str) -> Claim | None:
 
 
 async def leave_warnings(request: Request, facts: Sequence[Fact], involved: Sequence[Person] = ()) -> list[Row]:
-    """For each target that falls in the leave of its owner, or of someone whom the message names."""
-    rows = []
-    for fact in facts:
+    """For each target in the leave of its owner, or of someone whom the message names, whichever came first."""
+    voice, rows = request.voice, []
+    leaving = [fact.owner.id for fact in leaves(list(facts), voice.today, date.max)]
+    standing = [f for f in await request.view.facts([Kind.COMMITMENT], leaving) if f not in facts] if leaving else []
+    for fact in (*facts, *standing):
         if fact.commitment and fact.commitment.is_open and (day := fact.commitment.target.day):
-            states = await request.view.facts([Kind.STATE], [p.id for p in (fact.owner, *involved)], history=True)
+            people = [person.id for person in (fact.owner, *involved)]
+            states = list(facts) if fact in standing else await request.view.facts([Kind.STATE], people, history=True)
             for leave in leaves(states, day, day):
-                warning = request.voice(
-                    "team.on_leave",
-                    date=request.voice.day(day),
-                    name=leave.owner.name,
-                    period=request.voice.period(*days_of(leave)),
-                )
-                rows.append(row("note", warning, *links(leave, request.voice)))
+                period = voice.period(*days_of(leave))
+                warning = voice("team.on_leave", date=voice.day(day), name=leave.owner.name, period=period)
+                which = f"{shorten(fact.text, LINE)}: " if fact in standing else ""
+                rows.append(row("note", which, warning, *links(fact if which else leave, voice)))
     return rows

@@ -8,41 +8,54 @@ from bot.reply import Reply, Row, row, say
 from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.answer.lookups import changed_since
-from memory.domain.absence import days_of, is_blocker, leaves
+from bot.skills.translating import translated
+from memory.domain.absence import blocking, days_of, leaves
 from memory.domain.claims import Act, Kind, day_start
+from memory.domain.commitments import Status
 from memory.domain.dates import find_dates
+from memory.domain.episodes import Role
 from memory.domain.facts import Fact
+from memory.domain.tasks import Task
+from memory.learn.standup import HEADING
 from memory.learn.vocabulary import pattern
-from memory.recall.evidence import Evidence, identity
+from memory.recall.evidence import identity
+from memory.recall.view import View
 
 MOST_ROWS = 30
 RECENT_LEAVE = timedelta(days=14)
-_MINE = pattern(r"\b(?:i|my|me)\b", r"(?:^|\s)(?:내|제|내가|제가)\s")
+_MINE = pattern(r"\b(?:i|my|(?<!show )(?<!tell )me)\b", r"(?:^|\s)(?:내|제|내가|제가)\s")
+_OVERDUE = pattern(r"overdue|past due", r"(?:마감|기한)이? ?지난(?! ?[주달])")
+
+Section = tuple[str, Sequence[Fact | Task]]
 
 
 async def due(request: Request) -> Reply:
-    period = _period(request)
+    voice, period = request.voice, _period(request)
     owners = [request.asker.id] if _MINE.search(request.argument) else None
     found = [
         fact for fact in await _open_promises(request, owners) if not period or period[0] <= _target(fact) <= period[1]
     ]
-    title = request.voice("team.due", period=request.voice.period(*period)) if period else request.voice("team.open")
-    return _listing(request, title, sorted(found, key=_target))
+    title = voice("team.due", period=voice.period(*period)) if period else voice("team.open")
+    if _OVERDUE.search(request.argument):
+        title, found = voice("worklog.unconfirmed"), [fact for fact in found if fact.status is Status.UNCONFIRMED]
+    return await _listing(request, (title, sorted(found, key=_target)))
 
 
 async def blocked(request: Request) -> Reply:
     waiting = [fact for fact in await _open_promises(request) if fact.commitment and fact.commitment.condition]
-    return _listing(request, request.voice("team.blocked"), [*waiting, *await blockers(request)])
+    stated = await blockers(request.view, request.voice.today)
+    return await _listing(request, (request.voice("team.blocked"), [*waiting, *stated]))
 
 
 async def out(request: Request) -> Reply:
-    period = _period(request) or (request.voice.today, request.voice.today)
+    voice = request.voice
+    period = _period(request) or (voice.today, voice.today)
     states = await request.view.facts([Kind.STATE], history=True)
-    return _listing(request, request.voice("team.out", period=request.voice.period(*period)), leaves(states, *period))
+    return await _listing(request, (voice("team.out", period=voice.period(*period)), leaves(states, *period)))
 
 
 async def waiting_on_me(request: Request) -> Reply:
-    return _listing(request, request.voice("team.waiting_on_me"), await _waiting_on(request))
+    return await _listing(request, await _waiting_on(request))
 
 
 async def lateness(request: Request) -> Reply:
@@ -64,24 +77,34 @@ async def catch_up(request: Request) -> Reply:
             return any(claim.said_at >= since and claim.speaker != request.asker for claim in moves)
         return fact.kind is Kind.DECISION and not fact.replaced_by and fact.claims[-1].said_at >= since
 
-    changed = _listing(
-        request,
-        voice("team.changed", date=voice.day(first)),
-        [fact for fact in await changed_since(request, since) if matters(fact)],
-    )
-    waiting = await waiting_on_me(request)
-    return Reply(changed.rows + waiting.rows, changed.shown + waiting.shown)
+    changed = [fact for fact in await changed_since(request, since) if matters(fact)]
+    return await _listing(request, (voice("team.changed", date=voice.day(first)), changed), await _waiting_on(request))
 
 
 async def last_leave(request: Request, within: timedelta) -> Fact | None:
     """The asker's latest absence that is over, if it ended this recently."""
     today, states = request.voice.today, await request.view.facts([Kind.STATE], [request.asker.id], history=True)
-    over = (fact for fact in leaves(states, today - within, today) if days_of(fact)[1] < today)
+    over = (fact for fact in leaves(states, today - within, today, half_days=False) if days_of(fact)[1] < today)
     return max(over, key=days_of, default=None)
 
 
-async def blockers(request: Request, owners: list[str] | None = None) -> list[Fact]:
-    return [fact for fact in await request.view.facts([Kind.STATE], owners) if is_blocker(fact, request.voice.today)]
+async def blockers(view: View, today: date, owners: list[str] | None = None) -> list[Fact]:
+    """Without those that waited only for tasks that are finished now."""
+    stated = await stated_blockers(view, today, owners)
+    tasks = await view.tasks(refs={ref for fact in stated for ref in fact.first.tasks}, states=["merged", "closed"])
+    finished = {task.ref for task in tasks}
+    return [fact for fact in stated if not (fact.first.tasks and finished.issuperset(fact.first.tasks))]
+
+
+async def stated_blockers(view: View, today: date, owners: list[str] | None = None) -> list[Fact]:
+    """A blocker stands until its owner's next stand-up, which says it again or leaves it out."""
+    found = blocking(await view.facts([Kind.STATE], owners), today)
+    if not found:
+        return []
+    since = min(fact.claims[-1].said_at for fact in found)
+    said = await view.episodes(speakers=[fact.owner.id for fact in found], roles=[Role.STATEMENT], since=since)
+    standups = [episode for episode in said if HEADING.search(episode.text)]
+    return [f for f in found if not any(e.speaker == f.owner and e.said_at > f.claims[-1].said_at for e in standups)]
 
 
 async def _open_promises(request: Request, owners: list[str] | None = None) -> list[Fact]:
@@ -89,7 +112,7 @@ async def _open_promises(request: Request, owners: list[str] | None = None) -> l
     return [fact for fact in facts if fact.commitment and fact.commitment.is_open]
 
 
-async def _waiting_on(request: Request) -> list[Evidence]:
+async def _waiting_on(request: Request) -> Section:
     me, tasks = request.asker, await request.view.tasks(states=["open"])
     mine = {task.ref for task in tasks if me.id in task.assignees or (task.is_change and task.author == me.id)}
     named = re.compile(rf"(?<![A-Za-z]){re.escape(me.name)}(?![A-Za-z])", re.IGNORECASE)
@@ -103,8 +126,9 @@ async def _waiting_on(request: Request) -> list[Evidence]:
             held is not None and (bool(named.search(held.condition)) or not mine.isdisjoint(held.blockers))
         )
 
-    others = [fact for fact in (*await _open_promises(request), *await blockers(request)) if fact.owner != me]
-    return [*filter(waits, others), *(task for task in tasks if me.id in task.reviewers and not task.draft)]
+    held_up = [*await _open_promises(request), *await blockers(request.view, request.voice.today)]
+    reviews = [task for task in tasks if me.id in task.reviewers and not task.draft]
+    return request.voice("team.waiting_on_me"), [*(f for f in held_up if f.owner != me and waits(f)), *reviews]
 
 
 def _period(request: Request) -> tuple[date, date] | None:
@@ -121,11 +145,22 @@ def _target(fact: Fact) -> date:
     return (fact.commitment.target.day if fact.commitment else None) or date.max
 
 
-def _listing(request: Request, title: str, items: Sequence[Evidence]) -> Reply:
-    voice = request.voice
-    rows: list[Row] = [row("heading", f"{title} ({len(items)})"), *(plain(item, voice) for item in items[:MOST_ROWS])]
-    if len(items) > MOST_ROWS:
-        rows.append(row("note", voice("answer.more", count=len(items) - MOST_ROWS)))
-    return Reply(
-        tuple(rows if items else [*rows, row("text", voice("team.none"))]), tuple(map(identity, items[:MOST_ROWS]))
-    )
+async def _listing(request: Request, *sections: Section) -> Reply:
+    voice, shown = request.voice, [item for _, items in sections for item in items[:MOST_ROWS]]
+    meanings = await translated(request, map(title_of, shown), voice.language)
+    rows: list[Row] = []
+    for heading, items in sections:
+        rows.append(row("heading", f"{heading} ({len(items)})"))
+        for item in items[:MOST_ROWS]:
+            title, *rest = plain(item, voice).spans
+            meaning = meanings.get(title_of(item))
+            rows.append(row("bullet", title, f" ({meaning})" if meaning else "", *rest))
+        if len(items) > MOST_ROWS:
+            rows.append(row("note", voice("answer.more", count=len(items) - MOST_ROWS)))
+        if not items:
+            rows.append(row("text", voice("team.none")))
+    return Reply(tuple(rows), tuple(map(identity, shown)))
+
+
+def title_of(item: Fact | Task) -> str:
+    return item.title if isinstance(item, Task) else item.text

@@ -17,6 +17,7 @@ from memory.domain.commitments import Status
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
+from memory.learn.vocabulary import pattern
 from memory.recall.evidence import Evidence, identity
 from memory.recall.recipes import PLAN, Query
 
@@ -25,6 +26,7 @@ STALE = timedelta(days=14)
 UNDOABLE = 75  # ids that fit in a button
 SOON = timedelta(days=2)
 RANKING = ("due", "overdue", "review", "soon", "assigned", "own_pull", "later", "undated", "waiting", "stale")
+_REVIEWS = pattern(r"review|look at", "리뷰|검토")
 
 
 @dataclass(frozen=True)
@@ -106,9 +108,11 @@ async def plan(request: Request) -> list[Item]:
     facts = await request.view.facts([Kind.COMMITMENT], [me])
     promises = [fact for fact in facts if fact.commitment and fact.commitment.is_open]
     items = [_promise(fact, today) for fact in promises]
-    promised = set(tasks_of(promises))  # a promise and its issue are one row
+    # A promise and its task are one row, but only a promise to review it stands in for a review request.
+    reviews = set(tasks_of([fact for fact in promises if _REVIEWS.search(fact.text)]))
+    covered = {ref for fact in promises for ref in _deliverables(fact)} | await _reported(request, facts)
     for task in await request.view.tasks(states=["open"]):
-        if task.ref not in promised and (reason := _reason(task, me)):
+        if (reason := _reason(task, me)) and task.ref not in (reviews if reason == "review" else covered):
             items.append(Item(reason, task, task.updated_at.date()))
 
     def urgency(item: Item) -> tuple[int, int]:
@@ -129,8 +133,23 @@ async def note_stale_github(request: Request) -> None:
             request.note("github_stale", time=request.voice.moment(read_at))
 
 
+async def _reported(request: Request, facts: list[Fact]) -> set[str]:
+    """The tasks that their owner has called finished, unless they were reopened since."""
+    reports = ((fact, fact.commitment.report if fact.commitment else fact.first) for fact in facts)
+    said = {ref: report.said_at for fact, report in reports if report for ref in _deliverables(fact)}
+    seen = await request.view.claims(kinds=[Kind.EVENT], tasks=list(said))
+    return set(said) - {c.tasks[0] for c in seen if c.act is Act.REOPENED and c.said_at > said[c.tasks[0]]}
+
+
+def _deliverables(fact: Fact) -> tuple[str, ...]:
+    return fact.commitment.deliverables if fact.commitment else fact.first.tasks
+
+
 def _promise(fact: Fact, today: date) -> Item:
     day = fact.commitment.target.day if fact.commitment else None
+    touched = max(fact.owner.local(fact.claims[-1].said_at).date(), day or date.min)
+    if (day is None or fact.status is Status.WAITING) and touched < today - STALE:
+        return Item("stale", fact, touched)
     if fact.status is Status.WAITING:
         reason = "waiting"
     elif fact.status is Status.UNCONFIRMED:

@@ -19,7 +19,9 @@ def topic(text: str) -> frozenset[str]:
 def candidates(claim: Claim, commitments: Sequence[Commitment]) -> list[Commitment]:
     """All that fit equally well. More than one is a doubt for a person to settle."""
     allowed = [commitment for commitment in commitments if may_change(claim, commitment)]
-    if claim.act is Act.ASSERT:
+    # "I'll ship it once #41 is merged" adds a wait to the promise to ship something.
+    adds_a_wait = claim.condition and claim.verb and not (topic(claim.subject) or claim.tasks)
+    if claim.act is Act.ASSERT and not adds_a_wait:
         return [commitment for commitment in allowed if commitment.is_open and _repeats(claim, commitment)][-1:]
     if claim.reader == "person":
         return []

@@ -41,7 +41,32 @@ _PAST = "|".join([r"[a-z]+ed", *IRREGULAR])
 # Where the "I" is left out, a second verb shows that the first was a name: "Delayed jobs are piling up".
 _THING = rf"(?!.*(?:{AUXILIARY}))(?P<what>.+?)"
 
+
+def _undated_state(text: str, topic: str = "") -> Form:
+    return replace(_form(Kind.STATE, Act.ASSERT, text, topic=topic), date="never")
+
+
+RETURN = "return"
+"""The topic of a state that only ends another, and so is news for one day."""
+
 FORMS = (
+    _undated_state(r"i(?:'m| am) (?P<what>back(?: from (?:leave|vacation|holiday|pto))?|unblocked)(?: now)?", RETURN),
+    _undated_state(rf"(?P<what>(?:(?:휴가|연차)\S* )?복귀)했{_ENDING}", RETURN),
+    _undated_state(r"i(?:'m| am)(?: still)? (?P<what>(?:blocked (?:on|by)|stuck on|waiting on) .+)"),
+    _undated_state(rf"(?!.*(?:[차길]|도로)[가이] ).*막(?:혔|혀 ?있){_ENDING}"),
+    _form(
+        Kind.STATE,
+        Act.ASSERT,
+        r"i(?:'m| am|'ll| will) (?P<what>tak(?:e|ing) (?:(?:a|the) (?:half[- ])?day )?(?:off|leave|pto)"
+        r"|taking a half[- ]day)",
+        dated=True,
+    ),
+    _form(
+        Kind.STATE,
+        Act.ASSERT,
+        r"i(?:'ll| will) be (?P<what>on (?:leave|vacation|holiday|pto)|out(?: of office)?|off|ooo)",
+        dated=True,
+    ),
     _work(Act.CORRECT, r"(?:no,? )?i (?:said|meant)(?:,? not\b.*)?", dated=True),
     _work(Act.CORRECT, r"(?:아니\S*\s?)?(?:이?라고\s?(?:했|말했)(?:잖아요?|는데요?|어요?|습니다))", dated=True),
     _work(Act.MOVE, rf"{_I} (?:postpon|delay)(?:e|ed|ing)? (?P<what>.+?)"),
@@ -87,7 +112,9 @@ FORMS = (
         r"i(?:'m| am) (?P<what>on (?!it\b).+?|out(?: of office)?|off|ooo)(?:,? (?:and )?back)?",
         dated=True,
     ),
-    _form(Kind.STATE, Act.ASSERT, r"(?P<what>.+ ?중|연차|휴가)(?:입니다|이에요|예요|이야)", dated=True),
+    _form(
+        Kind.STATE, Act.ASSERT, r"(?P<what>.+ ?중|연차|휴가|(?:오[전후] ?)?반차)(?:입니다|이에요|예요|이야)", dated=True
+    ),
     _form(Kind.PREFERENCE, Act.ASSERT, r"i (?:now |really )?(?P<what>prefer .+?)(?: now)?"),
     _form(Kind.PREFERENCE, Act.ASSERT, r"(?:이제는? )?(?P<what>.+ 선호)(?:합니다|해요?|한다)"),
 )

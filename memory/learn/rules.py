@@ -21,6 +21,12 @@ _BEFORE_DATE = re.compile(r"(?:,? ?\b(?:by|on|until|till|through|to|from|before|
 _AFTER_DATE = re.compile(r"^\s?(?:(?:전|중|안|내|이내)?(?:까지|으로|로|에서|에|부터)[는도]?|중|[은는])?(?=\s|,|$),?")
 _HEDGE = re.compile(r"\b(?:maybe|probably|perhaps|hopefully|i think|i guess|i hope)\b", re.IGNORECASE)
 _JOINED = re.compile(r",? (?:and|but) (?=i\b)|(?<=[었았했]고),? ", re.IGNORECASE)
+# "After" is a wait only before a task's end: "after lunch" and "the crash after login" are not.
+_AFTER_A_TASK = re.compile(
+    r"\bafter (?:pr |issue )?\S*(?:#|/pull/|/issues/)\d+ (?:(?:is|gets|has been) \w+|lands|merges|ships|closes)\b"
+    r"|^\S*(?:#|/pull/)\d+\S* (?:머지|병합)\S* ?(?:이?후|뒤|다음)에?(?= .*(?:게요|겠습니다)$)",
+    re.IGNORECASE,
+)
 
 
 def read(episode: Episode) -> list[Reading]:
@@ -35,7 +41,7 @@ def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
     body = forms.OPENERS.sub("", re.sub(r"(?:[\s.!~ㅎㅋㅠ]|:[a-z_+]+:|[☀-➿🌀-🫿\ufe0f])+$", "", sentence))
     body = re.sub(r"(?<=[었았했])고$", "습니다", body)
     body, reason = _take_reason(body)
-    body, condition = vocabulary.split_condition(body)
+    body, condition = _take_condition(body)
     dates = dates_in(body, episode)
     vague = None if dates else vague_words(body)
     spans = [(when.start, when.end) for when in dates] or (
@@ -57,6 +63,9 @@ def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
         reading = replace(reading, reason=reason, tasks=find_tasks(body, episode.repository))
         if condition:
             reading = replace(reading, condition=condition, blockers=find_tasks(condition, episode.repository))
+        if form.topic == forms.RETURN:
+            today = episode.speaker.local(episode.said_at).date()
+            return replace(reading, subject=reading.text, when=Dated("", today))
         if vague:
             return replace(reading, when=Dated(vague))
         return _with_date(reading, body, dates_in(body, episode, "past") if _looks_back(reading) else dates, episode)
@@ -135,6 +144,11 @@ def _vetoed(reading: Reading, episode: Episode, bare: str, condition: str) -> bo
     if reading.act is Act.REPORT:
         return any(vocabulary.is_no_completion(bare, part) for part in clauses_of(bare, bare)) or unmeant
     return unmeant or vocabulary.says(bare, vocabulary.NEGATION, vocabulary.WISH)
+
+
+def _take_condition(body: str) -> tuple[str, str]:
+    found = _AFTER_A_TASK.search(body)
+    return (_AFTER_A_TASK.sub("", body, 1).strip(" ,"), found[0]) if found else vocabulary.split_condition(body)
 
 
 def _take_reason(body: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 
+from memory.domain.absence import BLOCKER_LASTS
 from memory.domain.claims import Act, Dated, Kind, Reading
 from memory.domain.episodes import Episode
 from memory.domain.tasks import find_tasks
@@ -44,7 +45,7 @@ def read_standup(episode: Episode) -> Iterator[Reading]:
             text = item[: suffix.start()] if suffix else item
             kind, act, day = Kind.COMMITMENT, Act.ASSERT, today
             if heading["blockers"]:
-                kind, text = Kind.STATE, f"{label}: {text}"
+                kind, text, day = Kind.STATE, f"{label}: {text}", today + BLOCKER_LASTS
             elif heading["yesterday"] or (suffix and suffix["done"]):
                 act, day = Act.REPORT, yesterday if heading["yesterday"] else today
                 if vocabulary.is_no_completion(item, item) or lies_ahead(item, episode):

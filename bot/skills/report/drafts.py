@@ -9,10 +9,14 @@ from bot.places import Destination
 from bot.reply import Button, Field, Form, Reply, Row, row, say
 from bot.reply.catalogue import Language, Voice
 from bot.reply.markdown import from_markdown, to_markdown
+from bot.reply.plain import LINE
 from bot.skills import Request
+from bot.skills.offers import unshared_move
 from bot.skills.report.work import Work, work_between, work_rows
 from bot.skills.translating import translated
+from memory.domain.claims import Kind
 from memory.domain.episodes import Episode, Role, digest
+from memory.domain.words import shorten
 from memory.recall.evidence import episodes_behind, identity
 
 FIELD_CHARACTERS = 2800
@@ -29,6 +33,7 @@ class Draft:
     language: Language
     channel: str = ""
     stored: str = ""
+    edited: bool = False
 
     @staticmethod
     def read(value: str) -> "Draft":
@@ -37,8 +42,11 @@ class Draft:
     def __str__(self) -> str:
         return _DRAFT.dump_json(self).decode()
 
+    def in_the_other_language(self) -> "Draft":
+        return replace(self, language="ko" if self.language == "en" else "en")
+
     def buttons(self, voice: Voice) -> tuple[Button, ...]:
-        other = replace(self, language="ko" if self.language == "en" else "en")
+        other = self.in_the_other_language()
         first = ("post_report", "edit_report", "destination") if self.channel else ("destination",)
         return (
             *(voice.button(name, str(self)) for name in first),
@@ -66,11 +74,13 @@ async def destination(request: Request) -> Reply:
 
 
 async def destined(request: Request) -> Reply:
-    return await _rebuilt(request, replace(Draft.read(request.argument), channel=request.answers["channel"]))
+    before = Draft.read(request.argument)
+    return await _rebuilt(request, replace(before, channel=request.answers["channel"]), before)
 
 
 async def translate(request: Request) -> Reply:
-    return await _rebuilt(request, Draft.read(request.argument))
+    draft = Draft.read(request.argument)
+    return await _rebuilt(request, draft, draft.in_the_other_language())
 
 
 async def markdown(request: Request) -> Reply:
@@ -101,7 +111,7 @@ async def report_edited(request: Request) -> Reply:
     if (stored := await _stored(request, draft)) is None:
         return say(request.voice("report.outdated"))
     text = "\n".join(request.answers.values())
-    return await _preview(request, draft, replace(stored, text=text), [])
+    return await _preview(request, replace(draft, edited=True), replace(stored, text=text), [])
 
 
 async def post_report(request: Request) -> Reply:
@@ -134,7 +144,7 @@ async def _build(request: Request, draft: Draft) -> tuple[list[Row], list[Work]]
     return list(work_rows(work, voice, draft.first, draft.last, beside)), work
 
 
-async def _rebuilt(request: Request, draft: Draft) -> Reply:
+async def _rebuilt(request: Request, draft: Draft, before: Draft) -> Reply:
     rows, work = await _build(request, draft)
     evidence = [item.evidence for item in work]
     everything = await work_between(request.view, request.voice, draft.first, draft.last)
@@ -149,9 +159,16 @@ async def _rebuilt(request: Request, draft: Draft) -> Reply:
         uses=episodes_behind(evidence),
         passing=False,
     )
-    return await _preview(
-        request, draft, run, [row("note", request.voice("report.left_out", count=left_out))] if left_out else []
-    )
+    voice = request.voice
+    notes = [row("note", voice("report.left_out", count=left_out))] if left_out else []
+    for fact in await request.view.facts([Kind.COMMITMENT], [request.asker.id]) if draft.channel else ():
+        if fact.id in shown and (move := unshared_move(fact, request.own_place)):
+            words = voice("report.unshared", text=shorten(fact.text, LINE))
+            notes.append(row("note", words, buttons=(voice.button("share", move.id),)))
+    if before.edited:
+        back = Button("edit_report", voice("report.back_to_edit"), str(before))
+        notes.append(row("note", voice("report.without_edit"), buttons=(back,)))
+    return await _preview(request, replace(draft, edited=False), run, notes)
 
 
 async def _preview(request: Request, draft: Draft, run: Episode, notes: list[Row]) -> Reply:

@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from bot.reply import Row, Span, row
 from bot.reply.catalogue import Voice
 from bot.reply.plain import plain, task_link
-from memory.domain.absence import is_blocker
+from bot.skills.team import blockers, title_of
 from memory.domain.claims import Act, Kind, day_end, day_start
 from memory.domain.commitments import Commitment, Status
 from memory.domain.facts import Fact
@@ -16,7 +16,7 @@ from memory.domain.tasks import Task
 from memory.recall.view import View
 
 DONE = ("merged", "closed", "confirmed", "reported", "reviewed", "opened")
-PLANNED = ("in_progress", "unconfirmed", "moved", "dropped", "next", "blocked")
+PLANNED = ("in_progress", "unconfirmed", "moved", "settled_later", "dropped", "next", "blocked")
 AHEAD = timedelta(days=7)
 
 
@@ -28,7 +28,7 @@ class Work:
 
     @property
     def title(self) -> str:
-        return self.evidence.title if isinstance(self.evidence, Task) else self.evidence.text
+        return title_of(self.evidence)
 
 
 async def work_between(view: View, voice: Voice, first: date, last: date) -> list[Work]:
@@ -49,12 +49,19 @@ async def work_between(view: View, voice: Voice, first: date, last: date) -> lis
     finished = {ref for ref, item in by_task.items() if item.section in (Act.MERGED, Act.CLOSED)}
     work = list(by_task.values())
     current = last >= voice.today - timedelta(days=1)  # what comes next is no part of a period long past
-    for fact in await view.facts([Kind.COMMITMENT, Kind.STATE], me):
+    ongoing = first <= voice.today <= last  # and only then is all that is still open carried into it
+    work += [Work("blocked", fact, fact.valid_from) for fact in await blockers(view, voice.today, me) if current]
+    facts = await view.facts([Kind.COMMITMENT], me)
+    promised = {ref for f in facts if f.commitment and f.commitment.is_open for ref in f.commitment.deliverables}
+    for task in await view.tasks(states=["open"]) if ongoing else ():
+        if task.is_change and task.author in me and task.ref not in {*by_task, *promised}:
+            work.append(Work("in_progress", task, task.updated_at))
+    for fact in facts:
         commitment = fact.commitment
-        if fact.kind is Kind.STATE:
-            work += [Work("blocked", fact, fact.valid_from)] if current and is_blocker(fact, voice.today) else []
+        if commitment and _was_left_open(commitment, start, end):
+            work.append(Work("settled_later", fact, fact.valid_from))
         elif commitment and (commitment.is_open or commitment.drop):
-            if section := _planned(fact, commitment, start, end, current):
+            if section := _planned(fact, commitment, start, end, current, ongoing):
                 work.append(Work(section, fact, fact.valid_from))
         else:
             result = commitment.report or commitment.confirmation if commitment else fact.first
@@ -89,7 +96,16 @@ def work_rows(
         yield from sections[name]
 
 
-def _planned(fact: Fact, commitment: Commitment, start: datetime, end: datetime, current: bool) -> str | None:
+def _was_left_open(commitment: Commitment, start: datetime, end: datetime) -> bool:
+    """Due in the period, and settled only after it."""
+    result = commitment.drop or commitment.report or commitment.confirmation
+    due = (target.when.passes(commitment.owner.zone) for target in commitment.targets if target.set_by.said_at <= end)
+    return result is not None and result.effective_at > end and any(at and start <= at <= end for at in due)
+
+
+def _planned(
+    fact: Fact, commitment: Commitment, start: datetime, end: datetime, current: bool, ongoing: bool
+) -> str | None:
     if commitment.drop:
         return "dropped" if start <= commitment.drop.said_at <= end else None
     if fact.valid_from > end:
@@ -99,6 +115,6 @@ def _planned(fact: Fact, commitment: Commitment, start: datetime, end: datetime,
     if any(start <= target.set_by.said_at <= end for target in commitment.targets[1:]):
         return "moved"
     due = commitment.target.passes(fact.owner.zone) or fact.valid_from
-    if start <= due <= end:
+    if due <= end and (ongoing or start <= due):
         return "unconfirmed" if fact.status is Status.UNCONFIRMED else "in_progress"
     return "next" if current and end < due <= end + AHEAD else None
