@@ -13,7 +13,14 @@ from memory.learn.vocabulary import pattern
 PASSING = frozenset({"forget_words", "off_record", "isolate"})
 
 _PREFIX = pattern(r"^/daybook\b\s*")
-_PLEASE = r"(?: ?(?:좀 )?(?:보여|알려|정리해|작성해|써|만들어) ?(?:줘|주세요)| please)?"
+_PLEASE = (
+    r"(?: 초안)?(?: ?(?:좀 |작성 )?(?:(?:보여|알려|정리해|작성해|써|만들어) ?(?:줘|주세요|줄래요?)"
+    r"|부탁(?:해요?|합니다|드려요|드립니다)?)|,? please)?"
+)
+_WRITE = (
+    r"(?:(?:can|could) you )?(?:please )?(?:(?:show|write|give|draft|make|prepare)(?: me)? )?"
+    r"(?:my |the |an? |[내제] )?"
+)
 _SWITCH = "on|off|켜기|끄기"
 # Each `/daybook` subcommand: its names, and the arguments with which a bare mention means it too.
 SUBCOMMANDS = {
@@ -25,9 +32,12 @@ SUBCOMMANDS = {
     "link": ("link|계정 연결(?! 해제)", r"@.+ [\w-]+"),
     "context": ("context|컨텍스트", ""),
     "unlink": ("unlink|계정 연결 해제", ""),
-    "morning_hour": ("morning|아침(?: 알림)?", r"(?:오[전후] )?\d[\w: ]{0,8}|off|끄기"),
+    "morning_hour": ("morning|아침(?: 알림)?", r"(?:at |오[전후] )?\d[\w: ]{0,8}|off|끄기"),
     "country": ("country|국가", "[a-z]{2}"),
-    "standup": (f"(?:my )?(?:stand-?up|스탠드 ?업){_PLEASE}", ""),
+    "standup": (
+        f"{_WRITE}(?:today.s |오늘 (?:[내제] )?)?(?:stand-?up|스탠드 ?업)(?: for today)?{_PLEASE}",
+        "",
+    ),
     "review_all": (f"(?:review|검토)(?= (?:{_SWITCH})$)", _SWITCH),
     "use": ("use|사용", rf"(?:\S+ )?(?:{_SWITCH})"),
     "opt_out": ("opt ?-?out|기록 거부", ""),
@@ -51,16 +61,20 @@ _FORGET = pattern(
 )
 _TODAY = pattern(
     rf"(?:/today\b.*|today|(?:my |today's )?plan(?: for today)?|what should i (?:do|work on) today"
-    r"|what's (?:on )?my plan(?: for)? today"
-    rf"|/?오늘(?: ?(?:할 ?일|계획)(?:은|이)?(?: ?뭐\S*)?| 뭐 ?(?:해야 ?\S*|하지|할까))?){_PLEASE}"
+    r"|what(?:'s| is) (?:on )?my (?:plan|plate)(?: for)? today|what do i have today|my to-?dos?"
+    rf"|(?:[내제] )?/?오늘(?: ?(?:[내제]가? )?(?:할 ?일|계획)(?:은|이)?(?: ?뭐\S*)?| 뭐 ?(?:해야 ?\S*|하지|할까))?){_PLEASE}"
 )
 _LOG_NAME = r"work ?log|weekly report|업무 ?(?:로그|일지|기록)|워크 ?로그|주간 ?(?:업무 ?)?보고서?"
 _WORKLOG = pattern(
-    rf"(?:(?:show|write|give)(?: me)? )?(?:my |[내제] )?(?P<slash>/)?"
-    rf"(?:(?P<before>.*?) ?)(?:{_LOG_NAME})[을를]?(?: (?P<after>.*?))??{_PLEASE}"
+    rf"{_WRITE}(?P<slash>/)?"
+    rf"(?:(?P<before>.*?) ?)(?:(?<= )[내제] )?(?:{_LOG_NAME})[을를]?(?: (?:for )?(?P<after>.*?))??{_PLEASE}"
 )
 _WHAT_I_DID = pattern(
-    rf"what did i (?:do|get done|work on) (?P<after>.+)|(?P<before>.+?) (?:내가 )?(?:한 일|뭐 ?했\S*){_PLEASE}"
+    rf"what (?:did i (?:do|get done|work on)|have i done) (?P<after>.+)|(?P<before>.+?) (?:내가 )?(?:한 일|뭐 ?했\S*){_PLEASE}"
+)
+_DISMISS = pattern(
+    r"(?:please )?dismiss (?:finding )?#?(\d{1,4})(?:[,:.]? (?:[-–—] |because )?(.*))?",
+    r"(\d{1,4})번(?: 지적)?[은을]? 무시(?:해 ?(?:줘|주세요)|해|할게요|합니다)?(?:[,:.]? (.*))?",
 )
 _WHY = pattern(
     r"why|why do you (?:think|say|believe) (?:that|so)|how do you know(?: that)?|sources?",
@@ -93,6 +107,8 @@ def _command(line: str, now: datetime) -> Route | None:
         return Route("forget_words", found["after"] or found["before"] or "")
     if _WHY.fullmatch(line):
         return Route("why")
+    if found := _DISMISS.fullmatch(line):
+        return Route("dismiss_words", " ".join(filter(None, found.groups())))
     if found := _WORKLOG.fullmatch(line) or _WHAT_I_DID.fullmatch(line):
         period = f"{found['before'] or ''} {found['after'] or ''}".strip()
         commanded = found.re is _WORKLOG and not found["before"] and (found["slash"] or explicit or not period)

@@ -243,3 +243,34 @@ async def test_only_a_reader_can_post_and_a_failed_post_is_never_doubled(smart, 
     assert "Posted to GitHub" in await smart.click("U1", "post")
     assert "on GitHub already" in await smart.click("U1", "post")
     assert len(smart.hub.reviews) == 1
+
+
+async def test_the_pull_request_that_is_meant_is_reviewed_and_others_are_named(team):
+    await team.github(7, title="Add a limiter", diff=limiter())
+    await team.github(8, title="Other change", diff=limiter())
+    await team.github(9, type="issue", title="Spec")
+    assert "Add a limiter" in await team.mention("U1", "review PR 7", id="ask")
+    assert "Add a limiter" in await team.mention("U1", "review again, and check it against #9", thread="ask")
+    assert "cannot find" in await team.mention("U1", "review #99 again", thread="ask")
+    assert "Other change" in await team.mention("U1", "review PR 8", thread="ask")
+    assert "separately for acme/web#8" in await team.mention("U1", "review #7 and #8")
+
+
+async def test_a_finding_with_no_ruling_is_shown_posted_once_and_can_be_dismissed_in_words(smart):
+    await smart.github(7, diff=limiter())
+    drafts(smart, finding())
+    reply = await smart.mention("U1", "review #7", id="ask")
+    assert BOUNDARY in reply and "unchecked" in reply
+    await smart.click("U1", "post")
+    await smart.mention("U1", "review again", thread="ask")
+    assert "on GitHub already" in await smart.click("U1", "post") and len(smart.hub.reviews) == 1
+    assert "no finding 2" in await smart.mention("U1", "dismiss 2", thread="ask")
+    assert "keep “it's intended”" in await smart.mention("U1", "dismiss 1, it's intended", thread="ask")
+
+
+async def test_a_decision_in_the_other_language_is_quoted_with_its_translation(smart):
+    await decide(smart, "limiter 카운트는 Redis에 저장하기로 했습니다")
+    await smart.github(7, title="Add a limiter", diff=limiter())
+    checks(smart, conflicts=[("Not the agreed store.", "Redis")])
+    smart.claude.will("Translations", {"texts": ["Counts go in Redis"]})
+    assert "했습니다” → “Counts go in Redis”" in await smart.mention("U1", "review #7")

@@ -4,7 +4,7 @@ from bot.reply import Field, Form, Reply, say
 from bot.skills import Request
 from bot.skills.review.ledger import Finding, findings_among, record
 from memory.domain.claims import Kind, Reading
-from memory.domain.episodes import digest
+from memory.domain.episodes import Role, digest
 from memory.domain.tasks import split_ref
 
 
@@ -17,10 +17,24 @@ async def dismiss(request: Request) -> Reply:
 
 
 async def dismissed(request: Request) -> Reply:
-    voice, finding = request.voice, await _pressed(request)
+    return await _dismiss(request, await _pressed(request), request.answers["reason"].strip())
+
+
+async def dismiss_words(request: Request) -> Reply:
+    """A typed "dismiss 1, it's intended": the newest finding of that number that the thread has shown."""
+    number, _, reason = request.argument.partition(" ")
+    for run in (said for said in reversed(request.conversation) if said.role is Role.RUN):
+        for finding in await findings_among(request.view, await request.view.claims(ids=run.shown)):
+            if finding.remark.number == int(number):
+                return await _dismiss(request, finding, "" if request.episode.passing else reason)
+    return say(request.voice("review.which_finding", number=number))
+
+
+async def _dismiss(request: Request, finding: Finding | None, reason: str) -> Reply:
+    voice = request.voice
     if finding is None or finding.ending:
         return say(voice("review.settled"))
-    claim, reason = finding.claim, request.answers["reason"].strip()
+    claim = finding.claim
     key = digest(request.episode.id, "dismissal")
     await record(request, key, claim.place, claim.source, [finding.end("dismissed", reason)])
     done = voice("review.dismissed", number=finding.remark.number, ref=claim.tasks[0])

@@ -77,16 +77,21 @@ async def second_pass(
         "elsewhere": [_entry(key, finding.remark) for key, finding in others.items()],
     }
     output = await request.ask(prompt.check(background | data | _code(code)))
-    if output is None:  # with nobody to tell one point from another, a line is not raised twice
-        raised = {(finding.remark.path, finding.claim.excerpt) for finding in earlier if finding.status != "fixed"}
-        return replace(draft, remarks=[r for r in draft.remarks if (r.path, code_at(draft.read, r)) not in raised])
+    # With nobody to tell one point from another, a line is not raised twice.
+    raised = {(finding.remark.path, finding.claim.excerpt) for finding in earlier if finding.status != "fixed"}
+    ruled = {ruling.id for ruling in output.rulings} if output else set()
+    unruled = [
+        r for key, r in candidates.items() if key not in ruled and (r.path, code_at(draft.read, r)) not in raised
+    ]
+    if output is None:
+        return replace(draft, remarks=unruled)
 
     rulings = {ruling.id: ruling for ruling in output.rulings}
     remarks = [
         replace(remark, recurs=tuple(others[other].claim.id for other in rulings[key].recurs if other in others))
         for key, remark in candidates.items()
         if key in rulings and rulings[key].ruling == "stands"
-    ]
+    ] + unruled
     for conflict in output.conflicts:
         cited = [sheet.items.get(label) for label in dict.fromkeys(conflict.evidence)]
         current = tuple(fact.id for fact in cited if isinstance(fact, Fact) and in_force(fact, request))
@@ -100,7 +105,7 @@ async def second_pass(
     return replace(
         draft,
         remarks=_by_severity(remark for remark in remarks if (remark.path, remark.problem) not in said),
-        checked=True,
+        checked=not unruled,
         fixed=[finding for finding in fixed if finding.remark.path not in hidden],
     )
 

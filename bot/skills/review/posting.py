@@ -28,12 +28,14 @@ async def post(request: Request) -> Reply:
     still_open = [found.remark for found in await findings_among(request.view, claims) if not found.ending]
     remarks = [remark for remark in still_open if not remark.rests_on]
     repository, number = split_ref(claims[0].tasks[0])
-    marker = f"<!-- daybook-review {key} -->"
+    marker = f"<!-- daybook-review {key} {review.commit} -->"
+    # With no finding of its own to add, any review of this commit has said it all.
+    sought = marker if remarks else f" {review.commit} -->"
     try:
         if not (pull := await _may_post(request, github, repository) and await github.pull(repository, number)):
             return say(voice("review.may_not_post"))
-        async with _locks.setdefault(key, asyncio.Lock()):
-            if url := await _posted(github, pull, marker):
+        async with _locks.setdefault(review.commit, asyncio.Lock()):
+            if url := await _posted(github, pull, sought):
                 return Reply((row("text", Span(voice("review.posted_already"), url)),))
             body = _body(review, claims[0].speaker.name, voice)
             url = await _send(github, replace(pull, head_sha=review.commit), body, marker, remarks, voice)

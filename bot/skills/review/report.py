@@ -1,6 +1,6 @@
 """The rows of a review's reply."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.reply import Row, Span, row
 from bot.reply.catalogue import Voice
@@ -8,6 +8,7 @@ from bot.reply.check import emphasis
 from bot.reply.plain import LINE, links
 from bot.skills.review.ledger import Finding, findings_among
 from bot.skills.review.sources import Change, label
+from memory.domain.facts import Fact
 from memory.domain.findings import Reviewed
 from memory.domain.words import shorten
 from memory.recall.view import View
@@ -46,13 +47,18 @@ def verdict(still_open: Sequence[Finding], review: Reviewed, voice: Voice) -> li
     return [row("heading", voice(f"review.{key}")), row("text", *emphasis(review.summary)), *unchecked]
 
 
-async def finding(found: Finding, view: View, voice: Voice) -> list[Row]:
+def quotation(fact: Fact) -> str:
+    return shorten(fact.first.excerpt or fact.text, LINE)
+
+
+async def finding(found: Finding, view: View, voice: Voice, meanings: Mapping[str, str]) -> list[Row]:
     remark = found.remark
     rows = [row("text", *_title(found, voice), f"\n{remark.problem}\n", voice("review.fix", fix=remark.fix))]
     for key in remark.rests_on:
         if fact := await view.fact(key):
-            said = fact.first
-            words = f"“{shorten(said.excerpt or said.text, LINE)}” — {said.speaker.name}, {voice.day(said.said_at)}"
+            said, quoted = fact.first, quotation(fact)
+            meaning = f" → “{meanings[quoted]}”" if quoted in meanings else ""
+            words = f"“{quoted}”{meaning} — {said.speaker.name}, {voice.day(said.said_at)}"
             rows.append(row("quote", words, *links(fact, voice)))
     if others := await findings_among(view, await view.claims(ids=remark.recurs)):
         spans = (span for other in others for span in (" ", Span(other.claim.tasks[0], other.url)))

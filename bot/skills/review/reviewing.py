@@ -12,6 +12,7 @@ from bot.skills.review.ledger import Finding, findings_among, last_review, recor
 from bot.skills.review.passes import Draft, code_at, first_pass, in_force, second_pass
 from bot.skills.review.recalling import plainly_related, remembered
 from bot.skills.review.sources import Change, label, read_background, read_code
+from bot.skills.translating import translated
 from integrations.github import GitHub, Item
 from memory.domain.claims import Kind, Reading
 from memory.domain.episodes import digest
@@ -64,7 +65,9 @@ async def review_change(request: Request, github: GitHub, change: Change) -> Rep
         rows.append(
             row("text", voice("review.no_line_review" if any(f.patch for f in change.files) else "review.no_lines"))
         )
-    rows += [line for finding in fresh for line in await report.finding(finding, view, voice)]
+    cited = [fact for finding in fresh for ground in finding.remark.rests_on if (fact := await view.fact(ground))]
+    meanings = await translated(request, map(report.quotation, cited), voice.language)
+    rows += [line for finding in fresh for line in await report.finding(finding, view, voice, meanings)]
     if draft and len(draft.remarks) > MOST_FINDINGS:
         rows.append(row("note", voice("review.more", count=len(draft.remarks) - MOST_FINDINGS)))
     rows += report.section("review.earlier", [report.revisited(finding, voice) for finding in followed], voice)

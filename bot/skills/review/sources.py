@@ -43,7 +43,9 @@ async def read_code(github: GitHub, change: Change, seen: Collection[str]) -> tu
 
 async def read_background(request: Request, github: GitHub, change: Change) -> dict[str, object]:
     pull, item = change.pull, change.pull.item
-    linked = [ref for ref in find_tasks(f"{item.title}\n{item.body}", item.repo) if ref != item.ref][:MOST_ISSUES]
+    linked = [
+        ref for ref in find_tasks(f"{request.argument}\n{item.title}\n{item.body}", item.repo) if ref != item.ref
+    ][:MOST_ISSUES]
     issues = [issue for ref in linked if (issue := await _issue(request, github, ref, item.repo))]
     # From the base branch, so that a pull request cannot rewrite the rules that it is held to.
     guidelines = await _contents(github, item.repo, GUIDELINES, pull.base_ref)
