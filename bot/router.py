@@ -62,7 +62,8 @@ _FORGET = pattern(
 _TODAY = pattern(
     rf"(?:/today\b.*|today|(?:my |today's )?plan(?: for today)?|what should i (?:do|work on) today"
     r"|what(?:'s| is) (?:on )?my (?:plan|plate)(?: for)? today|what do i have today|my to-?dos?"
-    rf"|(?:[내제] )?/?오늘(?: ?(?:[내제]가? )?(?:할 ?일|계획)(?:은|이)?(?: ?뭐\S*)?| 뭐 ?(?:해야 ?\S*|하지|할까))?){_PLEASE}"
+    rf"|(?:[내제] )?/?오늘(?: ?(?:[내제]가? )?(?:할 ?일|계획)(?:은|이)?(?: ?뭐\S*)?"
+    rf"| 뭐 ?(?:해야 ?\S*|하지|할까))?){_PLEASE}"
 )
 _LOG_NAME = r"work ?log|weekly report|업무 ?(?:로그|일지|기록)|워크 ?로그|주간 ?(?:업무 ?)?보고서?"
 _WORKLOG = pattern(
@@ -70,7 +71,8 @@ _WORKLOG = pattern(
     rf"(?:(?P<before>.*?) ?)(?:(?<= )[내제] )?(?:{_LOG_NAME})[을를]?(?: (?:for )?(?P<after>.*?))??{_PLEASE}"
 )
 _WHAT_I_DID = pattern(
-    rf"what (?:did i (?:do|get done|work on)|have i done) (?P<after>.+)|(?P<before>.+?) (?:내가 )?(?:한 일|뭐 ?했\S*){_PLEASE}"
+    rf"what (?:did i (?:do|get done|work on)|have i done) (?P<after>.+)"
+    rf"|(?P<before>.+?) (?:내가 )?(?:한 일|뭐 ?했\S*){_PLEASE}"
 )
 _DISMISS = pattern(
     r"(?:please )?dismiss (?:finding )?#?(\d{1,4})(?:[,:.]? (?:[-–—] |because )?(.*))?",
