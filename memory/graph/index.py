@@ -90,8 +90,9 @@ class Index:
         name = self._name
         async with self._embedding:
             if await self._store.run("MATCH (m:Mark) WHERE m.embedder <> $name RETURN m.change", name=name):
+                # Through the index: FalkorDB does not update it for edges that a plain scan has found.
                 await self._store.run(
-                    "MATCH ()-[e:RELATES_TO]->() SET e.batch = 0, e.code = NULL, e.fact_embedding = NULL"
+                    "MATCH ()-[e:RELATES_TO]->() WHERE e.batch > 0 SET e.batch = 0, e.code = NULL, e.fact_embedding = NULL"
                 )
                 await self._store.run("MATCH (m:Mark) SET m.embedder = $name", name=name)
             while rows := await self._store.run(
