@@ -189,6 +189,8 @@ def learn(
     from bot.cli import importing, running
 
     running.run(importing.learn, since and since.astimezone(), yes)
+
+
 @app.command()
 def viz(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Write the page to this file.")],
@@ -199,6 +201,19 @@ def viz(
     from bot.cli import picturing, running
 
     running.run(picturing.viz, out, user, home)
+
+
+@app.command("eval")
+def evaluate(
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before spending on the model.")] = False,
+    as_json: Json = False,
+    only: Annotated[str | None, typer.Option(metavar="CATEGORY", help="Run one category, such as negations.")] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Run at most this many cases.")] = None,
+) -> None:
+    """Score your model, or else the rules, on fictional Korean and English cases. States the cost first."""
+    from bot.cli import evaluating, running
+
+    running.run(evaluating.evaluate, only, limit, yes, as_json)
 
 
 def main() -> None:

@@ -1,0 +1,67 @@
+"""The cases: fictional, and labelled by a model."""
+
+from datetime import date, datetime
+from importlib.resources import files
+from itertools import zip_longest
+
+from pydantic import AwareDatetime
+
+from bot.errors import BadInputError
+from bot.replay.steps import Part
+from bot.reply.catalogue import Language
+from memory.domain.claims import Kind
+from memory.domain.commitments import Status
+
+ZONE = "Asia/Seoul"
+ASKED_AT = datetime.fromisoformat("2026-03-11T17:00:00+09:00")
+"""One moment for every question, since the virtual clock never runs back."""
+
+
+class Message(Part):
+    speaker: str
+    at: AwareDatetime
+    text: str
+    in_thread: bool = False
+    """A reply to the case's first message."""
+
+
+class Stored(Part):
+    kind: Kind
+    owner: str
+    status: Status | None = None
+    day: date | None = None
+    """A commitment's target, or a state's expected end."""
+    word: str = ""
+    """A word of its text, where the rest does not tell it from another fact."""
+
+
+class Marks(Part):
+    """What code prints in an answer, and names that no phrasing can do without."""
+
+    statuses: tuple[Status, ...] = ()
+    due: tuple[date, ...] = ()
+    ends: tuple[date, ...] = ()
+    words: tuple[str, ...] = ()
+
+
+class Case(Part):
+    id: str
+    language: Language
+    category: str
+    messages: tuple[Message, ...]
+    facts: tuple[Stored, ...]
+    question: str
+    shows: Marks
+    hides: Marks
+
+
+def read_cases(only: str | None = None, limit: int | None = None) -> list[Case]:
+    """Categories and languages take turns, so that a limit gives a spread."""
+    _about, *lines = (files("bot.evaluation") / "cases.jsonl").read_text(encoding="utf-8").splitlines()
+    groups: dict[tuple[str, str], list[Case]] = {}
+    for case in map(Case.model_validate_json, lines):
+        groups.setdefault((case.category, case.language), []).append(case)
+    chosen = [groups[key] for key in sorted(groups) if only in (None, key[0])]
+    if not chosen:
+        raise BadInputError(f"--only: choose one of {', '.join(sorted({category for category, _ in groups}))}")
+    return [case for turn in zip_longest(*chosen) for case in turn if case][:limit]
