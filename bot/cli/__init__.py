@@ -223,6 +223,17 @@ def token(
     from bot.cli import running, serving
 
     running.run(serving.token, user, revoke)
+@app.command("eval")
+def evaluate(
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before spending on the model.")] = False,
+    as_json: Json = False,
+    only: Annotated[str | None, typer.Option(metavar="CATEGORY", help="Run one category, such as negations.")] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Run at most this many cases.")] = None,
+) -> None:
+    """Score your model, or else the rules, on fictional Korean and English cases. States the cost first."""
+    from bot.cli import evaluating, running
+
+    running.run(evaluating.evaluate, only, limit, yes, as_json)
 
 
 def main() -> None:
