@@ -75,12 +75,16 @@ async def mem0(corpus: Corpus, embedder: Once, k: int) -> dict[str, list[list[in
     texts = [f"{m.at:%Y-%m-%d} {m.speaker}: {m.text}" for m in corpus.messages]  # what Daybook embeds
     size = len((await embedder.embed(texts))[0])
     with TemporaryDirectory() as folder:
-        if (peer := open_mem0(folder, lambda text: embedder.known.get(text) or embedder.known[stripped[text]], size)) is None:
+        if (
+            peer := open_mem0(folder, lambda text: embedder.known.get(text) or embedder.known[stripped[text]], size)
+        ) is None:
             return {}
         stripped = {text.strip(): text for text in embedder.known}
         for n, text in enumerate(texts):
             peer.add(text, user_id="all", infer=False, metadata={"n": n})
-        results = (peer.search(question, filters={"user_id": "all"}, top_k=k)["results"] for question, _ in corpus.questions)
+        results = (
+            peer.search(question, filters={"user_id": "all"}, top_k=k)["results"] for question, _ in corpus.questions
+        )
         return {"mem0": [[hit["metadata"]["n"] for hit in hits] for hits in results]}
 
 
@@ -92,9 +96,14 @@ async def measure(corpus_list: list[Corpus], k: int) -> dict[str, dict[str, floa
         for name, ranked in (await daybook(corpus, embedder, k) | await mem0(corpus, embedder, k)).items():
             for (_, wanted), found in zip(corpus.questions, ranked, strict=True):
                 needed, reached = ({corpus.messages[n].sitting for n in rows} for rows in (wanted, found))
-                shares.setdefault(name, []).append((len(wanted & set(found)) / len(wanted), len(needed & reached) / len(needed)))
+                shares.setdefault(name, []).append(
+                    (len(wanted & set(found)) / len(wanted), len(needed & reached) / len(needed))
+                )
     return {
-        name: {key: round(fmean(column), 3) for key, column in zip(("messages", "sittings"), zip(*rows, strict=True), strict=True)}
+        name: {
+            key: round(fmean(column), 3)
+            for key, column in zip(("messages", "sittings"), zip(*rows, strict=True), strict=True)
+        }
         for name, rows in shares.items()
     }
 

@@ -31,7 +31,7 @@ class Learner:
             return
         async with self._turns[episode.speaker.id]:
             entry = await memory.journal.entry(episode_id)
-            if entry is None or entry.learning != state:
+            if entry is None or entry.learning not in (state, Learning.IMPORTED):
                 return
             viewer, thread = Viewer.of(episode.place), []
             channel, _, parent = episode.thread.partition(":")

@@ -55,7 +55,7 @@ class Memory:
     ) -> None:
         """Read a recorded message. `viewer` is what the place where it was said may see."""
         entry = await self.journal.entry(episode.id)
-        if entry and entry.learning in (Learning.PENDING, Learning.PROVISIONAL):
+        if entry and entry.learning in (Learning.PENDING, Learning.PROVISIONAL, Learning.IMPORTED):
             await learn(
                 episode,
                 thread,

@@ -50,6 +50,8 @@ async def use_tool(tools: Sequence[Tool], name: str, arguments: str) -> str:
 
 
 class Model(Protocol):
+    model: str
+
     async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool] = ()) -> T: ...
 
 

@@ -68,6 +68,10 @@ async def test_a_new_embedder_embeds_everything_anew_and_an_outage_falls_back_on
     await team.step(job="sweep", at="03-03 10:00")
     assert sum(model == "other" and "Sam" in text for model, text in server.embedded) == 2
     assert "kiln" in (await team.play(user="U1", recall="oven")).hits[0]["text"]
+    await open_team.close()
+    team = await open_team(daybook_embedder="openai", openai_base_url=server.url, daybook_embedding_model="other")
+    await team.say("U1", "said after a restart", "C2", at="03-04 10:00")
+    assert "after a restart" in server.embedded[-1][1]
     server.down = True
     reply = await team.say("U1", "is the lathe free?")
     assert "the lathe is free" in reply and "keyword only" in reply

@@ -150,3 +150,21 @@ async def test_with_the_graph_down_the_reply_says_so_and_nothing_is_lost(open_te
     await open_team.close()
     team = await open_team()
     assert "book the kiln" in await team.say("U1", "what about the kiln?", at="03-03 10:00")
+
+
+async def test_the_answer_to_a_matching_question_is_found_though_it_shares_no_word(team):
+    await team.say("U1", "Where do the staging logs go?", "C2", id="asked")
+    await team.say("U3", "Straight into Loki", "C2", id="answered")
+    await team.say("U3", "Lunch was good", "C2", at="03-02 14:00")
+    assert await team.hits("U2", "staging logs") == ["asked", "answered"]
+
+
+async def test_a_question_that_names_a_person_or_a_day_prefers_what_they_said_or_what_was_said_then(team):
+    await team.say("U3", "The cache needs warming alpha", "C2", id="dana")
+    await team.say("U2", "The cache needs warming gamma", "C2", id="later", at="03-20 10:00")
+    for question, first in [
+        ("cache warming", "later"),
+        ("Dana on the cache", "dana"),
+        ("the cache on March 2", "dana"),
+    ]:
+        assert (await team.hits("U1", question))[0] == first

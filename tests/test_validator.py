@@ -29,7 +29,12 @@ def lines(table):
     return [cell.strip() for line in table.strip().splitlines() for cell in line.split(" | ")]
 
 
+def test_a_word_that_only_begins_like_a_negation_is_none():
+    assert read("금요일까지 배포 마무리할게요").act is Act.ASSERT
+
+
 UNDONE = lines("""
+    배포 완료!! 라고 말하고 싶네요
     쿠폰 배포는 내일 합니다 | Shipping the export tomorrow | 배포 실패했습니다 | The export deploy failed
     Please ship the export | Let's ship the export | 배포하자 | 배포 전입니다 | 배포는 금요일에 나가요
     The export goes out on Thursday | The export is scheduled for next week | 배포해 주세요 | 배포합시다

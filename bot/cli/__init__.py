@@ -223,6 +223,8 @@ def token(
     from bot.cli import running, serving
 
     running.run(serving.token, user, revoke)
+
+
 @app.command("eval")
 def evaluate(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask before spending on the model.")] = False,

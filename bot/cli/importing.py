@@ -19,6 +19,7 @@ from bot.history.archive import open_archive
 from bot.history.backlog import backlog, estimate, learn_backlog
 from bot.history.export import Export
 from bot.history.importing import Importer, Origin
+from bot.prices import dollars
 from bot.settings import Settings
 from bot.slack.connection import sign_in
 from memory.graph.index import Index
@@ -51,14 +52,18 @@ async def import_slack(settings: Settings, path: Path, as_json: bool, url: str |
 
 async def learn(settings: Settings, since: datetime | None, yes: bool) -> None:
     async with open_local(settings) as daybook:
-        services, model = daybook.services, settings.daybook_extraction_model
+        services = daybook.services
         if not (ids := await backlog(services, since)):
             print("There is nothing to learn.")
             return
         cost = "With no key the rules read them, which is free."
         if services.reader:
-            usage = await estimate(services, ids)
-            price = "unknown" if (dollars := usage.dollars(model)) is None else f"about ${max(dollars, 0.01):,.2f}"
+            usage, model = await estimate(services, ids), services.reader.model
+            price = (
+                "unknown"
+                if (total := dollars(model, usage.tokens_in, usage.tokens_out)) is None
+                else f"about ${max(total, 0.01):,.2f}"
+            )
             cost = f"About {usage.tokens_in:,} tokens in and {usage.tokens_out:,} out on {model}. Cost: {price}."
         print(f"Messages to learn from: {len(ids):,}. {cost}", flush=True)
         if not yes and (await read_line("Go on? [y/N] ") or "").strip().lower() not in ("y", "yes"):

@@ -12,12 +12,9 @@ from bot.services import Services
 from memory.domain.audience import Viewer
 from memory.journal.bulk import unread
 from memory.journal.journal import Learning
-from memory.learn.learner import learn
 from prompts import as_json, tokens
 from prompts.extract import extraction
 
-PRICES = {"claude-haiku-5-5": (0.10, 0.50), "claude-sonnet-5-6": (2.0, 10.0), "claude-opus-5-6": (4.0, 20.0)}
-"""US dollars for a million tokens, in and out."""
 CONTEXT_TOKENS, ANSWER_TOKENS = 400, 200
 """Allowances for a message's thread and known facts, and for the answer. Neither is known before the call."""
 
@@ -26,10 +23,6 @@ CONTEXT_TOKENS, ANSWER_TOKENS = 400, 200
 class Estimate:
     tokens_in: int
     tokens_out: int
-
-    def dollars(self, model: str) -> float | None:
-        price = PRICES.get(model)
-        return (self.tokens_in * price[0] + self.tokens_out * price[1]) / 1_000_000 if price else None
 
 
 async def backlog(services: Services, since: datetime | None) -> list[str]:
@@ -60,9 +53,9 @@ async def learn_backlog(services: Services, ids: Iterable[str]) -> None:
             await journal.close_learning(episode_id)
             continue
         # Who could read a place at the time is not known, so a message is shown its own place only.
-        view = services.memory.view(Viewer.of(episode.place))
-        thread = await conversation(episode, view, services, None) if services.reader else []
-        await learn(episode, thread, view, journal, services.reader, services.clock, review_all=options.review_all)
+        viewer = Viewer.of(episode.place)
+        thread = await conversation(episode, services.memory.view(viewer), services, None) if services.reader else []
+        await services.memory.learn(episode, viewer, thread, review_all=options.review_all)
         if services.reader and (after := await journal.entry(episode_id)) and after.learning == Learning.PROVISIONAL:
             raise ExpectedError("The model is not answering. Run `daybook learn` again to go on from here.")
 

@@ -56,7 +56,7 @@ def waiting_row(claim: Claim, voice: Voice) -> Row:
     buttons = tuple(voice.button(name, claim.id) for name in ("accept", "edit", "reject"))
     return row(
         "bullet",
-        voice("remember.waits", text=shorten(claim.text, 300)),
+        voice("remember.waits", text=shorten(claim.text, 2000)),
         f" ({' · '.join(parts)})",
         buttons=buttons,
     )

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from bot.network import Node, links
 from bot.reply.catalogue import Voice, catalogue
-from memory.domain.claims import Act, Claim, Kind, day_end
-from memory.domain.commitments import Commitment
+from memory.domain.claims import Claim, Kind, day_end
 from memory.domain.facts import Fact
+from memory.domain.fold import commitment_at
 
 MOST_FACTS = 3000
 """Beyond this the layout takes too long to settle, and nobody can read it."""
@@ -77,23 +77,13 @@ def _phases(fact: Fact, voice: Voice) -> Iterator[tuple[date, str, Fact]]:
     for day in sorted(days):
         at = min(day_end(day, voice.reader.zone), voice.now)
         if fact.commitment:
-            promise = _promise_at(fact, at)
+            promise = commitment_at(fact.claims, at)
             yield day, promise.status(at), replace(fact, commitment=promise)
         elif not fact.holds(at):
             yield day, "ended" if fact.valid_to and fact.valid_to <= at else "announced", fact
         else:
             lapsed = fact.expected_end and fact.expected_end < fact.owner.local(at).date()
             yield day, "lapsed" if lapsed else "holds", fact
-
-
-def _promise_at(fact: Fact, at: datetime) -> Commitment:
-    """As in the fold, a correction holds from the moment of what it corrects."""
-    promise, included = Commitment(fact.first.owner), True
-    for claim in fact.claims:
-        included = claim is fact.first or claim.effective_at <= at or (included and claim.act is Act.CORRECT)
-        if included:
-            promise = promise.after(claim)
-    return promise
 
 
 def _step(claim: Claim, fact: Fact, voice: Voice) -> Json:

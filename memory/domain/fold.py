@@ -1,7 +1,7 @@
 """The fold from claims to facts. It is pure, so any order of arrival gives the same facts."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -95,14 +95,19 @@ def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list
     return list(promises.values()), loose, doubts
 
 
-def _commitment_fact(whole: Commitment, at: datetime) -> Fact:
+def commitment_at(claims: Sequence[Claim], at: datetime) -> Commitment:
     """The commitment as it stood at a time. A correction holds from the moment of what it corrects."""
-    first = whole.claims[0]
-    commitment, included = Commitment(first.owner), True
-    for claim in whole.claims:
-        included = claim is first or claim.effective_at <= at or (included and claim.act is Act.CORRECT)
+    commitment, included = Commitment(claims[0].owner), True
+    for claim in claims:
+        included = claim is claims[0] or claim.effective_at <= at or (included and claim.act is Act.CORRECT)
         if included:
             commitment = commitment.after(claim)
+    return commitment
+
+
+def _commitment_fact(whole: Commitment, at: datetime) -> Fact:
+    first = whole.claims[0]
+    commitment = whole if all(claim.said_at <= at for claim in whole.claims) else commitment_at(whole.claims, at)
     return Fact(
         kind=Kind.COMMITMENT,
         claims=commitment.claims,

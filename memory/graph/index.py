@@ -90,13 +90,12 @@ class Index:
         name = self._name
         async with self._embedding:
             if await self._store.run("MATCH (m:Mark) WHERE m.embedder <> $name RETURN m.change", name=name):
-                # Through the index: FalkorDB does not update it for edges that a plain scan has found.
                 await self._store.run(
-                    "MATCH ()-[e:RELATES_TO]->() WHERE e.batch > 0 SET e.batch = 0, e.code = NULL, e.fact_embedding = NULL"
+                    "MATCH ()-[e:RELATES_TO]->() SET e.vector = 'due', e.code = NULL, e.fact_embedding = NULL"
                 )
                 await self._store.run("MATCH (m:Mark) SET m.embedder = $name", name=name)
             while rows := await self._store.run(
-                "MATCH ()-[e:RELATES_TO {batch: 0}]->() RETURN e.uuid AS uuid, e.fact AS fact LIMIT $most",
+                "MATCH ()-[e:RELATES_TO {vector: 'due'}]->() RETURN e.uuid AS uuid, e.fact AS fact LIMIT $most",
                 most=VECTOR_BATCH,
             ):
                 vectors = await self._embedder.embed([row["fact"] for row in rows])
@@ -104,7 +103,8 @@ class Index:
                 written = await self._store.run(
                     """MATCH (m:Mark {embedder: $name}) SET m.batch = m.batch + 1 WITH m UNWIND $rows AS row
                     MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->() WHERE e.fact = row.fact
-                    SET e.fact_embedding = vecf32(row.vector), e.code = row.code, e.batch = m.batch RETURN e.uuid""",
+                    SET e.fact_embedding = vecf32(row.vector), e.code = row.code, e.vector = 'made', e.batch = m.batch
+                    RETURN e.uuid""",
                     rows=[
                         {**row, "vector": vector, "code": encode(vector)}
                         for row, vector in zip(rows, vectors, strict=True)

@@ -26,6 +26,7 @@ PROPERTIES = (
     "stream",
     "thread",
     "asks",
+    "korean",
     "terms",
     "since",
     "known",
@@ -41,6 +42,7 @@ _TYPES = {
     "known": "f8",
     "length": "f4",
     "asks": "?",
+    "korean": "?",
     "alive": "?",
     "embedded": "?",
 }

@@ -10,7 +10,7 @@ from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
 from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Person, Role, digest
 from memory.domain.tasks import find_tasks, split_ref
-from memory.domain.words import keywords, without_sentences
+from memory.domain.words import HANGUL, keywords, without_sentences
 from memory.graph.terms import terms
 
 SAID = "said"
@@ -73,11 +73,13 @@ class Records:
                     "owner": who.id,
                     "terms": " ".join(terms(f"{who.name} {words}")),
                     "change": change,
-                    "batch": 0,  # of vectors; 0 until it has one
+                    # Not a batch number of 0: after a restart, FalkorDB's range index loses an edge that is set to it.
+                    "vector": "due",
                     "name_of_owner": who.name,
                     "thread": thread,
                     "stream": "" if claim else thread if episode.in_reply else episode.place,
                     "asks": "?" in words,
+                    "korean": bool(HANGUL.search(words)),
                     "since": min(start, episode.said_at).timestamp(),
                     "known": recorded.timestamp(),
                 },

@@ -19,6 +19,7 @@ from memory.graph.store import Store
 from memory.graph.terms import terms
 
 _NO_MODELS: dict[str, Any] = dict.fromkeys(("llm_client", "embedder", "cross_encoder", "tracer"))
+_LEAST_SAMPLE, _LEAST_DEVIATION = 30, 0.02
 _BLANK = EntityEdge(
     group_id="", source_node_uuid="", target_node_uuid="", name="", fact="", created_at=datetime.now(UTC)
 )
@@ -34,11 +35,19 @@ class Found:
     """How many candidates each method gives."""
     rows: list[int] = field(default_factory=list)
     keyword: Floats | None = None
-    similarity: Floats | None = None
-    """By row; NaN where there is no vector."""
-    usual: tuple[float, float] = (0, 1)
-    """The mean and the deviation of the admitted cosines."""
+    """By row."""
+    embedded: NDArray[np.intp] | None = None
+    cosines: Floats | None = None
+    """For the rows in `embedded`."""
+    meaning: Floats | None = None
+    """By row: how far its cosine lies above the usual one of its language, in deviations."""
     adjacent: list[int] = field(default_factory=list)
+
+    def cosine(self, row: int) -> float | None:
+        if self.embedded is None or self.cosines is None:
+            return None
+        at = int(self.embedded.searchsorted(row))
+        return float(self.cosines[at]) if at < len(self.embedded) and self.embedded[at] == row else None
 
     def best(self, rows: NDArray[np.intp], scores: Floats) -> list[EntityEdge]:
         top = np.argpartition(-scores, self.each)[: self.each] if len(rows) > self.each else np.arange(len(rows))
@@ -78,10 +87,15 @@ class Methods(SearchInterface):
     ) -> list[Any]:
         found: Found = search_filter.found
         rows, cosines = found.mirror.cosines(search_vector, found.admitted)
-        if len(rows):
-            found.similarity = np.full(len(found.admitted), np.nan, np.float32)
-            found.similarity[rows], found.usual = cosines, (float(cosines.mean()), float(cosines.std()))
-        return found.best(rows, cosines)
+        korean, standard = found.mirror["korean"][rows], np.zeros_like(cosines)
+        # Any two texts in one language are closer than a text and its translation, so each language has its own scale.
+        for language in (np.flatnonzero(korean), np.flatnonzero(~korean)):
+            if len(language):
+                sample = cosines[language[:: 1 + len(language) // 4096]] if len(language) >= _LEAST_SAMPLE else cosines
+                standard[language] = (cosines[language] - sample.mean()) / max(float(sample.std()), _LEAST_DEVIATION)
+        found.embedded, found.cosines, found.meaning = rows, cosines, np.zeros(len(found.admitted), np.float32)
+        found.meaning[rows] = standard
+        return found.best(rows, standard)
 
     async def edge_bfs_search(
         self,

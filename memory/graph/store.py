@@ -15,7 +15,7 @@ from redis.exceptions import RedisError
 from memory.graph import GraphError
 from memory.graph.server import EmbeddedServer, send
 
-INDEX = "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.episode, e.change, e.batch)"
+INDEX = "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.episode, e.change, e.vector, e.batch)"
 
 # Graphiti logs a failed query with its parameters.
 logging.getLogger("graphiti_core.driver.falkordb_driver").disabled = True

@@ -49,7 +49,7 @@ NEGATION = pattern(
     r"\b(?:havent|didnt|wont|isnt|cant)\b|^(?:no|none|nothing|neither)\b(?![,:-]| worries| problem)"
     r"|\b(?:none of|nothing)$",
     r"(?:^|\s)(?:안|못)\s+\S+\W*$|(?:안|못)(?:[했됐돼함됨끝하할합됩])\S*\W*$",
-    r"(?:않|아니[에었]|아닙|없[습어겠었음다]|미완|미배포|미적용)\S*\W*$|지는? ?(?:마|말)\S*(?: \S+)?$"
+    r"(?:않|아니[에었]|아닙|없[습어겠었음다]|미완|미배포|미적용)\S*\W*$|(?<!까)지는? ?(?:마(?:라|세요|요|십시오)?\W*$|말[아자고기]\S*(?: \S+)?$)"
     r"|(?:안|못|않)\S* ?\S*기로 \S+$",
 )
 # Anywhere in the words, to see whether a rewording has kept their sense.
@@ -165,6 +165,8 @@ def is_quoted(text: str, excerpt: str, topic: str = "") -> bool:
     """Whether the excerpt is someone else's words. A quoted name inside one's own sentence is not."""
     own = QUOTATION.sub(lambda quote: "\0" * len(quote[0]), text)
     start = text.index(excerpt)
+    if re.match(r"[\s!.~\"”']*이?라[고는]\s", text[start + len(excerpt) :]):  # "완료!! 라고 말하고 싶네요"
+        return True
     clause = main_clause(text, excerpt, topic)
     reach = clause if FIRST_PERSON.search(clause) else widen(text, clause, _HEARSAY_END)
     return not re.search(r"\w", own[start : start + len(excerpt)]) or bool(HEARSAY.search(reach))

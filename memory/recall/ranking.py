@@ -6,7 +6,6 @@ Scores are in deviations from the usual cosine, since raw cosines crowd into a n
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
-from memory.domain.words import fold_case
+from memory.domain.words import HANGUL, fold_case
 from memory.graph.search import Found
 from memory.recall.recipes import Query, Weights
 
@@ -25,19 +24,14 @@ SITTING = 10
 AFTER, AFTER_A_QUESTION, BEFORE, TO_ITS_SITTING = (0.25, 0.25), (0.75, 0.25), (0.25, 0.125), 0.25
 TOLD_WITHIN = 7 * 86_400
 """What happened on a day is often told of in the days after it."""
-LEAST_PEAK, LEAST_DEVIATION = 3.0, 0.02
+LEAST_PEAK = 3.0
 
 
-@dataclass(frozen=True)
-class Hit:
-    id: str
-    similarity: float | None
-
-
-def rank(found: Found, query: Query, centres: Collection[str], weights: Weights, now: datetime) -> list[Hit]:
+def rank(found: Found, query: Query, centres: Collection[str], weights: Weights, now: datetime) -> list[int]:
+    """The mirror's rows, best first."""
     if not found.rows:
         return []
-    mirror, own = found.mirror, _relevance(found, weights)
+    mirror, own = found.mirror, _relevance(found, weights, bool(HANGUL.search(query.text)))
     context = _context(found, own) if weights.neighbours else {}
     rows = np.array(list(dict.fromkeys([*found.rows, *context])))
     scores = own[rows] + weights.neighbours * np.array([context.get(row, 0) for row in rows.tolist()])
@@ -52,19 +46,17 @@ def rank(found: Found, query: Query, centres: Collection[str], weights: Weights,
     in_scope = np.array([mirror.scopes[row] in query.scopes for row in rows.tolist()])
     nearness = 2 - mirror.distances(centres, rows, found.admitted) + in_scope
     scores += np.maximum(scores, 0) * weights.distance * nearness
-    cosines = np.full(len(rows), np.nan) if found.similarity is None else found.similarity[rows]
-    order = np.lexsort((-said, -scores)).tolist()
-    return [Hit(mirror.ids[rows[n]], None if np.isnan(cosines[n]) else float(cosines[n])) for n in order]
+    return list(rows[np.lexsort((-said, -scores))].tolist())
 
 
-def _relevance(found: Found, weights: Weights) -> np.ndarray:
+def _relevance(found: Found, weights: Weights, korean: bool) -> np.ndarray:
     """By row. The best keyword match counts as much as the best vector."""
     scores, peak = np.zeros(len(found.admitted), np.float32), LEAST_PEAK
-    if found.similarity is not None:
-        mean, deviation = found.usual
-        meaning = np.nan_to_num((found.similarity - mean) / max(deviation, LEAST_DEVIATION), copy=False)
-        peak = max(peak, float(meaning.max()))
-        scores += weights.vectors * meaning
+    if found.meaning is not None:
+        peak = max(peak, float(found.meaning.max()))
+        # What is in the other language can match no keyword, so its vector speaks for both.
+        foreign = found.mirror["korean"][: len(scores)] != korean
+        scores += found.meaning * (weights.vectors + np.float32(weights.keywords) * foreign)
     if found.keyword is not None and (best := float(found.keyword.max())):
         scores += weights.keywords * peak / best * found.keyword
     scores[found.adjacent] += peak / 2

@@ -51,9 +51,9 @@ class Query:
 
 _TALK = frozenset({"said", *Kind} - {Kind.EVENT, Kind.PROFILE, Kind.FINDING})
 
-ANSWER = Recipe("answer", limit=16, tokens=4000, weights=FOR_A_QUESTION)
+ANSWER = Recipe("answer", limit=30, tokens=4000, weights=FOR_A_QUESTION)
 CONTEXT = Recipe("context", limit=50, tokens=2000, weights=FOR_A_QUESTION)
-PLAN = Recipe("plan", limit=8, tokens=4000, kinds=_TALK)
+PLAN = Recipe("plan", limit=16, tokens=4000, kinds=_TALK)
 LOG = Recipe("log", limit=8, tokens=6000, kinds=_TALK)
 REVIEW = Recipe("review", limit=16, tokens=3000, kinds=_TALK)
-LEARN = Recipe("learn", limit=6, tokens=600, kinds=_TALK - {"said"} | {Kind.PROFILE})
+LEARN = Recipe("learn", limit=8, tokens=600, kinds=_TALK - {"said"} | {Kind.PROFILE})

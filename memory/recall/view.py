@@ -24,7 +24,7 @@ from memory.journal.strands import strands, strands_through
 from memory.learn.redact import redact
 from memory.ports import Clock, Embedder, EmbedderDownError
 from memory.recall.evidence import Evidence, Said, distinct, identity, resolve, shown_words
-from memory.recall.ranking import Hit, rank
+from memory.recall.ranking import rank
 from memory.recall.recipes import Query, Recipe
 from memory.recall.relevance import relevant
 
@@ -131,15 +131,16 @@ class View(Gate):
         ]
         ranked, pairs = (
             rank(found, replace(query, text=text), centres, recipe.weights, true_at),
-            list[tuple[Evidence, Hit]](),
+            list[tuple[Evidence, int]](),
         )
         # A message and its claims are separate edges that become one piece of evidence, and the gate drops some.
-        for hits in batched(ranked, recipe.limit * 2):
-            resolved = await resolve(self, [hit.id for hit in hits], true_at, known_at)
-            pairs += [(item, hit) for hit in hits for item in resolved.get(hit.id, ())]
+        for rows in batched(ranked, recipe.limit + 4):
+            ids = [found.mirror.ids[row] for row in rows]
+            resolved = await resolve(self, ids, true_at, known_at)
+            pairs += [(item, row) for key, row in zip(ids, rows, strict=True) for item in resolved.get(key, ())]
             if len(distinct((item for item, _ in pairs), without)) >= recipe.limit:
                 break
-        similarity = {identity(item): hit.similarity for item, hit in reversed(pairs) if hit.similarity}
+        similarity = {identity(item): cosine for item, row in reversed(pairs) if (cosine := found.cosine(row))}
         return Recall(
             distinct((item for item, _ in pairs), without)[: recipe.limit],
             similarity,

@@ -1,0 +1,175 @@
+"""Speed at scale, beside stock Graphiti on the same graph: python -m benchmarks.search [--records N] [--json]"""
+
+import argparse
+import asyncio
+import json
+import logging
+import random
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import psutil
+from falkordb.asyncio import FalkorDB
+
+from benchmarks.harness import open_mem0, open_memory, store_all
+from benchmarks.workspace import CHANNELS, NOW, PEOPLE, Clustered, messages, words
+from bot import logs
+from bot.app import open_daybook
+from bot.cli.terminal import Terminal
+from bot.places import Destination, channel_place
+from bot.settings import Settings
+from bot.skills import open_request
+from bot.skills.registry import SKILLS
+from bot.store.roster import Roster
+from integrations.directory import Channel
+from memory.domain.audience import Viewer
+from memory.domain.episodes import Episode, scope
+from memory.graph.store import Store
+from memory.memory import Memory
+from memory.recall.recipes import ANSWER, Query, Weights
+
+QUERIES = [words(random.Random(seed), 3) for seed in range(30)]
+TOP = replace(ANSWER, limit=10)
+EMBEDDER = Clustered()
+Figures = dict[str, float]
+
+
+async def timed[T](name: str, work: Callable[[T], Awaitable[object]], inputs: Iterable[T]) -> Figures:
+    times = []
+    for value in inputs:
+        start = time.perf_counter()
+        await work(value)
+        times.append((time.perf_counter() - start) * 1000)
+    return {f"{name}_p{share}_ms": round(float(np.percentile(times, share)), 1) for share in (50, 95)}
+
+
+async def build(memory: Memory, episodes: list[Episode]) -> Figures:
+    start = time.perf_counter()
+    await store_all(memory, episodes, NOW)
+    await memory.index.catch_up()
+    await memory.index.mirror()
+    rate = len(episodes) / (time.perf_counter() - start)
+    for episode in episodes:
+        if episode.text.startswith("I"):
+            await memory.learn(episode, Viewer.of(episode.place))
+    await memory.index.catch_up()
+    await memory.index.embed()
+    return {"import_per_s": round(rate)}
+
+
+async def against_stock(memory: Memory, store: Store) -> Figures:
+    from graphiti_core.driver.falkordb_driver import FalkorDriver
+    from graphiti_core.graphiti_types import GraphitiClients
+    from graphiti_core.search.search import search
+    from graphiti_core.search.search_config_recipes import EDGE_HYBRID_SEARCH_RRF
+    from graphiti_core.search.search_filters import SearchFilters
+
+    driver = FalkorDriver(falkor_db=FalkorDB.from_url(store.url), database=store.name)
+    clients = GraphitiClients.model_construct(driver=driver, embedder=None, cross_encoder=None)
+    figures: Figures = {}
+    for suffix, share in (("", 100), ("_10pct", 10), ("_1pct", 1)):
+        view = memory.view(Viewer.of(*map(channel_place, CHANNELS[:share])))
+        groups = None if share == 100 else [scope("channel", channel) for channel in CHANNELS[:share]]
+
+        async def stock(text: str, groups: list[str] | None = groups) -> None:
+            await search(
+                clients,
+                text,
+                groups,
+                EDGE_HYBRID_SEARCH_RRF,
+                SearchFilters(),
+                query_vector=EMBEDDER.vector(text).tolist(),
+            )
+
+        figures |= await timed(f"stock{suffix}", stock, QUERIES)
+        figures |= await timed(
+            f"daybook{suffix}", lambda text, view=view: view.recall(TOP, Query(text=text, people=("U1",))), QUERIES
+        )
+    await driver.close()
+    return figures
+
+
+async def exactness(memory: Memory, store: Store) -> Figures:
+    """The vector half's top 10 among messages, against FalkorDB's own scan of the full-precision vectors."""
+    recipe, figures = replace(TOP, kinds=frozenset({"said"}), weights=Weights(0, 1, 0, 0)), {}
+    for name, channels in (("all", CHANNELS), ("1pct", CHANNELS[:1])):
+        places, shares = list(map(channel_place, channels)), []
+        for text in QUERIES[:15]:
+            exact = await store.run(
+                """MATCH ()-[e:RELATES_TO]->() WHERE e.kind = 'said' AND e.place IN $places
+                RETURN e.uuid AS id ORDER BY vec.cosineDistance(e.fact_embedding, vecf32($vector)) LIMIT 10""",
+                places=places,
+                vector=EMBEDDER.vector(text).tolist(),
+            )
+            found = (await memory.view(Viewer.of(*places)).recall(recipe, Query(text=text))).evidence
+            shares.append(
+                len({row["id"][1:] for row in exact} & {source for item in found for source in item.sources}) / 10
+            )
+        figures[f"exactness_{name}"] = round(float(np.mean(shares)), 3)
+    return figures
+
+
+async def skills(home: Path) -> Figures:
+    settings = Settings.model_construct(daybook_home=home, daybook_embedder="off")
+    async with open_daybook(settings, Terminal(), clock=lambda: NOW) as daybook:
+        roster = Roster(daybook.services.memory.journal.database)
+        for channel in CHANNELS:
+            await roster.conversations.set(channel, channel=Channel(channel, channel, public=True, shared=False))
+
+        async def run(skill: str, number: int) -> None:
+            episode = daybook.intake.private(str(number), PEOPLE[number])
+            await SKILLS[skill](await open_request(daybook.services, episode, "", Destination(user=PEOPLE[number].id)))
+
+        return await timed("today", lambda n: run("today", n), range(30)) | await timed(
+            "worklog", lambda n: run("worklog", n), range(30)
+        )
+
+
+async def mem0(episodes: list[Episode]) -> Figures:
+    with TemporaryDirectory() as folder:
+        if (peer := open_mem0(folder, lambda text: EMBEDDER.vector(text).tolist(), 384)) is None:
+            return {}
+        start = time.perf_counter()
+        for episode in episodes:
+            peer.add(episode.text, user_id="all", infer=False)
+        rate = len(episodes) / (time.perf_counter() - start)
+
+        async def search(text: str) -> None:
+            peer.search(text, filters={"user_id": "all"}, top_k=10)
+
+        return {"mem0_import_per_s": round(rate)} | await timed("mem0", search, QUERIES)
+
+
+async def measure(records: int) -> Figures:
+    with TemporaryDirectory(prefix="daybook-") as folder:
+        async with open_memory(EMBEDDER, NOW, Path(folder)) as (memory, _):
+            figures = {"records": records} | await build(memory, list(messages(records)))
+        start = time.perf_counter()
+        async with open_memory(EMBEDDER, NOW, Path(folder)) as (memory, store):
+            await memory.index.mirror()
+            figures["reopen_s"] = round(time.perf_counter() - start, 1)
+            figures |= await against_stock(memory, store) | await exactness(memory, store) | await skills(Path(folder))
+            here = psutil.Process()
+            figures["graph_mb"] = round(sum(child.memory_info().rss for child in here.children()) / 1e6)
+            figures["process_mb"] = round(here.memory_info().rss / 1e6)
+    return figures
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--records", type=int, default=100_000)
+    parser.add_argument("--json", action="store_true")
+    given = parser.parse_args()
+    logs.configure(logging.ERROR)
+    small = given.records // 10
+    # mem0 runs at the smaller size only: it stores one message at a time.
+    for figures in (await measure(small) | await mem0(list(messages(small))), await measure(given.records)):
+        print(json.dumps(figures, indent=None if given.json else 1), flush=True)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
