@@ -20,9 +20,12 @@ from memory.graph.terms import terms
 
 _NO_MODELS: dict[str, Any] = dict.fromkeys(("llm_client", "embedder", "cross_encoder", "tracer"))
 _LEAST_SAMPLE, _LEAST_DEVIATION = 30, 0.02
-_BLANK = EntityEdge(
-    group_id="", source_node_uuid="", target_node_uuid="", name="", fact="", created_at=datetime.now(UTC)
-)
+_BLANK: dict[str, Any] = {
+    **dict.fromkeys(("group_id", "source_node_uuid", "target_node_uuid", "name", "fact"), ""),
+    "created_at": datetime.fromtimestamp(0, UTC),
+    "episodes": [],
+    "attributes": {},
+}
 
 
 @dataclass
@@ -54,7 +57,7 @@ class Found:
         return self.edges(rows[top[np.argsort(-scores[top], kind="stable")]].tolist())
 
     def edges(self, rows: Iterable[int]) -> list[EntityEdge]:
-        return [_BLANK.model_copy(update={"uuid": str(row)}) for row in rows]
+        return [EntityEdge(uuid=str(row), **_BLANK) for row in rows]
 
 
 class Admits(SearchFilters):

@@ -49,7 +49,8 @@ NEGATION = pattern(
     r"\b(?:havent|didnt|wont|isnt|cant)\b|^(?:no|none|nothing|neither)\b(?![,:-]| worries| problem)"
     r"|\b(?:none of|nothing)$",
     r"(?:^|\s)(?:안|못)\s+\S+\W*$|(?:안|못)(?:[했됐돼함됨끝하할합됩])\S*\W*$",
-    r"(?:않|아니[에었]|아닙|없[습어겠었음다]|미완|미배포|미적용)\S*\W*$|(?<!까)지는? ?(?:마(?:라|세요|요|십시오)?\W*$|말[아자고기]\S*(?: \S+)?$)"
+    r"(?:않|아니[에었]|아닙|없[습어겠었음다]|미완|미배포|미적용)\S*\W*$"
+    r"|(?<!까)지는? ?(?:마(?:라|세요|요|십시오)?\W*$|말[아자고기]\S*(?: \S+)?$)"
     r"|(?:안|못|않)\S* ?\S*기로 \S+$",
 )
 # Anywhere in the words, to see whether a rewording has kept their sense.

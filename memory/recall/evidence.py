@@ -65,9 +65,12 @@ def shown_words(episode: Episode, claims: Iterable[Claim], viewer: Viewer) -> st
 async def resolve(gate: Gate, ids: Sequence[str], true_at: datetime, known_at: datetime) -> dict[str, list[Evidence]]:
     """For each id of a claim, an episode or a task, the evidence that it stands for at these times."""
     episodes = await gate.episodes(ids=ids, roles=[Role.STATEMENT], until=min(true_at, known_at))
-    claims = [*await gate.claims(ids=ids), *await gate.claims(episodes=[episode.id for episode in episodes])]
+    said = {episode.id for episode in episodes}
+    claims = [*await gate.claims(ids=set(ids) - said), *await gate.claims(episodes=said)]
     observed = {claim.id: claim.tasks[0] for claim in claims if claim.reader == "tracker"}
-    tasks = {task.ref: task for task in await gate.tasks(refs=[*ids, *observed.values()])}
+    tasks = {
+        task.ref: task for task in await gate.tasks(refs=[*(key for key in ids if "#" in key), *observed.values()])
+    }
     usable = [claim for claim in await strands_through(gate, claims) if not gate.viewer.hides(claim)]
     facts = [
         fact for fact in fold(usable, true_at, known_at).facts if min(fact.valid_from, fact.first.said_at) <= true_at
