@@ -22,6 +22,7 @@ check: install
 format: install
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	$(BIN)/python -m bot.cli.reference > docs/reference.md
 
 pin: install
 	$(BIN)/pip freeze --exclude-editable > constraints.txt

@@ -93,7 +93,9 @@ def load_settings() -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
-        cause = "it is not a valid URL" if fault["type"] == "string_pattern_mismatch" else fault["msg"]
+        cause = {"string_pattern_mismatch": "it is not a valid URL", "none_required": "leave it unset"}.get(
+            fault["type"], fault["msg"]
+        )
         raise BadInputError(f"{name.upper()}: {cause}. {Settings.model_fields[name].description}") from None
     except UnicodeDecodeError:
         raise BadInputError(".env is not UTF-8 text. Save it as UTF-8.") from None

@@ -38,3 +38,11 @@ def services(slack, hub, claude):
         "ANTHROPIC_BASE_URL": claude.url,
         "ANTHROPIC_API_KEY": "sk-ant-fictional",
     }
+
+
+def type_in(monkeypatch, typed):
+    """Standard input for a command that runs in this process."""
+    reading, writing = os.pipe()
+    os.write(writing, typed.encode())
+    os.close(writing)
+    monkeypatch.setattr("sys.stdin", os.fdopen(reading))

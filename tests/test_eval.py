@@ -1,4 +1,3 @@
-import io
 import json
 from collections import Counter
 
@@ -12,6 +11,7 @@ from bot.evaluation.scoring import scores
 from bot.intent import intent
 from bot.prices import dollars
 from bot.settings import Settings
+from tests.process import type_in
 from tests.scripted_claude import KEY, Raw, claim
 
 CASES = {case.id: case for case in read_cases()}
@@ -84,7 +84,7 @@ async def test_each_mistake_of_the_model_lands_in_its_own_stage(keyed, claude):
 
 
 async def test_it_states_the_cost_and_spends_nothing_without_a_yes(keyed, claude, capsys, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO(""))
+    type_in(monkeypatch, "")
     with pytest.raises(ExpectedError, match="nothing was run"):
         await evaluate(keyed, "plans", 10, yes=False, as_json=True)
     printed = capsys.readouterr()

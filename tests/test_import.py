@@ -1,6 +1,5 @@
 """Importing a Slack export, and learning from it afterwards."""
 
-import io
 import json
 import unicodedata
 from datetime import datetime, timedelta
@@ -21,6 +20,7 @@ from bot.replay.stage import aimed_at
 from bot.settings import Settings
 from bot.slack.messages import episode_id
 from memory.domain.episodes import Role
+from tests.process import type_in
 from tests.scripted_claude import KEY
 from tests.team import seoul
 
@@ -214,7 +214,7 @@ async def test_learning_states_its_cost_and_calls_no_model_without_a_yes(
     keyed = Settings(**settings.model_dump(exclude_unset=True), anthropic_api_key=KEY)
     rows = [said("I'll ship the kiwi page", at="02-01 10:00"), said("I'll ship the plum page")]
     await commands.import_slack(keyed, zipped(tmp_path / "e.zip", {DAY: rows}), False, None)
-    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    type_in(monkeypatch, "n\n")
     await commands.learn(keyed, None, False)
     assert "Cost: about $" in capsys.readouterr().out
     assert not claude.asked

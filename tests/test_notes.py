@@ -1,6 +1,5 @@
 """Notes, and reading memory at a terminal."""
 
-import io
 import json
 import re
 import shlex
@@ -16,7 +15,7 @@ from bot.errors import BadInputError
 from bot.notes.note import read_note
 from bot.settings import Settings
 from prompts import tokens
-from tests.process import daybook
+from tests.process import daybook, type_in
 from tests.scripted_claude import KEY
 
 PAGE = (Path(__file__).parent.parent / "docs" / "notes.md").read_text()
@@ -30,7 +29,7 @@ def cli(claude, monkeypatch, capsys):
 
     class Commands:
         async def ingest(self, *paths, typed="", file=None):
-            monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+            type_in(monkeypatch, typed)
             await ingesting.ingest(settings, list(map(Path, paths)), file and Path(file), None, not typed, "local")
             return "".join(capsys.readouterr())
 

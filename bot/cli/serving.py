@@ -1,19 +1,15 @@
 """`daybook mcp` and `daybook token`: memory for other programs."""
 
 import asyncio
-import io
-import sys
-import threading
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from itertools import chain
 from typing import Any
 
 from bot.api import tokens
 from bot.app import open_daybook, wall_clock
 from bot.cli import LOCAL_USER
 from bot.cli.running import open_http, open_local
-from bot.cli.terminal import Terminal
+from bot.cli.terminal import Terminal, read_line
 from bot.errors import BadInputError
 from bot.settings import Settings
 from bot.slack.connection import sign_in
@@ -64,14 +60,5 @@ async def token(settings: Settings, user: str, revoke: bool) -> None:
 
 async def _lines() -> AsyncIterator[str]:
     """The SDK's own reader cannot be cancelled, so a signal would wait for the next line."""
-    loop, lines = asyncio.get_running_loop(), asyncio.Queue[bytes]()
-
-    def read() -> None:
-        with suppress(RuntimeError):  # the loop has closed
-            # Unbuffered, since Python aborts at exit if a daemon thread holds a buffer's lock.
-            for line in chain(io.FileIO(sys.stdin.fileno(), closefd=False), [b""]):
-                loop.call_soon_threadsafe(lines.put_nowait, line)
-
-    threading.Thread(target=read, daemon=True).start()
-    while line := await lines.get():
-        yield line.decode(errors="replace")
+    while (line := await read_line("")) is not None:
+        yield line

@@ -1,6 +1,7 @@
 """Replies in a terminal. Buttons are numbered, and typing the number presses one."""
 
 import asyncio
+import io
 import re
 import sys
 import threading
@@ -64,10 +65,16 @@ async def read_line(prompt: str) -> str | None:
 
     def read() -> None:
         try:
-            typed.set_result(input(prompt if sys.stdin.isatty() else ""))
+            typed.set_result(input(prompt) if sys.stdin.isatty() else _piped_line())
         except (EOFError, UnicodeDecodeError):
             typed.set_result(None)
 
     typed.set_running_or_notify_cancel()
     threading.Thread(target=read, daemon=True).start()
     return await asyncio.wrap_future(typed)
+
+
+def _piped_line() -> str | None:
+    """Unbuffered, since Python aborts at exit if a daemon thread holds a buffer's lock."""
+    line = io.FileIO(sys.stdin.fileno(), closefd=False).readline()
+    return line.decode("utf-8-sig", errors="replace").rstrip("\r\n") if line else None

@@ -30,8 +30,9 @@ class Follower:
             mirror, ours = self._mirror, mark["embedder"] == self._embedder
             if self._change < mark["change"]:
                 loaded, self._of = self._change, None  # if this is cut short, the next call starts anew
-                for entry in await self._journal.changes(loaded, None) if loaded else ():
-                    mirror.drop(entry.id)
+                for entry in await self._journal.changes(loaded, mark["change"] - loaded) if loaded else ():
+                    if entry.change <= mark["change"]:
+                        mirror.drop(entry.id)
                 async for edge in self._edges("change", loaded, mark["change"], CHANGES, PROPERTIES):
                     mirror.add(edge if ours else edge | {"code": None})
                 self._change, self._of = mark["change"], source

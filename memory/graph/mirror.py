@@ -75,6 +75,8 @@ class Mirror:
 
     def add(self, edge: dict[str, Any]) -> None:
         row, counts = len(self.ids), Counter(edge["terms"].split())
+        if (older := self.rows.get(edge["uuid"])) is not None:
+            self._columns["alive"][older] = False
         if row == len(self._columns["alive"]):
             self._columns = {name: _doubled(column) for name, column in self._columns.items()}
         values = {name: self._codes.setdefault(edge[name], len(self._codes)) for name in NAMED}

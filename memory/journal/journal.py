@@ -160,7 +160,7 @@ class Journal:
     async def entries(self, episode_ids: Collection[str]) -> list[Entry]:
         return await self._entries(episodes.c.id.in_(episode_ids), None)
 
-    async def changes(self, after: int, limit: int | None) -> list[Entry]:
+    async def changes(self, after: int, limit: int) -> list[Entry]:
         return await self._entries(episodes.c.change > after, limit)
 
     async def unlearned(self, learning: Learning, since: datetime | None, limit: int) -> list[Entry]:
