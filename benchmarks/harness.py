@@ -39,10 +39,11 @@ async def store_all(memory: Memory, episodes: Sequence[Episode], now: datetime) 
 
 
 def open_mem0(folder: str, embed: Callable[[str], list[float]], size: int) -> Any:
-    """Open-source mem0 on its embedded Qdrant, storing raw text, with our embedder. None if it is not installed."""
+    """Open-source mem0 on Qdrant in memory, storing raw text, with our embedder. None if it is not installed."""
     os.environ |= {"MEM0_TELEMETRY": "False", "MEM0_DIR": folder}
     try:
         import mem0
+        from qdrant_client import QdrantClient
     except ImportError:
         return None
 
@@ -54,9 +55,12 @@ def open_mem0(folder: str, embed: Callable[[str], list[float]], size: int) -> An
             return list(map(embed, texts))
 
     unused = {"provider": "openai", "config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:1"}}
-    store = {"provider": "qdrant", "config": {"path": f"{folder}/qdrant", "embedding_model_dims": size}}
+    store = {
+        "provider": "qdrant",
+        "config": {"client": QdrantClient(":memory:"), "path": folder, "embedding_model_dims": size},
+    }
     memory = mem0.Memory.from_config(
-        {"llm": unused, "embedder": unused, "vector_store": store, "history_db_path": f"{folder}/history.db"}
+        {"llm": unused, "embedder": unused, "vector_store": store, "history_db_path": ":memory:"}
     )
     memory.embedding_model = Ours()
     return memory

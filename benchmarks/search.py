@@ -8,6 +8,7 @@ import random
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
+from itertools import batched
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -134,8 +135,8 @@ async def mem0(episodes: list[Episode]) -> Figures:
         if (peer := open_mem0(folder, lambda text: EMBEDDER.vector(text).tolist(), 384)) is None:
             return {}
         start = time.perf_counter()
-        for episode in episodes:
-            peer.add(episode.text, user_id="all", infer=False)
+        for batch in batched(episodes, 500):
+            peer.add([{"role": "user", "content": episode.text} for episode in batch], user_id="all", infer=False)
         rate = len(episodes) / (time.perf_counter() - start)
 
         async def search(text: str) -> None:

@@ -150,8 +150,8 @@ class Index:
 
         old_edges = await run(
             """UNWIND $ids AS id MATCH ()-[e:RELATES_TO {episode: id}]->()
-            WITH e, e.place AS place, e.kind AS kind, e.owner AS owner, e.fact AS fact
-            DELETE e RETURN place, kind, owner, fact""",
+            WITH e, e.place AS place, e.kind AS kind, e.owner AS owner, e.fact AS fact, e.target_node_uuid AS target
+            DELETE e RETURN place, kind, owner, fact, target""",
             ids=ids,
         )
         old = await run(
@@ -160,9 +160,10 @@ class Index:
             ids=ids,
         )
         await self._write(records)
+        loose = {*(uuid for row in old for uuid in row["entities"]), *(row["target"] for row in old_edges)}
         await run(
             "UNWIND $ids AS id MATCH (n:Entity {uuid: id}) WHERE indegree(n) = 0 DELETE n",
-            ids=list({uuid for row in old for uuid in row["entities"]} - records.entities.keys()),
+            ids=list(loose - records.entities.keys()),
         )
         await self._close_windows([*old_edges, *(edge.attributes for edge in records.edges)])
         before = {*(row["content"] for row in old), *(row["fact"] for row in old_edges)}

@@ -38,10 +38,12 @@ class Records:
 
         def entity(label: str, key: str, name: str = "") -> str:
             uuid = node_id(label, key)
-            self.entities[uuid] = EntityNode(
-                uuid=uuid, name=name or key, labels=[label], group_id=episode.scope, created_at=recorded_at
-            )
-            mentioned[uuid] = None
+            if uuid not in self.entities:
+                self.entities[uuid] = EntityNode(
+                    uuid=uuid, name=name or key, labels=[label], group_id=episode.scope, created_at=recorded_at
+                )
+            if label != "Conversation":
+                mentioned[uuid] = None
             return uuid
 
         def person(who: Person) -> str:
@@ -88,7 +90,9 @@ class Records:
         edges = []
         if episode.role is Role.STATEMENT and text:
             named = [task(ref) for ref in find_tasks(text, episode.repository)]
-            target = named[0] if named else entity("Conversation", episode.thread or episode.place)
+            target = (
+                named[0] if named else entity("Conversation", episode.thread if episode.in_reply else episode.place)
+            )
             edges.append(edge(episode.id, episode.speaker, target, text, None))
         for claim in claims:
             if claim.kept_at and not claim.withdrawal and claim.text:

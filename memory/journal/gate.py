@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,6 +16,9 @@ from memory.journal.tables import CLAIM, EPISODE, TASK, claims, episodes, tasks
 
 Ids = Collection[str] | None
 """None means no condition. An empty collection matches nothing."""
+
+# Claims are frozen, and the same few are read by one request after another.
+_claim = lru_cache(maxsize=20_000)(CLAIM.validate_json)
 
 
 class Gate:
@@ -73,7 +77,7 @@ class Gate:
             counterpart=counterparts,            about=about, task=tasks, waits=None if waits is None else [waits],
         )  # fmt: skip
         bodies = [] if query is None else await self._database.values(query)
-        return sorted(map(CLAIM.validate_json, bodies), key=lambda claim: claim.order)
+        return sorted(map(_claim, bodies), key=lambda claim: claim.order)
 
     async def tasks(self, *, refs: Ids = None, states: Ids = None) -> list[Task]:
         query = self._select(tasks, None, None, ref=refs, state=states)
