@@ -65,7 +65,7 @@ async def test_without_a_model_a_review_gives_the_facts_and_what_memory_holds(te
     await team.say("U2", f"Here it is: {URL}", "C2", id="link")
     reply = await team.mention("U3", "please review this", "C2", thread="link")
     assert all(words in reply for words in (PATH, "CI failed (1): lint", "Halibut", "memcached", "No line review"))
-    assert "noodles" not in reply and not reply.buttons
+    assert "noodles" not in reply and reply.buttons == ["helpful", "unhelpful"]
 
     await team.github(7, diff=limiter("<"))
     await team.say("U2", "See also acme/web#8", "C2", thread="link")
