@@ -17,6 +17,7 @@ TOKENS = [
     "AK" + "IA" + FILL[:16].upper(),
     "pypi-" + "AgEIcHlwaS5vcmc" + FILL,
     "SG" + f".{FILL[:22]}.{FILL[:43]}",
+    "daybook_" + "0a1b" * 16,
     "SK" + "0a1b" * 8,
     "ey" + f"J{FILL[:20]}.{FILL[:30]}.{FILL[:43]}",
 ]
@@ -40,6 +41,10 @@ SECRETS = [
     ("비번 바꿨어요: {}", "Autumn#24"),
     ("use {} as the password", "Autumn#24"),
     ("<password>{}</password>", "Autumn#24"),
+    ("비밀번호: {}", "사랑해1234"),
+    ("비번은 {}입니다", "사랑해1234!"),
+    ("my password is {}", "correct horse battery"),
+    ("cvc {}", "123"),
     ("PIN is {}", "4821"),
     ("postgres://u:{}@h/db", "p"),
     ("https://example.com/?token={}&page=2", "abc123"),
@@ -64,6 +69,8 @@ HARMLESS = [
     *("비밀번호 재설정 페이지", "비밀번호가 뭐였지?", "토큰은 만료됐어요", "비밀번호는 8자 이상", "token: str"),
     *('password = request.form["password"]', 'os.environ["API_KEY"]', "SECRET=${SECRET}", "token: <your-token>"),
     *("password: ****", "use the --password flag", "send the password to mina@example.com", "pin 2024 roadmap"),
+    *("the password is stored in Vault", "my password is way too long", "the password is wrong again today"),
+    *("비밀번호는 최대128자", "비밀번호는 매년12월에 바꿔요", "the CVC field is done"),
     '"password": "비밀번호를 입력하세요"',
 ]
 
@@ -81,6 +88,11 @@ def test_identifiers_talk_and_code_are_left_alone(text: str) -> None:
 @pytest.mark.parametrize("gap", ["\n", "\r\n", "\n+", "\n-", "\n ", "\\n", " "])
 def test_each_line_of_a_private_key_is_masked_in_place(gap: str) -> None:
     assert redact(gap.join([BEGIN, FILL[:64], "aB3d==", END, "ok"])) == gap.join([BEGIN, MASK, MASK, END, "ok"])
+
+
+@pytest.mark.parametrize("between", [" ", " cvc ", ", 12/28, "])
+def test_the_code_beside_a_card_number_is_masked_with_it(between: str) -> None:
+    assert redact(f"{CARD}{between}123") == f"{MASK}{between}{MASK}"
 
 
 def test_a_key_cut_off_at_either_end_is_masked() -> None:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from detect_secrets.plugins import aws, discord, github_token, gitlab_token, mailchimp, pypi_token, sendgrid, twilio
 
+from memory.domain.words import STOP_WORDS
+
 MASK = "[masked]"
 
 # Hangul is a word character, so \b would fail wherever a particle touches a secret.
@@ -22,6 +24,7 @@ _VENDORS = (
     r"sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20}|[A-Za-z0-9]{32})|(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16}",
     r"(?:xox[a-z](?:\.xox[a-z])?|xapp)-\d[\w-]{9}|github_pat_\w{22}|(?:hf|npm|gsk|lin_api|dop_v1|shpat)_[A-Za-z0-9]{30}",
     r"AIza[\w-]{35}|(?:GOCSPX-|ya29\.|hvs\.|dckr_pat_)[\w-]{20}|\d{8,10}:AA[\w-]{33}",
+    r"daybook_[0-9a-f]{64}",
     r"eyJ(?:(?!-eyJ)[\w-]){8,}+\.[\w-]{8,}+(?:\.[\w-]++)*",
 )
 _PASSWORD = (
@@ -67,6 +70,7 @@ _WORD = re.compile(
     r"|bcrypt|bitwarden|keychain|slack|notion|them|everyone|anyone|today|tomorrow|\w+day|again|over|safer|prod"
     r"|flag|option|argument|arg|param|parameter|and|or|is|to|in|password)$"
 )
+_TALK = re.compile(r"not|no|too|very|never|always|only|way|\w{3,}(?:ed|ing|ly)")
 _UNIT = re.compile(r" ?(?:자|글자|개|회|번|년|일|분|초|건|명|비트|바이트|(?:char|bit|byte|time|day|digit)[a-z]*\b)")
 _KEY_LINE = r"[A-Za-z0-9+/=]"
 _GAP = r"""(?:[ \t\r\n"'`,>#]|\\{1,2}[nr]|&gt;|(?<=\n)[+-]|(?<= )\+(?=\s))*+"""
@@ -104,6 +108,17 @@ def _opaque(value: str, found: re.Match[str]) -> bool:
 def _mixed(value: str, found: re.Match[str]) -> bool:
     shaped = re.match(r"(?i)(?=.*\d)(?=.*[a-z])(?![0-9a-f]{7}$)", value[:99])
     return bool(shaped) and _opaque(value, found) and not _CODE.match(value[:200])
+
+
+def _phrase(value: str, found: re.Match[str]) -> bool:
+    """Words that make no sentence: "correct horse battery", but not "stored in the vault"."""
+    words = value.lower().split()
+    talk = any(word in STOP_WORDS or _TALK.fullmatch(word) for word in words)
+    return not talk and sum(bool(_WORD.match(word)) for word in words) < 2
+
+
+def _uncounted(value: str, found: re.Match[str]) -> bool:
+    return not _UNIT.match(found.string, found.end())
 
 
 def _personal(value: str, found: re.Match[str]) -> bool:
@@ -171,12 +186,27 @@ _RULES: tuple[tuple[str, Callable[[str, re.Match[str]], bool]], ...] = (
     (r"""(?a)(?:mysql[^\n]{0,100}? -p|sshpass -p ?)["']?(?P<secret>[!#-&(-_a-~]++)""", _literal),
     (r"(?i)id ?/ ?(?:pw|password|비번)[:는은 ]{1,3}[!-.0-~]{1,60} ?/ ?(?P<secret>[!-~]++)", _literal),
     (r"\[masked\][ ,:/\n]{1,3}(?P<secret>(?![0-9a-f]{40})[A-Za-z0-9/+]{40})(?![A-Za-z0-9/+])", _opaque),
+    (
+        r"(?i)(?:password|비밀 ?번호|비번|패스워드|암호)(?: ?[:：=] ?|[은는] | is )"
+        r"(?P<secret>[a-z]{0,20}+[가-힣]{1,12}+[a-z!@#$%^&*]{0,20}+\d{2}[!#-&*-~]*+)(?![월시])",
+        _uncounted,
+    ),
+    (r"(?im)pass(?:word|phrase)(?: is|:) (?P<secret>[a-z]{2,20}(?: [a-z]{2,20}){2,7})(?=[.,!]|[ \t]*$)", _phrase),
     (_LABELLED, _told),
+    (
+        rf"(?i)(?:(?<![a-z])cv[cv]2?|security code|보안 ?코드)(?: is|[은는])?[ :=]{{0,3}}(?P<secret>\d{{3,4}}){_ENDS}",
+        _uncounted,
+    ),
     # Looser wordings, which count only when the value has letters and digits.
     (rf"(?i)(?:password|비밀번호|비번|패스워드){_LOOSE}(?P<secret>[!#-&*-;=?-Z^_a-z]{{6,}}+)", _mixed),
     (r"(?<![!-~])(?P<secret>[!-~]{6,64}+)(?: as (?:the|your) password| ?[이가] (?:비번|비밀번호)[이입임예야])", _mixed),
     (rf"{_ALONE}(?P<secret>{_BIRTH}(?: ?[-–] ?| )?[1-8]\d{{6}}){_ENDS}", _personal),
     (rf"{_ALONE}(?P<secret>\d{{4}}([ -])(?:\d{{4}}\2\d{{4}}\2\d{{4}}\2\d{{3}})){_ENDS}", _card),
+    (
+        rf"{_ALONE}(?P<card>\d{{4}}(?:[ -]?\d{{4}}){{3}})[ ,/]{{1,3}}(?:(?:exp )?\d\d/\d{{2,4}}[ ,/]{{1,3}})?"
+        rf"(?P<secret>\d{{3}}){_ENDS}(?![원만]|,\d)",
+        lambda value, found: _card(found["card"], found) and _uncounted(value, found),
+    ),
     # A lookahead, so that four digits before a card do not use up its first groups.
     (
         rf"{_ALONE}(?=(?P<secret>\d{{13,19}}|\d{{4}}([ -])(?:\d{{4}}\2\d{{4}}\2\d{{1,4}}|\d{{6}}\2\d{{4,5}}))"
