@@ -75,6 +75,7 @@ async def act_on(request: Request, fact: Fact, act: Act, when: Dated | None = No
             text="",
             shown=(),
             passing=False,
+            uses=(promise.episode,),
         )
         reading = Reading(
             kind=Kind.COMMITMENT,

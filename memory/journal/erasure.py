@@ -7,9 +7,9 @@ from itertools import batched
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from memory.domain.claims import Claim
-from memory.domain.episodes import Role
-from memory.domain.words import without_sentences
+from memory.domain.claims import Claim, Kind
+from memory.domain.episodes import Episode, Role, digest
+from memory.domain.words import RUN, fold_case, sentences, without_sentences
 from memory.journal.database import Database
 from memory.journal.rows import body_of, next_change, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import claims, episodes, tasks, uses, verdicts
@@ -40,9 +40,21 @@ async def excise(database: Database, unwanted: Collection[Claim]) -> None:
                 continue
             await connection.execute(claims.delete().where(claims.c.episode == episode.id))
             await put_claims(connection, others)
-            await touch(connection, episode.id, body=body_of(replace(episode, text=text)))
-            await _recall_copies(connection, [episode.id])
+            before = await connection.scalar(sa.select(episodes.c.excised).where(episodes.c.id == episode.id))
+            gone = [_hash(episode, sentence) for sentence in sentences(episode.text) if sentence not in text]
+            excised = " ".join([*(before or "").split(), *gone])
+            await touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
+            await recall_copies(connection, [episode.id])
     await database.scrub()
+
+
+def without_excised(episode: Episode, excised: str | None) -> Episode:
+    """An edit arrives with all of the message, also the sentences that were forgotten."""
+    text = episode.text
+    for sentence in sentences(text):
+        if excised and _hash(episode, sentence) in excised:
+            text = text.replace(sentence, "").strip()
+    return replace(episode, text=text)
 
 
 async def forget_verdicts(database: Database, person: str) -> None:
@@ -58,18 +70,35 @@ async def erase(connection: AsyncConnection, episode_ids: Collection[str]) -> No
     await connection.execute(episodes.delete().where(episodes.c.id.in_(episode_ids)))
     unmentioned = ~sa.exists().where(claims.c.task == tasks.c.ref)
     await connection.execute(tasks.delete().where(tasks.c.ref.in_(observed), tasks.c.state != "open", unmentioned))
-    await _recall_copies(connection, episode_ids)
+    await recall_copies(connection, episode_ids)
+
+
+async def acts_on(connection: AsyncConnection, sources: Collection[str]) -> set[str]:
+    """Each Done, Move or Drop of a promise in these episodes. It goes where the promise goes, and outlives an edit."""
+    query = (
+        sa.select(episodes.c.id)
+        .join(uses, uses.c.episode == episodes.c.id)
+        .join(claims, claims.c.episode == episodes.c.id)
+        .where(uses.c.source.in_(sources), episodes.c.role == Role.ACTION, claims.c.kind == Kind.COMMITMENT)
+    )
+    return set(await connection.scalars(query))
+
+
+def _hash(episode: Episode, sentence: str) -> str:
+    return digest(episode.id, *RUN.findall(fold_case(sentence)))
 
 
 async def _bury(connection: AsyncConnection, episode_ids: Collection[str]) -> None:
+    episode_ids = {*episode_ids, *await acts_on(connection, episode_ids)}
     await erase(connection, episode_ids)
-    for episode_id in set(episode_ids):
+    for episode_id in episode_ids:
         await connection.execute(episodes.insert(), {"id": episode_id, "change": await next_change(connection)})
 
 
-async def _recall_copies(connection: AsyncConnection, sources: Collection[str]) -> None:
+async def recall_copies(connection: AsyncConnection, sources: Collection[str], spared: Collection[str] = ()) -> bool:
     """A run loses the answer that it gave, a finding goes, and a claim falls back on its own message's words."""
-    users = set(await connection.scalars(uses.delete().where(uses.c.source.in_(sources)).returning(uses.c.episode)))
+    stale = uses.c.source.in_(sources) & uses.c.episode.not_in({*spared, *await acts_on(connection, sources)})
+    users = set(await connection.scalars(uses.delete().where(stale).returning(uses.c.episode)))
     for episode in await read_episodes(connection, episodes.c.id.in_(users)):
         if episode.role is Role.ACTION and not set(sources).isdisjoint(episode.uses):
             await _bury(connection, [episode.id])
@@ -81,4 +110,5 @@ async def _recall_copies(connection: AsyncConnection, sources: Collection[str]) 
         await touch(
             connection, episode.id, body=body_of(replace(episode, text="") if episode.role is Role.RUN else episode)
         )
-        await _recall_copies(connection, [episode.id])
+        await recall_copies(connection, [episode.id], spared)
+    return bool(users)

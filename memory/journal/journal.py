@@ -14,7 +14,7 @@ from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
 from memory.journal.database import Database
-from memory.journal.erasure import erase
+from memory.journal.erasure import acts_on, erase, recall_copies, without_excised
 from memory.journal.rows import body_of, next_change, note_uses, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import EPISODE, TASK, claims, episodes, head, tasks, verdicts
 
@@ -49,8 +49,9 @@ class Journal:
     async def record(self, episode: Episode, made: Sequence[Claim], now: datetime) -> bool:
         """False for what is stored already or was forgotten. A newer revision replaces the old words."""
         async with self.database.transaction() as connection:
-            stored = (await connection.execute(sa.select(episodes.c.body).where(episodes.c.id == episode.id))).first()
+            stored = (await connection.execute(episodes.select().where(episodes.c.id == episode.id))).first()
             if stored:
+                episode = without_excised(episode, stored.excised)
                 old = stored.body and EPISODE.validate_json(stored.body)
                 if not old or old.revision >= episode.revision or old.text == episode.text:
                     return False
@@ -66,6 +67,7 @@ class Journal:
                 "recorded_at": now,
                 "learning": Learning.PENDING if episode.role is Role.STATEMENT else Learning.DONE,
                 "body": body_of(episode),
+                "excised": stored.excised if stored else None,
             }
             await connection.execute(episodes.insert(), row)
             await put_claims(connection, made)
@@ -118,11 +120,23 @@ class Journal:
             return True
 
     async def relocate(self, episode_ids: Collection[str], place: str) -> None:
+        """Move episodes to a narrower place. What stays outside it gives up the words that it took from them."""
         async with self.database.transaction() as connection:
+            episode_ids = {*episode_ids, *await acts_on(connection, episode_ids)}
             for episode in await read_episodes(connection, episodes.c.id.in_(episode_ids)):
                 moved = await read_claims(connection, claims.c.episode == episode.id)
                 await put_claims(connection, [replace(claim, place=place) for claim in moved])
                 await touch(connection, episode.id, place=place, body=body_of(replace(episode, place=place)))
+            inside = await connection.scalars(sa.select(episodes.c.id).where(episodes.c.place == place))
+            await recall_copies(connection, episode_ids, set(inside))
+
+    async def recall_copies(self, episode_id: str) -> bool:
+        """Erase the words that others took from this message. False if there were none."""
+        async with self.database.transaction() as connection:
+            found = await recall_copies(connection, [episode_id])
+        if found:
+            await self.database.scrub()
+        return found
 
     async def log_verdict(self, key: str, kind: str, person: str, verdict: str, now: datetime) -> None:
         """For a candidate that was judged before it was stored."""

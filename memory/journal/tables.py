@@ -34,6 +34,8 @@ episodes = sa.Table(
     sa.Column("recorded_at", Moment),
     sa.Column("learning", sa.String),
     sa.Column("body", sa.Text),
+    # Hashes of the sentences that were forgotten, which an edit of the message would bring back.
+    sa.Column("excised", sa.Text),
     sa.Index("ix_episodes_speaker", "speaker", "role", "said_at"),
     sa.Index("ix_episodes_place", "place", "said_at"),
     sa.Index("ix_episodes_learning", "learning", "said_at"),

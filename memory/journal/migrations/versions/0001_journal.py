@@ -28,6 +28,7 @@ def upgrade() -> None:
         sa.Column("recorded_at", sa.DateTime),
         sa.Column("learning", sa.String),
         sa.Column("body", sa.Text),
+        sa.Column("excised", sa.Text),
         sa.Index("ix_episodes_speaker", "speaker", "role", "said_at"),
         sa.Index("ix_episodes_place", "place", "said_at"),
         sa.Index("ix_episodes_learning", "learning", "said_at"),
