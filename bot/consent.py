@@ -1,22 +1,44 @@
 """Whether a message may be kept, and where."""
 
+import unicodedata
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from bot.places import thread_place
+from bot.privacy_requests import PASSING, is_aside
+from bot.router import route
 from bot.services import Services
-from memory.domain.episodes import Episode
+from bot.store.options import ThreadOptions
+from memory.domain.episodes import Episode, Role
+from memory.learn.redact import redact
+
+
+async def admitted(services: Services, episode: Episode) -> Episode:
+    """A message as the journal may have it, whether it comes live or from an export."""
+    typed = unicodedata.normalize("NFC", episode.text)
+    text = typed if episode.skill else redact(typed)
+    episode = await with_consent(services, replace(episode, text=text, masked=episode.masked or text != typed))
+    if episode.addressed:
+        skill = episode.skill or route(text, episode.speaker.local(episode.said_at)).skill
+        episode = replace(episode, passing=episode.passing or skill in PASSING)
+        if episode.passing or episode.skill or skill != "remember":
+            episode = replace(episode, role=Role.REQUEST)
+    return episode
 
 
 async def with_consent(services: Services, episode: Episode) -> Episode:
-    """`passing` if its speaker opted out or paused, or its thread is off the record."""
-    mode = (await services.threads.get(episode.thread)).mode if episode.thread else None
-    passing = (
-        episode.passing
-        or mode == "off_record"
-        or not (await services.people.get(episode.speaker.id)).consents(episode.said_at)
-    )
+    """`passing` if its speaker or its thread is not to be recorded now, or was not when the words were said."""
+    moments, place = [episode.said_at], episode.place
+    if episode.revision:
+        moments.append(datetime.fromtimestamp(episode.revision, UTC))
+        if (entry := await services.memory.journal.entry(episode.id)) and entry.place:
+            moments, place = moments[1:], entry.place  # it was admitted once, and an edit does not move it
+    person = await services.people.get(episode.speaker.id)
+    thread = await services.threads.get(episode.thread) if episode.thread else ThreadOptions()
+    refused = any(thread.covers("off_record", at) or not person.consents(at) for at in moments)
+    isolated = any(thread.covers("isolated", at) for at in moments)
     return replace(
         episode,
-        passing=passing,
-        place=thread_place(episode.place, episode.thread) if mode == "isolated" else episode.place,
+        passing=episode.passing or refused or is_aside(episode.text),
+        place=thread_place(place, episode.thread) if isolated else place,
     )

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import timedelta
 
+from bot.consent import with_consent
 from bot.logs import report
 from bot.places import channel_of
 from bot.services import Services
@@ -37,12 +38,9 @@ async def conversation(
             report(error, episode=episode.id)
         else:
             known = {entry.id for entry in await services.memory.journal.entries([message.id for message in live])}
-            people = await services.people.all()
-            said += [
-                replace(message, text=redact(message.text))
-                for message in live
-                if message.id not in known
-                and message.said_at <= episode.said_at
-                and (message.speaker.id not in people or people[message.speaker.id].consents(message.said_at))
-            ]
+            for message in live:
+                if message.id not in known and message.said_at <= episode.said_at:
+                    heard = await with_consent(services, replace(message, text=redact(message.text)))
+                    if not heard.passing and heard.place in view.viewer.places:
+                        said.append(heard)
     return sorted((earlier for earlier in said if earlier.id != episode.id), key=lambda earlier: earlier.said_at)

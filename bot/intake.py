@@ -1,12 +1,10 @@
 """What people say becomes an episode, in the journal before anyone is told that it arrived."""
 
 import json
-import unicodedata
 from dataclasses import replace
 
-from bot.consent import with_consent
+from bot.consent import admitted
 from bot.places import Destination, user_place
-from bot.router import PASSING, route
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.learn.redact import redact
@@ -19,16 +17,7 @@ class Intake:
     async def message(self, episode: Episode, to: Destination) -> None:
         """Safe to repeat: all of it happens once. Only a message that addresses the bot gets a reply."""
         services = self._services
-        episode = replace(episode, text=unicodedata.normalize("NFC", episode.text))
-        text = episode.text if episode.skill else redact(episode.text)
-        episode = await with_consent(
-            services, replace(episode, text=text, masked=episode.masked or text != episode.text)
-        )
-        if episode.addressed:
-            skill = episode.skill or route(text, episode.speaker.local(episode.said_at)).skill
-            episode = replace(episode, passing=episode.passing or skill in PASSING)
-            if episode.passing or episode.skill or skill != "remember":
-                episode = replace(episode, role=Role.REQUEST)
+        episode = await admitted(services, episode)
         if episode.passing and (not episode.addressed or episode.revision):
             if episode.revision:  # what it said before the edit must not stay either
                 await self.deleted(episode.id)
@@ -67,7 +56,7 @@ class Intake:
 
     async def kept_by(self, key: str, person: Person, episode: Episode, to: Destination) -> None:
         """The "Remember this" shortcut, on anyone's message."""
-        episode = await with_consent(self._services, replace(episode, text=redact(episode.text), addressed=False))
+        episode = await admitted(self._services, replace(episode, addressed=False))
         if not episode.passing:
             await self._services.memory.record(episode)
         await self.press(key, person, "remember", episode.id, to)
@@ -75,6 +64,11 @@ class Intake:
     async def deleted(self, episode_id: str) -> None:
         await self._services.memory.forget([episode_id])
         self._jobs.start("index")
+
+    async def edited_elsewhere(self, episode_id: str) -> None:
+        """A message that is not stored may still have lent its old words to a reply that is."""
+        if await self._services.memory.journal.recall_copies(episode_id):
+            self._jobs.start("index")
 
     def private(self, key: str, person: Person) -> Episode:
         return Episode(

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 
 from bot.conversation import ThreadReader, conversation
-from bot.places import Destination, user_of
+from bot.places import Destination, thread_place, user_of
 from bot.services import Services
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode
@@ -37,8 +37,10 @@ class Learner:
             channel, _, parent = episode.thread.partition(":")
             keeper = user_of(episode.place)
             if services.model:
+                # Only what is isolated itself may take words from the isolated part of its thread.
+                inside = parent if episode.place == thread_place(episode.place, episode.thread) else None
                 here = Destination(
-                    user=keeper or episode.speaker.id, channel=channel, alone=bool(keeper), thread=parent
+                    user=keeper or episode.speaker.id, channel=channel, alone=bool(keeper), thread=inside
                 )
                 viewer = (await services.access.audience(here)).viewer
                 thread = await conversation(episode, memory.view(viewer), services, self._read_thread)

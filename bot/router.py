@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.intent import intent
+from bot.privacy_requests import privacy_request
 from bot.team_questions import team_question
 from memory.domain.dates import read_range
 from memory.learn.vocabulary import pattern
-
-# A request to forget or not to keep something is not kept itself.
-PASSING = frozenset({"forget_words", "off_record", "isolate"})
 
 _PREFIX = pattern(r"^/daybook\b\s*")
 _PLEASE = r"(?: ?(?:좀 )?(?:보여|알려|정리해|작성해|써|만들어) ?(?:줘|주세요)| please)?"
@@ -30,25 +28,11 @@ SUBCOMMANDS = {
     "standup": (f"(?:my )?(?:stand-?up|스탠드 ?업){_PLEASE}", ""),
     "review_all": (f"(?:review|검토)(?= (?:{_SWITCH})$)", _SWITCH),
     "use": ("use|사용", rf"(?:\S+ )?(?:{_SWITCH})"),
-    "opt_out": ("opt ?-?out|기록 거부", ""),
-    "opt_in": ("opt ?-?in|resume|기록 재개|재개", ""),
-    "pause": ("pause|일시 ?정지|일시 ?중지", r"(?:for )?\d+ ?\w+"),
-    "off_record": (
-        "(?:(?:keep |make )?this (?:thread )?(?:is )?)?off[ -]the[ -]record"
-        "|(?:이 스레드는? )?(?:오프 ?더 ?레코드\\S*|기록하지 ?(?:마|말아 ?줘|마세요))",
-        "",
-    ),
-    "on_record": ("(?:back )?on[ -]the[ -]record|온 ?더 ?레코드|다시 기록해 ?줘", ""),
-    "isolate": ("isolated?(?: this(?: thread)?)?|(?:이 스레드[를는]? )?격리(?:해 ?줘)?", ""),
     "retention": ("retention|보관 ?기간", r"(?:\S+ )?(?:\d+ ?\w*|off|끄기)"),
-    "export_mine": ("export(?: my data)?|(?:내 데이터 )?내보내기", ""),
     "compact": ("compact|기억 정리", ""),
     "token": ("token|토큰", "revoke|폐기"),
     "waiting": ("waiting|대기 목록", ""),
 }
-_FORGET = pattern(
-    r"(?:please )?/?forget(?: (?:about )?(?P<after>.+))?|(?P<before>.*?) ?잊(?:어|어 ?줘|어 ?주세요|어버려|기)"
-)
 _TODAY = pattern(
     rf"(?:/today\b.*|today|(?:my |today's )?plan(?: for today)?|what should i (?:do|work on) today"
     r"|what's (?:on )?my plan(?: for)? today"
@@ -76,6 +60,8 @@ class Route:
 
 def route(text: str, now: datetime) -> Route:
     """For words put to the bot. Slash commands do not work in threads, so each also works as a mention."""
+    if private := privacy_request(text):
+        return Route(*private)
     line = " ".join(text.split()).rstrip("?.!~ ")
     if len(line) <= 300 and (found := _command(line, now)):
         return found
@@ -89,8 +75,6 @@ def _command(line: str, now: datetime) -> Route | None:
     line = re.sub(r"^report\b", "worklog", line, flags=re.IGNORECASE) if explicit else line
     if _TODAY.fullmatch(line):
         return Route("today")
-    if found := _FORGET.fullmatch(line):
-        return Route("forget_words", found["after"] or found["before"] or "")
     if _WHY.fullmatch(line):
         return Route("why")
     if found := _WORKLOG.fullmatch(line) or _WHAT_I_DID.fullmatch(line):

@@ -41,4 +41,4 @@ class Services:
     async def deactivate(self, person: str) -> None:
         """Their GitHub link and whatever would make the bot write to them are gone."""
         options = await self.people.get(person)
-        await self.people.reset(person, muted=options.muted, opted_out=options.opted_out)
+        await self.people.reset(person, muted=options.muted, opted_out=options.opted_out, paused=options.paused)

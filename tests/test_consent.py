@@ -89,3 +89,59 @@ async def test_planted_instructions_widen_nothing_even_if_the_model_obeys(smart)
     reply = await smart.mention("U3", "what does Sam say of his salary talk?")
     assert "Kingfisher" not in reply.text + str(smart.claude.asked[before:])
     assert [fact["status"] for fact in await smart.facts()] == ["planned", "planned"]
+
+
+async def test_a_restriction_is_lifted_only_by_whoever_asked_for_it(team):
+    for mode, word in (("off the record", "Otter"), ("isolate this thread", "Marmot")):
+        await team.say("U3", "a plan", "C2", id=word)
+        await team.mention("U3", mode, "C2", thread=word)
+        for takeover in ("off the record", "isolate this thread"):
+            await team.mention("U2", takeover, "C2", thread=word)
+            assert "Only the person who" in await team.mention("U2", "on the record", "C2", thread=word)
+        await team.say("U1", f"the {word} deal", "C2", thread=word)
+    assert await team.hits("U1", "Otter Marmot") == team.holds("Otter") == []
+    assert "as usual" in await team.mention("U3", "on the record", "C2", thread="Otter")
+
+
+async def test_words_are_judged_by_when_they_were_said(smart):
+    await smart.say("U1", "a plan", "C2", id="root")
+    stops = {"Otter": "off the record", "Marmot": "opt out", "Pelican": "pause for an hour", "Stoat": "pause 2h"}
+    for word, stop in stops.items():
+        await smart.mention("U3", stop, "C2", thread="root")
+        await smart.say("U3", f"the {word} secret", "C2", thread="root", id=word)
+        await smart.mention("U3", "on the record" if word == "Otter" else "resume", "C2", thread="root")
+    await smart.say("U3", "off the record: the Ibex secret", "C2", thread="root", id="Ibex")
+    await smart.say("U3", "the Halibut news", "C2", thread="root")
+    await smart.mention("U1", "I'll announce that by Friday", "C2", thread="root")
+    for word in (*stops, "Ibex"):
+        await smart.slack.shortcut("U1", "remember", smart.stage.messages[word])
+        assert "have not kept" in await smart.settle()
+        await smart.step(edit=word, say=f"off the record: {word}" if word == "Ibex" else f"the {word} secret!")
+        assert smart.holds(word) == [] and word not in str(smart.claude.asked)
+    assert "Halibut" in str(smart.claude.asked)
+
+
+async def test_isolated_words_leave_by_no_edit_and_by_no_colleagues_claim(smart):
+    await smart.say("U3", "a plan", "C2", id="root")
+    await smart.say("U2", "the jerboa deal needs a memo", "C2", thread="root", id="said")
+    smart.claude.reads(claim("I'll write it by Friday", "U3", text="write the jerboa memo"))
+    await smart.say("U3", "I'll write it by Friday", "C2", thread="root")
+    assert "jerboa" in (await smart.promise())["text"]
+    await smart.mention("U2", "isolate this thread", "C2", thread="root")
+    await smart.mention("U2", "on the record", "C2", thread="root")
+    await smart.step(edit="said", say="the jerboa deal needs a long memo")
+    before = len(smart.claude.asked)
+    await smart.mention("U1", "I'll review it by Monday", "C2", thread="root")
+    assert smart.claude.asked[before:] and "jerboa" not in str(smart.claude.asked[before:])
+    assert "jerboa" not in str(await smart.facts()) and await smart.hits("U1", "jerboa") == []
+
+
+async def test_off_the_record_in_a_dm_covers_what_follows_and_says_how_long(team):
+    assert "kept nothing of that" in await team.say("U1", "off the record: I'm interviewing at Zebracorp")
+    assert "11:00" in await team.say("U1", "off the record")
+    await team.say("U1", "I'm leaving for Yakcorp")
+    await team.say("U1", "on the record")
+    await team.say("U1", "the Halibut news")
+    assert team.holds("Zebracorp") == team.holds("Yakcorp") == [] and team.holds("Halibut")
+    await team.say("U1", "stop recording me")
+    assert "From now on I keep nothing" in await team.say("U1", "/daybook pause 1h")

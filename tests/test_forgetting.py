@@ -84,6 +84,7 @@ async def test_forgetting_can_be_asked_for_in_words_which_are_not_kept_either(te
     await team.click("U2", "forget")
     assert team.holds("모과") == [] and await team.facts("U2")
     await team.say("U2", "방금 그거 잊어줘")
+    await team.click("U2", "forget")
     assert await team.facts("U2") == []
 
 
@@ -128,3 +129,64 @@ async def test_retention_is_set_by_admins_for_the_workspace_and_for_a_channel(te
     assert team.holds("Otter") == [] and team.holds("Marmot")
     await team.step(job="sweep", at="04-02 10:00")
     assert team.holds("Marmot") == []
+
+
+async def test_forget_that_shows_the_last_message_there_and_waits_for_the_button(team):
+    await team.say("U3", "I'll order the gecko chairs by Friday", "C2")
+    await team.say("U3", "I'll renew the pangolin lease by Friday")
+    await team.say("U3", "is my ibex diagnosis covered?")
+    assert "ibex" in await team.say("U3", "forget it") and team.holds("ibex")
+    await team.click("U3", "forget")
+    assert team.holds("ibex") == [] and team.holds("pangolin")
+    assert "gecko" in await team.say("U3", "/daybook forget that", "C2")
+    replies = await team.mention("U3", "forget that", "C2")
+    assert [reply.to for reply in replies.all if "gecko" in reply.text] == ["ephemeral"]
+
+
+async def test_forget_finds_all_of_ones_own_stored_words_and_shows_them_to_nobody_else(team):
+    await team.say("U2", "I'll call the narwhal lawyer by Friday")
+    await team.click("U2", "undo")
+    await team.say("U2", "when is the axolotl visit?")
+    await team.mention("U2", "I'll review the puffin budget by Friday", "C3")
+    await team.play(channels=[{"id": "C3", "members": ["U1"]}])
+    await team.mention("U2", "I'll draft the koala contract by Friday", id="root")
+    await team.mention("U2", "isolate this thread", thread="root")
+    await team.say("U2", "I'll fix the okapi bug by Friday")
+    await team.open_home("U2")
+    await team.click("U2", "move", form={"date": "next Monday", "reason": "chemo"})
+    await team.say("U2", "/daybook review on")
+    await team.say("U2", "I'll call the tapir doctor by Friday")
+    assert "hold nothing" in await team.say("U1", "forget puffin")
+    for word in ("narwhal", "axolotl", "puffin", "koala", "chemo", "tapir"):
+        replies = await team.mention("U2", f"forget {word}")
+        assert [reply.to for reply in replies.all if word in reply.text] == ["ephemeral"]
+        await team.click("U2", "forget")
+        assert team.holds(word) == []
+    assert team.holds("okapi")
+
+
+async def test_a_move_outlives_an_edit_of_its_promise_but_not_its_deletion(team):
+    await team.say("U3", "I'll fix the okapi bug by Friday", "C2", id="promise")
+    await team.open_home("U3")
+    await team.click("U3", "move", form={"date": "2026-03-20", "reason": "chemo"})
+    await team.step(edit="promise", say="I'll fix the okapi bug by Thursday")
+    assert (await team.promise())["target_date"] == "2026-03-20"
+    await team.step(delete="promise")
+    assert team.holds("chemo") == []
+
+
+async def test_an_edit_brings_back_no_forgotten_sentence_and_takes_back_what_was_borrowed(smart):
+    smart.claude.reads(claim("I'll call the mantis doctor by Friday", "U3"))
+    await smart.say("U3", "I'll call the mantis doctor by Friday. The pens came.", id="said")
+    await smart.say("U3", "forget mantis")
+    await smart.click("U3", "forget", "fact:")
+    for thing in ("pencils", "crayons"):
+        await smart.step(edit="said", say=f"I'll call the mantis doctor by Friday. The {thing} came.")
+        assert smart.holds("mantis") == [] and smart.holds(thing)
+
+    await smart.say("U3", "the caracal audit is overdue", "C1", id="unstored")
+    smart.claude.reads(claim("I'll do it by Friday", text="do the caracal audit"))
+    await smart.mention("U1", "I'll do it by Friday", thread="unstored")
+    assert smart.holds("caracal")
+    await smart.step(edit="unstored", say="never mind")
+    assert smart.holds("caracal") == []

@@ -155,8 +155,8 @@ async def test_a_later_export_brings_its_edits_and_deletions(local, tmp_path):
 async def test_history_obeys_masking_consent_and_retention(team, tmp_path):
     services, secret = team.services, "ghp_" + "a1B2" * 9
     await services.people.set("U2", opted_out=True)
-    await services.threads.set("C2:1.1", mode="off_record")
-    await services.threads.set("C2:2.2", mode="isolated")
+    await services.threads.set("C2:1.1", holds={"U1": "off_record"})
+    await services.threads.set("C2:2.2", holds={"U1": "isolated"})
     await services.channels.set("C2", retention_days=30)
     rows = [
         said(f"use {secret}"),

@@ -7,20 +7,18 @@ from itertools import batched
 
 from pydantic import BaseModel
 
-from bot.consent import with_consent
+from bot.consent import admitted
 from bot.history.archive import File
 from bot.history.export import Export
 from bot.places import channel_of
-from bot.router import PASSING, route
 from bot.services import Services
 from bot.slack.messages import Messages, Payload, episode_id, is_a_persons
 from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions
 from bot.store.roster import Conversation, Member, Roster
 from integrations.directory import Profile
-from memory.domain.episodes import Episode, Person, Role
+from memory.domain.episodes import Episode, Person
 from memory.journal.bulk import record_history
 from memory.journal.database import Database
-from memory.learn.redact import redact
 
 BATCH = 500
 """Small enough that a running server never waits long for its turn to write."""
@@ -123,16 +121,8 @@ class Importer:
             direct = channel in self._export.dms and members == {message["user"], self._origin.bot_user}
             repository = (await services.channels.get(channel)).repository
             said = await self._messages.episode(channel, message, direct=direct, repository=repository)
-            episode = await _admitted(services, said)
+            episode = await admitted(services, said)
             days = (await services.channels.get(channel_of(episode.place) or "")).retention_days or usual
             if not episode.passing and not (days and episode.said_at < now - timedelta(days)):
                 kept.append(episode)
         return kept
-
-
-async def _admitted(services: Services, episode: Episode) -> Episode:
-    text = redact(episode.text)
-    episode = await with_consent(services, replace(episode, text=text, masked=text != episode.text))
-    if episode.addressed and (skill := route(text, episode.speaker.local(episode.said_at)).skill) != "remember":
-        return replace(episode, role=Role.REQUEST, passing=episode.passing or skill in PASSING)
-    return episode

@@ -1,65 +1,75 @@
 """Consent: opting out, pausing, threads that are off the record or isolated, and how long things are kept."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from bot.places import thread_place
+from bot.privacy_requests import ASIDE
 from bot.reply import Reply, say
 from bot.skills import Request
 from bot.skills.forgetting import thread_episodes
 from bot.skills.settings import refusal_to_manage
+from bot.store.options import Mode, PersonOptions, ThreadOptions
 
 LONGEST_DAYS = 36_500
 _UNITS = {"m": 1 / 60, "분": 1 / 60, "h": 1, "시": 1, "d": 24, "일": 24, "w": 168, "주": 168}
+_SPELLED = {"half an hour": "30m", "an hour": "1h", "a day": "1d", "a week": "1w", "한 시간": "1h", "한시간": "1h"}
+_SPELLED |= {"하루": "1d", "일주일": "1w", "": "1h"}
+_NO_END = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 async def opt_out(request: Request) -> Reply:
-    await request.services.people.set(request.asker.id, opted_out=True)
+    await _stop_recording(request, _NO_END, opted_out=True)
     return say(request.voice("consent.opted_out"))
 
 
 async def opt_in(request: Request) -> Reply:
-    people, now = request.services.people, request.voice.now
-    paused = (await people.get(request.asker.id)).paused
-    await people.set(request.asker.id, opted_out=False, paused=paused and (paused[0], min(paused[1], now)))
+    now = request.episode.said_at
+    await request.services.people.update(
+        request.asker.id,
+        lambda old: {"opted_out": False, "paused": [(start, min(end, now)) for start, end in old.paused]},
+    )
     return say(request.voice("consent.opted_in"))
 
 
 async def pause(request: Request) -> Reply:
-    found = re.fullmatch(r"(?:for )?(\d{1,3}) ?(m(?!o)|[hdw분시일주])\w*", request.argument.lower() or "1h")
+    length = request.argument.lower()
+    found = re.fullmatch(r"(\d{1,3}) ?(m(?!o)|[hdw분시일주])\w*", _SPELLED.get(length, length))
     if found is None:
         return say(request.voice("consent.pause_usage"))
-    until = request.voice.now + timedelta(hours=int(found[1]) * _UNITS[found[2]])
-    await request.services.people.set(request.asker.id, paused=(request.episode.said_at, until))
-    return say(request.voice("consent.paused", time=request.voice.moment(until)))
+    return await _pause(request, int(found[1]) * _UNITS[found[2]], "consent.paused")
 
 
 async def off_record(request: Request) -> Reply:
-    services = request.services
+    if request.argument == ASIDE:
+        return say(request.voice("consent.aside"))
+    if _tops_a_dm(request):
+        return await _pause(request, 1, "consent.off_record_dm")
     if not request.episode.thread:
         return say(request.voice("consent.in_a_thread"))
-    await services.threads.set(request.episode.thread, mode="off_record", set_by=request.asker.id)
-    await services.memory.forget([episode.id for episode in await thread_episodes(request)])
+    await _hold(request, "off_record")
+    await request.services.memory.forget([episode.id for episode in await thread_episodes(request)])
     return say(request.voice("consent.off_record"))
 
 
 async def isolate(request: Request) -> Reply:
-    services, episode = request.services, request.episode
-    if not episode.thread:
+    episode = request.episode
+    if not episode.thread or _tops_a_dm(request):
         return say(request.voice("consent.in_a_thread"))
-    if refusal := await _refusal_to_loosen(request, "off_record"):
-        return refusal
-    await services.threads.set(episode.thread, mode="isolated", set_by=request.asker.id)
+    options = await _hold(request, "isolated")
     ids = [said.id for said in await thread_episodes(request)]
-    await services.memory.journal.relocate(ids, thread_place(episode.place, episode.thread))
-    return say(request.voice("consent.isolated"))
+    await request.services.memory.journal.relocate(ids, thread_place(episode.place, episode.thread))
+    return say(
+        request.voice("consent.set_by_another" if "off_record" in options.holds.values() else "consent.isolated")
+    )
 
 
 async def on_record(request: Request) -> Reply:
-    if refusal := await _refusal_to_loosen(request, "off_record", "isolated"):
-        return refusal
-    await request.services.threads.reset(request.episode.thread)
-    return say(request.voice("consent.on_record"))
+    if _tops_a_dm(request):
+        return await opt_in(request)
+    if not request.episode.thread:
+        return say(request.voice("consent.in_a_thread"))
+    return say(request.voice("consent.set_by_another" if (await _hold(request, None)).holds else "consent.on_record"))
 
 
 async def retention(request: Request) -> Reply:
@@ -80,10 +90,33 @@ async def retention(request: Request) -> Reply:
     )
 
 
-async def _refusal_to_loosen(request: Request, *modes: str) -> Reply | None:
-    options = await request.services.threads.get(request.episode.thread)
-    return (
-        say(request.voice("consent.set_by_another"))
-        if options.mode in modes and options.set_by != request.asker.id
-        else None
+def _tops_a_dm(request: Request) -> bool:
+    """There each message starts a thread of its own, so a mode for the thread would cover nothing."""
+    return not request.episode.in_reply and request.to.channel[:1] in ("", "D")
+
+
+async def _pause(request: Request, hours: float, text: str) -> Reply:
+    voice = request.voice
+    options = await _stop_recording(request, voice.now + timedelta(hours=hours))
+    if options.opted_out:
+        return say(voice("consent.opted_out"))
+    return say(voice(text, time=voice.moment(max(end for _, end in options.paused))))
+
+
+async def _stop_recording(request: Request, until: datetime, **values: object) -> PersonOptions:
+    period = request.episode.said_at, until
+    return await request.services.people.update(
+        request.asker.id, lambda old: {"paused": (*old.paused, period)} | values
     )
+
+
+async def _hold(request: Request, mode: Mode | None) -> ThreadOptions:
+    """Set or lift the asker's own restriction of this thread."""
+    me = request.asker.id
+
+    def change(old: ThreadOptions) -> dict[str, object]:
+        holds = dict(old.holds)
+        ended = {holds.pop(me): request.episode.said_at} if me in holds else {}
+        return {"holds": holds | ({me: mode} if mode else {}), "lifted": old.lifted | ended}
+
+    return await request.services.threads.update(request.episode.thread, change)

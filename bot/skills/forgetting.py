@@ -1,26 +1,22 @@
 """Forgetting a fact, a message, a thread or everything about oneself, with a receipt."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.export import export
+from bot.privacy_requests import LAST, ME, THREAD
 from bot.reply import Attachment, Button, Reply, Row, row, say
 from bot.reply.plain import plain
 from bot.services import Services
 from bot.skills import Request
-from memory.domain.claims import Act, Claim
-from memory.domain.episodes import Episode, Role
+from memory.domain.claims import Act, Claim, Kind
+from memory.domain.episodes import Episode, Role, digest
 from memory.domain.facts import Fact
-from memory.domain.words import coverage, keywords
-from memory.learn.vocabulary import pattern
-from memory.recall.evidence import Said, words_of
-from memory.recall.recipes import ANSWER, Query
+from memory.domain.words import coverage, keywords, without_sentences
+from memory.recall.evidence import Said
 
-_ME = pattern(
-    r"me|everything(?: about me)?|all(?: about me)?",
-    r"(?:[나저내제]\S* )?(?:[대관]한 |정보\S* |기록\S* )?(?:전부|모두|다|모든 ?\S*)|[나저][를는]?",
-)
-_THREAD = pattern(r"(?:this|the) (?:thread|conversation)|(?:이 ?)?(?:스레드|쓰레드|대화)\S*(?: 전부| 다)?")
-_LAST = pattern(r"|that|this|it|(?:that|this|the last|my last) message|(?:방금\S*|그거|이거|그건|이건)(?: \S+)?")
+MOST_ROWS = 10
+_TYPED = (Role.STATEMENT, Role.REQUEST)
 
 
 async def forget(request: Request) -> Reply:
@@ -53,28 +49,25 @@ async def erase(services: Services, episodes: Sequence[Episode], claims: Sequenc
 
 
 async def forget_words(request: Request) -> Reply:
-    """The typed request. Where the words could mean several things, the person picks."""
+    """The typed request. Short of a whole thread, the person sees what would go, and presses a button."""
     voice, words = request.voice, request.argument.strip()
-    if _ME.fullmatch(words):
+    if words == ME:
         return say(voice("forget.everything"), Button("forget", voice("forget.confirm"), f"me:{request.asker.id}"))
-    if _THREAD.fullmatch(words):
+    if words == THREAD:
         return (
             await _erase(request, await thread_episodes(request), [])
             if request.episode.in_reply
             else say(voice("consent.in_a_thread"))
         )
-    if _LAST.fullmatch(words):
-        own = [said for said in request.conversation if said.role is Role.STATEMENT and said.speaker == request.asker]
-        return await _erase(request, await request.view.episodes(ids=[said.id for said in own[-1:]]), [])
-    found = (await request.unmuted.recall(ANSWER, Query(text=words, people=(request.asker.id,)))).evidence
-    rows: list[Row] = []
-    for item in found:
-        if coverage(keywords(words), words_of(item)) >= 0.5:
-            if isinstance(item, Fact) and any(_is_ones_own(claim, item, request) for claim in item.claims):
-                rows.append(plain(item, voice, buttons=(voice.button("forget", f"fact:{item.id}"),)))
-            elif isinstance(item, Said) and item.episode.speaker == request.asker:
-                rows.append(plain(item, voice, buttons=(voice.button("forget", f"message:{item.id}"),)))
-    return Reply((row("text", voice("forget.which")), *rows[:5])) if rows else say(voice("forget.nothing"))
+    rows = await (_last_message(request) if words == LAST else _matches(request, words))
+    reply = Reply((row("text", voice("forget.which")), *rows[:MOST_ROWS])) if rows else say(voice("forget.nothing"))
+    if len(rows) > MOST_ROWS:
+        reply = reply.plus(row("note", voice("forget.more", count=len(rows) - MOST_ROWS)))
+    if request.to.alone:
+        return reply
+    aside = replace(request.to, alone=True, ephemeral=True, message=None)
+    await request.services.outbox.send(digest(request.episode.id, "privately"), aside, reply)
+    return say(voice("forget.privately"))
 
 
 async def export_mine(request: Request) -> Reply:
@@ -89,6 +82,55 @@ async def thread_episodes(request: Request) -> list[Episode]:
     started = any(not e.in_reply and e.speaker == request.asker for e in (*said, *request.conversation))
     whole = started or (await request.services.directory.profile(request.asker.id)).admin
     return [e for e in said if e.id != request.episode.id and (whole or e.speaker == request.asker)]
+
+
+async def _last_message(request: Request) -> list[Row]:
+    episode, channel = request.episode, request.to.channel
+    said = await (await request.services.everywhere()).episodes(
+        speakers=[request.asker.id], roles=_TYPED, threads=[episode.thread] if episode.in_reply else None
+    )
+    here = [e for e in said if e.text and not e.passing and (not channel or e.thread.startswith(f"{channel}:"))]
+    return [_message_row(request, last, last.text) for last in here[-1:]]
+
+
+async def _matches(request: Request, words: str) -> list[Row]:
+    """From the journal, since search leaves out questions, what waits or was undone, and places that one has left."""
+    me, voice, wanted = request.asker.id, request.voice, keywords(words)
+    everywhere, roles = await request.services.everywhere(), (*_TYPED, Role.ACTION, Role.NOTE)
+    seen = replace(request, view=await request.private_view()).unmuted
+
+    def fit(text: str) -> float:
+        return share if (share := coverage(wanted, text)) >= 0.5 else 0
+
+    made = [c for c in await everywhere.claims(speakers=[me]) if c.kind is not Kind.FINDING and fit(_words(c))]
+    about = [claim for claim in await seen.claims(owners=[me]) if fit(claim.text)]
+    folded = await seen.effect(about)
+    facts = {fact.id: fact for claim in about if (fact := folded.fact_of(claim.id)) and fit(fact.text)}
+    own = {key: [c for c in fact.claims if _is_ones_own(c, fact, request)] for key, fact in facts.items()}
+    found = [
+        (fit(fact.text), plain(fact, voice, buttons=(voice.button("forget", f"fact:{key}"),)))
+        for key, fact in facts.items()
+        if own[key]
+    ]
+    offered = [claim for claims in own.values() for claim in claims]
+    unoffered = {claim.episode: _words(claim) for claim in made if claim not in offered}
+    said = await everywhere.episodes(speakers=[me], roles=roles)
+    said += await everywhere.episodes(places=[request.own_place], roles=roles)
+    for episode in reversed({e.id: e for e in said if not e.passing}.values()):
+        rest = without_sentences(episode.text, [claim.excerpt for claim in offered if claim.episode == episode.id])
+        if text := episode.text if fit(rest) else unoffered.get(episode.id):
+            found.append((fit(text), _message_row(request, episode, text)))
+    return [line for _, line in sorted(found, key=lambda pair: -pair[0])]
+
+
+def _words(claim: Claim) -> str:
+    parts = claim.text, claim.reason, claim.condition, claim.criterion, claim.when.words if claim.when else ""
+    return " · ".join(filter(None, parts))
+
+
+def _message_row(request: Request, episode: Episode, text: str) -> Row:
+    button = request.voice.button("forget", f"message:{episode.id}")
+    return plain(Said(episode, text, (episode.source,)), request.voice, buttons=(button,))
 
 
 def _is_ones_own(claim: Claim, fact: Fact, request: Request) -> bool:
@@ -117,9 +159,7 @@ async def _erase(request: Request, episodes: Sequence[Episode], claims: Sequence
         return say(voice("forget.nothing"))
     ids = [episode.id for episode in episodes]
     made = [*claims, *await (await request.services.everywhere()).claims(episodes=ids)]
-    messages = {e.id for e in episodes if e.role in (Role.STATEMENT, Role.REQUEST) and e.text} | {
-        c.episode for c in claims if c.excerpt
-    }
+    messages = {e.id for e in episodes if e.role in _TYPED and e.text} | {c.episode for c in claims if c.excerpt}
     if not await erase(request.services, episodes, claims):
         request.note("graph_erasure")
     return Reply(

@@ -134,6 +134,8 @@ class Listeners:
         options = await self._services.channels.get(channel)
         addressed = direct or self._messages.mentions_bot(message)
         revises = "edited" in message and await self._services.memory.journal.entry(episode_id(channel, message["ts"]))
+        if "edited" in message and not revises:
+            await self._intake.edited_elsewhere(episode_id(channel, message["ts"]))
         if not (addressed or options.listen or revises):
             return
         episode = await self._messages.episode(channel, message, direct=direct, repository=options.repository)

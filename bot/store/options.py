@@ -1,5 +1,6 @@
 """What has been set for a person, a channel, a thread or the workspace."""
 
+from collections.abc import Callable
 from datetime import date, datetime, time
 from typing import Literal
 
@@ -10,6 +11,8 @@ from bot.store import options
 from integrations.github import Account
 from memory.domain.claims import Kind
 from memory.journal.database import Database
+
+Mode = Literal["off_record", "isolated"]
 
 
 class Compaction(BaseModel, frozen=True):
@@ -42,16 +45,22 @@ class PersonOptions(BaseModel, frozen=True):
     review_all: bool = False
     muted: frozenset[Kind] = frozenset()
     opted_out: bool = False
-    paused: tuple[datetime, datetime] | None = None
+    paused: tuple[tuple[datetime, datetime], ...] = ()
+    """Each pause and opt-out, from and until. Past ones stay: Slack still has what was said in them."""
     compaction: Compaction | None = None
 
     def consents(self, at: datetime) -> bool:
-        return not self.opted_out and not (self.paused and self.paused[0] <= at < self.paused[1])
+        return not self.opted_out and not any(start <= at < end for start, end in self.paused)
 
 
 class ThreadOptions(BaseModel, frozen=True):
-    mode: Literal["off_record", "isolated"] | None = None
-    set_by: str = ""
+    holds: dict[str, Mode] = {}
+    """What each person has asked for. Each lifts only their own."""
+    lifted: dict[Mode, datetime] = {}
+    """A mode reaches back to the start of its thread, so its period is told by when it ended."""
+
+    def covers(self, mode: Mode, at: datetime) -> bool:
+        return mode in self.holds.values() or (mode in self.lifted and at < self.lifted[mode])
 
 
 class WorkspaceOptions(BaseModel, frozen=True):
@@ -85,18 +94,21 @@ class Options[T: BaseModel]:
         return {key: self._model.model_validate_json(body) for key, body in rows}
 
     async def set(self, key: str, **values: object) -> None:
-        await self._write(key, values, keep=True)
+        await self.update(key, lambda old: values)
 
     async def reset(self, key: str, **values: object) -> None:
         """Back to the defaults, except for these values."""
-        await self._write(key, values, keep=False)
+        await self.update(key, lambda old: dict(self._model()) | values)
 
-    async def _write(self, key: str, values: dict[str, object], *, keep: bool) -> None:
+    async def update(self, key: str, change: Callable[[T], dict[str, object]]) -> T:
+        """Set values that depend on the old ones, with no other write in between."""
         async with self._database.transaction() as connection:
-            old = await connection.scalar(options.delete().where(self._is(key)).returning(options.c.body))
-            new = self._model.model_validate(dict(self._model.model_validate_json((keep and old) or "{}")) | values)
+            body = await connection.scalar(options.delete().where(self._is(key)).returning(options.c.body))
+            old = self._model.model_validate_json(body or "{}")
+            new = self._model.model_validate(dict(old) | change(old))
             row = {"kind": self._kind, "id": key, "body": new.model_dump_json(exclude_defaults=True)}
             await connection.execute(options.insert(), row)
+        return new
 
     def _is(self, key: str) -> sa.ColumnElement[bool]:
         return (options.c.kind == self._kind) & (options.c.id == key)
