@@ -37,9 +37,11 @@ TABLES = {
     ("forget_words", "the lease"): "forget the lease | delete what I said about the lease",
     ("forget_words", "lease"): "/daybook delete lease",
     None: """
-        I'll delete the old bucket | 로그 파일 삭제했어요 | 그거 자꾸 잊어 | delete the old bucket | I don't remember this
+        I'll delete the old bucket | 로그 파일 삭제했어요 | 그거 자꾸 잊어
+        delete the old bucket | I don't remember this
         don't forget the release | the off the record button is done | Off the record mode shipped | pause the rollout
-        로그에 토큰 저장하지 마세요 | @민지 로그 파일 삭제해줘 | I'll isolate this bug | export is done | 배포 재개했어요
+        로그에 토큰 저장하지 마세요 | @민지 로그 파일 삭제해줘 | I'll isolate this bug
+        export is done | 배포 재개했어요
         Delete my data migration script by Friday | don't store this in S3 | 배포 일시정지 했어요
     """,
 }
