@@ -88,8 +88,9 @@ async def test_the_morning_plan_is_silent_on_days_off_and_asks_about_an_overdue_
 async def test_a_clock_change_neither_skips_nor_repeats_a_morning(team, zone, hour, first):
     """Cairo changes its clocks on working days: it skips 00:30 on 24 April, and has 23:30 twice on 29 October."""
     await team.play(users=[{"id": "U1", "tz": zone, "morning": hour}])
-    await team.say("U1", "I'll ship the export")
     start, days = datetime.fromisoformat(f"2026-{first}").replace(tzinfo=UTC, minute=30), []
+    team.stage.clock.now = start
+    await team.say("U1", "I'll ship the export")
     for hours in range(7 * 24):
         team.stage.clock.now = start + timedelta(hours=hours)
         await team.daybook.jobs.handlers["morning"]("")

@@ -108,6 +108,8 @@ async def test_a_long_note_goes_in_parts_and_a_changed_one_asks_only_about_what_
         ("a.md", "\n\n# 주간 회의\n- 일시: 2026. 3. 2. (월)"),
         ("a.md", "# Minutes, March 2, 2026"),
         ("20260302_minutes.md", "# Minutes\nShip by 2026-04-01"),
+        ("2026-03-02.md", "# Launch plan\nLaunch: 2026-12-30"),
+        ("2026-03-02.md", "# 3월 20일 출시 준비"),
     ],
 )
 def test_a_notes_own_date_is_found_however_it_is_written(name, top):
@@ -138,3 +140,45 @@ async def test_the_snapshot_is_offered_in_slack(team):
     await team.say("U1", "I'll book the Otter interview")
     assert "commitment: book the Otter interview" in await team.say("U1", "/daybook context interview")
     assert "Otter" not in await team.mention("U1", "context")
+
+
+def answer(*candidates):
+    Path("c.json").write_text(f"다음은 결과입니다.\n{json.dumps({'candidates': candidates})}\nAnything else?")
+    return "c.json"
+
+
+async def test_a_line_that_is_taken_out_and_put_back_is_offered_again(cli):
+    for turn, line in enumerate(["use quince", "use fig", "use quince", "use fig"]):
+        Path("a.md").write_text(f"# 2026-03-02\n{line}\n")
+        assert f"1 kept, 0 rejected, 0 known, {min(turn, 1)} withdrawn" in await cli.ingest(
+            "a.md", file=answer(idea(line))
+        )
+        assert [hit["text"] for hit in (await cli.read(reading.query, "use", 10))["hits"]] == [f"local: {line}"]
+
+
+@pytest.mark.parametrize(("typed", "holding"), [("a\n", 1), ("b\n", 2)])
+async def test_review_says_what_a_decision_would_replace_and_can_keep_both(cli, typed, holding):
+    Path("2026-03-02.md").write_text("Use Redis")
+    Path("2026-03-09.md").write_text("Entries last five minutes")
+    await cli.ingest("2026-03-02.md", file=answer(idea("Use Redis", kind="decision", subject="cache")))
+    later = answer(idea("Entries last five minutes", kind="decision", subject="cache"))
+    assert "replaces: Use Redis" in await cli.ingest("2026-03-09.md", file=later, typed=typed)
+    assert (await cli.read(reading.summary))["facts"] == holding
+
+
+async def test_a_repeated_line_dates_from_each_of_its_notes_and_two_dates_make_no_deadline(cli):
+    weekly, two = "I will send the report by Friday", "I fix login on Monday and Bob deploys on Thursday"
+    Path("2026-04-06.md").write_text(weekly)
+    Path("2026-04-13.md").write_text(f"{weekly}\n{two}")
+    file = answer(*(idea(line, kind="commitment") for line in (weekly, weekly, two)))
+    out = await cli.ingest("2026-04-06.md", "2026-04-13.md", file=file)
+    assert "3 kept" in out and re.findall(r"due ([\d-]+)", out) == ["2026-04-10", "2026-04-17"]
+
+
+async def test_someone_whom_the_roster_does_not_list_is_pointed_out(cli, capsys):
+    await cli.demo()
+    for user, warned in (("U1", False), ("U99", True)):
+        await reading.read(
+            Settings(daybook_home="home", daybook_embedder="off"), reading.summary, user, None, None, True
+        )
+        assert ("not in the stored roster" in capsys.readouterr().err) is warned

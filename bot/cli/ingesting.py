@@ -2,6 +2,8 @@
 
 import json
 import sys
+from dataclasses import replace
+from operator import methodcaller
 from pathlib import Path
 
 import tzlocal
@@ -15,6 +17,8 @@ from bot.notes.ingest import Ingest
 from bot.notes.note import Note, find_notes, read_note
 from bot.settings import Settings
 from memory.domain.claims import Claim, Reading
+from memory.domain.episodes import digest
+from memory.domain.facts import Fact
 from memory.ports import ModelDownError, ModelOutputError
 from prompts.notes import proposals
 
@@ -27,7 +31,7 @@ class AtTheKeyboard:
     def __init__(self, yes: bool) -> None:
         self._yes = yes
 
-    async def judge(self, reading: Reading, note: Note) -> str | None:
+    async def judge(self, reading: Reading, rival: Fact | None) -> Reading | None:
         kind = "relation" if reading.relation else reading.kind
         due = f" (due {reading.when.day or reading.when.words})" if reading.when else ""
         print(
@@ -35,10 +39,16 @@ class AtTheKeyboard:
                 f"\n{kind}: {reading.text}{due}\n  excerpt: “{reading.excerpt}”\n  confidence: {reading.confidence}"
             )
         )
-        choice = await self._choice("[A]ccept, [R]eject or [E]dit? ", "are")
-        return (
-            {"a": reading.text, "r": None}[choice] if choice != "e" else await self._line("New text: ") or reading.text
-        )
+        if rival:
+            print(printable(f"  replaces: {rival.text} (type B to keep both)"))
+        match await self._choice("[A]ccept, [R]eject or [E]dit? ", "areb" if rival else "are"):
+            case "r":
+                return None
+            case "e":
+                return replace(reading, text=await self._line("New text: ") or reading.text)
+            case "b":
+                return replace(reading, facet=digest(reading.excerpt))
+        return reading
 
     async def withdraws(self, claim: Claim, note: Note) -> bool:
         print(printable(f"\nNo longer in {note.path}: {claim.text}"))
@@ -95,7 +105,9 @@ async def ingest(
             if isinstance(candidate, str):
                 run.skip(f"{file}, {candidate}")
             else:
-                by_note[next((n for n in notes if excerpt_of(candidate) in n.flat), notes[0]).path].append(candidate)
+                # A line that several notes repeat comes once for each of them.
+                holders = [by_note[note.path] for note in notes if excerpt_of(candidate) in note.flat]
+                min(holders, key=methodcaller("count", candidate), default=by_note[notes[0].path]).append(candidate)
         try:
             for note in sorted(notes, key=lambda note: note.day):
                 print(printable(f"{note.path}: dated {note.day}") + ("" if note.dated else ", when it was last saved"))

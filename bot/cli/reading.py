@@ -63,7 +63,10 @@ async def query(text: str, limit: int, reader: Reader) -> tuple[object, str]:
         raise ExpectedError("The graph could not be searched. Run daybook doctor.")
     if recall.by_keyword:
         print("The embedder could not be reached, so this is by keyword only.", file=sys.stderr)
-    return {"hits": list(map(hit_row, recall.evidence))}, "\n".join(map(describe, recall.evidence)) or "Nothing found."
+    matches = recall.relevant(text)
+    loose = [describe(item) for item in recall.evidence if item not in matches]
+    lines = [*map(describe, matches), *(["Loosely related:", *loose] if loose else ())]
+    return {"hits": list(map(hit_row, recall.evidence))}, "\n".join(lines) or "Nothing found."
 
 
 async def path(start: str, end: str, reader: Reader) -> tuple[object, str]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import signal
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -22,6 +23,7 @@ from bot.places import Destination
 from bot.schedule import timers
 from bot.settings import Settings, load_settings
 from bot.slack.connection import sign_in
+from bot.store.roster import Roster
 from integrations.directory import SlackDirectory
 from memory.graph import GraphError
 from memory.ports import EmbedderDownError
@@ -72,6 +74,10 @@ async def open_local(
         except SlackApiError:
             raise BadInputError(f"--user: Slack knows no user {user}") from None
     async with open_daybook(settings, terminal or Terminal(), directory) as daybook:
+        if not directory and user != LOCAL_USER:
+            listed = await Roster(daybook.services.memory.journal.database).members.all()
+            if listed and user not in listed:
+                print(f"--user: {user} is not in the stored roster, and sees the public channels.", file=sys.stderr)
         yield daybook
 
 

@@ -25,9 +25,9 @@ LONGEST = 2000
 def read_candidates(path: Path) -> Iterator[Candidate | str]:
     """A string is the fault of one candidate. The JSON may lie in a code fence, with a chat's words around it."""
     text = read_text(path, MOST_BYTES)
-    fence = re.search(r"^\s*```[\w ]*\n(.*?)\n\s*```", text, re.DOTALL | re.MULTILINE)
+    fence = re.search(r"```[\w ]*\s*(?=\{)", text)
     try:
-        data = json.loads(fence[1] if fence else text)
+        data = json.JSONDecoder().raw_decode(text, max(text.find("{", fence.end() if fence else 0), 0))[0]
     except (ValueError, RecursionError) as error:
         raise BadInputError(f"{path}: not valid JSON ({error})") from None
     if (
@@ -96,6 +96,8 @@ def _when(words: str, excerpt: str, note: Note, author: Person) -> Dated | None:
         raise ValueError("its date is not in the note")
     dates = find_dates(excerpt if words in excerpt else words, day_start(note.day, author.zone))
     dates = [when for when in dates if when.words in words or words in when.words]
+    if not words and len({when.due for when in dates}) > 1:
+        return None  # which of them is the deadline would be a guess
     return Dated(dates[-1].words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
 
 

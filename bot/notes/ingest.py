@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Protocol
 
 from pydantic import BaseModel
@@ -16,15 +16,18 @@ from bot.store.options import Options
 from memory.domain.audience import Viewer
 from memory.domain.claims import Claim, Reading, day_start
 from memory.domain.episodes import Episode, Person, Role, digest, scope
+from memory.domain.facts import Fact
+from memory.domain.fold import PERSONAL, SHARED
 from memory.domain.words import keywords
 from memory.learn.redact import redact
 from memory.ports import Model
+from memory.recall.view import View
 from prompts.notes import proposals
 
 
 class Reviewer(Protocol):
-    async def judge(self, reading: Reading, note: Note) -> str | None:
-        """The text to keep, or None to reject it."""
+    async def judge(self, reading: Reading, rival: Fact | None) -> Reading | None:
+        """What to keep, or None to reject it. It ends `rival`, unless it is given a facet of its own."""
 
     async def withdraws(self, claim: Claim, note: Note) -> bool:
         """Whether to take back what is no longer in the note."""
@@ -34,6 +37,8 @@ class Reviewer(Protocol):
 
 class Progress(BaseModel, frozen=True):
     lines: frozenset[str] = frozenset()
+    gone: frozenset[str] = frozenset()
+    """The episodes that were withdrawn with their line. If it comes back, it is offered as a new one."""
 
 
 @dataclass
@@ -79,18 +84,29 @@ class Ingest:
     def _progress(self) -> Options[Progress]:
         return Options(self.services.memory.journal.database, "note", Progress)
 
+    @property
+    def _own(self) -> View:
+        return self.services.memory.view(Viewer.of(user_place(self.author.id)))
+
     def _key(self, note: Note) -> str:
         return digest(self.author.id, str(note.path.resolve()))
 
     async def _kept(self, note: Note) -> list[Claim]:
-        view = self.services.memory.view(Viewer.of(user_place(self.author.id)))
+        view = self._own
         claims = await view.claims(episodes=[episode.id for episode in await view.episodes(threads=[self._key(note)])])
         return [claim for claim in claims if not claim.withdrawal]
+
+    async def _rival(self, reading: Reading, at: datetime) -> Fact | None:
+        facts = await self._own.facts([reading.kind], true_at=at) if reading.kind in SHARED | PERSONAL else ()
+        others = (fact for fact in facts if fact.first.facet == reading.facet and fact.text != reading.text)
+        return next((fact for fact in others if _same_topic(fact.first, reading)), None)
 
     async def _withdraw_what_is_gone(self, note: Note, read: frozenset[str]) -> None:
         for claim in await self._kept(note) if read - note.lines.keys() else ():
             if claim.excerpt not in note.flat and await self.reviewer.withdraws(claim, note):
                 self.counts["withdrawn"] += await self.services.memory.review(claim, "undone", self.author.id)
+                gone = (await self._progress.get(self._key(note))).gone
+                await self._progress.set(self._key(note), gone=gone | {claim.episode})
 
     async def _offer(self, candidate: Candidate, note: Note) -> None:
         memory, now = self.services.memory, self.services.clock()
@@ -108,17 +124,18 @@ class Ingest:
             reading.subject.casefold(),
             reading.excerpt,
         )
+        while key in (await self._progress.get(self._key(note))).gone:
+            key = digest(key)
         if await memory.journal.entry(key):
             self.counts["known"] += 1
             return None
-        text = await self.reviewer.judge(reading, note)
-        if text is None:
+        if not reading.facet and any(_same_topic(claim, reading) for claim in await self._kept(note)):
+            reading = replace(reading, facet=key)  # two points of one note on one subject both hold
+        said_at = day_start(note.day, self.author.zone) + timedelta(microseconds=note.flat.index(reading.excerpt))
+        kept = await self.reviewer.judge(reading, await self._rival(reading, said_at))
+        if kept is None:
             await memory.forget([key])
         else:
-            siblings = (claim for claim in await self._kept(note) if claim.kind is reading.kind)
-            if not reading.facet and any(keywords(claim.subject) == keywords(reading.subject) for claim in siblings):
-                reading = replace(reading, facet=key)  # two points of one note on one subject both hold
-            said_at = day_start(note.day, self.author.zone) + timedelta(microseconds=note.flat.index(reading.excerpt))
             episode = Episode(
                 id=key,
                 role=Role.NOTE,
@@ -130,8 +147,12 @@ class Ingest:
                 source=note.path.resolve().as_uri(),
                 thread=self._key(note),
             )
-            await memory.record(episode, [replace(reading, text=redact(text))])
-        verdict = "rejected" if text is None else "accepted" if text == reading.text else "replaced"
+            await memory.record(episode, [replace(kept, text=redact(kept.text))])
+        verdict = "rejected" if kept is None else "accepted" if kept.text == reading.text else "replaced"
         await memory.journal.log_verdict(key, reading.kind, self.author.id, verdict, now)
-        self.counts["rejected" if text is None else "kept"] += 1
+        self.counts["rejected" if kept is None else "kept"] += 1
         return None
+
+
+def _same_topic(claim: Claim, reading: Reading) -> bool:
+    return claim.kind is reading.kind and keywords(claim.subject) == keywords(reading.subject)

@@ -123,6 +123,7 @@ SMALL_TALK = pattern(
 )
 FIRST_PERSON = pattern(r"\bi\b|제가|내가|저는|나는|겠습니다|겠어요|게요")
 QUOTATION = re.compile(r"```.*?```|\"[^\"\n]*\"|“[^“”]*”|「[^「」]*」|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
+_QUOTATIVE = re.compile(r"[\s!.~\"”']*이?라[고는]\s")  # "완료!! 라고 말하고 싶네요"
 _HEARSAY_END = pattern(r"[\n;]|(?<=[.!?])\s| (?:so|but) |(?<=는데|지만|니다|어요|해요),? ")
 
 
@@ -166,9 +167,9 @@ def is_quoted(text: str, excerpt: str, topic: str = "") -> bool:
     """Whether the excerpt is someone else's words. A quoted name inside one's own sentence is not."""
     own = QUOTATION.sub(lambda quote: "\0" * len(quote[0]), text)
     start = text.index(excerpt)
-    if re.match(r"[\s!.~\"”']*이?라[고는]\s", text[start + len(excerpt) :]):  # "완료!! 라고 말하고 싶네요"
-        return True
     clause = main_clause(text, excerpt, topic)
+    if any(_QUOTATIVE.match(text.partition(words)[2]) for words in (excerpt, clause) if words):
+        return True
     reach = clause if FIRST_PERSON.search(clause) else widen(text, clause, _HEARSAY_END)
     return not re.search(r"\w", own[start : start + len(excerpt)]) or bool(HEARSAY.search(reach))
 
