@@ -124,7 +124,8 @@ class Ingest:
             reading.subject.casefold(),
             reading.excerpt,
         )
-        while key in (await self._progress.get(self._key(note))).gone:
+        gone = (await self._progress.get(self._key(note))).gone
+        while key in gone:
             key = digest(key)
         if await memory.journal.entry(key):
             self.counts["known"] += 1

@@ -5,9 +5,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from memory.domain.episodes import Episode, Role
-from memory.journal.journal import Journal, Learning
-from memory.journal.rows import body_of
+from memory.domain.episodes import Episode
+from memory.journal.journal import Journal, Learning, row_of
 from memory.journal.tables import episodes, head
 
 
@@ -25,7 +24,9 @@ async def record_history(journal: Journal, batch: Sequence[Episode], now: dateti
         if fresh:
             reserve = head.update().values(change=head.c.change + len(fresh)).returning(head.c.change)
             first = (await connection.execute(reserve)).scalar_one() - len(fresh) + 1
-            rows = [_row(episode, change, now) for change, episode in enumerate(fresh.values(), first)]
+            rows = [
+                row_of(episode, change, now, Learning.IMPORTED) for change, episode in enumerate(fresh.values(), first)
+            ]
             await connection.execute(episodes.insert(), rows)
     return len(fresh) + sum([await _revise(journal, episode, now) for episode in edits])
 
@@ -43,18 +44,3 @@ async def _revise(journal: Journal, episode: Episode, now: datetime) -> bool:
     pending = (episodes.c.id == episode.id) & (episodes.c.learning == Learning.PENDING)
     await journal.database.write(episodes.update().where(pending).values(learning=Learning.IMPORTED))
     return True
-
-
-def _row(episode: Episode, change: int, now: datetime) -> dict[str, object]:
-    return {
-        "id": episode.id,
-        "change": change,
-        "place": episode.place,
-        "role": episode.role,
-        "speaker": episode.speaker.id,
-        "thread": episode.thread,
-        "said_at": episode.said_at,
-        "recorded_at": now,
-        "learning": Learning.IMPORTED if episode.role is Role.STATEMENT else Learning.DONE,
-        "body": body_of(episode),
-    }

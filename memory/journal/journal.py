@@ -56,19 +56,8 @@ class Journal:
                 if not old or old.revision >= episode.revision or old.text == episode.text:
                     return False
                 await erase(connection, [episode.id])
-            row = {
-                "id": episode.id,
-                "change": await next_change(connection),
-                "place": episode.place,
-                "role": episode.role,
-                "speaker": episode.speaker.id,
-                "thread": episode.thread,
-                "said_at": episode.said_at,
-                "recorded_at": now,
-                "learning": Learning.PENDING if episode.role is Role.STATEMENT else Learning.DONE,
-                "body": body_of(episode),
-                "excised": stored.excised if stored else None,
-            }
+            row = row_of(episode, await next_change(connection), now, Learning.PENDING)
+            row["excised"] = stored.excised if stored else None
             await connection.execute(episodes.insert(), row)
             await put_claims(connection, made)
             await note_uses(connection, episode.id, (*episode.uses, *(key for claim in made for key in claim.borrowed)))
@@ -201,3 +190,19 @@ async def _acted_on(connection: AsyncConnection, ids: list[str]) -> set[str]:
     judged = await connection.scalars(sa.select(verdicts.c.claim).where(verdicts.c.claim.in_(ids)))
     continued = await read_claims(connection, claims.c.about.in_(ids))
     return {*judged, *(claim.about for claim in continued if claim.about and claim.reader == "person")}
+
+
+def row_of(episode: Episode, change: int, now: datetime, unread: Learning) -> dict[str, object]:
+    """`unread` is the state in which a statement starts. Nothing else has anything to learn."""
+    return {
+        "id": episode.id,
+        "change": change,
+        "place": episode.place,
+        "role": episode.role,
+        "speaker": episode.speaker.id,
+        "thread": episode.thread,
+        "said_at": episode.said_at,
+        "recorded_at": now,
+        "learning": unread if episode.role is Role.STATEMENT else Learning.DONE,
+        "body": body_of(episode),
+    }
