@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import batched
 
 from memory.domain.audience import Viewer
 from memory.domain.claims import Claim, Reader, Reading
@@ -16,6 +17,7 @@ from memory.learn.learner import learn
 from memory.ports import Clock, Embedder, Model
 from memory.recall.view import Search, View
 
+ERASED_AT_ONCE = 200
 _READERS: dict[Role, Reader] = {Role.OBSERVATION: "tracker", Role.NOTE: "model"}
 
 
@@ -71,13 +73,14 @@ class Memory:
         return await self.journal.judge(claim.id, verdict, person, self._clock(), instead)
 
     async def forget(self, episode_ids: Collection[str]) -> None:
-        await erasure.forget(self.journal.database, episode_ids)
+        for batch in batched(episode_ids, ERASED_AT_ONCE):
+            await self.journal.database.transact(erasure.bury, batch)
 
     async def excise(self, claims: Collection[Claim]) -> None:
-        await erasure.excise(self.journal.database, claims)
+        await self.journal.database.transact(erasure.excise, claims)
 
     async def forget_verdicts(self, person: str) -> None:
-        await erasure.forget_verdicts(self.journal.database, person)
+        await self.journal.database.transact(erasure.forget_verdicts, person)
 
     async def erase_from_graph(self) -> bool:
         """False if the graph is down. It then erases its copies when it catches up."""

@@ -12,7 +12,7 @@ from bot.places import Destination
 from bot.reply import Reply
 from bot.store import outbox
 from memory.domain.episodes import Episode
-from memory.journal.database import Database
+from memory.journal.database import Database, atomic
 from memory.learn.redact import redact
 from memory.ports import Clock
 
@@ -42,23 +42,23 @@ class Debt:
 
 class Outbox:
     def __init__(self, database: Database, surface: Surface, clock: Clock) -> None:
-        self._database, self.surface, self._clock = database, surface, clock
+        self.database, self.surface, self._clock = database, surface, clock
         self.busy: set[str] = set()
         """What this process is working on, which the sweep has to leave alone."""
 
-    async def owe(self, key: str, to: Destination) -> bool:
+    @atomic
+    def owe(self, connection: sa.Connection, key: str, to: Destination) -> bool:
         """False if this reply is owed or was sent already."""
-        async with self._database.transaction() as connection:
-            if await connection.scalar(sa.select(outbox.c.id).where(outbox.c.id == key)):
-                return False
-            row = {
-                "id": key,
-                "owed_at": self._clock(),
-                "settled": False,
-                "destination": DESTINATION.dump_json(to).decode(),
-            }
-            await connection.execute(outbox.insert(), row)
-            return True
+        if connection.scalar(sa.select(outbox.c.id).where(outbox.c.id == key)):
+            return False
+        row = {
+            "id": key,
+            "owed_at": self._clock(),
+            "settled": False,
+            "destination": DESTINATION.dump_json(to).decode(),
+        }
+        connection.execute(outbox.insert(), row)
+        return True
 
     async def debts(self, key: str | None = None) -> list[Debt]:
         query = outbox.select().where(outbox.c.id == key if key else sa.true(), outbox.c.settled == sa.false())
@@ -69,7 +69,7 @@ class Outbox:
                 DESTINATION.validate_json(row.destination),
                 row.reply and REPLY.validate_json(row.reply),
             )
-            for row in await self._database.rows(query.order_by(outbox.c.owed_at))
+            for row in await self.database.rows(query.order_by(outbox.c.owed_at))
         ]
 
     async def hold(self, key: str, reply: Reply) -> Reply:
@@ -98,4 +98,4 @@ class Outbox:
         await self._update(key, settled=True, destination=None, reply=None)
 
     async def _update(self, key: str, **values: object) -> None:
-        await self._database.write(outbox.update().where(outbox.c.id == key).values(**values))
+        await self.database.write(outbox.update().where(outbox.c.id == key).values(**values))

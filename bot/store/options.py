@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from bot.store import options
 from integrations.github import Account
 from memory.domain.claims import Kind
-from memory.journal.database import Database
+from memory.journal.database import Database, atomic
 
 Mode = Literal["off_record", "isolated"]
 
@@ -83,14 +83,14 @@ class ChannelOptions(BaseModel, frozen=True):
 
 class Options[T: BaseModel]:
     def __init__(self, database: Database, kind: str, model: type[T]) -> None:
-        self._database, self._kind, self._model = database, kind, model
+        self.database, self._kind, self._model = database, kind, model
 
     async def get(self, key: str) -> T:
-        bodies = await self._database.values(sa.select(options.c.body).where(self._is(key)))
+        bodies = await self.database.values(sa.select(options.c.body).where(self._is(key)))
         return self._model.model_validate_json(bodies[0] if bodies else "{}")
 
     async def all(self) -> dict[str, T]:
-        rows = await self._database.rows(sa.select(options.c.id, options.c.body).where(options.c.kind == self._kind))
+        rows = await self.database.rows(sa.select(options.c.id, options.c.body).where(options.c.kind == self._kind))
         return {key: self._model.model_validate_json(body) for key, body in rows}
 
     async def set(self, key: str, **values: object) -> None:
@@ -100,14 +100,14 @@ class Options[T: BaseModel]:
         """Back to the defaults, except for these values."""
         await self.update(key, lambda old: dict(self._model()) | values)
 
-    async def update(self, key: str, change: Callable[[T], dict[str, object]]) -> T:
+    @atomic
+    def update(self, connection: sa.Connection, key: str, change: Callable[[T], dict[str, object]]) -> T:
         """Set values that depend on the old ones, with no other write in between."""
-        async with self._database.transaction() as connection:
-            body = await connection.scalar(options.delete().where(self._is(key)).returning(options.c.body))
-            old = self._model.model_validate_json(body or "{}")
-            new = self._model.model_validate(dict(old) | change(old))
-            row = {"kind": self._kind, "id": key, "body": new.model_dump_json(exclude_defaults=True)}
-            await connection.execute(options.insert(), row)
+        body = connection.scalar(options.delete().where(self._is(key)).returning(options.c.body))
+        old = self._model.model_validate_json(body or "{}")
+        new = self._model.model_validate(dict(old) | change(old))
+        row = {"kind": self._kind, "id": key, "body": new.model_dump_json(exclude_defaults=True)}
+        connection.execute(options.insert(), row)
         return new
 
     def _is(self, key: str) -> sa.ColumnElement[bool]:

@@ -9,3 +9,7 @@ os.environ["PYTHON_DOTENV_DISABLED"] = "1"
 
 class GraphError(Exception):
     """The graph could not be read or written. The message holds no query, and so nobody's words."""
+
+
+class GraphRefusedError(GraphError):
+    """The server is up, and would not run one query."""

@@ -1,22 +1,26 @@
 """The searchable properties of the graph's edges, held in memory as columns.
 
 FalkorDB scans every vector for an exact search, rebuilds a vector index at each start, and weighs keywords by
-statistics that include what a viewer may not see. Here both searches are exact, and run over admitted rows only.
+statistics that include what a viewer may not see. Here both searches score every admitted row, and no other.
 """
 
 import base64
 import bisect
 import math
+import sys
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import simsimd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
+Page = Mapping[str, Sequence[Any]]
+"""Some edges, as a column for each property."""
 NAMED = ("place", "kind", "owner", "source_node_uuid", "target_node_uuid")
 PROPERTIES = (
     "uuid",
@@ -44,13 +48,13 @@ _TYPES = {
     "asks": "?",
     "korean": "?",
     "alive": "?",
-    "embedded": "?",
+    "scale": "f4",  # what makes a row's vector one long, and 0 where it has none
 }
 
 
 def encode(vector: Sequence[float]) -> str:
-    """Half floats as text, which loads from the graph some fifty times faster than a list of numbers."""
-    return base64.b64encode(np.asarray(vector, "<f2").tobytes()).decode()
+    """Bytes as text, which loads from the graph far faster than a list of numbers."""
+    return base64.b64encode(_quantised(vector)).decode()
 
 
 class Mirror:
@@ -63,7 +67,7 @@ class Mirror:
         self.rows: dict[str, int] = {}
         self._columns = {name: np.zeros(1024, kind) for name, kind in _TYPES.items()}
         self._codes: dict[str, int] = {}
-        self._vectors: Floats | None = None
+        self._vectors = np.zeros((0, 0), np.int8)
         self._postings: defaultdict[str, tuple[array[int], array[int]]] = defaultdict(lambda: (array("i"), array("i")))
         self._by_episode: defaultdict[str, list[int]] = defaultdict(list)
         self._streams: defaultdict[str, list[tuple[float, int]]] = defaultdict(list)
@@ -73,43 +77,48 @@ class Mirror:
     def __getitem__(self, column: str) -> NDArray[Any]:
         return self._columns[column][: len(self.ids)]
 
-    def add(self, edge: dict[str, Any]) -> None:
-        row, counts = len(self.ids), Counter(edge["terms"].split())
-        if (older := self.rows.get(edge["uuid"])) is not None:
-            self._columns["alive"][older] = False
-        if row == len(self._columns["alive"]):
-            self._columns = {name: _doubled(column) for name, column in self._columns.items()}
-        values = {name: self._codes.setdefault(edge[name], len(self._codes)) for name in NAMED}
-        for name, value in (edge | values | {"length": counts.total(), "alive": True, "embedded": False}).items():
-            if name in _TYPES:
-                self._columns[name][row] = value
-        for term, count in counts.items():
-            rows, frequencies = self._postings[term]
-            rows.append(row)
-            frequencies.append(count)
-        self.ids.append(edge["uuid"])
-        self.episodes.append(edge["episode"])
-        self.scopes.append(edge["group_id"])
-        self.names[edge["name_of_owner"].casefold()].add(values["owner"])
-        self.rows[edge["uuid"]] = row
-        self._by_episode[edge["episode"]].append(row)
-        self._stream_of.append(edge["stream"])
-        if edge["stream"]:
-            bisect.insort(self._streams[edge["stream"]], (edge["since"], row))
-            if edge["stream"] != edge["thread"]:
-                self._starts[edge["thread"]] = row
-        self.set_vector(edge["uuid"], edge["code"])
+    def add(self, page: Page) -> None:
+        start, end = len(self.ids), len(self.ids) + len(page["uuid"])
+        counted = [Counter(terms.split()) for terms in page["terms"]]
+        coded = {name: [self._codes.setdefault(value, len(self._codes)) for value in page[name]] for name in NAMED}
+        values = {**page, **coded, "length": [counts.total() for counts in counted], "alive": True, "scale": 0}
+        for name, column in self._columns.items():
+            self._columns[name] = _with_room(column, end)
+            self._columns[name][start:end] = values[name]
+        for row, counts in enumerate(counted, start):
+            for term, count in counts.items():
+                rows, frequencies = self._postings[term]
+                rows.append(row)
+                frequencies.append(count)
+        self.ids += page["uuid"]
+        self.episodes += page["episode"]
+        self.scopes += map(sys.intern, page["group_id"])
+        self._stream_of += map(sys.intern, page["stream"])
+        for name, owner in zip(page["name_of_owner"], coded["owner"], strict=True):
+            self.names[name.casefold()].add(owner)
+        for row, (stream, thread, since) in enumerate(
+            zip(page["stream"], page["thread"], page["since"], strict=True), start
+        ):
+            if (older := self.rows.get(self.ids[row])) is not None:
+                self._columns["alive"][older] = False
+            self.rows[self.ids[row]] = row
+            self._by_episode[self.episodes[row]].append(row)
+            if stream:
+                bisect.insort(self._streams[stream], (since, row))
+                if stream != thread:
+                    self._starts[thread] = row
 
-    def set_vector(self, uuid: str, code: str | None) -> None:
-        if code is None or (row := self.rows.get(uuid)) is None:
-            return
-        vector = np.frombuffer(base64.b64decode(code), "<f2").astype(np.float32)
-        if self._vectors is None:
-            self._vectors = np.zeros((1024, len(vector)), np.float32)
-        while row >= len(self._vectors):
-            self._vectors = _doubled(self._vectors)
-        self._vectors[row] = vector / (math.sqrt(vector @ vector) or 1)
-        self._columns["embedded"][row] = True
+    def set_vectors(self, page: Page) -> None:
+        codes = {
+            self.rows[key]: code
+            for key, code in zip(page["uuid"], page["code"], strict=True)
+            if code and key in self.rows
+        }
+        if codes:
+            vectors = np.frombuffer(b"".join(map(base64.b64decode, codes.values())), np.int8).reshape(len(codes), -1)
+            self._vectors = _with_room(self._vectors if self._vectors.size else vectors[:0], len(self.ids))
+            self._vectors[list(codes)] = vectors
+            self._columns["scale"][list(codes)] = 1 / np.maximum(np.linalg.norm(vectors.astype("f4"), axis=1), 1)
 
     def drop(self, episode: str) -> None:
         for row in self._by_episode.pop(episode, ()):
@@ -135,13 +144,16 @@ class Mirror:
 
     def cosines(self, vector: Sequence[float], admitted: Mask) -> tuple[NDArray[np.intp], Floats]:
         """The admitted rows that have a vector, and their cosines."""
-        rows = np.flatnonzero(admitted & self["embedded"][: len(admitted)])
-        if self._vectors is None or not len(rows) or len(vector) != self._vectors.shape[1]:
+        rows = np.flatnonzero(admitted & (self["scale"][: len(admitted)] > 0))
+        if not len(rows) or len(vector) != self._vectors.shape[1]:
             return rows[:0], np.zeros(0, np.float32)
-        query = np.asarray(vector, np.float32)
-        query /= np.linalg.norm(query) or 1
-        few = len(rows) * 4 < rows[-1]  # gathering rows costs about four times as much as passing over them
-        return rows, self._vectors[rows] @ query if few else (self._vectors[: rows[-1] + 1] @ query)[rows]
+        query = _quantised(vector)
+        few = len(rows) * 3 < rows[-1]  # gathering rows costs about three times as much as passing over them
+        dots = np.asarray(
+            simsimd.dot(self._vectors[rows] if few else self._vectors[: rows[-1] + 1], query), "f4"
+        ).ravel()
+        length = np.linalg.norm(query.astype("f4")) or 1
+        return rows, (dots if few else dots[rows]) * self["scale"][rows] / length
 
     def distances(self, centres: Collection[str], rows: NDArray[np.intp], admitted: Mask) -> NDArray[np.intp]:
         """For each row, 0 if it touches a centre, 1 if it touches a centre's neighbour by an admitted edge, else 2.
@@ -180,7 +192,16 @@ class Mirror:
             yield start
 
 
-def _doubled(column: NDArray[Any]) -> NDArray[Any]:
-    grown = np.zeros((2 * len(column), *column.shape[1:]), column.dtype)
+def _quantised(vector: Sequence[float]) -> NDArray[np.int8]:
+    """A byte a dimension: a quarter of the memory, for an error in a cosine of about a thousandth."""
+    floats = np.asarray(vector, np.float32)
+    rounded: NDArray[np.int8] = np.rint(floats * (127 / (np.abs(floats).max() or 1))).astype(np.int8)
+    return rounded
+
+
+def _with_room(column: NDArray[Any], rows: int) -> NDArray[Any]:
+    if rows <= len(column):
+        return column
+    grown = np.zeros((2 * rows, *column.shape[1:]), column.dtype)
     grown[: len(column)] = column
     return grown

@@ -9,10 +9,12 @@ from typing import Any
 
 from falkordb.asyncio import FalkorDB
 from graphiti_core.driver.falkordb_driver import FalkorDriver
-from redis.exceptions import ConnectionError as RedisConnectionError
-from redis.exceptions import RedisError
+from redis.asyncio import Connection
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.exceptions import RedisError, ResponseError
 
-from memory.graph import GraphError
+from memory.graph import GraphError, GraphRefusedError
 from memory.graph.server import EmbeddedServer, send
 
 INDEX = "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.episode, e.change, e.vector, e.batch)"
@@ -26,7 +28,8 @@ class Store:
         self._server = None if url else EmbeddedServer(home / "graph")
         self.url = self._server.url if self._server else re.sub("^falkor", "redis", str(url))
         self.name = name
-        self.connections = 0
+        self.run_id = ""
+        """It changes when the server restarts, which may have taken it back to an older snapshot."""
         self._driver: FalkorDriver | None = None
         self._connecting = asyncio.Lock()
 
@@ -43,8 +46,10 @@ class Store:
         driver = await self.driver()
         try:
             records: list[dict[str, Any]] = (await driver.execute_query(query, **parameters))[0]
+        except ResponseError:
+            raise GraphRefusedError("FalkorDB refused a query") from None
         except (RedisError, OSError) as error:
-            if isinstance(error, RedisConnectionError | OSError):
+            if driver is self._driver:
                 await self._disconnect()
             raise GraphError(f"FalkorDB failed a query ({type(error).__name__})") from None
         return records
@@ -81,12 +86,21 @@ class Store:
         else:
             await send(self.url, "PING")  # fails at once, where the client's own probe would retry for seconds
         client = await asyncio.to_thread(FalkorDB.from_url, self.url, socket_connect_timeout=3, socket_timeout=120)
+        # A write that is sent again could be applied twice. The index redoes its whole batch instead.
+        client.connection.connection_pool.connection_kwargs |= {
+            "retry": Retry(NoBackoff(), 0),
+            "redis_connect_func": self._greet,
+        }
         driver = FalkorDriver(falkor_db=client, database=self.name)
         if driver._init_task:
             await driver._init_task
         await driver.execute_query(INDEX)
-        self.connections += 1
         return driver
+
+    async def _greet(self, connection: Connection) -> None:
+        await connection.on_connect()
+        await connection.send_command("INFO", "server")
+        self.run_id = re.findall(r"run_id:(\w+)", str(await connection.read_response()))[0]
 
     async def _disconnect(self) -> None:
         driver, self._driver = self._driver, None

@@ -7,28 +7,17 @@ import sqlalchemy as sa
 
 from memory.domain.episodes import Episode
 from memory.journal.journal import Journal, Learning, row_of
-from memory.journal.tables import episodes, head
+from memory.journal.rows import next_change
+from memory.journal.tables import episodes
 
 
 async def record_history(journal: Journal, batch: Sequence[Episode], now: datetime) -> int:
     """How many were stored. What is stored already or was forgotten stays as it is, unless it has been edited since."""
-    fresh: dict[str, Episode] = {}
-    edits = []
-    async with journal.database.transaction() as connection:
-        known = set(await connection.scalars(sa.select(episodes.c.id).where(episodes.c.id.in_([e.id for e in batch]))))
-        for episode in batch:
-            if episode.id not in known and episode.id not in fresh:
-                fresh[episode.id] = episode
-            elif episode.revision:
-                edits.append(episode)
-        if fresh:
-            reserve = head.update().values(change=head.c.change + len(fresh)).returning(head.c.change)
-            first = (await connection.execute(reserve)).scalar_one() - len(fresh) + 1
-            rows = [
-                row_of(episode, change, now, Learning.IMPORTED) for change, episode in enumerate(fresh.values(), first)
-            ]
-            await connection.execute(episodes.insert(), rows)
-    return len(fresh) + sum([await _revise(journal, episode, now) for episode in edits])
+    # The rows are made first, so that the write lock is held only to insert them.
+    rows = {episode.id: row_of(episode, 0, now, Learning.IMPORTED) for episode in reversed(batch)}
+    fresh = await journal.database.transact(_insert_new, [rows[key] for key in dict.fromkeys(e.id for e in batch)])
+    edits = [episode for episode in batch if episode.revision]
+    return fresh + sum([await journal.record(episode, (), now, Learning.IMPORTED) for episode in edits])
 
 
 async def unread(journal: Journal, states: Collection[Learning], since: datetime | None) -> list[str]:
@@ -37,10 +26,9 @@ async def unread(journal: Journal, states: Collection[Learning], since: datetime
     return await journal.database.values(query.where(episodes.c.said_at >= since) if since else query)
 
 
-async def _revise(journal: Journal, episode: Episode, now: datetime) -> bool:
-    if not await journal.record(episode, (), now):
-        return False
-    # Left pending, the new words would cost a model call and get a reaction from a running server.
-    pending = (episodes.c.id == episode.id) & (episodes.c.learning == Learning.PENDING)
-    await journal.database.write(episodes.update().where(pending).values(learning=Learning.IMPORTED))
-    return True
+def _insert_new(connection: sa.Connection, rows: list[dict[str, object]]) -> int:
+    known = set(connection.scalars(sa.select(episodes.c.id).where(episodes.c.id.in_([row["id"] for row in rows]))))
+    if fresh := [row for row in rows if row["id"] not in known]:
+        first = next_change(connection, len(fresh))
+        connection.execute(episodes.insert(), [row | {"change": change} for change, row in enumerate(fresh, first)])
+    return len(fresh)

@@ -1,27 +1,51 @@
-"""A SQL database: connections, transactions and migrations."""
+"""A SQL database, SQLite or PostgreSQL: connections, transactions and migrations.
+
+A transaction is a plain function that runs whole in one thread. So the write lock is never held while the event loop
+is busy with something else, and cancelling a task cannot cut a transaction short.
+"""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, Protocol
 
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from filelock import AsyncFileLock
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
+from memory.journal.locks import Locks
+
+WAIT_MS, SCRUB_WAIT_MS = 30_000, 250
 # secure_delete overwrites what is forgotten. synchronous=FULL makes an acked message survive a power cut.
-SQLITE_PRAGMAS = (
-    "busy_timeout=30000",
-    "journal_mode=WAL",
-    "synchronous=FULL",
-    "secure_delete=ON",
-    "foreign_keys=ON",
-)
+SQLITE_SESSION = [
+    f"PRAGMA {pragma}"
+    for pragma in (
+        f"busy_timeout={WAIT_MS}",
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "secure_delete=ON",
+        "foreign_keys=ON",
+    )
+]
+# The server frees the locks of a replica that has frozen or lost its network, within half a minute.
+POSTGRESQL_SESSION = [
+    f"SET {setting}"
+    for setting in (
+        f"lock_timeout={WAIT_MS}",
+        f"idle_in_transaction_session_timeout={WAIT_MS}",
+        "tcp_keepalives_idle=10",
+        "tcp_keepalives_interval=5",
+        "tcp_keepalives_count=3",
+    )
+]
+POSTGRESQL_CLIENT = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": WAIT_MS}
+ERASED = "erased"
+"""A transaction sets this in `connection.info` to have the bytes of what it deleted removed."""
 
 
 class NewerFormatError(Exception):
@@ -43,42 +67,73 @@ class Moment(sa.TypeDecorator[datetime]):
 
 
 class Database:
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        url = sa.URL.create("sqlite+aiosqlite", database=str(home / "journal.db"))
+    def __init__(self, home: Path, url: str | None = None, schema: str = "daybook") -> None:
+        """With no `url` it is a file in `home`, and `schema` is unused."""
+        self.url, self.schema = url, schema
+        if url:
+            address = sa.make_url(url).set(drivername="postgresql+psycopg")
+            session = [*POSTGRESQL_SESSION, f'SET search_path="{schema}"']
+            extras: dict[str, Any] = {"pool_pre_ping": True, "connect_args": POSTGRESQL_CLIENT}
+        else:
+            address, session, extras = sa.URL.create("sqlite", database=str(home / "journal.db")), SQLITE_SESSION, {}
         # Parameters hold people's words, which must not reach a log through an exception.
-        self._engine = create_async_engine(url, hide_parameters=True)
-        self._writing = asyncio.Lock()
-        sa.event.listen(self._engine.sync_engine, "connect", _configure)
+        self._engine = sa.create_engine(
+            address, hide_parameters=True, isolation_level="AUTOCOMMIT", pool_size=8, **extras
+        )
+        sa.event.listen(self._engine, "connect", partial(_begin_session, session))
+        self.locks = Locks(self._engine, schema) if url else Locks(home, schema)
+        self._writer, self._readers = ThreadPoolExecutor(1, "journal-writer"), ThreadPoolExecutor(4, "journal-reader")
+        self._unscrubbed = False
 
     async def rows(self, query: sa.Executable) -> Sequence[Any]:
-        async with self._engine.connect() as connection:
-            return (await connection.execute(query)).all()
+        def read() -> Sequence[Any]:
+            with self._engine.connect() as connection:
+                return connection.execute(query).all()
+
+        return await asyncio.wrap_future(self._readers.submit(read))
 
     async def values(self, query: sa.Executable) -> list[Any]:
         return [row[0] for row in await self.rows(query)]
 
-    @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[AsyncConnection]:
+    async def transact[**P, T](
+        self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Writers take turns, here and across processes, so a read and the write after it are atomic."""
-        async with self._writing, self._engine.begin() as connection:
-            await connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+
+        def write() -> T:
+            with self._transaction("BEGIN" if self.url else "BEGIN IMMEDIATE") as connection:
+                if self.url:
+                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(self.locks.number("write"))))
+                result = work(connection, *args, **kwargs)
+                erased = connection.info.pop(ERASED, False)
+            if erased:
+                self._scrub()
+            return result
+
+        return await asyncio.wrap_future(self._writer.submit(write))
 
     async def write(self, statement: sa.Executable) -> int:
-        async with self.transaction() as connection:
-            return (await connection.execute(statement)).rowcount
+        return await self.transact(lambda connection: connection.execute(statement).rowcount)
 
-    async def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds the old pages of what was deleted."""
-        async with self._writing, self._engine.connect() as connection:
-            await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """Reads that all see one moment, while writers go on. It blocks, so it is for a thread."""
+        with self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ" if self.url else "BEGIN") as connection:
+            yield connection
+
+    async def finish_scrubbing(self) -> None:
+        if self._unscrubbed:
+            await asyncio.wrap_future(self._writer.submit(self._scrub))
 
     async def migrate(self, versions: Path, history: str) -> None:
         """Apply one package's migrations. `history` names the table that records how far they got."""
 
         def upgrade(connection: sa.Connection) -> None:
-            config = Config(attributes={"connection": connection, "history": history})
+            if self.url and not sa.inspect(connection).has_schema(self.schema):
+                connection.execute(sa.schema.CreateSchema(self.schema))
+            config = Config(
+                attributes={"connection": connection, "history": history, "schema": self.url and self.schema}
+            )
             config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
             config.set_main_option("path_separator", "newline")
             config.set_main_option("version_locations", str(versions).replace("%", "%%"))
@@ -87,15 +142,50 @@ class Database:
             except CommandError as error:
                 raise NewerFormatError from error
 
-        async with AsyncFileLock(self.home / "migrate.lock"), self.transaction() as connection:
-            await connection.run_sync(upgrade)
+        async with self.locks.hold("migrate"):  # SQLite does not wait its turn to switch a new file to WAL
+            await self.transact(upgrade)
 
     async def close(self) -> None:
-        await self._engine.dispose()
+        await self.locks.close()
+        for threads in (self._writer, self._readers):
+            await asyncio.to_thread(threads.shutdown)
+        self._engine.dispose()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sa.Connection]:
+        with self._engine.begin() as connection:
+            connection.exec_driver_sql(begin)
+            yield connection
+
+    def _scrub(self) -> None:
+        """Empty SQLite's log, which still holds the old pages. A long read, such as a backup, puts that off."""
+        if self.url:
+            return
+        self._unscrubbed = True
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={SCRUB_WAIT_MS}")
+            try:
+                self._unscrubbed = bool(connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar())
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_MS}")
 
 
-def _configure(connection: Any, _: object) -> None:
-    cursor = connection.cursor()
-    for pragma in SQLITE_PRAGMAS:
-        cursor.execute(f"PRAGMA {pragma}")
-    cursor.close()
+class Stored(Protocol):
+    database: Database
+
+
+def atomic[S: Stored, **P, T](
+    method: Callable[Concatenate[S, sa.Connection, P], T],
+) -> Callable[Concatenate[S, P], Coroutine[Any, Any, T]]:
+    """Makes a method one transaction, which its callers await without passing the connection."""
+
+    @wraps(method)
+    async def run(self: S, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self.database.transact(lambda connection: method(self, connection, *args, **kwargs))
+
+    return run
+
+
+def _begin_session(statements: list[str], connection: Any, _: object) -> None:
+    for statement in statements:
+        connection.execute(statement)

@@ -2,50 +2,45 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import batched
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role, digest
 from memory.domain.words import RUN, fold_case, sentences, without_sentences
-from memory.journal.database import Database
+from memory.journal.database import ERASED
 from memory.journal.rows import body_of, next_change, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import claims, episodes, tasks, uses, verdicts
 
-BATCH = 200
 
-
-async def forget(database: Database, episode_ids: Collection[str]) -> None:
+def bury(connection: sa.Connection, episode_ids: Collection[str]) -> None:
     """Each leaves a tombstone, also one that was never stored: its message may yet be delivered late."""
-    for batch in batched(episode_ids, BATCH):
-        async with database.transaction() as connection:
-            await _bury(connection, batch)
-    await database.scrub()
+    episode_ids = {*episode_ids, *acts_on(connection, episode_ids)}
+    erase(connection, episode_ids)
+    for episode_id in episode_ids:
+        connection.execute(episodes.insert(), {"id": episode_id, "change": next_change(connection)})
 
 
-async def excise(database: Database, unwanted: Collection[Claim]) -> None:
+def excise(connection: sa.Connection, unwanted: Collection[Claim]) -> None:
     """Forget these claims with their sentences. The rest of a message stays if it says something else."""
-    async with database.transaction() as connection:
-        for episode in await read_episodes(connection, episodes.c.id.in_({claim.episode for claim in unwanted})):
-            excerpts = [claim.excerpt for claim in unwanted if claim.episode == episode.id]
-            made = await read_claims(connection, claims.c.episode == episode.id)
-            others = [claim for claim in made if not any(claim.excerpt in e or e in claim.excerpt for e in excerpts)]
-            text = without_sentences(episode.text, excerpts)
-            if not all(claim.excerpt in text for claim in others):  # they share a sentence
-                text = "\n".join(dict.fromkeys(claim.excerpt for claim in others))
-            if episode.role is not Role.STATEMENT or not text:
-                await _bury(connection, [episode.id])
-                continue
-            await connection.execute(claims.delete().where(claims.c.episode == episode.id))
-            await put_claims(connection, others)
-            before = await connection.scalar(sa.select(episodes.c.excised).where(episodes.c.id == episode.id))
-            gone = [_hash(episode, sentence) for sentence in sentences(episode.text) if sentence not in text]
-            excised = " ".join([*(before or "").split(), *gone])
-            await touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
-            await recall_copies(connection, [episode.id])
-    await database.scrub()
+    for episode in read_episodes(connection, episodes.c.id.in_({claim.episode for claim in unwanted})):
+        excerpts = [claim.excerpt for claim in unwanted if claim.episode == episode.id]
+        made = read_claims(connection, claims.c.episode == episode.id)
+        others = [claim for claim in made if not any(claim.excerpt in e or e in claim.excerpt for e in excerpts)]
+        text = without_sentences(episode.text, excerpts)
+        if not all(claim.excerpt in text for claim in others):  # they share a sentence
+            text = "\n".join(dict.fromkeys(claim.excerpt for claim in others))
+        if episode.role is not Role.STATEMENT or not text:
+            bury(connection, [episode.id])
+            continue
+        connection.execute(claims.delete().where(claims.c.episode == episode.id))
+        put_claims(connection, others)
+        before = connection.scalar(sa.select(episodes.c.excised).where(episodes.c.id == episode.id))
+        gone = [_hash(episode, sentence) for sentence in sentences(episode.text) if sentence not in text]
+        excised = " ".join([*(before or "").split(), *gone])
+        touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
+        recall_copies(connection, [episode.id])
+    connection.info[ERASED] = True
 
 
 def without_excised(episode: Episode, excised: str | None) -> Episode:
@@ -57,23 +52,22 @@ def without_excised(episode: Episode, excised: str | None) -> Episode:
     return replace(episode, text=text)
 
 
-async def forget_verdicts(database: Database, person: str) -> None:
-    await database.write(verdicts.delete().where(verdicts.c.person == person))
+def forget_verdicts(connection: sa.Connection, person: str) -> None:
+    connection.execute(verdicts.delete().where(verdicts.c.person == person))
 
 
-async def erase(connection: AsyncConnection, episode_ids: Collection[str]) -> None:
-    observed = {
-        c.tasks[0] for c in await read_claims(connection, claims.c.episode.in_(episode_ids)) if c.reader == "tracker"
-    }
-    await connection.execute(claims.delete().where(claims.c.episode.in_(episode_ids)))
-    await connection.execute(uses.delete().where(uses.c.episode.in_(episode_ids)))
-    await connection.execute(episodes.delete().where(episodes.c.id.in_(episode_ids)))
+def erase(connection: sa.Connection, episode_ids: Collection[str]) -> None:
+    observed = {c.tasks[0] for c in read_claims(connection, claims.c.episode.in_(episode_ids)) if c.reader == "tracker"}
+    connection.execute(claims.delete().where(claims.c.episode.in_(episode_ids)))
+    connection.execute(uses.delete().where(uses.c.episode.in_(episode_ids)))
+    connection.execute(episodes.delete().where(episodes.c.id.in_(episode_ids)))
     unmentioned = ~sa.exists().where(claims.c.task == tasks.c.ref)
-    await connection.execute(tasks.delete().where(tasks.c.ref.in_(observed), tasks.c.state != "open", unmentioned))
-    await recall_copies(connection, episode_ids)
+    connection.execute(tasks.delete().where(tasks.c.ref.in_(observed), tasks.c.state != "open", unmentioned))
+    recall_copies(connection, episode_ids)
+    connection.info[ERASED] = True
 
 
-async def acts_on(connection: AsyncConnection, sources: Collection[str]) -> set[str]:
+def acts_on(connection: sa.Connection, sources: Collection[str]) -> set[str]:
     """Each Done, Move or Drop of a promise in these episodes. It goes where the promise goes, and outlives an edit."""
     query = (
         sa.select(episodes.c.id)
@@ -81,34 +75,26 @@ async def acts_on(connection: AsyncConnection, sources: Collection[str]) -> set[
         .join(claims, claims.c.episode == episodes.c.id)
         .where(uses.c.source.in_(sources), episodes.c.role == Role.ACTION, claims.c.kind == Kind.COMMITMENT)
     )
-    return set(await connection.scalars(query))
+    return set(connection.scalars(query))
 
 
 def _hash(episode: Episode, sentence: str) -> str:
     return digest(episode.id, *RUN.findall(fold_case(sentence)))
 
 
-async def _bury(connection: AsyncConnection, episode_ids: Collection[str]) -> None:
-    episode_ids = {*episode_ids, *await acts_on(connection, episode_ids)}
-    await erase(connection, episode_ids)
-    for episode_id in episode_ids:
-        await connection.execute(episodes.insert(), {"id": episode_id, "change": await next_change(connection)})
-
-
-async def recall_copies(connection: AsyncConnection, sources: Collection[str], spared: Collection[str] = ()) -> bool:
+def recall_copies(connection: sa.Connection, sources: Collection[str], spared: Collection[str] = ()) -> bool:
     """A run loses the answer that it gave, a finding goes, and a claim falls back on its own message's words."""
-    stale = uses.c.source.in_(sources) & uses.c.episode.not_in({*spared, *await acts_on(connection, sources)})
-    users = set(await connection.scalars(uses.delete().where(stale).returning(uses.c.episode)))
-    for episode in await read_episodes(connection, episodes.c.id.in_(users)):
+    stale = uses.c.source.in_(sources) & uses.c.episode.not_in({*spared, *acts_on(connection, sources)})
+    users = set(connection.scalars(uses.delete().where(stale).returning(uses.c.episode)))
+    for episode in read_episodes(connection, episodes.c.id.in_(users)):
         if episode.role is Role.ACTION and not set(sources).isdisjoint(episode.uses):
-            await _bury(connection, [episode.id])
+            bury(connection, [episode.id])
             continue
-        made = await read_claims(connection, claims.c.episode == episode.id)
+        made = read_claims(connection, claims.c.episode == episode.id)
         copies = [claim for claim in made if not set(sources).isdisjoint(claim.borrowed)]
-        await connection.execute(claims.delete().where(claims.c.id.in_([claim.id for claim in copies])))
-        await put_claims(connection, [claim.in_its_own_words() for claim in copies if episode.role is Role.STATEMENT])
-        await touch(
-            connection, episode.id, body=body_of(replace(episode, text="") if episode.role is Role.RUN else episode)
-        )
-        await recall_copies(connection, [episode.id], spared)
+        connection.execute(claims.delete().where(claims.c.id.in_([claim.id for claim in copies])))
+        put_claims(connection, [claim.in_its_own_words() for claim in copies if episode.role is Role.STATEMENT])
+        touch(connection, episode.id, body=body_of(replace(episode, text="") if episode.role is Role.RUN else episode))
+        recall_copies(connection, [episode.id], spared)
+        connection.info[ERASED] = True
     return bool(users)

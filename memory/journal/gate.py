@@ -94,7 +94,9 @@ class Gate:
         query = sa.select(table.c.body).where((table.c.place + "").in_(self.viewer.places))
         for column, values in among.items():
             if values is not None:
-                query = query.where(table.c[column].in_(values))
+                query = query.where(
+                    table.c[column].in_([v for v in values if "\0" not in str(v)])
+                )  # PostgreSQL takes no NUL
         if since:
             query = query.where(table.c.said_at >= since)
         return query.where(table.c.said_at <= until) if until else query

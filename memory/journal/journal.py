@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Literal
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
-from memory.journal.database import Database
+from memory.journal.database import Database, atomic
 from memory.journal.erasure import acts_on, erase, recall_copies, without_excised
 from memory.journal.rows import body_of, next_change, note_uses, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import EPISODE, TASK, claims, episodes, head, tasks, verdicts
@@ -46,86 +45,96 @@ class Journal:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    async def record(self, episode: Episode, made: Sequence[Claim], now: datetime) -> bool:
+    @atomic
+    def record(
+        self,
+        connection: sa.Connection,
+        episode: Episode,
+        made: Sequence[Claim],
+        now: datetime,
+        unread: Learning = Learning.PENDING,
+    ) -> bool:
         """False for what is stored already or was forgotten. A newer revision replaces the old words."""
-        async with self.database.transaction() as connection:
-            stored = (await connection.execute(episodes.select().where(episodes.c.id == episode.id))).first()
-            if stored:
-                episode = without_excised(episode, stored.excised)
-                old = stored.body and EPISODE.validate_json(stored.body)
-                if not old or old.revision >= episode.revision or old.text == episode.text:
-                    return False
-                await erase(connection, [episode.id])
-            row = row_of(episode, await next_change(connection), now, Learning.PENDING)
-            row["excised"] = stored.excised if stored else None
-            await connection.execute(episodes.insert(), row)
-            await put_claims(connection, made)
-            await note_uses(connection, episode.id, (*episode.uses, *(key for claim in made for key in claim.borrowed)))
+        stored = (connection.execute(episodes.select().where(episodes.c.id == episode.id))).first()
         if stored:
-            await self.database.scrub()
+            episode = without_excised(episode, stored.excised)
+            old = stored.body and EPISODE.validate_json(stored.body)
+            if not old or old.revision >= episode.revision or old.text == episode.text:
+                return False
+            erase(connection, [episode.id])
+        row = row_of(episode, next_change(connection), now, unread)
+        row["excised"] = stored.excised if stored else None
+        connection.execute(episodes.insert(), row)
+        put_claims(connection, made)
+        note_uses(connection, episode.id, (*episode.uses, *(key for claim in made for key in claim.borrowed)))
         return True
 
-    async def settle(self, episode: Episode, made: Sequence[Claim], learning: Learning, now: datetime) -> None:
+    @atomic
+    def settle(
+        self, connection: sa.Connection, episode: Episode, made: Sequence[Claim], learning: Learning, now: datetime
+    ) -> None:
         """Store a reading. It replaces an earlier one, except where a person has acted on that."""
-        async with self.database.transaction() as connection:
-            row = (await connection.execute(episodes.select().where(episodes.c.id == episode.id))).one()
-            stored = row.body and EPISODE.validate_json(row.body)
-            if not stored or (stored.text, stored.place) != (episode.text, episode.place):
-                return  # forgotten, edited or isolated while it was being read
-            if row.learning in (Learning.DONE, learning):
-                return
-            earlier = await read_claims(connection, claims.c.episode == episode.id)
-            acted_on = await _acted_on(connection, [claim.id for claim in earlier])
-            settled = [claim for claim in earlier if claim.id in acted_on or claim.reader == "person"]
-            fresh = [c for c in made if not any(c.excerpt in s.excerpt or s.excerpt in c.excerpt for s in settled)]
-            replaced = [c for c in earlier if c not in settled and not c.withdrawal and learning is Learning.DONE]
-            await put_claims(
-                connection, [*(replace(c, withdrawn_at=now, withdrawal="replaced") for c in replaced), *fresh]
-            )
-            await note_uses(connection, episode.id, (source for claim in fresh for source in claim.borrowed))
-            body = body_of(episode)
-            await touch(connection, episode.id, learning=learning, role=episode.role, body=body)
+        row = (connection.execute(episodes.select().where(episodes.c.id == episode.id))).one()
+        stored = row.body and EPISODE.validate_json(row.body)
+        if not stored or (stored.text, stored.place) != (episode.text, episode.place):
+            return  # forgotten, edited or isolated while it was being read
+        if row.learning in (Learning.DONE, learning):
+            return
+        earlier = read_claims(connection, claims.c.episode == episode.id)
+        acted_on = _acted_on(connection, [claim.id for claim in earlier])
+        settled = [claim for claim in earlier if claim.id in acted_on or claim.reader == "person"]
+        fresh = [c for c in made if not any(c.excerpt in s.excerpt or s.excerpt in c.excerpt for s in settled)]
+        replaced = [c for c in earlier if c not in settled and not c.withdrawal and learning is Learning.DONE]
+        put_claims(connection, [*(replace(c, withdrawn_at=now, withdrawal="replaced") for c in replaced), *fresh])
+        note_uses(connection, episode.id, (source for claim in fresh for source in claim.borrowed))
+        body = body_of(episode)
+        touch(connection, episode.id, learning=learning, role=episode.role, body=body)
 
     async def close_learning(self, episode_id: str) -> None:
         """Let the rules' reading stand: the model had its one call."""
         await self.database.write(episodes.update().where(episodes.c.id == episode_id).values(learning=Learning.DONE))
 
-    async def judge(self, claim_id: str, verdict: Verdict, person: str, now: datetime, instead: Claim | None) -> bool:
+    @atomic
+    def judge(
+        self,
+        connection: sa.Connection,
+        claim_id: str,
+        verdict: Verdict,
+        person: str,
+        now: datetime,
+        instead: Claim | None,
+    ) -> bool:
         """False if the claim is gone, or the verdict would change nothing."""
-        async with self.database.transaction() as connection:
-            found = await read_claims(connection, claims.c.id == claim_id)
-            if not found or found[0].withdrawal or (verdict == "accepted" and not found[0].waits):
-                return False
-            claim = found[0]
-            judged = (
-                replace(claim, kept_at=now)
-                if verdict == "accepted"
-                else replace(claim, withdrawn_at=now, withdrawal=verdict)
-            )
-            await put_claims(connection, [judged, *([instead] if instead else [])])
-            entry = {"claim": claim.id, "kind": claim.kind, "person": person, "verdict": verdict, "at": now}
-            await connection.execute(verdicts.insert(), entry)
-            await touch(connection, claim.episode)
-            return True
+        found = read_claims(connection, claims.c.id == claim_id)
+        if not found or found[0].withdrawal or (verdict == "accepted" and not found[0].waits):
+            return False
+        claim = found[0]
+        judged = (
+            replace(claim, kept_at=now)
+            if verdict == "accepted"
+            else replace(claim, withdrawn_at=now, withdrawal=verdict)
+        )
+        put_claims(connection, [judged, *([instead] if instead else [])])
+        entry = {"claim": claim.id, "kind": claim.kind, "person": person, "verdict": verdict, "at": now}
+        connection.execute(verdicts.insert(), entry)
+        touch(connection, claim.episode)
+        return True
 
-    async def relocate(self, episode_ids: Collection[str], place: str) -> None:
+    @atomic
+    def relocate(self, connection: sa.Connection, episode_ids: Collection[str], place: str) -> None:
         """Move episodes to a narrower place. What stays outside it gives up the words that it took from them."""
-        async with self.database.transaction() as connection:
-            episode_ids = {*episode_ids, *await acts_on(connection, episode_ids)}
-            for episode in await read_episodes(connection, episodes.c.id.in_(episode_ids)):
-                moved = await read_claims(connection, claims.c.episode == episode.id)
-                await put_claims(connection, [replace(claim, place=place) for claim in moved])
-                await touch(connection, episode.id, place=place, body=body_of(replace(episode, place=place)))
-            inside = await connection.scalars(sa.select(episodes.c.id).where(episodes.c.place == place))
-            await recall_copies(connection, episode_ids, set(inside))
+        episode_ids = {*episode_ids, *acts_on(connection, episode_ids)}
+        for episode in read_episodes(connection, episodes.c.id.in_(episode_ids)):
+            moved = read_claims(connection, claims.c.episode == episode.id)
+            put_claims(connection, [replace(claim, place=place) for claim in moved])
+            touch(connection, episode.id, place=place, body=body_of(replace(episode, place=place)))
+        inside = connection.scalars(sa.select(episodes.c.id).where(episodes.c.place == place))
+        recall_copies(connection, episode_ids, set(inside))
 
-    async def recall_copies(self, episode_id: str) -> bool:
+    @atomic
+    def recall_copies(self, connection: sa.Connection, episode_id: str) -> bool:
         """Erase the words that others took from this message. False if there were none."""
-        async with self.database.transaction() as connection:
-            found = await recall_copies(connection, [episode_id])
-        if found:
-            await self.database.scrub()
-        return found
+        return recall_copies(connection, [episode_id])
 
     async def log_verdict(self, key: str, kind: str, person: str, verdict: str, now: datetime) -> None:
         """For a candidate that was judged before it was stored."""
@@ -141,16 +150,20 @@ class Journal:
         )
         return {(kind, verdict): count for kind, verdict, count in rows}
 
-    async def put_task(self, task: Task) -> None:
+    @atomic
+    def put_task(self, connection: sa.Connection, task: Task) -> None:
         row = {
             "ref": task.ref,
             "place": task.place,
             "state": task.state,
             "body": TASK.dump_json(task).decode(),
         }
-        async with self.database.transaction() as connection:
-            await connection.execute(tasks.delete().where(tasks.c.ref == task.ref))
-            await connection.execute(tasks.insert(), row)
+        connection.execute(tasks.delete().where(tasks.c.ref == task.ref))
+        connection.execute(tasks.insert(), row)
+
+    @atomic
+    def touch(self, connection: sa.Connection, episode_id: str) -> None:
+        touch(connection, episode_id)
 
     async def head(self) -> tuple[str, int]:
         """This journal's identity, and the number of its latest change."""
@@ -186,9 +199,9 @@ class Journal:
         return [Entry(*row) for row in await self.database.rows(query)]
 
 
-async def _acted_on(connection: AsyncConnection, ids: list[str]) -> set[str]:
-    judged = await connection.scalars(sa.select(verdicts.c.claim).where(verdicts.c.claim.in_(ids)))
-    continued = await read_claims(connection, claims.c.about.in_(ids))
+def _acted_on(connection: sa.Connection, ids: list[str]) -> set[str]:
+    judged = connection.scalars(sa.select(verdicts.c.claim).where(verdicts.c.claim.in_(ids)))
+    continued = read_claims(connection, claims.c.about.in_(ids))
     return {*judged, *(claim.about for claim in continued if claim.about and claim.reader == "person")}
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode
@@ -14,31 +13,32 @@ def body_of(episode: Episode) -> str:
     return EPISODE.dump_json(episode, exclude_defaults=True).decode()
 
 
-async def read_episodes(connection: AsyncConnection, condition: sa.ColumnElement[bool]) -> list[Episode]:
-    bodies = await connection.scalars(sa.select(episodes.c.body).where(condition, episodes.c.body.is_not(None)))
+def read_episodes(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[Episode]:
+    bodies = connection.scalars(sa.select(episodes.c.body).where(condition, episodes.c.body.is_not(None)))
     return [EPISODE.validate_json(body) for body in bodies]
 
 
-async def note_uses(connection: AsyncConnection, episode_id: str, sources: Iterable[str]) -> None:
+def note_uses(connection: sa.Connection, episode_id: str, sources: Iterable[str]) -> None:
     if rows := [{"episode": episode_id, "source": source} for source in set(sources)]:
-        await connection.execute(uses.insert(), rows)
+        connection.execute(uses.insert(), rows)
 
 
-async def next_change(connection: AsyncConnection) -> int:
-    result = await connection.execute(head.update().values(change=head.c.change + 1).returning(head.c.change))
-    return int(result.scalar_one())
+def next_change(connection: sa.Connection, count: int = 1) -> int:
+    """The first of `count` new numbers."""
+    result = connection.execute(head.update().values(change=head.c.change + count).returning(head.c.change))
+    return int(result.scalar_one()) - count + 1
 
 
-async def touch(connection: AsyncConnection, episode_id: str, **values: str) -> None:
-    change = await next_change(connection)
-    await connection.execute(episodes.update().where(episodes.c.id == episode_id).values(change=change, **values))
+def touch(connection: sa.Connection, episode_id: str, **values: str) -> None:
+    change = next_change(connection)
+    connection.execute(episodes.update().where(episodes.c.id == episode_id).values(change=change, **values))
 
 
-async def read_claims(connection: AsyncConnection, condition: sa.ColumnElement[bool]) -> list[Claim]:
-    return [CLAIM.validate_json(body) for body in await connection.scalars(sa.select(claims.c.body).where(condition))]
+def read_claims(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[Claim]:
+    return [CLAIM.validate_json(body) for body in connection.scalars(sa.select(claims.c.body).where(condition))]
 
 
-async def put_claims(connection: AsyncConnection, made: Sequence[Claim]) -> None:
+def put_claims(connection: sa.Connection, made: Sequence[Claim]) -> None:
     if not made:
         return
     rows = [
@@ -58,5 +58,5 @@ async def put_claims(connection: AsyncConnection, made: Sequence[Claim]) -> None
         }
         for claim in made
     ]
-    await connection.execute(claims.delete().where(claims.c.id.in_([claim.id for claim in made])))
-    await connection.execute(claims.insert(), rows)
+    connection.execute(claims.delete().where(claims.c.id.in_([claim.id for claim in made])))
+    connection.execute(claims.insert(), rows)

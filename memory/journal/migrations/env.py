@@ -2,5 +2,6 @@
 
 from alembic import context
 
-context.configure(context.config.attributes["connection"], version_table=context.config.attributes["history"])
+given = context.config.attributes
+context.configure(given["connection"], version_table=given["history"], version_table_schema=given["schema"])
 context.run_migrations()

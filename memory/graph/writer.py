@@ -1,0 +1,110 @@
+"""Rewrites some episodes' records in the graph. Cut short at any point, it can be run again."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from memory.domain.audience import Viewer
+from memory.domain.claims import Kind
+from memory.domain.fold import PERSONAL, SHARED, fold
+from memory.graph.ontology import Records
+from memory.graph.store import Store
+from memory.journal.database import Database
+from memory.journal.gate import Gate
+from memory.journal.journal import Entry
+from memory.journal.strands import strands
+
+_EVER = datetime(9000, 1, 1, tzinfo=UTC)
+Strand = tuple[str, str, str]
+"""A place, a kind and an owner."""
+
+_OLD = """UNWIND $ids AS id MATCH (n:Episodic {uuid: id}) OPTIONAL MATCH (n)-[:MENTIONS]->(entity)
+RETURN n.uuid AS id, n.content AS content, collect(entity.uuid) AS entities"""
+_OLD_EDGES = """UNWIND $rows AS id MATCH ()-[e:RELATES_TO {episode: id}]->()
+RETURN e.place AS place, e.kind AS kind, e.owner AS owner, e.fact AS fact, e.target_node_uuid AS target"""
+# Graphiti's bulk writer needs a vector for every record, and merges each edge against all its siblings.
+_EDGES = """UNWIND $rows AS row
+MATCH (source:Entity {uuid: row.source_node_uuid}) WITH row, source
+MATCH (target:Entity {uuid: row.target_node_uuid})
+CREATE (source)-[e:RELATES_TO]->(target) SET e = row"""
+_MENTIONS = """UNWIND $rows AS row
+MATCH (source:Episodic {uuid: row.source_node_uuid}) WITH row, source
+MATCH (target:Entity {uuid: row.target_node_uuid})
+CREATE (source)-[:MENTIONS {uuid: row.uuid, group_id: row.group_id, created_at: row.created_at}]->(target)"""
+
+
+class Writer:
+    def __init__(self, database: Database, store: Store) -> None:
+        self._database, self._store = database, store
+
+    async def replace(self, entries: list[Entry]) -> bool:
+        """True if words left the graph. An episode's node is written before its edges, and deleted after them."""
+        records = await self._records(entries)
+        old = await self._store.run(_OLD, ids=[entry.id for entry in entries])
+        ids = [row["id"] for row in old]
+        old_edges = await self._each(_OLD_EDGES, ids)
+        touched = _strands(edge.attributes for edge in records.edges)
+        await self._close_windows(_strands(old_edges) - touched)  # first: once the edges are gone, nothing names them
+        await self._each("UNWIND $rows AS id MATCH ()-[e:RELATES_TO {episode: id}]->() DELETE e", ids)
+        await self._each("UNWIND $rows AS id MATCH (n:Episodic {uuid: id}) DELETE n", ids)
+        await self._write(records)
+        loose = {*(uuid for row in old for uuid in row["entities"]), *(row["target"] for row in old_edges)}
+        await self._each(
+            "UNWIND $rows AS id MATCH (n:Entity {uuid: id}) WHERE indegree(n) = 0 DELETE n",
+            list(loose - records.entities.keys()),
+        )
+        await self._close_windows(touched)
+        before = {*(row["content"] for row in old), *(row["fact"] for row in old_edges)}
+        return not before <= {"", *(node.content for node in records.episodes), *(edge.fact for edge in records.edges)}
+
+    async def drop_orphans(self) -> None:
+        """After a rewrite that was cut short, which may have left entities that nothing mentions."""
+        await self._store.run("MATCH (n:Entity) WHERE indegree(n) = 0 DELETE n")
+
+    async def _records(self, entries: list[Entry]) -> Records:
+        by_id = {entry.id: entry for entry in entries}
+        gate = Gate(self._database, Viewer(frozenset(entry.place for entry in entries if entry.place)))
+        claims, records = defaultdict(list), Records()
+        for claim in await gate.claims(episodes=by_id):
+            claims[claim.episode].append(claim)
+        for episode in await gate.episodes(ids=by_id):
+            entry = by_id[episode.id]
+            records.add(episode, claims[episode.id], entry.recorded_at or episode.said_at, entry.change)
+        return records
+
+    async def _write(self, records: Records) -> None:
+        episodes = [node.model_dump(mode="json", exclude={"labels", "episode_metadata"}) for node in records.episodes]
+        await self._each("UNWIND $rows AS row CREATE (n:Episodic) SET n = row", episodes)
+        by_label = defaultdict(list)
+        for node in records.entities.values():
+            by_label[node.labels[0]].append(
+                node.model_dump(include={"uuid", "name", "group_id", "created_at", "summary"})
+            )
+        for label, rows in by_label.items():
+            await self._each(
+                f"UNWIND $rows AS row MERGE (n:Entity {{uuid: row.uuid}}) ON CREATE SET n = row, n:{label}", rows
+            )
+        await self._each(_EDGES, [edge.model_dump(exclude={"attributes"}) | edge.attributes for edge in records.edges])
+        await self._each(_MENTIONS, [edge.model_dump() for edge in records.mentions])
+
+    async def _close_windows(self, changed: set[Strand]) -> None:
+        """Set when each fact stopped being true and known, as its own place sees it."""
+        for place, kind, owner in changed:
+            claims = await strands(Gate(self._database, Viewer.of(place)), [Kind(kind)], [owner])
+            await self._store.run(
+                """UNWIND $rows AS row MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->()
+                SET e.invalid_at = row.invalid_at, e.expired_at = row.expired_at""",
+                rows=[
+                    {"uuid": claim.id, "invalid_at": fact.valid_to, "expired_at": fact.retired_at}
+                    for fact in fold(claims, _EVER, _EVER).facts
+                    for claim in fact.claims
+                ],
+            )
+
+    async def _each(self, query: str, rows: list[Any]) -> list[dict[str, Any]]:
+        return await self._store.run(query, rows=rows) if rows else []
+
+
+def _strands(edges: Iterable[dict[str, Any]]) -> set[Strand]:
+    return {(edge["place"], edge["kind"], edge["owner"]) for edge in edges if edge["kind"] in PERSONAL | SHARED}
