@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from bot.store import migrate
 from memory.domain.episodes import Episode
 from memory.graph.store import Store
 from memory.journal.bulk import record_history
@@ -22,14 +23,13 @@ async def open_memory(
     embedder: Embedder | None, now: datetime, home: Path | None = None
 ) -> AsyncIterator[tuple[Memory, Store]]:
     with TemporaryDirectory(prefix="daybook-") as scratch:
-        database, store = Database(home or Path(scratch)), Store(home or Path(scratch))
-        try:
-            memory = Memory(database, store, lambda: now, embedder=embedder)
-            await memory.migrate()
-            yield memory, store
-        finally:
-            await store.close()
-            await database.close()
+        async with Database(home or Path(scratch)) as database:
+            await migrate(database)
+            store = Store(home or Path(scratch))
+            try:
+                yield Memory(database, store, lambda: now, embedder=embedder), store
+            finally:
+                await store.close()
 
 
 async def store_all(memory: Memory, episodes: Sequence[Episode], now: datetime) -> None:

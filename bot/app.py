@@ -1,48 +1,52 @@
 """Builds everything from the settings. Nothing else does."""
 
 import sys
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from dataclasses import dataclass
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import partial
 
-import structlog
-from filelock import FileLock, Timeout
-
-from bot import store
 from bot.access import Access
+from bot.backlog import Backlog
 from bot.compaction import compact_everything
 from bot.conversation import ThreadReader
-from bot.errors import BadInputError, ExpectedError
+from bot.errors import ExpectedError
+from bot.folder import open_database
 from bot.intake import Intake
 from bot.jobs import Jobs
 from bot.learning import Learner
+from bot.metering import Metered, Throttle
 from bot.nudges import Nudges
+from bot.pace import Pace
 from bot.providers import open_embedder, open_github, open_models
-from bot.queue import open_queue
+from bot.queue import DurableQueue, launched
+from bot.replica import Replica
 from bot.reply.outbox import Outbox, Surface
 from bot.responder import Responder
 from bot.services import Services
 from bot.settings import Settings
-from bot.slack.connection import connected, sign_in
+from bot.slack.catching_up import CatchingUp
+from bot.slack.connection import Socket, sign_in
 from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages
 from bot.slack.surface import SlackSurface
 from bot.snapshots import Snapshots
+from bot.store.failures import Failures
 from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
+from bot.store.presence import Presence
 from bot.store.roster import Roster
+from bot.store.spending import Spending
 from bot.upkeep import Upkeep
 from integrations.directory import Directory, SlackDirectory
 from integrations.github.device import DeviceFlow
 from memory.graph.store import Store
-from memory.journal.database import Database, NewerFormatError
+from memory.journal.journal import Learning
 from memory.memory import Memory
-from memory.ports import Clock, Embedder, EmbedderDownError
+from memory.ports import Clock, Embedder, EmbedderDownError, Model
 
 DRAIN_SECONDS = 20
-
-log = structlog.get_logger()
 
 
 def wall_clock() -> datetime:
@@ -55,6 +59,7 @@ class Daybook:
     intake: Intake
     jobs: Jobs
     graph: Store
+    socket: Socket | None = None
 
 
 @asynccontextmanager
@@ -64,27 +69,22 @@ async def open_daybook(
     directory: Directory | None = None,
     clock: Clock = wall_clock,
     read_thread: ThreadReader | None = None,
-    graph_name: str = "daybook",
+    name: str = "daybook",
 ) -> AsyncIterator[Daybook]:
-    """Daybook without Slack or a queue. Any number of these can share a data folder with a server."""
+    """Daybook without Slack or a queue. Any number of these can run beside a server.
+
+    `name` is that of the graph, and of the schema in PostgreSQL.
+    """
     async with AsyncExitStack() as stack:
-        home = data_folder(settings)
-        database = Database(home)
-        stack.push_async_callback(database.close)
-        graph = Store(home, settings.daybook_graph_url, graph_name)
+        database = await stack.enter_async_context(open_database(settings, name))
+        graph = Store(settings.daybook_home, settings.daybook_graph_url, name)
         stack.push_async_callback(graph.close)
-        model, reader = open_models(settings) or (None, None)
-        for client in filter(None, (model, reader)):
-            stack.push_async_callback(client.close)
+        spending = Spending(database, clock, settings.daybook_daily_budget)
+        model, reader = _models(settings, spending, stack)
         if github := open_github(settings):
             stack.callback(github.close)
         embedder = await _embedder(settings)
         memory = Memory(database, graph, clock, reader, embedder)
-        try:
-            await memory.migrate()
-            await database.migrate(store.MIGRATIONS, "application_version")
-        except NewerFormatError as error:
-            raise ExpectedError(f"{home}: {error}") from None
         directory, workspace = directory or Roster(database), Options(database, "workspace", WorkspaceOptions)
         people, channels = (
             Options(database, "person", PersonOptions),
@@ -102,7 +102,11 @@ async def open_daybook(
             workspace=workspace,
             model=model,
             reader=reader,
-            jobs=Jobs(),
+            jobs=Jobs(Failures(database, clock), clock),
+            presence=Options(database, "presence", Presence),
+            locks=database.locks,
+            spending=spending,
+            pace=Pace(settings.daybook_requests_per_minute, clock),
             github=github,
             device_flow=DeviceFlow(settings.github_client_id, settings.github_api_url)
             if settings.github_client_id
@@ -111,17 +115,21 @@ async def open_daybook(
         )
         intake = Intake(services)
         _name_jobs(services, intake, read_thread)
-        stack.push_async_callback(services.jobs.background.finish, DRAIN_SECONDS)
+        stack.push_async_callback(services.jobs.drain, DRAIN_SECONDS)
         yield Daybook(services, intake, services.jobs, graph)
 
 
 def _name_jobs(services: Services, intake: Intake, read_thread: ThreadReader | None) -> None:
     learner = Learner(services, read_thread)
-    upkeep, nudges = Upkeep(services, learner), Nudges(services, intake)
+    upkeep, nudges = Upkeep(services), Nudges(services, intake)
     services.jobs.handlers = {
         "respond": Responder(services, learner, read_thread).respond,
+        "backlog": Backlog(services).read,
         "learn": learner.learn,
+        "reread": partial(learner.learn, state=Learning.PROVISIONAL),
         "index": upkeep.index,
+        "reindex": services.memory.index.redo,
+        "watch": upkeep.watch,
         "sweep": upkeep.sweep,
         "compact": lambda _: compact_everything(services),
         "github": Snapshots(services).take,
@@ -129,50 +137,48 @@ def _name_jobs(services: Services, intake: Intake, read_thread: ThreadReader | N
         "unblocked": nudges.unblocked,
         "links": nudges.links,
     }
+    services.memory.index.on_skipped = partial(services.jobs.failures.note, "reindex")
 
 
 @asynccontextmanager
-async def open_bot(
-    settings: Settings, clock: Clock = wall_clock, graph_name: str = "daybook"
-) -> AsyncIterator[Daybook]:
-    """Daybook connected to Slack, with its queue."""
+async def open_bot(settings: Settings, clock: Clock = wall_clock, name: str = "daybook") -> AsyncIterator[Daybook]:
+    """Daybook connected to Slack, with its queue. It stops in the opposite order."""
     slack = await sign_in(settings)
     directory = SlackDirectory(slack.client, slack.team, clock)
-    messages = Messages(slack, directory, clock)
-    with _only_server(data_folder(settings)):
-        async with (
-            open_daybook(
-                settings, SlackSurface(slack.client), directory, clock, messages.thread, graph_name
-            ) as daybook,
-            open_queue(settings.daybook_home, daybook.jobs.run) as queue,
-        ):
-            daybook.jobs.queue = queue
-            try:
-                async with connected(slack, Listeners(daybook.services, daybook.intake, messages).app(slack)):
-                    yield daybook
-            finally:
-                await daybook.jobs.background.finish(DRAIN_SECONDS)
+    messages, surface = Messages(slack, directory, clock), SlackSurface(slack.client, clock)
+    async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
+        daybook = await enter(open_daybook(settings, surface, directory, clock, messages.thread, name))
+        services, jobs, database = daybook.services, daybook.jobs, daybook.services.memory.journal.database
+        # The one server of a data folder keeps its name, so that it recovers its own jobs as it starts.
+        replica_name = uuid.uuid4().hex if database.url else "local"
+        if not database.url and not await enter(database.locks.hold("server", wait=False)):
+            raise ExpectedError(
+                f"Another Daybook is serving from {settings.daybook_home}. Stop it, or use PostgreSQL for replicas."
+            )
+        listeners = Listeners(services, daybook.intake, messages)
+        socket = Socket(slack, listeners.app(slack), clock)
+        stack.push_async_callback(socket.__aexit__)
+        jobs.queue = queue = DurableQueue()
+        replica = Replica(replica_name, services, queue, socket)
+        jobs.handlers |= {
+            "beat": replica.beat,
+            "catch_up": CatchingUp(services, slack.client, daybook.intake, listeners).run,
+            "prune": lambda _: queue.prune(),
+        }
+        await enter(replica.present())
+        await enter(launched(settings.daybook_home, database, replica_name, jobs.start))
+        stack.push_async_callback(jobs.drain, DRAIN_SECONDS)
+        yield replace(daybook, socket=await enter(socket))
 
 
-def data_folder(settings: Settings) -> Path:
-    try:
-        settings.daybook_home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInputError(f"DAYBOOK_HOME: cannot use {settings.daybook_home} as a folder: {error.strerror}") from None
-    return settings.daybook_home
-
-
-@contextmanager
-def _only_server(home: Path) -> Iterator[None]:
-    lock = FileLock(home / "server.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise ExpectedError(f"Another Daybook is serving from {home}. Stop it, or set another DAYBOOK_HOME.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def _models(settings: Settings, spending: Spending, stack: AsyncExitStack) -> tuple[Model | None, Model | None]:
+    if (clients := open_models(settings)) is None:
+        return None, None
+    for client in clients:
+        stack.push_async_callback(client.close)
+    throttle, free = Throttle(settings.daybook_model_concurrency), settings.daybook_provider == "ollama"
+    return Metered(clients[0], spending, throttle, free=free), Metered(clients[1], spending, throttle, free=free)
 
 
 async def _embedder(settings: Settings) -> Embedder | None:

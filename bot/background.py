@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from contextvars import Context
 from typing import Any
 
 from bot.logs import report
@@ -11,10 +12,12 @@ class Background:
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        # A fresh context, or DBOS would take what a job starts for a part of that job's workflow.
+        task = asyncio.create_task(work, context=Context())
         self._tasks.add(task)
         task.add_done_callback(self._ended)
+        return task
 
     @property
     def busy(self) -> bool:

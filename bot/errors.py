@@ -7,3 +7,8 @@ class ExpectedError(Exception):
 
 class BadInputError(ExpectedError):
     status = 2
+
+
+def first_line(error: object) -> str:
+    """PostgreSQL goes on with hints, and with a failing row."""
+    return str(error).partition("\n")[0]

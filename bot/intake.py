@@ -5,6 +5,9 @@ from dataclasses import replace
 
 from bot.consent import admitted
 from bot.places import Destination, user_place
+from bot.privacy_requests import ABOUT_PRIVACY
+from bot.reply.outbox import STALE
+from bot.router import route
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.learn.redact import redact
@@ -14,19 +17,22 @@ class Intake:
     def __init__(self, services: Services) -> None:
         self._services, self._jobs = services, services.jobs
 
-    async def message(self, episode: Episode, to: Destination) -> None:
-        """Safe to repeat: all of it happens once. Only a message that addresses the bot gets a reply."""
+    async def message(self, episode: Episode, to: Destination, *, missed: bool = False) -> None:
+        """Safe to repeat: all of it happens once. `missed` is for one that was found in the history after an outage."""
         services = self._services
         episode = await admitted(services, episode)
-        if episode.passing and (not episode.addressed or episode.revision):
+        answered = episode.addressed and not self._too_late(episode, missed)
+        if episode.passing and (not answered or episode.revision):
             if episode.revision:  # what it said before the edit must not stay either
                 await self.deleted(episode.id)
             return
         fresh = await services.memory.record(episode)
-        if episode.addressed and await services.outbox.owe(episode.id, to):
-            self._jobs.start("respond", episode.id)
+        if answered and await services.outbox.owe(episode.id, to):
+            responding = self._jobs.start("respond", episode.id)
+            if missed:
+                await responding  # it may restrict what is kept of the messages after it
         elif fresh:
-            self._jobs.put("learn", episode.id, str(episode.revision))
+            self._jobs.soon("backlog")
             if episode.masked:
                 key = f"masked {episode.id} {episode.revision}"
                 await self.press(
@@ -80,3 +86,11 @@ class Intake:
             said_at=self._services.clock(),
             addressed=True,
         )
+
+    def _too_late(self, episode: Episode, missed: bool) -> bool:
+        """A wish about privacy is heeded at any age, and a statement that Slack delivers late gets its receipt."""
+        now = self._services.clock()
+        if now.timestamp() - max(episode.said_at.timestamp(), episode.revision) <= STALE.total_seconds():
+            return False
+        skill = route(episode.text, episode.speaker.local(now)).skill
+        return skill not in ABOUT_PRIVACY and (missed or skill != "remember")

@@ -1,8 +1,5 @@
 """Has memory learn a message, with the view of the place where it was said."""
 
-import asyncio
-from collections import defaultdict
-
 from bot.conversation import ThreadReader, conversation
 from bot.places import Destination, thread_place, user_of
 from bot.services import Services
@@ -21,15 +18,14 @@ async def stored_episode(services: Services, episode_id: str) -> Episode | None:
 class Learner:
     def __init__(self, services: Services, read_thread: ThreadReader | None) -> None:
         self._services, self._read_thread = services, read_thread
-        # One person's messages are read in turn, so that "move it" is shown the promise just before it.
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def learn(self, episode_id: str, state: Learning = Learning.PENDING) -> None:
         """Read the message if it is still in this state."""
         services, memory = self._services, self._services.memory
         if (episode := await stored_episode(services, episode_id)) is None:
             return
-        async with self._turns[episode.speaker.id]:
+        # One person's messages are read in turn, so that "move it" is shown the promise just before it.
+        async with services.locks.hold("learn", episode.speaker.id):
             entry = await memory.journal.entry(episode_id)
             if entry is None or entry.learning not in (state, Learning.IMPORTED):
                 return

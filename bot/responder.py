@@ -1,53 +1,49 @@
 """Turns a reply that is owed into a reply that is posted. Any failure on the way becomes a short apology."""
 
-import asyncio
 from dataclasses import replace
 from datetime import timedelta
 
+from tenacity import retry, stop_after_attempt, wait_chain, wait_fixed
+
+from bot import metrics
 from bot.conversation import ThreadReader, conversation
 from bot.learning import Learner, stored_episode
 from bot.logs import report
 from bot.places import Destination
 from bot.reply import Reply, row, say
 from bot.reply.catalogue import Voice, language_of
-from bot.reply.outbox import Debt
+from bot.reply.outbox import STALE, Debt
 from bot.router import Route, route
 from bot.services import Services
 from bot.skills import Request, open_request
 from bot.skills.home import screen
-from bot.skills.registry import RATED, SKILLS
+from bot.skills.registry import COSTLY, RATED, SKILLS
 from memory.domain.episodes import Episode, Role
 from memory.recall.evidence import episodes_behind
 
-STALE = timedelta(minutes=30)
-RETRY_SECONDS = (0.2, 1)
+PROMPT = timedelta(seconds=3)
 
 
 class Responder:
     def __init__(self, services: Services, learner: Learner, read_thread: ThreadReader | None) -> None:
         self._services, self._learner, self._read_thread = services, learner, read_thread
-        self._busy = services.outbox.busy
 
     async def respond(self, key: str) -> None:
-        if key in self._busy:
-            return
-        self._busy.add(key)
-        try:
-            for pause in (*RETRY_SECONDS, 0):
-                try:
-                    for debt in await self._services.outbox.debts(key):
-                        await self._pay(debt)
-                    return
-                except Exception as error:  # it stays owed, and the sweep tries again
-                    report(error, request=key)
-                    await asyncio.sleep(pause)
-        finally:
-            self._busy.discard(key)
+        async with self._services.outbox.turn(key) as ours:
+            if ours:
+                await self._pay_if_owed(key)
+
+    @retry(stop=stop_after_attempt(3), wait=wait_chain(wait_fixed(0.2), wait_fixed(1)), reraise=True)
+    async def _pay_if_owed(self, key: str) -> None:
+        for debt in await self._services.outbox.debts(key):
+            await self._pay(debt)
 
     async def _pay(self, debt: Debt) -> None:
         services, outbox = self._services, self._services.outbox
         episode, reply = await stored_episode(services, debt.id), debt.reply
         due = services.clock() - debt.owed_at <= STALE
+        # What is found late may have been answered in a past that a restored journal does not know.
+        late = bool(episode and debt.to.message and debt.owed_at - episode.said_at > PROMPT)
         await outbox.surface.working(debt.to, due)
         try:
             if due and episode and reply is None:
@@ -55,8 +51,9 @@ class Responder:
             if episode and episode.passing:
                 await services.memory.forget([episode.id])
             if due and reply and not (await services.directory.profile(debt.to.user)).deactivated:
-                await outbox.surface.post(debt.id, debt.to, reply, again=debt.reply is not None)
+                await outbox.surface.post(debt.id, debt.to, reply, again=debt.reply is not None or late)
             await outbox.settle(debt.id)
+            metrics.REPLIES.labels("posted" if due else "stale").inc()
         finally:
             await outbox.surface.working(debt.to, False)
 
@@ -77,6 +74,8 @@ class Responder:
             if episode.role is Role.REQUEST and not episode.skill:  # the model took it for a question
                 chosen = replace(chosen, skill="answer")
         request = await open_request(services, episode, chosen.argument, to)
+        if chosen.skill in COSTLY and not to.terminal and not services.pace.admits(episode.speaker.id):
+            return say(request.voice("note.too_fast", count=services.pace.most))
         request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))
         reply = await SKILLS[chosen.skill](request)
         if reply.form or not (reply.rows or to.home is not None):

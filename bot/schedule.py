@@ -1,4 +1,4 @@
-"""Timers. A trigger only queues a job whose id holds its slot, so a slot runs once however often it fires."""
+"""Timers. A trigger only queues a job whose id holds its slot, so a slot runs once, on one replica."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,21 +9,31 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from bot.jobs import Jobs
 from memory.ports import Clock
 
+BEAT = timedelta(seconds=5)
 MINUTE = timedelta(minutes=1)
-EVERY = {"sweep": MINUTE, "morning": MINUTE, "links": MINUTE, "github": 10 * MINUTE, "compact": timedelta(days=1)}
+EVERY = {
+    **dict.fromkeys(("sweep", "morning", "links", "catch_up", "prune"), MINUTE),
+    "github": 10 * MINUTE,
+    "compact": timedelta(days=1),
+}
+EACH_BEAT = ("beat", "watch")
+"""What every replica does for itself."""
 
 
 @contextmanager
 def timers(jobs: Jobs, clock: Clock) -> Iterator[None]:
-    async def fire(job: str) -> None:
-        if EVERY[job] == MINUTE:  # these are safe to repeat, and run at once after a restart
+    slots: dict[str, int] = {}
+
+    async def fire() -> None:
+        for job in EACH_BEAT:
             jobs.start(job)
-        else:
-            jobs.put(job, "", str(int(clock().timestamp() // EVERY[job].total_seconds())))
+        for job, interval in EVERY.items():
+            if (slot := int(clock().timestamp() // interval.total_seconds())) != slots.get(job):
+                slots[job] = slot
+                jobs.put(job, "", str(slot))
 
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-    for job, interval in EVERY.items():
-        scheduler.add_job(fire, "interval", [job], seconds=interval.total_seconds(), next_run_time=clock())
+    scheduler.add_job(fire, "interval", seconds=BEAT.total_seconds(), next_run_time=clock())
     scheduler.start()
     try:
         yield

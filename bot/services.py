@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 from bot.access import Access
 from bot.jobs import Jobs
+from bot.pace import Pace
 from bot.reply.outbox import Outbox
 from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
+from bot.store.presence import Presence
+from bot.store.spending import Spending
 from integrations.directory import Directory
 from integrations.github import GitHub
 from integrations.github.device import DeviceFlow
 from memory.domain.audience import Viewer
+from memory.journal.locks import Locks
 from memory.memory import Memory
 from memory.ports import Clock, Model
 from memory.recall.view import View
@@ -27,6 +31,10 @@ class Services:
     channels: Options[ChannelOptions]
     threads: Options[ThreadOptions]
     workspace: Options[WorkspaceOptions]
+    presence: Options[Presence]
+    locks: Locks
+    spending: Spending
+    pace: Pace
     model: Model | None
     reader: Model | None
     """The small model, for extraction and compaction."""
@@ -37,6 +45,10 @@ class Services:
     async def everywhere(self) -> View:
         """For upkeep, and to find a person's own words in a channel that they have left. Never for a reply."""
         return self.memory.view(Viewer(frozenset(await self.memory.journal.places())))
+
+    async def directory_changed(self) -> None:
+        self.directory.changed()
+        await self.presence.update("", lambda old: {"directory_changes": old.directory_changes + 1})
 
     async def deactivate(self, person: str) -> None:
         """Their GitHub link and whatever would make the bot write to them are gone."""

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, StringConstraints, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError
 
 from bot.errors import BadInputError
 
@@ -18,6 +20,20 @@ def _token(token: SecretStr) -> SecretStr:
     if not (value.isascii() and value.isprintable()) or " " in value:
         raise ValueError("a token has no spaces and only ASCII characters; copy it again")
     return SecretStr(value)
+
+
+def _postgresql(url: str) -> str:
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError):
+        raise ValueError("it is not a valid URL") from None
+    if address.get_backend_name() not in ("postgres", "postgresql") or not address.database:
+        raise ValueError("it names no PostgreSQL database")
+    return address.set(drivername="postgresql").render_as_string(hide_password=False)
+
+
+def _amount(value: object) -> object:
+    return value.strip().removeprefix("$") if isinstance(value, str) else value
 
 
 Token = Annotated[SecretStr, AfterValidator(_token)]
@@ -49,6 +65,12 @@ class Settings(BaseSettings):
     """Answers, plans, logs and reviews. With Anthropic, by default `claude-sonnet-5-6`."""
     daybook_extraction_model: str | None = None
     """Reads each stored message once. By default `claude-haiku-5-5`, or with another provider `DAYBOOK_MODEL`."""
+    daybook_daily_budget: Annotated[float, BeforeValidator(_amount), Field(ge=0, allow_inf_nan=False)] = 25
+    """Dollars that the model may cost in a day (UTC), over all replicas. Past it, Daybook works without the model."""
+    daybook_model_concurrency: Annotated[int, Field(ge=1)] = 8
+    """Model calls at once, on each replica. A 429 halves it for a while."""
+    daybook_requests_per_minute: Annotated[int, Field(ge=1, le=1_000_000)] = 20
+    """Questions, plans, logs and reviews that one person may ask of each replica in a minute."""
     openai_api_key: Token | None = None
     """For the `openai` provider or embedder."""
     openai_base_url: Url | None = None
@@ -71,8 +93,8 @@ class Settings(BaseSettings):
     """The data folder. By default, the platform's user data folder."""
     daybook_graph_url: Annotated[str, StringConstraints(pattern=r"^(rediss?|falkors?|unix)://\S+$")] | None = None
     """A FalkorDB server, as `redis://HOST:6379`. Unset: Daybook runs its own."""
-    daybook_database_url: None = None
-    """Reserved for PostgreSQL, which is not supported yet. The journal is SQLite, in the data folder."""
+    daybook_database_url: Annotated[str, AfterValidator(_postgresql)] | None = Field(None, repr=False)
+    """PostgreSQL, as `postgresql://USER:PASSWORD@HOST/DATABASE`. Unset: SQLite, in the data folder."""
     daybook_embedder: Annotated[Literal["local", "voyage", "openai", "off"], _LOWER] = "local"
     """`local` downloads a 223 MB model once. With `off`, search is by keyword. After a change, all is embedded anew."""
     daybook_embedding_model: str | None = None
@@ -82,7 +104,7 @@ class Settings(BaseSettings):
     voyage_base_url: Url = "https://api.voyageai.com/v1"
     """Voyage's API."""
     daybook_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
-    """The port of the HTTP API and of MCP over HTTP. Unset: neither is served."""
+    """The port of the HTTP API, MCP over HTTP, health and metrics. Unset: none is served."""
     daybook_http_host: str = "127.0.0.1"
     """The address that they listen on. Beyond loopback, put a proxy with TLS in front."""
 
@@ -93,9 +115,8 @@ def load_settings() -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
-        cause = {"string_pattern_mismatch": "it is not a valid URL", "none_required": "leave it unset"}.get(
-            fault["type"], fault["msg"]
-        )
+        unfit = fault["type"] == "string_pattern_mismatch"
+        cause = "it is not a valid URL" if unfit else fault["msg"].removeprefix("Value error, ")
         raise BadInputError(f"{name.upper()}: {cause}. {Settings.model_fields[name].description}") from None
     except UnicodeDecodeError:
         raise BadInputError(".env is not UTF-8 text. Save it as UTF-8.") from None

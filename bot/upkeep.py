@@ -1,11 +1,12 @@
-"""Keeps the graph in step, and sweeps up work that a crash or an outage left behind."""
+"""Keeps the graph in step, and picks up work that a crash or an outage left behind."""
 
 import asyncio
 from datetime import timedelta
+from itertools import count
 
 import structlog
 
-from bot.learning import Learner
+from bot.reply.outbox import STALE
 from bot.retention import expire
 from bot.services import Services
 from memory.graph import GraphError
@@ -14,46 +15,58 @@ from memory.ports import EmbedderDownError
 
 REREAD = timedelta(days=7)
 """How far back the model rereads what the rules read in its absence. Adding a key must not run up a bill."""
-SWEEP = 200
+REREAD_AT_ONCE = 200
+EAGER_ROUNDS, REST_SECONDS = 3, 0.25
 
 log = structlog.get_logger()
 
 
 class Upkeep:
-    def __init__(self, services: Services, learner: Learner) -> None:
-        self._services, self._learner = services, learner
-        self._indexing, self._sweeping = asyncio.Lock(), asyncio.Lock()
-        self._behind = False
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._indexing, self._behind = asyncio.Lock(), False
 
     async def index(self, _: str) -> None:
+        """Under steady traffic it rests between rounds, and so writes fewer and larger batches."""
         self._behind = True
         if self._indexing.locked():
             return
+        jobs, index = self._services.jobs, self._services.memory.index
         async with self._indexing:
             try:
-                while self._behind:
+                for turn in count(1):
                     self._behind = False
-                    await self._services.memory.index.catch_up()
-                    await self._services.memory.index.embed()
-                    await self._services.memory.index.mirror()  # so that no request waits for it to load
+                    await index.catch_up()
+                    await index.mirror()  # so that no request waits for it to load
+                    more = not (jobs.stopping and turn > EAGER_ROUNDS) and await index.embed_some()
+                    if not (more or self._behind):
+                        return
+                    await asyncio.sleep(REST_SECONDS if turn >= EAGER_ROUNDS and not more else 0)
             except (GraphError, EmbedderDownError) as error:
                 log.warning("the graph is behind the journal", cause=str(error))
 
+    async def watch(self, _: str) -> None:
+        """Locks keep this from repeating what a live replica is at."""
+        services, jobs = self._services, self._services.jobs
+        failing = await jobs.failures.keys("respond")
+        for debt in await services.outbox.debts():
+            if debt.id not in failing and (not debt.to.terminal or services.clock() - debt.owed_at > STALE):
+                jobs.start("respond", debt.id)
+        jobs.start("backlog")
+        for job, key in await jobs.failures.take_due():
+            jobs.start(job, key)
+        await services.memory.journal.database.finish_scrubbing()
+
     async def sweep(self, _: str) -> None:
-        if self._sweeping.locked():
-            return
-        services, now = self._services, self._services.clock()
-        jobs, journal = services.jobs, services.memory.journal
-        async with self._sweeping:
-            for debt in await services.outbox.debts():
-                if not debt.to.terminal:
-                    jobs.start("respond", debt.id)
-            for entry in await journal.unlearned(Learning.PENDING, None, SWEEP):
-                jobs.put("learn", entry.id, f"{now:%Y%m%d%H}")
+        services, journal = self._services, self._services.memory.journal
+        async with services.locks.hold("sweep", wait=False) as ours:
+            if not ours:
+                return
             await expire(services)
-            for entry in await journal.unlearned(Learning.PROVISIONAL, now - REREAD, SWEEP) if services.model else ():
-                await self._learner.learn(entry.id, Learning.PROVISIONAL)
-                if (after := await journal.entry(entry.id)) and after.learning == Learning.PROVISIONAL:
-                    break  # the model is still away
-            if jobs.queue:
-                await jobs.queue.prune()
+            failing = await services.jobs.failures.keys("reread")
+            since = services.clock() - REREAD
+            for entry in await journal.unlearned(Learning.PROVISIONAL, since, len(failing) + REREAD_AT_ONCE):
+                if services.model and entry.id not in failing and not services.jobs.stopping:
+                    await services.jobs.run("reread", entry.id)
+                    if (after := await journal.entry(entry.id)) and after.learning == Learning.PROVISIONAL:
+                        break  # the model is still away

@@ -7,18 +7,18 @@ import anthropic
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, ToolUseBlock
 from pydantic import BaseModel, ValidationError
 
-from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, ModelDownError, ModelOutputError, Tool, use_tool
+from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, ModelDownError, ModelOutputError, Tool, Usage, use_tool
 from prompts import Prompt, as_json
 
 
 class Claude:
     def __init__(self, key: str, base_url: str, model: str) -> None:
         self.model = model
-        self._client = anthropic.AsyncAnthropic(api_key=key, base_url=base_url, timeout=TIMEOUT_SECONDS, max_retries=1)
+        self._client = anthropic.AsyncAnthropic(api_key=key, base_url=base_url, timeout=TIMEOUT_SECONDS, max_retries=0)
 
-    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool] = ()) -> T:
+    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], usage: Usage) -> T:
         messages: list[MessageParam] = [{"role": "user", "content": as_json(prompt.data)}]
-        reply = await self._create(prompt, messages, tools, "auto")
+        reply = await self._create(prompt, messages, tools, "auto", usage)
         for remaining in reversed(range(TOOL_ROUNDS)):
             if reply.stop_reason != "tool_use":
                 break
@@ -27,7 +27,7 @@ class Claude:
                 {"role": "assistant", "content": reply.content},
                 {"role": "user", "content": results},
             ]
-            reply = await self._create(prompt, messages, tools, "auto" if remaining else "none")
+            reply = await self._create(prompt, messages, tools, "auto" if remaining else "none", usage)
         if reply.stop_reason != "end_turn":
             raise ModelOutputError(f"Claude stopped with {reply.stop_reason}")
         try:
@@ -40,7 +40,7 @@ class Claude:
         try:
             await self._client.models.retrieve(self.model)
         except anthropic.APIError as error:
-            raise _down(error) from None
+            raise ModelDownError.of(error) from None
 
     async def close(self) -> None:
         await self._client.close()
@@ -51,6 +51,7 @@ class Claude:
         messages: list[MessageParam],
         tools: Sequence[Tool],
         choice: Literal["auto", "none"],
+        usage: Usage,
     ) -> Message:
         offered: list[ToolParam] = [
             {
@@ -72,9 +73,13 @@ class Claude:
                 tool_choice={"type": "none"} if choice == "none" else anthropic.omit,
             )
         except (anthropic.APIError, ValueError) as error:
-            raise _down(error) from None
-        if not isinstance(getattr(reply, "content", None), list):
+            raise ModelDownError.of(error) from None
+        if not isinstance(reply, Message) or not isinstance(reply.content, list) or reply.usage is None:
             raise ModelDownError("Claude's reply was not a message")
+        used = reply.usage
+        usage.add(
+            (used.input_tokens, used.cache_creation_input_tokens, used.cache_read_input_tokens), used.output_tokens
+        )
         return reply
 
 
@@ -84,7 +89,3 @@ async def _use(block: ToolUseBlock, tools: Sequence[Tool]) -> ToolResultBlockPar
         "tool_use_id": block.id,
         "content": await use_tool(tools, block.name, as_json(block.input)),
     }
-
-
-def _down(error: Exception) -> ModelDownError:
-    return ModelDownError.of(error, error.status_code if isinstance(error, anthropic.APIStatusError) else None)

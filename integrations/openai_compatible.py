@@ -6,16 +6,16 @@ from typing import Any
 import openai
 from pydantic import BaseModel, ValidationError
 
-from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, ModelDownError, ModelOutputError, Tool, use_tool
+from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, ModelDownError, ModelOutputError, Tool, Usage, use_tool
 from prompts import Prompt, as_json
 
 
 class OpenAICompatible:
     def __init__(self, key: str, base_url: str, model: str) -> None:
         self.model = model
-        self._client = openai.AsyncOpenAI(api_key=key, base_url=base_url, timeout=TIMEOUT_SECONDS, max_retries=1)
+        self._client = openai.AsyncOpenAI(api_key=key, base_url=base_url, timeout=TIMEOUT_SECONDS, max_retries=0)
 
-    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool] = ()) -> T:
+    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], usage: Usage) -> T:
         messages: list[Any] = [
             {"role": "system", "content": prompt.system},
             {"role": "user", "content": as_json(prompt.data)},
@@ -43,9 +43,10 @@ class OpenAICompatible:
                     },
                     tools=offered if offered and remaining else openai.omit,
                 )
-                choice = reply.choices[0]
+                choice, used = reply.choices[0], reply.usage
+                usage.add([used and used.prompt_tokens], used and used.completion_tokens)
             except (openai.APIError, ValueError, AttributeError, LookupError, TypeError) as error:
-                raise _down(error) from None
+                raise ModelDownError.of(error) from None
             if not choice.message.tool_calls:
                 break
             messages.append(choice.message.model_dump(include={"role", "content", "tool_calls"}))
@@ -67,11 +68,7 @@ class OpenAICompatible:
         try:
             await self._client.models.retrieve(self.model)
         except openai.APIError as error:
-            raise _down(error) from None
+            raise ModelDownError.of(error) from None
 
     async def close(self) -> None:
         await self._client.close()
-
-
-def _down(error: Exception) -> ModelDownError:
-    return ModelDownError.of(error, error.status_code if isinstance(error, openai.APIStatusError) else None)

@@ -12,7 +12,7 @@ from memory.graph.index import Index
 from memory.graph.store import Store
 from memory.journal import erasure
 from memory.journal.database import Database
-from memory.journal.journal import MIGRATIONS, Journal, Learning, Verdict
+from memory.journal.journal import Journal, Learning, Verdict
 from memory.learn.learner import learn
 from memory.ports import Clock, Embedder, Model
 from memory.recall.view import Search, View
@@ -34,9 +34,6 @@ class Memory:
         self.index = Index(self.journal, store, embedder)
         self._search = Search(store, self.index, embedder)
         self._clock, self._model = clock, model
-
-    async def migrate(self) -> None:
-        await self.journal.database.migrate(MIGRATIONS, "journal_version")
 
     def view(self, viewer: Viewer) -> View:
         """The only way to read: facts, search and episodes, as far as this viewer may see them."""

@@ -1,6 +1,7 @@
 """What memory needs from outside: a clock, a model and an embedder."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
@@ -17,10 +18,26 @@ TIMEOUT_SECONDS = 180
 class ModelDownError(Exception):
     """The model could not be reached, or would not serve. The same call may work later."""
 
+    status: int | None = None
+    transient = False
+    """Worth another try at once."""
+    retry_after = 0.5
+
     @classmethod
-    def of(cls, error: Exception, status: int | None) -> "ModelDownError":
-        """An API's error can quote the request, so only its kind is kept."""
-        return cls(type(error).__name__ + (f" (HTTP {status})" if status else ""))
+    def of(cls, error: Exception) -> "ModelDownError":
+        """From either SDK's error. That can quote the request, so only its kind is kept."""
+        response = getattr(error, "response", None)
+        status, headers = (None, {}) if response is None else (response.status_code, response.headers)
+        down = cls(type(error).__name__ + (f" (HTTP {status})" if status else ""))
+        down.status, down.transient = status, status is None or status in (408, 409, 429) or status >= 500
+        with suppress(KeyError, ValueError):
+            milliseconds = headers.get("retry-after-ms")
+            down.retry_after = float(milliseconds) / 1000 if milliseconds else int(headers["retry-after"])
+        return down
+
+
+class BudgetSpentError(ModelDownError):
+    pass
 
 
 class EmbedderDownError(Exception):
@@ -47,6 +64,20 @@ async def use_tool(tools: Sequence[Tool], name: str, arguments: str) -> str:
     except (KeyError, ValidationError):
         return "No such tool or arguments."
     return await tool.run(asked)
+
+
+@dataclass
+class Usage:
+    """Added to as calls return, so that one that ends in an error is still counted."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def add(self, inputs: Iterable[object], output: object) -> None:
+        self.calls += 1
+        self.input_tokens += sum(count for count in inputs if isinstance(count, int))
+        self.output_tokens += output if isinstance(output, int) else 0
 
 
 class Model(Protocol):

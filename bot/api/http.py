@@ -19,11 +19,13 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from bot.api import tokens
+from bot.api.health import health_routes
 from bot.api.mcp import Call, mcp_server
 from bot.api.operations import OPERATIONS, Operation, RefusedError, faults
 from bot.api.shapes import Problem
 from bot.errors import ExpectedError
 from bot.services import Services
+from bot.slack.connection import Socket
 
 BODY_BYTES = 65_536
 DRAIN_SECONDS = 5
@@ -37,12 +39,12 @@ _RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def application(services: Services) -> FastAPI:
+def application(services: Services, slack: Socket | None = None) -> FastAPI:
     mcp = _Mcp(services)
     app = FastAPI(
         title="Daybook",
         version="1",
-        routes=[Route("/mcp", mcp)],
+        routes=[Route("/mcp", mcp), *health_routes(services, slack)],
         lifespan=lambda _: mcp.sessions.run(),
         max_body_size=BODY_BYTES,
         # Both pages load their scripts from a CDN.
@@ -76,11 +78,15 @@ def application(services: Services) -> FastAPI:
 
 
 @asynccontextmanager
-async def listening(services: Services, host: str, port: int) -> AsyncIterator[int]:
+async def listening(services: Services, host: str, port: int, slack: Socket | None = None) -> AsyncIterator[int]:
     """Serves until the block ends. Yields the port."""
     with _bind(host, port) as bound:
         config = uvicorn.Config(
-            application(services), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=DRAIN_SECONDS
+            application(services, slack),
+            log_config=None,
+            access_log=False,
+            ws="none",
+            timeout_graceful_shutdown=DRAIN_SECONDS,
         )
         server = _Server(config)
         serving = asyncio.create_task(server.serve([bound]))

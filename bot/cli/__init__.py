@@ -162,6 +162,40 @@ def reindex() -> None:
     running.run(running.reindex)
 
 
+@app.command()
+def backup(file: Path) -> None:
+    """Write the whole journal to one file. Safe while the bot runs."""
+    from bot.cli import running, safekeeping
+
+    running.run(safekeeping.backup, file)
+
+
+@app.command()
+def restore(
+    file: Path, overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the data that is there.")] = False
+) -> None:
+    """Load a backup into SQLite or PostgreSQL. What has been forgotten there stays forgotten."""
+    from bot.cli import running, safekeeping
+
+    running.run(safekeeping.restore, file, overwrite)
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Show the queue, failed jobs, the index's lag, and the model's tokens and cost by skill."""
+    from bot.cli import operating, running
+
+    running.run(operating.status, as_json)
+
+
+@app.command()
+def retry(name: Annotated[str | None, typer.Argument(help="A job's name or id. By default, all.")] = None) -> None:
+    """Have the running server try failed jobs again now."""
+    from bot.cli import operating, running
+
+    running.run(operating.retry, name)
+
+
 imports = typer.Typer(help="Bring in history from elsewhere.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(imports, name="import")
 

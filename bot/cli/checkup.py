@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable
 from sqlalchemy.exc import DBAPIError
 
 from bot.cli.running import open_local
-from bot.errors import ExpectedError
+from bot.errors import ExpectedError, first_line
+from bot.folder import journal_name
 from bot.providers import open_embedder, open_github, open_models
 from bot.settings import Settings
 from bot.slack.connection import sign_in
@@ -46,10 +47,9 @@ async def _memory(settings: Settings) -> str:
     except GraphError as error:
         raise ExpectedError(f"{error}. Check DAYBOOK_GRAPH_URL, or unset it to use the built-in server.") from None
     except DBAPIError as error:
-        raise ExpectedError(
-            f"The journal in {settings.daybook_home} cannot be opened ({error.orig}). Restore a backup."
-        ) from None
-    return f"the journal in {settings.daybook_home} opens, and the graph is {lag} changes behind it"
+        fix = "Check the URL and the server" if settings.daybook_database_url else "Restore a backup"
+        raise ExpectedError(f"{journal_name(settings)} cannot be opened ({first_line(error.orig)}). {fix}.") from None
+    return f"{journal_name(settings)} opens, and the graph is {lag} changes behind it"
 
 
 async def _embedder(settings: Settings) -> str:

@@ -26,7 +26,7 @@ def page() -> str:
 
 def _settings() -> Iterator[str]:
     for name, field in Settings.model_fields.items():
-        default = f"`{field.default}`" if isinstance(field.default, str) else ""
+        default = f"`{field.default}`" if isinstance(field.default, str | int) else ""
         yield f"| `{name.upper()}` | {default} | {field.description} |"
 
 

@@ -17,8 +17,9 @@ from bot import logs
 from bot.app import Daybook, open_bot, open_daybook, wall_clock
 from bot.cli import LOCAL_USER
 from bot.cli.terminal import Terminal
-from bot.errors import BadInputError, ExpectedError
+from bot.errors import BadInputError, ExpectedError, first_line
 from bot.export import export as own_data
+from bot.folder import journal_name
 from bot.places import Destination
 from bot.schedule import timers
 from bot.settings import Settings, load_settings
@@ -57,7 +58,7 @@ def run[*Arguments](
     except (GraphError, EmbedderDownError) as error:
         raise ExpectedError(str(error)) from None
     except DBAPIError as error:
-        raise ExpectedError(f"The journal in {settings.daybook_home} could not be used: {error.orig}") from None
+        raise ExpectedError(f"{journal_name(settings)} could not be used: {first_line(error.orig)}") from None
 
 
 @asynccontextmanager
@@ -94,7 +95,9 @@ async def open_http(settings: Settings, daybook: Daybook) -> AsyncIterator[None]
         return
     from bot.api.http import listening  # FastAPI and the MCP SDK are slow to import
 
-    async with listening(daybook.services, settings.daybook_http_host, settings.daybook_http_port) as port:
+    async with listening(
+        daybook.services, settings.daybook_http_host, settings.daybook_http_port, daybook.socket
+    ) as port:
         log.info("listening", host=settings.daybook_http_host, port=port)
         yield
 

@@ -1,5 +1,6 @@
 """Plays cases through the real app, each in a private channel with people of its own."""
 
+import math
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +23,9 @@ GIVE_UP_AFTER = 3
 async def play(settings: Settings, cases: Sequence[Case]) -> AsyncIterator[Result]:
     """A case in which the model did not answer has no result, and a few of those in a row end the run."""
     with TemporaryDirectory(prefix="daybook-") as scratch:
-        async with open_stage(settings.model_copy(update={"daybook_home": Path(scratch)}), ASKED_AT) as stage:
+        async with open_stage(
+            settings.model_copy(update={"daybook_home": Path(scratch), "daybook_daily_budget": math.inf}), ASKED_AT
+        ) as stage:
             unanswered = 0
             for number, case in enumerate(cases):
                 result = await _play(stage, case, number)

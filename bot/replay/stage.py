@@ -9,9 +9,11 @@ from typing import Any
 
 import structlog
 from pydantic import SecretStr
+from sqlalchemy.schema import DropSchema
 
 from bot.app import Daybook, open_bot
 from bot.places import Destination, repositories_among
+from bot.queue import queue_schema
 from bot.replay import steps
 from bot.rows import fact_row, hit_row
 from bot.sandbox.github import GitHubSandbox
@@ -23,6 +25,8 @@ from bot.store.roster import Roster
 from integrations.github import Account
 from memory.domain.episodes import scope
 from memory.domain.tasks import find_tasks
+from memory.graph.store import Store
+from memory.journal.database import Database
 from memory.recall.recipes import ANSWER, Query
 from memory.recall.view import View
 
@@ -172,19 +176,32 @@ def aimed_at(settings: Settings, slack: SlackSandbox, github: GitHubSandbox) -> 
             "github_client_id": CLIENT_ID,
             **dict.fromkeys(("github_app_id", "github_app_installation_id", "github_app_key_file")),
         }
+        # A script's steps are a second apart, which is faster than anyone types.
+        | ({} if "daybook_requests_per_minute" in settings.model_fields_set else {"daybook_requests_per_minute": 10**6})
     )
 
 
 @asynccontextmanager
 async def open_stage(settings: Settings, start: datetime) -> AsyncIterator[Stage]:
-    """`settings` name the data folder, the model and the embedder. A graph server gets a throwaway graph."""
+    """`settings` name the data folder, the model and the embedder. A server gets a throwaway schema or graph."""
     clock = VirtualClock(start)
     async with AsyncExitStack() as stack:
         slack = await stack.enter_async_context(SlackSandbox(clock, SCOPES, EVENTS))
         github = await stack.enter_async_context(GitHubSandbox(clock))
-        name = f"daybook_replay_{uuid.uuid4().hex}" if settings.daybook_graph_url else "daybook"
+        name = "daybook"
+        if settings.daybook_graph_url or settings.daybook_database_url:
+            name = f"daybook_replay_{uuid.uuid4().hex}"
+            stack.push_async_callback(_throw_away, settings, name)
         daybook = await stack.enter_async_context(open_bot(aimed_at(settings, slack, github), clock, name))
-        if settings.daybook_graph_url:
-            stack.push_async_callback(daybook.graph.clear)
         await slack.connected()
         yield Stage(clock, slack, github, daybook)
+
+
+async def _throw_away(settings: Settings, name: str) -> None:
+    graph = Store(settings.daybook_home, settings.daybook_graph_url, name)
+    await graph.clear()
+    await graph.close()
+    if settings.daybook_database_url:
+        async with Database(settings.daybook_home, settings.daybook_database_url, name) as database:
+            for schema in (name, queue_schema(database)):
+                await database.write(DropSchema(schema, cascade=True, if_exists=True))

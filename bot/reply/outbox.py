@@ -1,7 +1,8 @@
 """The outbox: each request is owed one reply, which is recorded before it is posted."""
 
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Protocol
 
 import sqlalchemy as sa
@@ -16,7 +17,14 @@ from memory.journal.database import Database, atomic
 from memory.learn.redact import redact
 from memory.ports import Clock
 
+STALE = timedelta(minutes=30)
+"""A reply that comes later than this is of no use, and is not sent."""
+SETTLED = {"settled": True, "destination": None, "reply": None}
 DESTINATION, REPLY = TypeAdapter(Destination), TypeAdapter(Reply)
+
+
+class OvertakenError(Exception):
+    """Another replica has written this reply, while this one had lost its lock."""
 
 
 class Surface(Protocol):
@@ -43,11 +51,13 @@ class Debt:
 class Outbox:
     def __init__(self, database: Database, surface: Surface, clock: Clock) -> None:
         self.database, self.surface, self._clock = database, surface, clock
-        self.busy: set[str] = set()
-        """What this process is working on, which the sweep has to leave alone."""
+
+    def turn(self, key: str) -> AbstractAsyncContextManager[bool]:
+        """Yields False while another task or replica is working on this reply."""
+        return self.database.locks.hold("reply", key, wait=False)
 
     @atomic
-    def owe(self, connection: sa.Connection, key: str, to: Destination) -> bool:
+    def owe(self, connection: sa.Connection, key: str, to: Destination, reply: Reply | None = None) -> bool:
         """False if this reply is owed or was sent already."""
         if connection.scalar(sa.select(outbox.c.id).where(outbox.c.id == key)):
             return False
@@ -56,6 +66,7 @@ class Outbox:
             "owed_at": self._clock(),
             "settled": False,
             "destination": DESTINATION.dump_json(to).decode(),
+            "reply": reply and REPLY.dump_json(reply).decode(),
         }
         connection.execute(outbox.insert(), row)
         return True
@@ -73,29 +84,29 @@ class Outbox:
         ]
 
     async def hold(self, key: str, reply: Reply) -> Reply:
-        """Record the reply before it is posted. A secret from GitHub or the model is masked here."""
-        rows = (replace(line, spans=tuple(replace(s, text=redact(s.text)) for s in line.spans)) for line in reply.rows)
-        reply = replace(reply, rows=tuple(rows))
-        await self._update(key, reply=REPLY.dump_json(reply).decode())
+        """Record the reply before it is posted."""
+        reply = _masked(reply)
+        unwritten = outbox.update().where(outbox.c.id == key, outbox.c.reply.is_(None), outbox.c.settled == sa.false())
+        if not await self.database.write(unwritten.values(reply=REPLY.dump_json(reply).decode())):
+            raise OvertakenError
         return reply
 
     async def send(self, key: str, to: Destination, reply: Reply) -> None:
-        """A message that answers no request, once for each key. If it fails, the sweep tries again."""
-        if key in self.busy:
-            return
-        self.busy.add(key)
-        try:
-            if await self.owe(key, to):
-                await self.surface.post(key, to, await self.hold(key, reply), again=False)
-                await self.settle(key)
-        except Exception as error:
-            report(error, message=key)
-        finally:
-            self.busy.discard(key)
+        """A message that answers no request, once for each key. If the post fails, it stays owed."""
+        async with self.turn(key) as ours:
+            if ours and await self.owe(key, to, reply := _masked(reply)):
+                try:
+                    await self.surface.post(key, to, reply, again=False)
+                    await self.settle(key)
+                except Exception as error:
+                    report(error, message=key)
 
     async def settle(self, key: str) -> None:
         """Only the id stays, so that the outbox holds nothing that would have to be forgotten."""
-        await self._update(key, settled=True, destination=None, reply=None)
+        await self.database.write(outbox.update().where(outbox.c.id == key).values(SETTLED))
 
-    async def _update(self, key: str, **values: object) -> None:
-        await self.database.write(outbox.update().where(outbox.c.id == key).values(**values))
+
+def _masked(reply: Reply) -> Reply:
+    """A secret can come from GitHub or the model."""
+    rows = (replace(line, spans=tuple(replace(s, text=redact(s.text)) for s in line.spans)) for line in reply.rows)
+    return replace(reply, rows=tuple(rows))

@@ -16,7 +16,7 @@ from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest
 from memory.journal.journal import Learning
 from memory.learn.redact import redact
-from memory.ports import ModelDownError, ModelOutputError, Tool
+from memory.ports import BudgetSpentError, ModelDownError, ModelOutputError, Tool
 from memory.recall.evidence import Evidence
 from memory.recall.recipes import Query, Recipe
 from memory.recall.view import Recall, View
@@ -108,7 +108,7 @@ class Request:
             return await self.services.model.ask(replace(prompt, data=_masked(prompt.data)), tools)
         except (ModelDownError, ModelOutputError) as error:
             log.warning("no model output", request=self.episode.id, cause=str(error))
-            self.note("model")
+            self.note("budget" if isinstance(error, BudgetSpentError) else "model")
             return None
 
     async def note_no_model(self) -> None:

@@ -15,6 +15,7 @@ from bot.skills import (
 )
 from bot.skills.answer import answer
 from bot.skills.home import editing
+from bot.skills.operating import retry_failed
 from bot.skills.remember import masked, remember
 from bot.skills.report import drafts, standup, worklog
 from bot.skills.review import SKILLS as REVIEW_SKILLS
@@ -39,7 +40,7 @@ _ALL: tuple[Skill, ...] = (
     consent.retention,
     editing.home, editing.search, editing.searched, editing.add, editing.added, editing.merge, editing.merged,
     editing.compact,
-    token, waiting,
+    token, waiting, retry_failed,
 )  # fmt: skip
 
 SKILLS: dict[str, Skill] = {skill.__name__: skill for skill in _ALL} | {"more": today}
@@ -47,3 +48,5 @@ RATED = frozenset(
     {"answer", "today", "worklog", "standup", "review", "due", "blocked", "out", "waiting_on_me", "catch_up"}
 )
 """Their replies get a thumbs up and down."""
+COSTLY = RATED | {"translate", "compact"}
+"""They count towards a person's limit for the minute. Statements, settings and erasure never do."""

@@ -38,7 +38,9 @@ async def remember(request: Request) -> Reply:
         rows.insert(0, row("text", voice("remember.noted")))
     entry = await request.services.memory.journal.entry(episode.id)
     if entry and entry.learning == Learning.PROVISIONAL:
-        request.note("model_reading") if request.services.model else await request.note_no_model()
+        spent = await request.services.spending.today() >= request.services.spending.budget
+        why = "budget_reading" if spent else "model_reading"
+        request.note(why) if request.services.model else await request.note_no_model()
     if questions := [sentence for sentence in sentences(request.episode.text) if asks(sentence)]:
         answered = await answer(replace(request, argument=" ".join(questions)))
         return Reply((*rows, *answered.rows), (*shown, *answered.shown))

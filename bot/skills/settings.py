@@ -50,7 +50,7 @@ async def listen(request: Request) -> Reply:
         await services.outbox.send(
             f"notice-{request.episode.id}", Destination(user=request.asker.id, channel=channel, alone=False), notice
         )
-        await services.channels.set(channel, listen=on)
+        await services.channels.set(channel, listen=on, announced_at=services.clock())
     return say(request.voice("settings.listening" if on else "settings.not_listening"))
 
 

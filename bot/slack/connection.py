@@ -1,9 +1,9 @@
 """Signing in to Slack, and the Socket Mode connection."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import Self
 from urllib.parse import urlsplit
 from urllib.request import proxy_bypass
 
@@ -13,12 +13,17 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
+from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot import metrics
 from bot.errors import BadInputError, ExpectedError
 from bot.settings import Settings
+from memory.ports import Clock
 
 CONNECT_SECONDS = 30
+RECONNECTING = timedelta(seconds=15)
 UNREACHABLE = (aiohttp.ClientError, TimeoutError)
 
 
@@ -54,8 +59,7 @@ async def sign_in(settings: Settings) -> Slack:
         name = "SLACK_APP_TOKEN"
         await client.apps_connections_open(app_token=app_token)
     except SlackApiError as error:
-        cause = error.response.data.get("error") if isinstance(error.response.data, dict) else None
-        if not cause:
+        if not (cause := cause_of(error)):
             raise ExpectedError(
                 f"Slack failed at {settings.slack_api_url}. Try again, or check SLACK_API_URL."
             ) from None
@@ -73,18 +77,46 @@ async def sign_in(settings: Settings) -> Slack:
     )
 
 
-@asynccontextmanager
-async def connected(slack: Slack, app: AsyncApp) -> AsyncIterator[None]:
-    handler = AsyncSocketModeHandler(app, slack.app_token)
-    handler.client.proxy = slack.client.proxy
-    try:
+class Socket(AsyncSocketModeHandler):
+    """The Socket Mode connection. The SDK reconnects by itself, for ever, and tells nobody that it is failing."""
+
+    def __init__(self, slack: Slack, app: AsyncApp, clock: Clock) -> None:
+        super().__init__(app, slack.app_token)
+        self.client.proxy = slack.client.proxy
+        self._clock, self._open_at = clock, clock()
+
+    async def __aenter__(self) -> Self:
         try:
-            await asyncio.wait_for(handler.client.connect(), CONNECT_SECONDS)  # type: ignore[no-untyped-call]
-        except TimeoutError:
-            raise ExpectedError("Slack's WebSocket could not be opened. Check the firewall or proxy.") from None
-        yield
-    finally:
-        await handler.client.close()  # type: ignore[no-untyped-call]
+            await asyncio.wait_for(self.client.connect(), CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+        except BaseException as error:
+            await self.__aexit__()
+            if isinstance(error, TimeoutError):
+                raise ExpectedError("Slack's WebSocket could not be opened. Check the firewall or proxy.") from None
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.client.close()  # type: ignore[no-untyped-call]
+
+    async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
+        with metrics.ACKS.labels(req.type).time():
+            await super().handle(client, req)
+
+    async def connected(self) -> bool:
+        if connected := await self.client.is_connected():
+            self._open_at = self._clock()
+        else:
+            self.client.wss_uri = None  # an address works once, and the SDK would retry the one that failed
+        return connected
+
+    async def dead(self) -> bool:
+        """Closed for longer than a routine reconnection takes."""
+        return not await self.connected() and self._clock() - self._open_at > RECONNECTING
+
+
+def cause_of(error: SlackApiError) -> str | None:
+    data = getattr(error.response, "data", None)
+    return data.get("error") if isinstance(data, dict) else None
 
 
 def _token(settings: Settings, name: str, prefix: str) -> str:

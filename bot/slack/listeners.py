@@ -1,11 +1,13 @@
 """Bolt's listeners. Each journals what came in and returns; the ack follows, and the work goes on behind it."""
 
 import json
+import logging
 import re
 from dataclasses import replace
 from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.response import BoltResponse
 
 from bot.intake import Intake
@@ -18,6 +20,8 @@ from bot.slack.connection import Slack
 from bot.slack.messages import Messages, Payload, episode_id, is_a_persons
 from memory.domain.episodes import digest
 
+BOLT_LOG = logging.getLogger("slack_bolt")
+BOLT_LOG.setLevel(logging.ERROR)  # it warns that `authorize` makes its token unused
 ANY = re.compile(".*")
 DIRECTORY_EVENTS = re.compile(
     "user_change|member_(joined|left)_channel|(channel|group)_(left|deleted)|channel_(un)?shared"
@@ -29,8 +33,18 @@ class Listeners:
         self._services, self._intake, self._messages = services, intake, messages
 
     def app(self, slack: Slack) -> AsyncApp:
+        async def authorize() -> AuthorizeResult:
+            """Bolt's own asks Slack, and if that call fails, it acks the event and drops it."""
+            return AuthorizeResult(enterprise_id=None, team_id=slack.team, bot_user_id=slack.bot_user)
+
         # By default Bolt acks before a listener runs, and a crash would then lose the message.
-        app = AsyncApp(client=slack.client, process_before_response=True, request_verification_enabled=False)
+        app = AsyncApp(
+            client=slack.client,
+            authorize=authorize,
+            process_before_response=True,
+            request_verification_enabled=False,
+            logger=BOLT_LOG,
+        )
         app.event("message")(self.message)
         app.event("app_mention")(self.message)
         app.event(DIRECTORY_EVENTS)(self.directory_changed)
@@ -50,12 +64,12 @@ class Listeners:
         elif message.get("subtype") == "tombstone":
             await self._intake.deleted(episode_id(channel, message["ts"]))
         elif subtype.startswith("channel_convert"):
-            self._services.directory.changed()
+            await self._services.directory_changed()
         elif is_a_persons(message) and (message is event or "edited" in message):  # a link preview is no edit
-            await self._said(channel, message, direct=event.get("channel_type") == "im" or channel.startswith("D"))
+            await self.said(channel, message)
 
     async def directory_changed(self, event: Payload) -> None:
-        self._services.directory.changed()
+        await self._services.directory_changed()
         if event["type"] == "user_change" and event["user"].get("deleted"):
             await self._services.deactivate(event["user"]["id"])
         elif event["type"] in ("channel_left", "group_left"):
@@ -130,15 +144,16 @@ class Listeners:
         text = catalogue(language_of(body.get("text", ""), ""))["note.failure"]
         return BoltResponse(status=200, body=text.format(reference=reference))
 
-    async def _said(self, channel: str, message: Payload, *, direct: bool) -> None:
-        options = await self._services.channels.get(channel)
+    async def said(self, channel: str, message: Payload, *, missed: bool = False) -> None:
+        options, direct = await self._services.channels.get(channel), channel.startswith("D")
+        unannounced = missed and options.announced_at and float(message["ts"]) < options.announced_at.timestamp()
         addressed = direct or self._messages.mentions_bot(message)
         revises = "edited" in message and await self._services.memory.journal.entry(episode_id(channel, message["ts"]))
         if "edited" in message and not revises:
             await self._intake.edited_elsewhere(episode_id(channel, message["ts"]))
-        if not (addressed or options.listen or revises):
+        if not (addressed or (options.listen and not unannounced) or revises):
             return
         episode = await self._messages.episode(channel, message, direct=direct, repository=options.repository)
         thread = message.get("thread_ts") or (None if direct else message["ts"])
         to = Destination(user=message["user"], channel=channel, alone=direct, thread=thread, message=message["ts"])
-        await self._intake.message(episode, to)
+        await self._intake.message(episode, to, missed=missed)

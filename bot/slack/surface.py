@@ -10,18 +10,19 @@ from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.places import Destination
 from bot.reply import Reply
-from bot.reply.outbox import DESTINATION
+from bot.reply.outbox import DESTINATION, STALE
 from bot.slack.blocks import Block, home, messages, modal, preview
 from bot.slack.connection import UNREACHABLE
 from memory.domain.episodes import Episode
+from memory.ports import Clock
 
 RESPONSE_URL_USES = 5
 WORKING, KEPT = "eyes", "memo"
 
 
 class SlackSurface:
-    def __init__(self, client: AsyncWebClient) -> None:
-        self._client = client
+    def __init__(self, client: AsyncWebClient, clock: Clock) -> None:
+        self._client, self._clock = client, clock
 
     async def working(self, to: Destination, busy: bool) -> None:
         if to.message:
@@ -101,7 +102,8 @@ class SlackSurface:
             pages = await self._client.conversations_replies(
                 channel=channel, ts=to.thread, oldest=to.message, limit=200
             )
-            found = [message async for page in pages for message in page["messages"]]
         else:
-            found = (await self._client.conversations_history(channel=channel, limit=200))["messages"]
+            oldest = to.message or f"{(self._clock() - 2 * STALE).timestamp():f}"
+            pages = await self._client.conversations_history(channel=channel, oldest=oldest, limit=200)
+        found = [message async for page in pages for message in page["messages"]]
         return {block.get("block_id") for message in found for block in message.get("blocks", ())}

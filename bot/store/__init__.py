@@ -1,10 +1,11 @@
-"""The application's own tables, beside the journal: the outbox, and what people and admins have set."""
+"""The application's own tables, beside the journal: the outbox, what has been set, failed jobs and model usage."""
 
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from memory.journal.database import Moment
+from memory.journal import journal
+from memory.journal.database import Database, Moment
 
 MIGRATIONS = Path(__file__).parent / "versions"
 
@@ -27,3 +28,30 @@ options = sa.Table(
     sa.Column("id", sa.String, primary_key=True),
     sa.Column("body", sa.Text, nullable=False),
 )
+
+failures = sa.Table(
+    "failures",
+    metadata,
+    sa.Column("job", sa.String, primary_key=True),
+    sa.Column("key", sa.String, primary_key=True),
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("error", sa.String, nullable=False),
+    sa.Column("reference", sa.String, nullable=False),
+    sa.Column("retry_at", Moment, nullable=False),
+)
+
+usage = sa.Table(
+    "usage",
+    metadata,
+    sa.Column("day", sa.Date, primary_key=True),
+    sa.Column("skill", sa.String, primary_key=True),
+    sa.Column("calls", sa.BigInteger, nullable=False),
+    sa.Column("input_tokens", sa.BigInteger, nullable=False),
+    sa.Column("output_tokens", sa.BigInteger, nullable=False),
+    sa.Column("dollars", sa.Double, nullable=False),
+)
+
+
+async def migrate(database: Database) -> None:
+    await database.migrate(journal.MIGRATIONS, "journal_version")
+    await database.migrate(MIGRATIONS, "application_version")

@@ -72,6 +72,8 @@ class WorkspaceOptions(BaseModel, frozen=True):
 
 class ChannelOptions(BaseModel, frozen=True):
     listen: bool = False
+    announced_at: datetime | None = None
+    """When the channel was last told that it is listened to, or no longer is."""
     repositories: tuple[str, ...] = ()
     retention_days: int | None = None
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial, wraps
 from pathlib import Path
-from typing import Any, Concatenate, Protocol
+from typing import Any, Concatenate, Protocol, Self
 
 import sqlalchemy as sa
 from alembic import command
@@ -145,7 +145,10 @@ class Database:
         async with self.locks.hold("migrate"):  # SQLite does not wait its turn to switch a new file to WAL
             await self.transact(upgrade)
 
-    async def close(self) -> None:
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
         await self.locks.close()
         for threads in (self._writer, self._readers):
             await asyncio.to_thread(threads.shutdown)

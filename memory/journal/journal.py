@@ -39,6 +39,7 @@ class Entry:
     place: str | None
     learning: str | None
     recorded_at: datetime | None
+    speaker: str | None
 
 
 class Journal:
@@ -183,6 +184,9 @@ class Journal:
         recent = episodes.c.said_at >= since if since else sa.true()
         return await self._entries((episodes.c.learning == learning) & recent, limit)
 
+    async def count(self, learning: Learning) -> int:
+        return int((await self.database.values(sa.select(sa.func.count()).where(episodes.c.learning == learning)))[0])
+
     async def said_before(self, place: str, moment: datetime, limit: int) -> list[Entry]:
         return await self._entries((episodes.c.place == place) & (episodes.c.said_at < moment), limit)
 
@@ -194,7 +198,7 @@ class Journal:
         return set(await self.database.values(sa.select(every.c.place))) - {None}
 
     async def _entries(self, condition: sa.ColumnElement[bool], limit: int | None) -> list[Entry]:
-        columns = episodes.c["id", "change", "place", "learning", "recorded_at"]
+        columns = episodes.c["id", "change", "place", "learning", "recorded_at", "speaker"]
         query = sa.select(*columns).where(condition).order_by(episodes.c.change).limit(limit)
         return [Entry(*row) for row in await self.database.rows(query)]
 

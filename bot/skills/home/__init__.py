@@ -7,6 +7,7 @@ from bot.reply import Reply, Row, row
 from bot.skills import Request
 from bot.skills.home import account, facts
 from bot.skills.home.state import TABS, State, Tab
+from bot.skills.operating import is_admin, operations
 from bot.skills.today import today
 
 BANNER_ROWS = 6
@@ -24,6 +25,7 @@ PAGES: dict[Tab, Callable[[Request, State], Awaitable[list[Row]]]] = {
     "compacted": facts.compacted,
     "statistics": account.statistics,
     "settings": account.settings,
+    "operations": lambda request, _: operations(request),
 }
 
 
@@ -36,7 +38,8 @@ async def screen(request: Request, outcome: Reply) -> Reply:
         name = voice(f"tab.{tab}") + (f" ({waiting})" if tab == "waiting" and waiting else "")
         return f"▸ {name}" if tab == state.tab else name
 
-    tabs = row("note", buttons=tuple(State(tab).button(label(tab)) for tab in TABS))
+    offered = [tab for tab in TABS if tab != "operations" or await is_admin(request)]
+    tabs = row("note", buttons=tuple(State(tab).button(label(tab)) for tab in offered))
     if len(outcome.rows) > BANNER_ROWS:
         return replace(outcome, rows=(tabs, *outcome.rows), home=str(state))
     return replace(outcome, rows=(tabs, *outcome.rows, *await PAGES[state.tab](request, state)), home=str(state))

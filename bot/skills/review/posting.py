@@ -1,10 +1,8 @@
 """Post to GitHub: one COMMENT review, once, made only of words that were written out of sight of memory."""
 
-import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from weakref import WeakValueDictionary
 
 from bot.reply import Reply, Span, row, say
 from bot.reply.catalogue import Voice
@@ -16,7 +14,6 @@ from memory.domain.tasks import split_ref
 
 # What would ping someone, load an image or hide text, also when it is written as an entity.
 _LIVE = re.compile(r"@(?=\w)|&(?=#|commat)|!(?=\[)|<(?=!--|img)", re.IGNORECASE)
-_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 async def post(request: Request) -> Reply:
@@ -34,7 +31,7 @@ async def post(request: Request) -> Reply:
     try:
         if not (pull := await _may_post(request, github, repository) and await github.pull(repository, number)):
             return say(voice("review.may_not_post"))
-        async with _locks.setdefault(review.commit, asyncio.Lock()):
+        async with request.services.locks.hold("review", review.commit):
             if url := await _posted(github, pull, sought):
                 return Reply((row("text", Span(voice("review.posted_already"), url)),))
             body = _body(review, claims[0].speaker.name, voice)

@@ -1,0 +1,45 @@
+"""The data folder, and the journal that the settings name."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from bot import store
+from bot.errors import BadInputError, ExpectedError
+from bot.settings import Settings
+from memory.journal.database import Database, NewerFormatError
+
+OURS = ("journal.db*", "queue.db*", "graph", "*.lock", "backup-*", "damaged-*")
+
+
+def data_folder(settings: Settings) -> Path:
+    """Private to its owner. A folder that also holds other things keeps its mode, and only the files are private."""
+    home = settings.daybook_home
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if home.stat().st_uid == os.getuid() and all(any(map(path.match, OURS)) for path in home.iterdir()):
+            home.chmod(0o700)
+    except OSError as error:
+        raise BadInputError(f"DAYBOOK_HOME: cannot use {home} as a folder: {error.strerror}") from None
+    return home
+
+
+def journal_name(settings: Settings) -> str:
+    """For a message. The URL may hold a password."""
+    return (
+        "The journal at DAYBOOK_DATABASE_URL"
+        if settings.daybook_database_url
+        else f"The journal in {settings.daybook_home}"
+    )
+
+
+@asynccontextmanager
+async def open_database(settings: Settings, schema: str = "daybook") -> AsyncIterator[Database]:
+    """Brought up to this release's format."""
+    async with Database(data_folder(settings), settings.daybook_database_url, schema) as database:
+        try:
+            await store.migrate(database)
+        except NewerFormatError as error:
+            raise ExpectedError(f"{journal_name(settings)}: {error}") from None
+        yield database

@@ -1,0 +1,87 @@
+"""Every model call passes here: the daily budget, a limit on calls at once that yields to 429, and the count."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from bot import metrics
+from bot.prices import dollars
+from bot.store.spending import Spending
+from memory.ports import BudgetSpentError, ModelDownError, Tool, Usage
+from prompts import Prompt
+
+PATIENCE_SECONDS = 10
+"""Told to wait longer than this, a request does without the model."""
+LONGEST_PAUSE_SECONDS = 300
+UNPRICED_AS = "claude-sonnet-5-6"
+
+
+class Client(Protocol):
+    model: str
+
+    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], usage: Usage) -> T: ...
+
+
+class Throttle:
+    """A 429 halves the limit and pauses all calls. The limit then grows by one for each round that is served."""
+
+    def __init__(self, most: int) -> None:
+        self._most, self.limit = most, float(most)
+        self._running, self._resumes = 0, 0.0
+        self._freed = asyncio.Event()
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        while (pause := self._resumes - time.monotonic()) > 0 or self._running + 1 > self.limit:
+            if pause > PATIENCE_SECONDS:
+                raise ModelDownError("the provider asked for a pause")
+            self._freed.clear()
+            await (asyncio.sleep(pause) if pause > 0 else self._freed.wait())
+        self._running += 1
+        try:
+            yield
+            self.limit = min(self._most, self.limit + 1 / self.limit)
+        except ModelDownError as error:
+            if error.status == 429:
+                self.limit = max(1, self.limit / 2)
+                self._resumes = time.monotonic() + min(error.retry_after, LONGEST_PAUSE_SECONDS)
+            raise
+        finally:
+            self._running -= 1
+            self._freed.set()
+
+
+class Metered:
+    def __init__(self, client: Client, spending: Spending, throttle: Throttle, *, free: bool) -> None:
+        self.model = client.model
+        self._client, self._spending, self._throttle, self._free = client, spending, throttle, free
+
+    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool] = ()) -> T:
+        """The SDKs' own retries are off: they would hide a 429, and sleep as long as they are told."""
+        try:
+            return await self._attempt(prompt, tools)
+        except ModelDownError as error:
+            if not error.transient or error.retry_after > PATIENCE_SECONDS:
+                raise
+            await asyncio.sleep(error.retry_after)
+        return await self._attempt(prompt, tools)
+
+    async def _attempt[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool]) -> T:
+        used = Usage()
+        try:
+            async with self._throttle.turn():
+                if not self._free and await self._spending.today() >= self._spending.budget:
+                    raise BudgetSpentError("today's budget is spent")
+                return await self._client.ask(prompt, tools, used)
+        except ModelDownError as error:
+            metrics.MODEL_ERRORS.labels(error.status or type(error).__name__).inc()
+            raise
+        finally:
+            if used.calls:
+                tokens = used.input_tokens, used.output_tokens
+                cost = 0 if self._free else dollars(self.model, *tokens) or dollars(UNPRICED_AS, *tokens) or 0
+                await self._spending.add(prompt.name, used, cost)

@@ -1,0 +1,51 @@
+"""One running server: its heartbeat, and its part in noticing an outage or another's death."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from sqlalchemy.exc import DBAPIError
+
+from bot.queue import DurableQueue
+from bot.services import Services
+from bot.slack.connection import Socket
+from bot.store.presence import SILENCE, Outage, Presence
+
+
+class Replica:
+    def __init__(self, name: str, services: Services, queue: DurableQueue, socket: Socket) -> None:
+        self._name, self._services, self._queue, self._socket = name, services, queue, socket
+        self._joined, self._directory_changes = False, 0
+
+    async def beat(self, _: str) -> None:
+        services, now, hearing = self._services, self._services.clock(), await self._socket.connected()
+
+        def change(old: Presence) -> dict[str, object]:
+            values: dict[str, object] = {"replicas": old.living(now) | {self._name: now}}
+            if hearing and old.heard_until and (not self._joined or now - old.heard_until >= SILENCE):
+                values["missed"] = Outage(since=old.missed.since if old.missed else old.heard_until, until=now)
+            return values | ({"heard_until": max(now, old.heard_until or now)} if hearing else {})
+
+        presence = await services.presence.update("", change)
+        self._joined |= hearing
+        if presence.missed and presence.missed.until == now:
+            services.jobs.put("catch_up", "", now.isoformat())
+        if presence.directory_changes != self._directory_changes:
+            self._directory_changes = presence.directory_changes
+            services.directory.changed()
+        await self._queue.take_over(self._living)
+
+    @asynccontextmanager
+    async def present(self) -> AsyncIterator[None]:
+        """Known to the others from before its first job until after its last."""
+        presence, name = self._services.presence, self._name
+        await presence.update("", lambda old: {"replicas": old.replicas | {name: self._services.clock()}})
+        try:
+            yield
+        finally:
+            with suppress(DBAPIError):
+                await presence.update(
+                    "", lambda old: {"replicas": {n: at for n, at in old.replicas.items() if n != name}}
+                )
+
+    async def _living(self) -> set[str]:
+        return {self._name, *(await self._services.presence.get("")).living(self._services.clock())}

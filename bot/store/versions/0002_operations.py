@@ -1,0 +1,28 @@
+"""Create the failed jobs and the model's usage."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.create_table(
+        "failures",
+        sa.Column("job", sa.String, primary_key=True),
+        sa.Column("key", sa.String, primary_key=True),
+        sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("error", sa.String, nullable=False),
+        sa.Column("reference", sa.String, nullable=False),
+        sa.Column("retry_at", sa.DateTime, nullable=False),
+    )
+    op.create_table(
+        "usage",
+        sa.Column("day", sa.Date, primary_key=True),
+        sa.Column("skill", sa.String, primary_key=True),
+        sa.Column("calls", sa.BigInteger, nullable=False),
+        sa.Column("input_tokens", sa.BigInteger, nullable=False),
+        sa.Column("output_tokens", sa.BigInteger, nullable=False),
+        sa.Column("dollars", sa.Double, nullable=False),
+    )
