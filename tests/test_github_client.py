@@ -1,16 +1,22 @@
 """The real GitHub client against the sandbox."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import aiohttp
 import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
 
 from bot.sandbox.github import GitHubSandbox, files_of
-from integrations.github import Account, GitHub, GitHubError, Pull, Repository
+from bot.sandbox.github.sign_in import CLIENT_ID
+from integrations.github import Account, GitHub, GitHubError, Installation, Pull, Repository
+from integrations.github.device import DeviceFlow
 
 START = datetime(2026, 3, 2, 16, tzinfo=UTC)  # already 3 March in Seoul
 REPO = "acme/web"
@@ -225,10 +231,61 @@ async def test_a_bad_token_is_an_auth_error(hub):
         assert await cause_of(github.repository(REPO)) == "auth"
 
 
-async def test_a_nonsense_body_is_an_outage(hub, github, pull):
-    hub.fail("/", status=200, times=99)
-    for call in (github.search("is:issue"), github.item(REPO, 1), github.files(pull), github.checks(pull)):
-        assert await cause_of(call) == "down"
+NONSENSE = {
+    "html": "<html>Sign in to the proxy</html>",
+    "cut": '{"total_count": 1, "items": [{"num',
+    "empty": "",
+    "null": "null",
+    "object": "{}",
+    "numbers": "[7]",
+    "nested": "[" * 100_000,
+    "wrong types": '{"total_count": 0, "incomplete_results": false, "items": {}, "id": 1, "login": null, '
+    '"html_url": null, "statuses": [{"context": null, "state": 1}], "check_runs": [], "access_token": 7}',
+}
+
+
+@pytest.mark.parametrize("body", NONSENSE.values(), ids=NONSENSE)
+async def test_a_nonsense_body_is_an_outage(hub, github, pull, body):
+    hub.fail("/", status=200, times=99, body=body)
+    flow = DeviceFlow(CLIENT_ID, hub.url)
+    for call in (
+        github.check,
+        partial(github.account, "minji"),
+        partial(github.repository, REPO),
+        partial(github.can_read, REPO, pull.item.author),
+        partial(github.search, "is:issue"),
+        partial(github.item, REPO, 1),
+        partial(github.changes, pull.item),
+        partial(github.pull, REPO, 1),
+        partial(github.files, pull),
+        partial(github.comments, pull),
+        partial(github.checks, pull),
+        partial(github.post_review, pull, "Fine.", []),
+        flow.begin,
+        partial(flow.poll, "code"),
+    ):
+        assert await cause_of(call()) == "down", call
+
+
+@pytest.mark.parametrize("wrong", [{"title": None}, {"number": "one"}, {"state": None}, {"body": ["x"]}])
+async def test_one_field_of_the_wrong_type_is_an_outage(hub, github, wrong):
+    async with aiohttp.ClientSession(headers={"Authorization": f"token {hub.token}"}) as http:
+        good = await (await http.get(f"{hub.url}/repos/{REPO}/issues/1")).json()
+    hub.fail("/", status=200, body=json.dumps(good | wrong))
+    assert await cause_of(github.item(REPO, 1)) == "down"
+
+
+@pytest.mark.parametrize("fault", [{"status": 429}, *({"status": 201, "body": body} for body in ("<p>", "{}", "[7]"))])
+async def test_an_app_that_got_nonsense_for_a_token_asks_again(hub, clock, fault):
+    key, pem = rsa.generate_private_key(65537, 2048), serialization.Encoding.PEM
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    hub.sign_in.app_public_key = key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo)
+    hub.fail("/access_tokens", **fault)
+    with closing(GitHub(Installation(1, 2, private.decode()), hub.url, sleep=clock.sleep)) as github:
+        with suppress(GitHubError):
+            await github.check()
+        for _ in range(8):  # each thread has a token of its own
+            await github.check()
 
 
 async def test_concurrent_calls_get_their_own_answers(hub, github):

@@ -1,12 +1,10 @@
 """The questions that Daybook asks GitHub, and its one write."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
-from functools import wraps
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from integrations.github import parse
-from integrations.github.errors import GitHubError
+from integrations.github.errors import GitHubError, checked
 from integrations.github.history import history
 from integrations.github.parse import Json
 from integrations.github.transport import Sleep, Transport
@@ -15,19 +13,6 @@ from integrations.github.values import Account, Change, Comment, CommentKind, Fi
 _SEARCH_CAP = 1000
 _ABSENT = (404, 410)  # 410 is a deleted issue
 _ABSENT_OR_FORBIDDEN = (403, *_ABSENT)
-
-
-def _checked[**P, T](call: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
-    """Reports a body of the wrong shape, such as a proxy's error page, as an outage."""
-
-    @wraps(call)
-    async def checked(*args: P.args, **kwargs: P.kwargs) -> T:
-        try:
-            return await call(*args, **kwargs)
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise GitHubError("down", f"unreadable {call.__name__} ({type(error).__name__})") from None
-
-    return checked
 
 
 class GitHub:
@@ -39,12 +24,12 @@ class GitHub:
     def close(self) -> None:
         self._transport.close()
 
-    @_checked
+    @checked
     async def check(self) -> None:
         """Raise unless GitHub accepts the credentials. An app's token has no user to ask about."""
-        (await self._transport.get("/search/issues", q="is:issue", per_page=1)).json()
+        parse.rows((await self._transport.get("/search/issues", q="is:issue", per_page=1)).json()["items"])
 
-    @_checked
+    @checked
     async def whoami(self) -> tuple[Account, frozenset[str] | None]:
         """The token's owner, and its scopes if it is a classic token."""
         response = await self._transport.get("/user")
@@ -52,19 +37,19 @@ class GitHub:
         scopes = None if header is None else frozenset(header.replace(",", " ").split())
         return parse.account(response.json()), scopes
 
-    @_checked
+    @checked
     async def account(self, login: str) -> Account | None:
         return None if "/" in login else await self._find(f"/users/{login}", parse.account)
 
-    @_checked
+    @checked
     async def account_by_id(self, id: int) -> Account | None:
         return await self._find(f"/user/{id}", parse.account)
 
-    @_checked
+    @checked
     async def repository(self, repo: str) -> Repository | None:
         return await self._find(f"/repos/{repo}", parse.repository)
 
-    @_checked
+    @checked
     async def can_read(self, repo: str, account: Account) -> bool:
         def granted(raw: Json) -> bool:
             # The login may have passed to someone else since it was linked.
@@ -73,7 +58,7 @@ class GitHub:
         path = f"/repos/{repo}/collaborators/{account.login}/permission"
         return bool(await self._find(path, granted, absent=_ABSENT_OR_FORBIDDEN))
 
-    @_checked
+    @checked
     async def search(self, query: str, *, patient: bool = False) -> list[Item]:
         found: dict[str, Item] = {}
         # In order of creation, so that an edit cannot move an item between pages.
@@ -83,30 +68,30 @@ class GitHub:
                 raise GitHubError("incomplete", "the search timed out")
             if page["total_count"] > _SEARCH_CAP:
                 raise GitHubError("incomplete", f"the search has over {_SEARCH_CAP} results")
-            found |= {item.ref: item for item in map(parse.item, page["items"])}
+            found |= {item.ref: item for item in map(parse.item, parse.rows(page["items"]))}
         return list(found.values())
 
-    @_checked
+    @checked
     async def item(self, repo: str, number: int, *, patient: bool = False) -> Item | None:
         return await self._find(f"/repos/{repo}/issues/{number}", parse.item, patient=patient)
 
-    @_checked
+    @checked
     async def changes(self, item: Item, *, patient: bool = False) -> list[Change]:
         """The item's history, oldest first."""
         events = await self._list(f"{_path(item, 'issues')}/events", patient=patient)
         reviews = await self._list(f"{_path(item, 'pulls')}/reviews", patient=patient) if item.is_pr else []
         return history(item, events, reviews)
 
-    @_checked
+    @checked
     async def pull(self, repo: str, number: int) -> Pull | None:
         return await self._find(f"/repos/{repo}/pulls/{number}", parse.pull)
 
-    @_checked
+    @checked
     async def files(self, pull: Pull) -> list[File]:
         """At most 3,000: `pull.changed_files` tells whether there are more."""
         return [parse.file(raw) for raw in await self._list(f"{_path(pull.item, 'pulls')}/files")]
 
-    @_checked
+    @checked
     async def comments(self, pull: Pull) -> list[Comment]:
         """Reviews, line comments and the conversation, oldest first."""
         lists: dict[CommentKind, str] = {
@@ -117,16 +102,17 @@ class GitHub:
         found = [parse.comment(kind, raw) for kind, path in lists.items() for raw in await self._list(path)]
         return sorted((comment for comment in found if comment), key=lambda comment: comment.at)
 
-    @_checked
+    @checked
     async def checks(self, pull: Pull) -> dict[str, str]:
         """Each check's outcome by name, leaving out those that the token may not read."""
         commit = f"/repos/{pull.item.repo}/commits/{pull.head_sha}"
         statuses = await self._list_if_allowed(f"{commit}/status", "statuses")
         runs = await self._list_if_allowed(f"{commit}/check-runs", "check_runs")
-        outcomes = {status["context"]: status["state"] for status in statuses}
-        return outcomes | {run["name"]: run["conclusion"] or run["status"] for run in runs}
+        outcomes = [(status["context"], status["state"]) for status in statuses]
+        outcomes += [(run["name"], run["conclusion"] or run["status"]) for run in runs]
+        return {parse.string(name): parse.string(outcome) for name, outcome in outcomes}
 
-    @_checked
+    @checked
     async def content(self, repo: str, path: str, ref: str) -> str | None:
         """A file's text; None if it is absent, binary or too large."""
         response = await self._transport.get(f"/repos/{repo}/contents/{path}", ref=ref)
@@ -134,7 +120,7 @@ class GitHub:
             return None
         return parse.text(response.json())
 
-    @_checked
+    @checked
     async def post_review(self, pull: Pull, body: str, comments: Sequence[tuple[str, int, str]]) -> str:
         """Returns the review's URL. One (path, line, body) outside a hunk has the whole review refused."""
         review = {
@@ -144,7 +130,7 @@ class GitHub:
             "comments": [{"path": path, "line": line, "side": "RIGHT", "body": text} for path, line, text in comments],
         }
         response = await self._transport.post(f"{_path(pull.item, 'pulls')}/reviews", review)
-        return str(response.json()["html_url"])
+        return parse.string(response.json()["html_url"])
 
     async def _find[T](
         self, path: str, read: Callable[[Json], T], *, absent: Sequence[int] = _ABSENT, patient: bool = False
@@ -155,7 +141,7 @@ class GitHub:
     async def _list(self, path: str, key: str | None = None, *, patient: bool = False) -> list[Json]:
         rows: list[Json] = []
         async for page in self._transport.pages(path, patient=patient):
-            rows = rows + (page[key] if key else page)  # unlike +=, this takes nothing but a list
+            rows += parse.rows(page[key] if key else page)
         return rows
 
     async def _list_if_allowed(self, path: str, key: str) -> list[Json]:

@@ -4,12 +4,16 @@ from base64 import b64decode
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from integrations.github.values import Account, Comment, CommentKind, File, Item, Pull, Repository, State
 
 type Json = dict[str, Any]
 
 GHOST = Account(10137, "ghost")  # GitHub's stand-in for a deleted account
 UNFINISHED = ("not_planned", "duplicate")
+rows = TypeAdapter(list[Json]).validate_python
+string = TypeAdapter(str).validate_python
 
 
 def time(text: str) -> datetime:
@@ -17,7 +21,7 @@ def time(text: str) -> datetime:
 
 
 def account(raw: Json) -> Account:
-    return Account(int(raw["id"]), raw["login"])
+    return Account(raw["id"], raw["login"])
 
 
 def author(raw: Json) -> Account:
@@ -66,6 +70,8 @@ def _item(raw: Json, repo: str, pull_request: Json | None) -> Item:
 def _state(raw: Json, pull_request: Json | None) -> State:
     if raw["state"] == "open":
         return "open"
+    if raw["state"] != "closed":  # read as an ending, it would confirm a promise
+        raise ValueError("an unknown state")
     if pull_request is not None:
         return "merged" if pull_request.get("merged_at") else "abandoned"
     return "abandoned" if raw.get("state_reason") in UNFINISHED else "closed"

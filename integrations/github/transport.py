@@ -120,9 +120,12 @@ class Transport:
         try:
             return Response(*self._github().requester.requestJson(verb, quote(path), query, input=body))
         except (GithubException, PyJWTError) as error:  # while an app was getting its token
-            down = isinstance(error, GithubException) and error.status >= 500
+            down = isinstance(error, GithubException) and error.status not in (401, 403, 404, 422)
             raise GitHubError("down" if down else "auth", "the app got no token") from None
-        except (OSError, RuntimeError, ValueError) as error:  # the network, a redirect, a garbled header
+        except Exception as error:  # the network, a redirect, or nonsense in a header or in place of an app's token
+            # PyGithub would keep such a token, and fail on it for ever.
+            if github := self._by_thread.pop(threading.get_ident(), None):
+                github.close()
             # Not chained: the original quotes the URL, and so the search.
             raise GitHubError("down", type(error).__name__) from None
 

@@ -1,8 +1,13 @@
-"""What the client returns. Times are aware UTC; a repository is a lower-case "owner/name"."""
+"""What the client returns. Times are aware UTC; a repository is a lower-case "owner/name".
 
-from dataclasses import dataclass, field
+The fields are validated, so that a body of the wrong shape fails inside the client and not in whatever reads it.
+"""
+
+from dataclasses import field
 from datetime import datetime
 from typing import Literal
+
+from pydantic.dataclasses import dataclass
 
 type State = Literal["open", "merged", "closed", "abandoned"]
 type What = Literal[

@@ -22,6 +22,7 @@ class _Fault:
     times: int
     after_effect: bool
     headers: Mapping[str, str]
+    body: str | None
 
 
 class GitHubSandbox(Routes):
@@ -58,9 +59,10 @@ class GitHubSandbox(Routes):
         times: int = 1,
         after_effect: bool = False,
         headers: Mapping[str, str] | None = None,
+        body: str | None = None,
     ) -> None:
         """Fails the next calls whose path holds `path_part`; with `after_effect`, once their work is done."""
-        self._faults.append(_Fault(path_part, status, times, after_effect, headers or {}))
+        self._faults.append(_Fault(path_part, status, times, after_effect, headers or {}, body))
 
     @web.middleware
     async def _serve(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -69,8 +71,8 @@ class GitHubSandbox(Routes):
         response: web.StreamResponse
         if self.down:
             response = refusal(503, "Service Unavailable")
-        elif (signed_in := await self.sign_in.answer(request)) is not None:
-            response = signed_in
+        elif self.sign_in.handles(request):
+            response = await self._answer(request, self.sign_in.answer)
         elif request.path == "/user" and (
             login := self.sign_in.logins.get(request.headers.get("Authorization", "").rpartition(" ")[2])
         ):
@@ -96,6 +98,8 @@ class GitHubSandbox(Routes):
         if fault.after_effect:
             await _handle(request, handler)
         response = refusal(fault.status, "A planned fault")
+        if fault.body is not None:
+            response.text = fault.body
         response.headers.update(fault.headers)
         return response
 

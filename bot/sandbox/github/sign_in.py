@@ -23,12 +23,12 @@ class SignIn:
         """A person enters the code in their browser."""
         self._approved[user_code] = login
 
-    async def answer(self, request: web.Request) -> web.Response | None:
-        """None for any other route."""
+    def handles(self, request: web.Request) -> bool:
+        return request.path.startswith("/login/") or request.path.endswith("/access_tokens")
+
+    async def answer(self, request: web.Request) -> web.Response:
         if request.path.endswith("/access_tokens"):
             return self._installation(request)
-        if not request.path.startswith("/login/"):
-            return None
         form = await request.post()
         if form.get("client_id") != CLIENT_ID:
             return web.json_response({"error": "incorrect_client_credentials"})
