@@ -4,7 +4,7 @@ import re
 from datetime import date, time, timedelta
 from zoneinfo import ZoneInfo
 
-from memory.domain.dates.when import END_OF_DAY, Clock, Days, Need, Rule, View, number, one
+from memory.domain.dates.when import END_OF_DAY, Clock, Days, Need, Rule, View, from_now, number, one
 
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -189,12 +189,7 @@ RULES = [
         lambda m, v: one(v.after(*_length(m, -1))),
         need=Need.COMPANY,
     ),
-    Rule(
-        "day",
-        _HOURS,
-        lambda m, v: one(v.later(_elapsed(m)).date()),
-        lambda m, v: Clock(v.later(_elapsed(m)).time()),
-    ),
+    from_now(_HOURS, _elapsed),
     *_month_rules(_MONTH, Need.NOTHING),
     *_month_rules("may", Need.CUE),  # in lower case it is mostly a verb
     Rule(

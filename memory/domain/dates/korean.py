@@ -18,6 +18,7 @@ from memory.domain.dates.when import (
     Piece,
     Rule,
     View,
+    from_now,
     number,
     one,
 )
@@ -92,12 +93,7 @@ RULES = [
         rf"(?:최근|지난(?! ?\d+일(?:에|부터|까지))) ?{_LENGTH}(?: ?간| ?동안)?",
         lambda m, v: v.recent(*_length(m)),
     ),
-    Rule(
-        "day",
-        _HOURS,
-        lambda m, v: one(v.later(_elapsed(m)).date()),
-        lambda m, v: Clock(v.later(_elapsed(m)).time()),
-    ),
+    from_now(_HOURS, _elapsed),
     Rule(
         "date",
         r"(?:(\d{4})년 ?)?(1[0-2]|0?[1-9])월 ?(\d\d?)일? ?[-–~] ?(\d\d?)일",

@@ -142,5 +142,12 @@ def one(day: date) -> Days:
     return day, day
 
 
+def from_now(pattern: str, elapsed: Callable[[re.Match[str]], timedelta]) -> Rule:
+    """Hours or minutes ahead give both a day and a time."""
+    return Rule(
+        "day", pattern, lambda m, v: one(v.later(elapsed(m)).date()), lambda m, v: Clock(v.later(elapsed(m)).time())
+    )
+
+
 def number(digits: str | None) -> int | None:
     return int(digits) if digits else None
