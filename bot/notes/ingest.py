@@ -14,7 +14,7 @@ from bot.places import user_place
 from bot.services import Services
 from bot.store.options import Options
 from memory.domain.audience import Viewer
-from memory.domain.claims import Claim, Reading, day_start
+from memory.domain.claims import Claim, Kind, Reading, day_start
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.facts import Fact
 from memory.domain.fold import PERSONAL, SHARED
@@ -41,15 +41,30 @@ class Progress(BaseModel, frozen=True):
     """The episodes that were withdrawn with their line. If it comes back, it is offered as a new one."""
 
 
+_Topic = tuple[Kind, frozenset[str]]
+
+
+@dataclass(frozen=True)
+class _Opened:
+    """A note, with what is known of it. This is read once, since a note can have thousands of candidates."""
+
+    note: Note
+    progress: Progress
+    topics: set[_Topic]
+
+
 @dataclass
 class Ingest:
     services: Services
     author: Person
     reviewer: Reviewer
     counts: Counter[str] = field(default_factory=Counter)
+    _facets: set[tuple[_Topic, str]] | None = field(default=None, init=False)
+    """Of all the author's claims. A candidate that is not among them has no rival to look for."""
 
     async def from_model(self, note: Note, model: Model) -> None:
-        read = (await self._progress.get(self._key(note))).lines
+        opened = await self._open(note)
+        read = opened.progress.lines
         new = [line for key, line in note.lines.items() if key not in read]
         old = " ".join(line for key, line in note.lines.items() if key in read)
 
@@ -65,15 +80,14 @@ class Ingest:
                     ):
                         yield candidate
 
-        await self._withdraw_what_is_gone(note, read)
         async for candidate in proposed():
-            await self._offer(candidate, note)
+            await self._offer(candidate, opened)
         await self._progress.set(self._key(note), lines=note.lines.keys())
 
     async def from_file(self, note: Note, candidates: Iterable[Candidate]) -> None:
-        await self._withdraw_what_is_gone(note, (await self._progress.get(self._key(note))).lines)
+        opened = await self._open(note)
         for candidate in candidates:
-            await self._offer(candidate, note)
+            await self._offer(candidate, opened)
         await self._progress.set(self._key(note), lines=note.lines.keys())
 
     def skip(self, cause: str) -> None:
@@ -97,19 +111,25 @@ class Ingest:
         return [claim for claim in claims if not claim.withdrawal]
 
     async def _rival(self, reading: Reading, at: datetime) -> Fact | None:
-        facts = await self._own.facts([reading.kind], true_at=at) if reading.kind in SHARED | PERSONAL else ()
+        if self._facets is None:
+            self._facets = {(_topic(claim), claim.facet) for claim in await self._own.claims(kinds=SHARED | PERSONAL)}
+        known = reading.kind in SHARED | PERSONAL and (_topic(reading), reading.facet) in self._facets
+        facts = await self._own.facts([reading.kind], true_at=at) if known else ()
         others = (fact for fact in facts if fact.first.facet == reading.facet and fact.text != reading.text)
-        return next((fact for fact in others if _same_topic(fact.first, reading)), None)
+        return next((fact for fact in others if _topic(fact.first) == _topic(reading)), None)
 
-    async def _withdraw_what_is_gone(self, note: Note, read: frozenset[str]) -> None:
+    async def _open(self, note: Note) -> _Opened:
+        """First offers to withdraw what is no longer in the note."""
+        read = (await self._progress.get(self._key(note))).lines
         for claim in await self._kept(note) if read - note.lines.keys() else ():
             if claim.excerpt not in note.flat and await self.reviewer.withdraws(claim, note):
                 self.counts["withdrawn"] += await self.services.memory.review(claim, "undone", self.author.id)
                 gone = (await self._progress.get(self._key(note))).gone
                 await self._progress.set(self._key(note), gone=gone | {claim.episode})
+        return _Opened(note, await self._progress.get(self._key(note)), set(map(_topic, await self._kept(note))))
 
-    async def _offer(self, candidate: Candidate, note: Note) -> None:
-        memory, now = self.services.memory, self.services.clock()
+    async def _offer(self, candidate: Candidate, opened: _Opened) -> None:
+        memory, now, note = self.services.memory, self.services.clock(), opened.note
         try:
             reading = reading_of(candidate, note, self.author)
         except ValueError as error:
@@ -124,13 +144,12 @@ class Ingest:
             reading.subject.casefold(),
             reading.excerpt,
         )
-        gone = (await self._progress.get(self._key(note))).gone
-        while key in gone:
+        while key in opened.progress.gone:
             key = digest(key)
         if await memory.journal.entry(key):
             self.counts["known"] += 1
             return None
-        if not reading.facet and any(_same_topic(claim, reading) for claim in await self._kept(note)):
+        if not reading.facet and _topic(reading) in opened.topics:
             reading = replace(reading, facet=key)  # two points of one note on one subject both hold
         said_at = day_start(note.day, self.author.zone) + timedelta(microseconds=note.flat.index(reading.excerpt))
         kept = await self.reviewer.judge(reading, await self._rival(reading, said_at))
@@ -149,11 +168,14 @@ class Ingest:
                 thread=self._key(note),
             )
             await memory.record(episode, [replace(kept, text=redact(kept.text))])
+            opened.topics.add(_topic(kept))
+            if self._facets is not None:
+                self._facets.add((_topic(kept), kept.facet))
         verdict = "rejected" if kept is None else "accepted" if kept.text == reading.text else "replaced"
         await memory.journal.log_verdict(key, reading.kind, self.author.id, verdict, now)
         self.counts["rejected" if kept is None else "kept"] += 1
         return None
 
 
-def _same_topic(claim: Claim, reading: Reading) -> bool:
-    return claim.kind is reading.kind and keywords(claim.subject) == keywords(reading.subject)
+def _topic(reading: Claim | Reading) -> _Topic:
+    return reading.kind, keywords(reading.subject)
