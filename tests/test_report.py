@@ -68,11 +68,25 @@ async def test_with_a_model_the_other_language_has_each_line_translated(smart):
 
 
 def test_peoples_text_stays_text_through_markdown():
-    for words in ("[x](https://evil.example) **y** `z` <b> &amp; a_b \\", "# 1. - not a list", "1. first", "![i](u)"):
+    for words in (
+        "[x](https://evil.example) **y** `z` <b> &amp; a_b \\",
+        "# 1. - not a list",
+        "1. first",
+        "![i](u)",
+        "2026. 3. 5. 배포",
+        "1) first",
+        "one\n- two\n# three",
+        "~~~ wave",
+    ):
         rows = [row("heading", "Work"), row("bullet", words, Span(f" {words}", "https://example.com/1"))]
         back = from_markdown(to_markdown(rows))
         assert [(line.style, line.text) for line in back] == [(line.style, line.text) for line in rows]
         assert {span.url for span in back[1].spans} == {"", "https://example.com/1"}
+
+
+def test_an_edited_draft_keeps_the_numbers_that_open_its_lines():
+    rows = from_markdown("2026. 3. 5. 배포\n\n- 10) 회고\n\n3. third\n4. fourth")
+    assert [line.text for line in rows] == ["2026. 3. 5. 배포", "10) 회고", "3. third", "4. fourth"]
 
 
 async def test_a_draft_offers_to_share_a_private_move_and_never_loses_an_edit_silently(team):

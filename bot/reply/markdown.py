@@ -10,12 +10,14 @@ from bot.reply import Row, Span, Style, row
 
 _PREFIXES = {"heading": "\n### ", "bullet": "- ", "quote": "\n> "}
 _STYLES: dict[str, Style] = {"heading": "heading", "list_item": "bullet", "blockquote": "quote"}
-_SYNTAX = re.compile(r"[\\`*_\[\]<>&]|^[-+#]|(?<=^\d)\.|(?<=^\d\d)\.")
+_SYNTAX = re.compile(r"[\\`*_\[\]<>&]|^ *(?:[-+#=~]|\d+[.)])", re.MULTILINE)
+# Without text_join, an escaped asterisk stays a token of its own, and so is never taken for a marker.
+_PARSER = MarkdownIt("commonmark", {"html": False}).disable("text_join")
 
 
 def to_markdown(rows: Iterable[Row]) -> str:
     def text(span: Span) -> str:
-        escaped = _SYNTAX.sub(r"\\\g<0>", span.text)
+        escaped = _SYNTAX.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", span.text)
         return f"[{escaped}]({span.url})" if span.url else escaped
 
     return "\n".join(
@@ -24,14 +26,20 @@ def to_markdown(rows: Iterable[Row]) -> str:
 
 
 def from_markdown(text: str) -> list[Row]:
-    def rows(node: SyntaxTreeNode, style: Style) -> list[Row]:
-        if node.type == "inline":
-            return [row(style, *spans(node, "", False))]
+    def rows(node: SyntaxTreeNode, style: Style, number: str = "") -> list[Row]:
+        if node.type == "list_item" and node.info:  # it may be a date, as in "2026. 3. 5. 배포"
+            number += f"{node.info}{node.markup} "
+        if node.type == "inline" or (number and not node.children):
+            return [row(style, number, *spans(node, "", False))]
         if node.type in ("fence", "code_block"):
             return [row("code", node.content)]
-        return [line for child in node.children for line in rows(child, _STYLES.get(node.type, style))]
+        style = _STYLES.get(node.type, style)
+        return [line for at, child in enumerate(node.children) for line in rows(child, style, "" if at else number)]
 
     def spans(node: SyntaxTreeNode, url: str, bold: bool) -> list[Span]:
+        if node.type == "text":  # CommonMark leaves "**5일(목)**까지" as it stands
+            parts = re.split(r"\*\*(\S(?:.*?\S)??)\*\*", node.content)
+            return [Span(part, url, bold or bool(at % 2)) for at, part in enumerate(parts)]
         if not node.children:
             return [Span("\n" if node.type.endswith("break") else node.content, url, bold)]
         href = str(node.attrs.get("href", url))
@@ -41,4 +49,4 @@ def from_markdown(text: str) -> list[Row]:
             for s in spans(child, href if href.startswith("http") else "", bold or node.type == "strong")
         ]
 
-    return rows(SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).parse(text)), "text")
+    return rows(SyntaxTreeNode(_PARSER.parse(text)), "text")
