@@ -12,6 +12,7 @@ import pytest
 
 from bot.cli import ingesting, playing, reading
 from bot.errors import BadInputError
+from bot.notes.candidates import read_candidates
 from bot.notes.note import read_note
 from bot.settings import Settings
 from prompts import tokens
@@ -124,6 +125,12 @@ def test_a_note_that_cannot_be_read_names_the_cause(content, cause):
     Path("a.md").write_bytes(content)
     with pytest.raises(BadInputError, match=cause):
         read_note(Path("a.md"), "UTC", None)
+
+
+def test_every_answer_in_a_candidates_file_is_read():
+    answers = (f"```json\n{json.dumps({'candidates': [idea(words)]})}\n```" for words in ("tea", "rice"))
+    Path("a.json").write_text("\nAnd for the next note {sic}:\n".join(answers))
+    assert [candidate.text for candidate in read_candidates(Path("a.json"))] == ["tea", "rice"]
 
 
 async def test_the_demos_memory_can_be_read_afterwards_by_each_person_as_far_as_they_may(cli):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -20,16 +21,26 @@ from prompts.notes import Proposal, Relation
 
 Candidate = Proposal | Relation
 LONGEST = 2000
+_NEXT_ANSWER = re.compile(r'\{\s*"(?:candidates|relations)"')
 
 
 def read_candidates(path: Path) -> Iterator[Candidate | str]:
     """A string is the fault of one candidate. The JSON may lie in a code fence, with a chat's words around it."""
     text = read_text(path, MOST_BYTES)
     fence = re.search(r"```[\w ]*\s*(?=\{)", text)
-    try:
-        data = json.JSONDecoder().raw_decode(text, max(text.find("{", fence.end() if fence else 0), 0))[0]
-    except (ValueError, RecursionError) as error:
-        raise BadInputError(f"{path}: not valid JSON ({error})") from None
+    start = max(text.find("{", fence.end() if fence else 0), 0)
+    while True:
+        try:
+            data, end = json.JSONDecoder().raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise BadInputError(f"{path}: not valid JSON ({error})") from None
+        yield from _candidates(path, data)
+        if not (more := _NEXT_ANSWER.search(text, end)):  # a chat may answer once for each note
+            return
+        start = more.start()
+
+
+def _candidates(path: Path, data: Any) -> Iterator[Candidate | str]:
     if (
         not isinstance(data, dict)
         or not isinstance(data.get("candidates"), list)
@@ -102,4 +113,4 @@ def _when(words: str, excerpt: str, note: Note, author: Person) -> Dated | None:
 
 
 def _clean(text: str) -> str:
-    return redact(squeeze(text.encode(errors="replace").decode()))
+    return redact(squeeze(text.replace("\0", "").encode(errors="replace").decode()))
