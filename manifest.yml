@@ -49,6 +49,8 @@ oauth_config:
       - channels:read
       - groups:read
       - mpim:read
+      # Which DMs to read after an outage
+      - im:read
 settings:
   socket_mode_enabled: true
   interactivity:

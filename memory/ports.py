@@ -30,6 +30,7 @@ class ModelDownError(Exception):
         status, headers = (None, {}) if response is None else (response.status_code, response.headers)
         down = cls(type(error).__name__ + (f" (HTTP {status})" if status else ""))
         down.status, down.transient = status, status is None or status in (408, 409, 429) or status >= 500
+        down.transient &= "spend_limit_reached" not in str(getattr(error, "body", ""))
         with suppress(KeyError, ValueError):
             milliseconds = headers.get("retry-after-ms")
             down.retry_after = float(milliseconds) / 1000 if milliseconds else int(headers["retry-after"])

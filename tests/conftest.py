@@ -11,6 +11,10 @@ from tests.scripted_claude import KEY, ScriptedClaude
 from tests.team import CHANNELS, MONDAY, PEOPLE, Team, start
 
 
+def pytest_addoption(parser):
+    parser.addoption("--servers", action="store_true", help="run the app on the PostgreSQL and FalkorDB of .ci/servers")
+
+
 @pytest.fixture(autouse=True)
 def _no_real_services(monkeypatch, tmp_path):
     """No key, `.env` or proxy of the developer's can reach a test."""
@@ -29,12 +33,20 @@ async def claude():
 
 
 @pytest.fixture
-async def open_team(tmp_path, claude):
+async def open_team(tmp_path, claude, request):
+    servers = {}
+    if request.config.getoption("servers"):
+        if request.node.get_closest_marker("embedded"):
+            pytest.skip("it needs its data in the folder")
+        servers = {
+            "daybook_database_url": os.environ["TEST_DATABASE_URL"],
+            "daybook_graph_url": os.environ["TEST_GRAPH_URL"],
+        }
     async with AsyncExitStack() as stack:
 
         async def open_(*, model=False, **values):
             usual = {"daybook_home": tmp_path / "home", "daybook_embedder": "off", "anthropic_base_url": claude.url}
-            settings = Settings(**usual | ({"anthropic_api_key": KEY} if model else {}) | values)
+            settings = Settings(**usual | servers | ({"anthropic_api_key": KEY} if model else {}) | values)
             team = Team(await stack.enter_async_context(open_stage(settings, start())), claude, settings.daybook_home)
             await team.play(users=PEOPLE, at=MONDAY)
             await team.play(channels=CHANNELS)

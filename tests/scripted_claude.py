@@ -19,6 +19,7 @@ class Raw:
     content: list | None = None
     stop_reason: str = "end_turn"
     status: int = 200
+    retry_after: float = 0.001
 
 
 @dataclass
@@ -126,12 +127,12 @@ class ScriptedClaude:
             thinking = {"type": "thinking", "thinking": "", "signature": "x"}
             output = Raw([thinking, {"type": "text", "text": json.dumps(output, ensure_ascii=False)}])
         if output.status != 200:
-            return _error(output.status)
+            return _error(output.status, output.retry_after)
         usage = {"input_tokens": len(asked.text) // 4, "output_tokens": 50, "cache_read_input_tokens": None}
         message = {"id": "msg_1", "type": "message", "role": "assistant", "model": body["model"], "usage": usage}
         return web.json_response({**message, "content": output.content or [], "stop_reason": output.stop_reason})
 
 
-def _error(status):
+def _error(status, retry_after=0.001):
     body = {"type": "error", "error": {"type": "api_error", "message": "scripted"}}
-    return web.json_response(body, status=status, headers={"retry-after-ms": "1"})
+    return web.json_response(body, status=status, headers={"retry-after-ms": str(retry_after * 1000)})

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from bot.backup.tables import TABLES
 from bot.replay.script import parse_step
 from bot.replay.steps import Placed
 from bot.sandbox.slack import shown_text
@@ -77,6 +78,10 @@ class Team:
         await self.daybook.jobs.idle()
         return Replies(self.slack.take())
 
+    async def job(self, name):
+        self.daybook.jobs.start(name)
+        return await self.settle()
+
     async def github(self, number, repo="acme/web", at=None, **item):
         return await self.step(github={"repo": repo, "number": number, **item}, **({"at": at} if at else {}))
 
@@ -109,7 +114,10 @@ class Team:
         return await self.stage.view(Placed(user=user, channel=channel))
 
     def holds(self, words):
-        """The files in the data folder with these words in their bytes."""
+        """The files in the data folder with these words in their bytes, or the tables in PostgreSQL."""
+        if (database := self.services.memory.journal.database).url:
+            with database.snapshot() as reader:
+                return [table.name for table in TABLES if words in str(reader.execute(table.select()).all())]
         files = [path for path in self.home.rglob("*") if path.is_file()]
         return [path.name for path in files if words.encode() in path.read_bytes()]
 

@@ -190,3 +190,11 @@ async def test_an_edit_brings_back_no_forgotten_sentence_and_takes_back_what_was
     assert smart.holds("caracal")
     await smart.step(edit="unstored", say="never mind")
     assert smart.holds("caracal") == []
+
+
+async def test_an_export_is_sent_once_though_the_note_after_it_has_to_be_retried(team):
+    await team.say("U1", "I'll book the kiln")
+    for count in (1, 2):
+        team.slack.fail("chat.postMessage")
+        assert len(await team.say("U1", "export")) == 1
+        assert len(team.slack.files) == count

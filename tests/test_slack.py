@@ -70,11 +70,12 @@ async def test_a_post_that_got_through_but_failed_is_not_posted_again(team):
         assert len(await team.say("U1", "@daybook what is new?", channel)) == 1
 
 
-async def test_a_reply_that_slack_refused_is_posted_by_the_sweep(team):
+async def test_a_reply_that_slack_refused_is_posted_later(team):
     team.slack.fail("chat.postMessage", times=3)
     assert len(await team.mention("U1", "what is new?")) == 0
-    assert len(await team.step(job="sweep")) == 1
-    assert len(await team.step(job="sweep")) == 0
+    await team.play(at="03-02 10:01")
+    assert len(await team.job("watch")) == 1
+    assert len(await team.job("watch")) == 0
 
 
 @pytest.mark.parametrize(("count", "to"), [(45, "ephemeral"), (150, "dm")])
@@ -141,4 +142,7 @@ async def test_every_scope_in_the_manifest_is_used(team):
     await team.say("U1", "/today")
     await team.click("U1", "move", form={"date": "Monday"})
     await team.say("U1", "/daybook export")
+    await team.job("beat")
+    await team.play(at="03-20 10:00")
+    await team.job("beat")
     assert team.slack.scopes_used == SCOPES

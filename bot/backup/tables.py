@@ -4,17 +4,16 @@ import uuid
 
 import sqlalchemy as sa
 
-from bot import store
 from bot.reply.outbox import SETTLED
-from bot.store import options, outbox
 from bot.store.options import PersonOptions
 from bot.store.presence import Presence
+from bot.store.tables import metadata, options, outbox
 from memory.journal import tables
 from memory.journal.erasure import bury, erase
 from memory.journal.rows import next_change, note_uses, put_claims, read_claims, read_episodes
 from memory.journal.tables import EPISODE, claims, episodes, head, uses
 
-TABLES = [*tables.metadata.sorted_tables, *store.metadata.sorted_tables]
+TABLES = [*tables.metadata.sorted_tables, *metadata.sorted_tables]
 ROWS = {"yield_per": 500}
 _PRESENCE = options.c.kind == "presence"
 

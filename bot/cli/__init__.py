@@ -1,5 +1,7 @@
 """The `daybook` command. Each command imports its work only when it runs, so that `--help` is instant."""
 
+import gc
+import io
 import logging
 import sys
 from datetime import datetime
@@ -273,6 +275,10 @@ def evaluate(
 
 
 def main() -> None:
+    # Python's collector would spend a second on the imports, and then stall an ack each time it walks them.
+    gc.set_threshold(100_000, 20, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except ExpectedError as error:

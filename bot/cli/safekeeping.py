@@ -52,7 +52,7 @@ async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
         target = await stack.enter_async_context(open_database(settings))
         if await target.transact(tables.holds_data) and not overwrite:
             raise ExpectedError(
-                f"{journal_name(settings)} holds data. Back it up, and pass --overwrite to replace it. Nothing was changed."
+                f"{journal_name(settings)} holds data, so nothing was changed. Pass --overwrite to replace it."
             )
         await _pour(target, copy, tables.carry_over)
         await _pour(copy, target, _replace)
@@ -101,6 +101,8 @@ async def _open_backup(file: Path, folder: Path, copy: Database) -> archive.Mani
         if not await _intact(copy) or not await copy.rows(sa.text("SELECT * FROM journal_version")):
             raise archive.damaged(file)
         await store.migrate(copy)
+        for table in tables.TABLES:
+            await copy.rows(table.select().limit(1))
     except OSError as error:
         raise BadInputError(f"{file} could not be read: {error.strerror}. Nothing was changed.") from None
     except sa.exc.DBAPIError:

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from bot.logs import report
 from bot.places import Destination
 from bot.reply import Reply
-from bot.store import outbox
+from bot.store.tables import outbox
 from memory.domain.episodes import Episode
 from memory.journal.database import Database, atomic
 from memory.learn.redact import redact

@@ -29,7 +29,7 @@ async def retry_failed(request: Request) -> Reply:
 
 
 def status_rows(status: Status, voice: Voice, listed: int | None = None) -> list[Row]:
-    def line(key: str, **values: object) -> Row:
+    def line(key: str, /, **values: object) -> Row:
         return row("bullet", voice(f"operations.{key}", **values))
 
     return [

@@ -23,7 +23,7 @@ MARGIN = timedelta(minutes=1)
 LOOKBACK = timedelta(days=7)
 """Slack lists no edits or deletions, so the messages of this long before the outage are compared one by one."""
 BURST, PAUSE_SECONDS = 20, 2  # threads are read at 30 a minute, which leaves 20 of Slack's 50 to live requests
-CLOSED = frozenset({"channel_not_found", "not_in_channel", "missing_scope", "access_denied"})
+CLOSED = frozenset({"channel_not_found", "not_in_channel", "access_denied"})
 
 Where = tuple[str, str]
 """A channel and a `ts`."""
@@ -50,9 +50,10 @@ class CatchingUp:
         kinds = "public_channel,private_channel,mpim,im"
         shown: dict[Where, Payload] = {}
         read: set[Where] = set()
-        for channel in await _all("channels", self._client.users_conversations, types=kinds) or ():
-            history = await _all(
-                "messages", self._client.conversations_history, channel=channel["id"], oldest=f"{oldest.timestamp():f}"
+        joined = await self._client.users_conversations(types=kinds, limit=999)
+        for channel in [channel async for page in joined for channel in page["channels"]]:
+            history = await _messages(
+                self._client.conversations_history, channel=channel["id"], oldest=f"{oldest.timestamp():f}"
             )
             shown |= {(channel["id"], message["ts"]): message for message in history or ()}
             read |= set() if history is None else {(channel["id"], "")}
@@ -95,16 +96,14 @@ class CatchingUp:
     async def _thread(self, channel: str, parent: str) -> list[Payload] | None:
         self._threads_read += 1
         await asyncio.sleep(PAUSE_SECONDS if self._threads_read > BURST else 0)
-        return await _all("messages", self._client.conversations_replies, channel=channel, ts=parent)
+        return await _messages(self._client.conversations_replies, channel=channel, ts=parent)
 
 
 @retry(stop=stop_after_attempt(4), wait=wait_exponential(0.25), reraise=True)
-async def _all(
-    key: str, method: Callable[..., Awaitable[AsyncSlackResponse]], **arguments: str
-) -> list[Payload] | None:
-    """Every page of a list, or None for one that is closed to the bot."""
+async def _messages(method: Callable[..., Awaitable[AsyncSlackResponse]], **arguments: str) -> list[Payload] | None:
+    """Every page of a channel or thread, or None for one that is closed to the bot."""
     try:
-        return [item async for page in await method(limit=200, **arguments) for item in page[key]]
+        return [item async for page in await method(limit=200, **arguments) for item in page["messages"]]
     except SlackApiError as error:
         if cause_of(error) == "thread_not_found":
             return []

@@ -65,7 +65,7 @@ class Listeners:
             await self._intake.deleted(episode_id(channel, message["ts"]))
         elif subtype.startswith("channel_convert"):
             await self._services.directory_changed()
-        elif is_a_persons(message) and (message is event or "edited" in message):  # a link preview is no edit
+        elif is_a_persons(message) and (message is event or _is_an_edit(event)):
             await self.said(channel, message)
 
     async def directory_changed(self, event: Payload) -> None:
@@ -157,3 +157,9 @@ class Listeners:
         thread = message.get("thread_ts") or (None if direct else message["ts"])
         to = Destination(user=message["user"], channel=channel, alone=direct, thread=thread, message=message["ts"])
         await self._intake.message(episode, to, missed=missed)
+
+
+def _is_an_edit(event: Payload) -> bool:
+    """A link preview or a reply in its thread also changes a message."""
+    before, after = event.get("previous_message") or {}, event["message"]
+    return "edited" in after and before.get("text") != after.get("text")

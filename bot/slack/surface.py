@@ -36,9 +36,9 @@ class SlackSurface:
             metadata = json.dumps({"value": reply.form.value, "to": back}, ensure_ascii=False)
             await self._client.views_open(trigger_id=to.trigger, view=modal(reply.form, metadata))
         if file := reply.attachment:
-            await self._client.files_upload_v2(
-                channel=await self._direct(to.user), filename=file.name, content=file.text
-            )
+            channel, title = await self._direct(to.user), f"{file.name} ({key[:8]})"
+            if not (again and title in await self._posted(channel, Destination(user=to.user))):
+                await self._client.files_upload_v2(channel=channel, filename=file.name, title=title, content=file.text)
         if to.home is not None and reply.rows:
             await self._client.views_publish(user_id=to.user, view=home(reply.rows, reply.home or to.home))
         elif reply.rows:
@@ -62,8 +62,8 @@ class SlackSurface:
                 return
             to = Destination(user=to.user)
         if to.ephemeral:
-            # In a thread it would show only if the thread had replies.
-            await self._client.chat_postEphemeral(channel=to.channel, user=to.user, blocks=pages[0], text=text)
+            for blocks in pages:  # not in a thread, where it would show only if the thread had replies
+                await self._client.chat_postEphemeral(channel=to.channel, user=to.user, blocks=blocks, text=text)
             return
         channel = to.channel or await self._direct(to.user)
         posted = await self._posted(channel, to) if again else set()
@@ -97,7 +97,7 @@ class SlackSurface:
         return True
 
     async def _posted(self, channel: str, to: Destination) -> set[str]:
-        """The block ids of what is there already."""
+        """The block ids and file titles of what is there already."""
         if to.thread:
             pages = await self._client.conversations_replies(
                 channel=channel, ts=to.thread, oldest=to.message, limit=200
@@ -106,4 +106,5 @@ class SlackSurface:
             oldest = to.message or f"{(self._clock() - 2 * STALE).timestamp():f}"
             pages = await self._client.conversations_history(channel=channel, oldest=oldest, limit=200)
         found = [message async for page in pages for message in page["messages"]]
-        return {block.get("block_id") for message in found for block in message.get("blocks", ())}
+        files = {file.get("title") for message in found for file in message.get("files", ())}
+        return files | {block.get("block_id") for message in found for block in message.get("blocks", ())}

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from bot.logs import report
-from bot.store import failures
+from bot.store.tables import failures
 from memory.journal.database import Database, atomic
 from memory.ports import Clock
 

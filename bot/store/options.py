@@ -7,7 +7,7 @@ from typing import Literal
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from bot.store import options
+from bot.store.tables import options
 from integrations.github import Account
 from memory.domain.claims import Kind
 from memory.journal.database import Database, atomic

@@ -5,7 +5,7 @@ from datetime import UTC, date, timedelta
 
 import sqlalchemy as sa
 
-from bot.store import usage
+from bot.store.tables import usage
 from memory.journal.database import Database, atomic
 from memory.ports import Clock, Usage
 

@@ -13,13 +13,12 @@ from bot.sandbox.slack.blocks import Json
 from bot.sandbox.slack.limits import RateLimiter, Refusal
 from bot.sandbox.slack.socket_mode import Envelope, SocketMode
 from bot.sandbox.slack.web_api import ResponseUrl, WebApi
-from bot.sandbox.slack.workspace import BOT_USER, Workspace
+from bot.sandbox.slack.workspace import Workspace
 
 
 class SlackServer:
     bot_token = "xoxb-sandbox"
     app_token = "xapp-sandbox"
-    bot_user_id = BOT_USER
 
     def __init__(self, clock: Callable[[], datetime], scopes: Iterable[str], events: Iterable[str]) -> None:
         self._workspace = Workspace(clock, scopes)
@@ -31,6 +30,8 @@ class SlackServer:
         self.page_size = 200
         self.rate_limits = False
         self.ack_timeout = 10.0
+        self.delivering = True
+        """Off, events are lost, as they are in an outage that outlasts their retries."""
         self.calls: list[tuple[str, Json]] = []
         self.acks = self._socket.acks
         self.scopes_used = self._workspace.scopes_used
@@ -82,6 +83,8 @@ class SlackServer:
         await self._deliver(kept)
 
     async def _deliver(self, envelopes: list[Envelope], *, twice: bool = False) -> list[Json]:
+        if not self.delivering:
+            return [{} for _ in envelopes]
         acks = await self._socket.deliver(envelopes, self.ack_timeout)
         if twice:
             await self._deliver(envelopes)

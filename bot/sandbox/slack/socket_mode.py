@@ -124,7 +124,7 @@ class SocketMode:
                 "retry_attempt": envelope.attempts,
                 "retry_reason": "timeout" if envelope.attempts else "",
             }
-        # The newest socket, as an older one may belong to an app that was killed.
+        self._sockets = self._sockets[1:] + self._sockets[:1]  # each envelope goes to any one connection
         for socket in self._sockets[-1:]:
             with contextlib.suppress(ConnectionError):
                 await socket.send_json(frame)

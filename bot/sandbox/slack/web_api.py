@@ -226,6 +226,8 @@ class WebApi:
             if (content := self.uploads.pop(file["id"], None)) is None:
                 raise Refusal("file_not_found")
             self.files.append((channel.id, content))
+        shared = self._workspace.post(channel, BOT_USER, "", extras={"files": files})
+        self._workspace.unseen.remove(shared)  # it shows in the history, and is read from `files`
         return {"files": files}
 
     async def _post_ephemeral(self, args: Json) -> Json:

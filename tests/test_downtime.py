@@ -1,0 +1,131 @@
+"""After an outage, Daybook reads what it missed, and answers only what is still fresh."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+import aiohttp
+import pytest
+
+from bot.api.http import listening
+from memory.domain.episodes import Role
+from tests.team import seoul
+
+
+@asynccontextmanager
+async def outage(team, until):
+    """Slack loses every event meanwhile. Yields the list of what the bot posts once it is back."""
+    await team.job("beat")
+    replies, team.slack.delivering = [], False
+    yield replies
+    team.slack.delivering = True
+    await team.play(at=until)
+    replies += (await team.job("beat")).all
+
+
+async def stored(team):
+    view = await team.services.everywhere()
+    return {episode.text for episode in await view.episodes(roles=[Role.STATEMENT])}
+
+
+async def test_what_was_said_edited_and_deleted_in_an_outage_is_caught_up(team):
+    team.slack.page_size = 2
+    for key, text in (("kept", "The kiln is warm"), ("edited", "The code is quince"), ("deleted", "The key is medlar")):
+        await team.say("U1", text, "C2", id=key)
+    await team.say("U2", "답글은 살구입니다", "C2", thread="kept", id="reply")
+    await team.say("U1", "The shed holds damsons", "C2", id="parent")
+    await team.say("U2", "창고는 따뜻합니다", "C2", thread="parent")
+    await team.play(at="03-03 09:00")
+    async with outage(team, "03-03 15:00") as replies:
+        await team.say("U2", "금요일까지 안내 페이지를 공개하겠습니다", "C2")
+        await team.say("U3", "The shed has a new lock", "C2", thread="parent")
+        await team.say("U1", "I'll write the release notes by Friday")
+        await team.say("U1", "Nobody listens in this channel", "C1")
+        await team.play(edit="edited", say="The code is pear")
+        for key in ("deleted", "reply", "parent"):
+            await team.play(delete=key)
+    assert replies == []
+    assert await stored(team) == {
+        "The kiln is warm",
+        "The code is pear",
+        "창고는 따뜻합니다",
+        "금요일까지 안내 페이지를 공개하겠습니다",
+        "The shed has a new lock",
+        "I'll write the release notes by Friday",
+    }
+    assert (await team.promise("U2"))["target_date"] == "2026-03-06"
+    assert [team.holds(word) for word in ("quince", "medlar", "살구", "damsons")] == [[]] * 4
+
+
+async def test_only_a_fresh_request_is_answered_and_none_twice(team):
+    await team.mention("U1", "I'll book the kiln by Friday")
+    async with outage(team, "03-02 14:10") as replies:
+        await team.mention("U3", "who books the kiln?")
+        await team.say("U2", "가마 예약 어떻게 됐나요?")
+        await team.mention("U2", "is the kiln booked?", at="03-02 14:00", id="fresh")
+    assert [reply.thread for reply in replies] == [team.stage.messages["fresh"].ts]
+    async with outage(team, "03-02 14:15") as again:
+        pass
+    assert again == []
+
+
+async def test_a_question_that_slack_itself_delivers_hours_late_is_not_answered(team):
+    assert not await team.mention("U1", "who books the kiln?", at="03-02 18:00", sent=seoul("03-02 11:00"))
+
+
+async def test_a_wish_for_privacy_in_an_outage_is_heeded_however_old(team):
+    async with outage(team, "03-04 10:00"):
+        await team.say("U1", "opt out")
+        await team.say("U1", "The code is quince", "C2")
+        await team.say("U2", "가마는 따뜻합니다", "C2", id="top")
+        await team.mention("U2", "오프 더 레코드", "C2", thread="top")
+        await team.say("U3", "The key is medlar", "C2", thread="top")
+        await team.say("U3", "The shed is open", "C2")
+    assert await stored(team) == {"The shed is open"}
+
+
+async def test_nothing_is_read_from_before_the_install_or_before_a_channel_was_told(team):
+    team.slack.delivering = False
+    await team.say("U1", "The code is quince", "C2")
+    team.slack.delivering = True
+    await team.play(at="03-02 11:00")
+    await team.job("beat")
+    await team.say("U1", "The key is medlar", "C1")
+    await team.say("U1", "/daybook listen on", "C1")
+    async with outage(team, "03-02 12:00"):
+        await team.say("U1", "The shed is open", "C1")
+    assert await stored(team) == {"The shed is open"}
+
+
+@pytest.mark.parametrize("fault", [{"status": 500, "times": 4}, {"error": "not_in_channel", "times": 6}])
+async def test_history_that_could_not_be_read_deletes_nothing(team, fault):
+    await team.say("U1", "The kiln is warm", "C2")
+    async with outage(team, "03-02 12:00"):
+        await team.say("U1", "The shed is open", "C2")
+        team.slack.fail("conversations.history", **fault)
+    assert await stored(team) == {"The kiln is warm"}
+    await team.job("catch_up")
+    assert ("The shed is open" in await stored(team)) == ("status" in fault)
+
+
+async def test_a_dead_connection_shows_as_unhealthy_until_it_is_back(team):
+    socket = team.daybook.socket
+    socket.client.ping_interval = 0.5
+
+    async def ask(path):
+        async with aiohttp.request("GET", f"http://127.0.0.1:{port}{path}") as response:
+            return response.status, await response.text()
+
+    async with listening(team.services, "127.0.0.1", 0, socket) as port:
+        assert [(await ask(path))[0] for path in ("/healthz", "/readyz")] == [200, 200]
+        team.slack.fail("apps.connections.open", error="invalid_auth")
+        await socket.client.aiohttp_client_session.close()
+        await team.slack.drop_socket()
+        assert await ask("/readyz") == (503, '{"slack":false,"journal":true,"graph":true}')
+        assert (await ask("/healthz"))[0] == 200  # Slack drops each connection now and then
+        team.stage.clock.now += timedelta(minutes=1)
+        assert (await ask("/healthz"))[0] == 503
+        assert "daybook_slack_connected 0.0" in (await ask("/metrics"))[1]
+        await asyncio.wait_for(team.slack.connected(), 60)
+        assert "Noted" in await team.mention("U1", "I'll book the kiln")
+        assert (await ask("/healthz"))[0] == 200
