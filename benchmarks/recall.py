@@ -25,7 +25,8 @@ from memory.recall.recipes import ANSWER, Query
 FULL = ANSWER.weights
 STAGES = {
     "keywords": replace(FULL, vectors=0, neighbours=0, distance=0, speaker=0, time=0),
-    "+ vectors": replace(FULL, neighbours=0, distance=0, speaker=0, time=0),
+    "+ vectors": replace(FULL, contrast=False, neighbours=0, distance=0, speaker=0, time=0),
+    "+ contrast": replace(FULL, neighbours=0, distance=0, speaker=0, time=0),
     "+ neighbours": replace(FULL, distance=0, speaker=0, time=0),
     "+ speaker": replace(FULL, distance=0, time=0),
     "+ graph distance": replace(FULL, time=0),

@@ -19,7 +19,7 @@ from memory.graph.store import Store
 from memory.graph.terms import terms
 
 _NO_MODELS: dict[str, Any] = dict.fromkeys(("llm_client", "embedder", "cross_encoder", "tracer"))
-_LEAST_SAMPLE, _LEAST_DEVIATION = 30, 0.02
+_LEAST_SAMPLE, _LEAST_DEVIATION = 30, 0.01
 _BLANK: dict[str, Any] = {
     **dict.fromkeys(("group_id", "source_node_uuid", "target_node_uuid", "name", "fact"), ""),
     "created_at": datetime.fromtimestamp(0, UTC),
@@ -39,6 +39,8 @@ class Found:
     rows: list[int] = field(default_factory=list)
     keyword: Floats | None = None
     """By row."""
+    vector: list[float] | None = None
+    """The query's."""
     embedded: NDArray[np.intp] | None = None
     cosines: Floats | None = None
     """For the rows in `embedded`."""
@@ -90,12 +92,8 @@ class Methods(SearchInterface):
     ) -> list[Any]:
         found: Found = search_filter.found
         rows, cosines = found.mirror.cosines(search_vector, found.admitted)
-        korean, standard = found.mirror["korean"][rows], np.zeros_like(cosines)
-        # Any two texts in one language are closer than a text and its translation, so each language has its own scale.
-        for language in (np.flatnonzero(korean), np.flatnonzero(~korean)):
-            if len(language):
-                sample = cosines[language[:: 1 + len(language) // 4096]] if len(language) >= _LEAST_SAMPLE else cosines
-                standard[language] = (cosines[language] - sample.mean()) / max(float(sample.std()), _LEAST_DEVIATION)
+        standard = deviations(cosines, found.mirror["korean"][rows], slice(None, None, 1 + len(rows) // 8192))
+        found.vector = search_vector
         found.embedded, found.cosines, found.meaning = rows, cosines, np.zeros(len(found.admitted), np.float32)
         found.meaning[rows] = standard
         return found.best(rows, standard)
@@ -120,6 +118,18 @@ class Methods(SearchInterface):
         rows = [row for row in known if row < len(found.admitted) and found.admitted[row]]
         found.adjacent = sorted(rows, key=lambda row: -found.mirror["since"][row])[: found.each]
         return found.edges(found.adjacent)
+
+
+def deviations(cosines: Floats, korean: Mask, sample: slice) -> Floats:
+    """Any two texts in one language are closer than a text and its translation, so each language has its own scale."""
+    if not len(usual := cosines[sample]):
+        return cosines
+
+    def scaled(own: Floats) -> Floats:
+        known = own if len(own) >= _LEAST_SAMPLE else usual
+        return (cosines - float(known.mean())) / max(float(known.std()), _LEAST_DEVIATION)
+
+    return np.where(korean, scaled(usual[korean[sample]]), scaled(usual[~korean[sample]]))
 
 
 async def find(store: Store, found: Found, text: str, vector: list[float] | None, around: Collection[str]) -> Found:

@@ -15,6 +15,7 @@ from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
 from memory.domain.words import HANGUL, fold_case
 from memory.graph.search import Found
+from memory.recall.contrast import contrasted
 from memory.recall.recipes import Query, Weights
 
 SEEDS = 40
@@ -31,6 +32,7 @@ def rank(found: Found, query: Query, centres: Collection[str], weights: Weights,
     """The mirror's rows, best first."""
     if not found.rows:
         return []
+    found = contrasted(found) if weights.contrast else found
     mirror, own = found.mirror, _relevance(found, weights, bool(HANGUL.search(query.text)))
     context = _context(found, own) if weights.neighbours else {}
     rows = np.array(list(dict.fromkeys([*found.rows, *context])))

@@ -18,9 +18,12 @@ class Weights:
     """For a question: what a person whom it names has said."""
     time: float = 0
     """For a question: what was said at the time that it names."""
+    contrast: bool = False
+    """Whether vectors count by what sets them apart, and not by their plain cosines."""
 
 
-FOR_A_QUESTION = Weights(speaker=2, time=2)
+FOR_A_TOPIC = Weights(contrast=True)
+FOR_A_QUESTION = Weights(speaker=2, time=2, contrast=True)
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Recipe:
     tokens: int
     """How much of a prompt its evidence may take."""
     kinds: frozenset[str] | None = None
-    weights: Weights = Weights()
+    weights: Weights = FOR_A_TOPIC
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,8 +55,11 @@ class Query:
 _TALK = frozenset({"said", *Kind} - {Kind.EVENT, Kind.PROFILE, Kind.FINDING})
 
 ANSWER = Recipe("answer", limit=30, tokens=4000, weights=FOR_A_QUESTION)
+FACTS = Recipe("facts", limit=8, tokens=ANSWER.tokens, kinds=_TALK - {"said"}, weights=FOR_A_QUESTION)
+"""Talk far outnumbers facts and would crowd them out, so an answer searches them apart as well."""
 CONTEXT = Recipe("context", limit=50, tokens=2000, weights=FOR_A_QUESTION)
 PLAN = Recipe("plan", limit=16, tokens=4000, kinds=_TALK)
+REMARKS = Recipe("remarks", limit=3, tokens=PLAN.tokens, kinds=frozenset({"said"}))
 LOG = Recipe("log", limit=8, tokens=6000, kinds=_TALK)
 REVIEW = Recipe("review", limit=16, tokens=3000, kinds=_TALK)
 LEARN = Recipe("learn", limit=8, tokens=600, kinds=_TALK - {"said"} | {Kind.PROFILE})
