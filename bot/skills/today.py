@@ -18,8 +18,8 @@ from memory.domain.episodes import Role
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.learn.vocabulary import pattern
-from memory.recall.evidence import Evidence, identity
-from memory.recall.recipes import PLAN, Query
+from memory.recall.evidence import Evidence, distinct, identity
+from memory.recall.recipes import PLAN, REMARKS, Query
 
 ROWS, LINES = 7, 12
 STALE = timedelta(days=14)
@@ -55,6 +55,8 @@ async def plan_reply(request: Request, items: list[Item]) -> Reply:
     elif listed and request.argument != "brief":  # opening the Home costs no model call
         query = Query(text=titles(evidence), people=(request.asker.id,), tasks=tasks_of(evidence))
         lists: dict[str, Sequence[Evidence]] = {"plan": evidence, "previous_plan": previous}
+        if request.services.model:
+            lists["said_since"] = await _said_since(request, evidence)
         summary = await summarise(request, "today", PLAN, lists, query, [voice.today])
         rows += [row("text", *(span for line in summary for span in (*line.spans, Span(" "))))] if summary else []
     rows += [_row(item, request) for item in listed]
@@ -177,6 +179,15 @@ def _row(item: Item, request: Request) -> Row:
     move = unshared_move(evidence, user_place(request.asker.id))
     buttons = promise_buttons(evidence, voice) + ((voice.button("share", move.id),) if move else ())
     return row("bullet", reason, *plain(evidence, voice, named=False).spans, buttons=buttons)
+
+
+async def _said_since(request: Request, planned: Sequence[Evidence]) -> list[Evidence]:
+    """What was said of each promise since it was made. One search for them all finds only what they share."""
+    known, found = set(map(identity, planned)), list[Evidence]()
+    for fact in (item for item in planned[:ROWS] if isinstance(item, Fact)):
+        query = Query(text=fact.text, since=fact.first.said_at)
+        found += (await request.view.recall(REMARKS, query, without=known)).evidence
+    return distinct(found)
 
 
 async def _why_empty(request: Request) -> str:

@@ -16,7 +16,7 @@ from memory.domain.facts import Fact
 from memory.domain.tasks import Task, find_tasks
 from memory.domain.words import coverage, shorten
 from memory.recall.evidence import Evidence, distinct, identity, words_of
-from memory.recall.recipes import ANSWER, Query
+from memory.recall.recipes import ANSWER, FACTS, Query
 from memory.recall.relevance import relevant
 from prompts.answer import sentences
 
@@ -36,17 +36,17 @@ async def answer(request: Request) -> Reply:
         ]
     )
     text = question.text if question.topic or not earlier else f"{earlier[-1].text} {question.text}"
-    recall = await request.recall(ANSWER, _query(text, question, request))
+    query = _query(text, question, request)
+    recall = await request.recall(ANSWER, query)
+    facts = (await request.recall(FACTS, query)).evidence if request.services.model else []
     listed = await _listed(question, request)
     unread = await request.unread()
 
     sheet = Sheet(ANSWER.tokens)
     near = [] if question.is_dated else [*unread, *followed[:PLAIN_ROWS]]
-    evidence = sheet.add(
-        distinct(
-            [*listed[:LISTED_ROWS], *near, *recall.evidence, *([] if question.is_dated else request.personal.facts)]
-        )
-    )
+    searched = [*recall.evidence[: FACTS.limit], *facts, *recall.evidence[FACTS.limit :]]
+    own = [] if question.is_dated else request.personal.facts
+    evidence = sheet.add(distinct([*listed[:LISTED_ROWS], *near, *searched, *own]))
     sheet.budget += ANSWER.tokens * 4 if question.wants_summary else ANSWER.tokens // 2
     data = {
         **request.setting,

@@ -60,6 +60,8 @@ async def work_between(view: View, voice: Voice, first: date, last: date) -> lis
         commitment = fact.commitment
         if commitment and _was_left_open(commitment, start, end):
             work.append(Work("settled_later", fact, fact.valid_from))
+        elif commitment and _settled_after(commitment, end) and _was_moved(commitment, start, end):
+            work.append(Work("moved", fact, fact.valid_from))
         elif commitment and (commitment.is_open or commitment.drop):
             if section := _planned(fact, commitment, start, end, current, ongoing):
                 work.append(Work(section, fact, fact.valid_from))
@@ -98,9 +100,17 @@ def work_rows(
 
 def _was_left_open(commitment: Commitment, start: datetime, end: datetime) -> bool:
     """Due in the period, and settled only after it."""
-    result = commitment.drop or commitment.report or commitment.confirmation
     due = (target.when.passes(commitment.owner.zone) for target in commitment.targets if target.set_by.said_at <= end)
-    return result is not None and result.effective_at > end and any(at and start <= at <= end for at in due)
+    return _settled_after(commitment, end) and any(at and start <= at <= end for at in due)
+
+
+def _settled_after(commitment: Commitment, end: datetime) -> bool:
+    result = commitment.drop or commitment.report or commitment.confirmation
+    return result is not None and result.effective_at > end
+
+
+def _was_moved(commitment: Commitment, start: datetime, end: datetime) -> bool:
+    return any(start <= target.set_by.said_at <= end for target in commitment.targets[1:])
 
 
 def _planned(
@@ -112,7 +122,7 @@ def _planned(
         return None
     if fact.status is Status.WAITING:
         return "blocked" if current else None
-    if any(start <= target.set_by.said_at <= end for target in commitment.targets[1:]):
+    if _was_moved(commitment, start, end):
         return "moved"
     due = commitment.target.passes(fact.owner.zone) or fact.valid_from
     if due <= end and (ongoing or start <= due):

@@ -20,6 +20,8 @@ from memory.recall.evidence import Evidence, Said, distinct, words_of
 from memory.recall.recipes import REVIEW, Query, Recipe
 
 DECISIONS = Recipe("review_decisions", limit=8, tokens=REVIEW.tokens, kinds=frozenset({"said", Kind.DECISION}))
+DECIDED = replace(DECISIONS, kinds=frozenset({Kind.DECISION}))
+"""Talk far outnumbers decisions and would crowd them out, so they are searched apart as well."""
 RECURRING = Recipe("review_findings", limit=24, tokens=REVIEW.tokens, kinds=frozenset({Kind.FINDING}))
 STANDING_RULES = 12
 CODE_WORDS = 150
@@ -39,8 +41,9 @@ async def remembered(request: Request, change: Change) -> list[Evidence]:
     conventions = [fact for fact in await view.facts([Kind.DECISION]) if _names(fact.text, item.repo)]
     preferences = [f for f in await view.facts([Kind.PREFERENCE], [request.asker.id]) if _ABOUT_REVIEWS.search(f.text)]
     context = await request.recall(REVIEW, around)
-    decisions = await request.recall(DECISIONS, replace(around, text=_wording(change), tasks=()))
-    found = distinct([*conventions[-STANDING_RULES:], *preferences, *decisions.evidence, *context.evidence])
+    worded = replace(around, text=_wording(change), tasks=())
+    decisions = [known for recipe in (DECIDED, DECISIONS) for known in (await request.recall(recipe, worded)).evidence]
+    found = distinct([*conventions[-STANDING_RULES:], *preferences, *decisions, *context.evidence])
     return [known for known in found if not isinstance(known, Task)]
 
 
