@@ -40,6 +40,12 @@ _I = r"i(?:'m| am|'ve| have|'ll| will)?(?: going to| have to| need to| had to)?"
 _PAST = "|".join([r"[a-z]+ed", *IRREGULAR])
 # Where the "I" is left out, a second verb shows that the first was a name: "Delayed jobs are piling up".
 _THING = rf"(?!.*(?:{AUXILIARY}))(?P<what>.+?)"
+_FINISHED = r"(?:done|finished|fixed|complete|resolved)"
+_THOUGHT_DONE = r"(?:다 )?(?:(?:다 |완료|해결|수정)[된한]|끝난|끝낸|고친) ?줄 알았는데"
+_UNDONE = (
+    r"(?: is| are|'s|'re)(?: still (?:there|broken|failing|open|happening)"
+    rf"|(?:n't| not| still not)(?: (?:actually |really )?{_FINISHED}|$))"
+)
 
 
 def _undated_state(text: str, topic: str = "") -> Form:
@@ -69,6 +75,11 @@ FORMS = (
     ),
     _work(Act.CORRECT, r"(?:no,? )?i (?:said|meant)(?:,? not\b.*)?", dated=True),
     _work(Act.CORRECT, r"(?:아니\S*\s?)?(?:이?라고\s?(?:했|말했)(?:잖아요?|는데요?|어요?|습니다))", dated=True),
+    # Taking a report back. "Soon" may have been taken out as a date.
+    _work(Act.RESUME, rf"(?:i )?spoke too(?: soon)?\W+(?P<what>.+?){_UNDONE}.*"),
+    _work(Act.RESUME, rf"(?:turns out )?(?P<what>.+?){_UNDONE} after all"),
+    _work(Act.RESUME, rf"i thought (?P<what>.+?) (?:was|were) {_FINISHED},? but (?:it|they){_UNDONE}.*"),
+    _work(Act.RESUME, rf"(?!.*(?:안|못) .*줄 알){_WHAT}{_THOUGHT_DONE},? (?:아니|아닙|아직|안 ).*"),
     _work(Act.MOVE, rf"{_I} (?:postpon|delay)(?:e|ed|ing)? (?P<what>.+?)"),
     _work(Act.MOVE, rf"(?:postpon|delay)(?:ed|ing) (?=(?:the|my|our|it|this)\b){_THING}"),
     _work(Act.MOVE, rf"{_I} (?:mov|push|reschedul)(?:e|ed|ing)? (?:back )?(?P<what>.+?)(?: back)?", dated=True),

@@ -66,6 +66,8 @@ def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
         if form.topic == forms.RETURN:
             today = episode.speaker.local(episode.said_at).date()
             return replace(reading, subject=reading.text, when=Dated("", today))
+        if form.act is Act.RESUME:  # a date in it is no new target
+            return reading
         if vague:
             return replace(reading, when=Dated(vague))
         return _with_date(reading, body, dates_in(body, episode, "past") if _looks_back(reading) else dates, episode)
@@ -141,6 +143,8 @@ def _vetoed(reading: Reading, episode: Episode, bare: str, condition: str) -> bo
     if condition or not (named or episode.addressed or episode.in_reply):
         return True
     unmeant = vocabulary.is_unmeant(text, sentence) or vocabulary.asks(sentence)
+    if reading.act is Act.RESUME:
+        return unmeant
     if reading.act is Act.REPORT:
         return any(vocabulary.is_no_completion(bare, part) for part in clauses_of(bare, bare)) or unmeant
     return unmeant or vocabulary.says(bare, vocabulary.NEGATION, vocabulary.WISH)
