@@ -8,7 +8,7 @@ from memory.recall.evidence import Evidence, identity, words_of
 
 # What shares few of a question's words counts only if its vector is this close.
 # Translations score lower than paraphrases, and can share no words at all.
-CLOSE, CLOSE_IN_TRANSLATION = 0.875, 0.825
+CLOSE, CLOSE_IN_TRANSLATION = 0.87, 0.83
 
 
 def relevant(topic: frozenset[str], evidence: Sequence[Evidence], similarity: Mapping[str, float]) -> list[Evidence]:
