@@ -3,10 +3,11 @@
 import asyncio
 import json
 import logging
-import os
 import random
-import sys
+import sqlite3
 import time
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,13 +19,14 @@ from bot import logs
 from bot.app import wall_clock
 from bot.replay.script import parse_step
 from bot.replay.stage import open_stage
-from bot.sandbox.slack import SlackSandbox
 from bot.settings import Settings
-from bot.slack.manifest import EVENTS, SCOPES
+from tests.faults.cluster import Cluster
+from tests.faults.storm import prepare, talk
+from tests.process import DAYBOOK
 from tests.scripted_claude import KEY, ScriptedClaude, claim
 
-DAYBOOK = Path(sys.executable).with_name("daybook")
-RATE, SECONDS, IMPORTED = 50, 20, 50_000
+RATE, SECONDS, IMPORTED = 50, 30, 100_000
+MODEL_SECONDS = 1
 
 
 async def model_input() -> dict[str, float]:
@@ -46,62 +48,54 @@ async def model_input() -> dict[str, float]:
 
 
 async def acks() -> dict[str, float]:
-    """`daybook serve` and `daybook import slack` as processes on one data folder, with the local embedder."""
-    chance = random.Random(1)
+    """`daybook serve` and `daybook import slack` on one data folder, with the local embedder and a scripted model."""
     with TemporaryDirectory() as folder:
-        export = Path(folder, "export")
-        (export / "old").mkdir(parents=True)
-        (export / "users.json").write_text('[{"id": "U1", "name": "sam"}]')
-        (export / "channels.json").write_text('[{"id": "C2", "name": "old", "members": ["U1"]}]')
-        for day in range(IMPORTED // 2000):
-            rows = [
-                {
-                    "type": "message",
-                    "user": "U1",
-                    "ts": f"{1_767_225_600 + day * 86_400 + n}.0",
-                    "text": words(chance, 12),
-                }
-                for n in range(2000)
-            ]
-            (export / "old" / f"2026-01-{day + 1:02}.json").write_text(json.dumps(rows))
-        async with SlackSandbox(wall_clock, SCOPES, EVENTS) as slack:
-            await slack.put_user("U1")
-            await slack.put_channel("C1")
-            env = {
-                name: value
-                for name, value in os.environ.items()
-                if not name.startswith(("ANTHROPIC", "GITHUB", "DAYBOOK", "SLACK"))
-            }
-            env["DAYBOOK_HOME"] = f"{folder}/home"
-            tokens = {
-                "SLACK_API_URL": slack.api_url,
-                "SLACK_BOT_TOKEN": slack.bot_token,
-                "SLACK_APP_TOKEN": slack.app_token,
-            }
-            quiet = {"cwd": folder, "stdout": asyncio.subprocess.DEVNULL, "stderr": asyncio.subprocess.DEVNULL}
-            running = [await asyncio.create_subprocess_exec(DAYBOOK, "serve", env=env | tokens, **quiet)]
+        write_export(export := Path(folder, "export"), IMPORTED)
+        async with Cluster(
+            Path(folder), servers=False, DAYBOOK_EMBEDDER="local", DAYBOOK_DAILY_BUDGET="1000"
+        ) as cluster:
+            cluster.claude.seconds = MODEL_SECONDS
+            await prepare(cluster, 1)
+            quiet = dict.fromkeys(("stdout", "stderr"), asyncio.subprocess.DEVNULL)
+            env, journal = cluster.replicas[0].env, cluster.replicas[0].folder / "home" / "journal.db"
+            importing = await asyncio.create_subprocess_exec(DAYBOOK, "import", "slack", export, env=env, **quiet)
             try:
-                await slack.connected()
-                await slack.command("U1", "/daybook listen on", channel="C1")
-                running.append(
-                    await asyncio.create_subprocess_exec(DAYBOOK, "import", "slack", export, env=env, **quiet)
-                )
-                await asyncio.sleep(8)  # until the import is under way
-
-                async def event(number: int) -> float:
-                    await asyncio.sleep(number / RATE)
-                    start = time.perf_counter()
-                    await slack.say("U1", words(chance, 12), channel="C1")
-                    return (time.perf_counter() - start) * 1000
-
-                slack.ack_timeout = 120
-                times = await asyncio.gather(*map(event, range(RATE * SECONDS)))
+                while not (before := imported(journal)):  # noqa: ASYNC110
+                    await asyncio.sleep(0.1)
+                await talk(cluster.slack, random.Random(1), RATE * SECONDS, RATE)
+                meanwhile = imported(journal) - before
+                await cluster.slack.delivered()
+                assert importing.returncode is None, "the import ended too soon"
             finally:
-                for process in reversed(running):
-                    if process.returncode is None:
-                        process.terminate()
-                    await process.wait()
-    return {f"ack_p{share}_ms": round(float(np.percentile(times, share))) for share in (50, 99)}
+                importing.terminate()
+                await importing.wait()
+            return ack_figures(cluster) | {"imported_meanwhile": meanwhile}
+
+
+def ack_figures(cluster: Cluster) -> dict[str, float]:
+    """From an envelope's first sending until its ack, through any retries."""
+    times = cluster.slack.ack_seconds
+    shares = {f"ack_p{share}_ms": round(1000 * float(np.percentile(times, share))) for share in (50, 99)}
+    return shares | {"never_acked": len(cluster.slack.given_up)}
+
+
+def imported(journal: Path) -> int:
+    with closing(sqlite3.connect(journal)) as database:
+        return int(database.execute("SELECT count(*) FROM episodes WHERE learning = 'imported'").fetchone()[0])
+
+
+def write_export(folder: Path, count: int) -> None:
+    chance = random.Random(1)
+    (folder / "old").mkdir(parents=True)
+    (folder / "users.json").write_text('[{"id": "U1", "name": "sam"}]')
+    (folder / "channels.json").write_text('[{"id": "C9", "name": "old", "members": ["U1"]}]')
+    for day in range(count // 2000):
+        start = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(day)
+        rows = [
+            {"type": "message", "user": "U1", "ts": f"{start.timestamp() + n:f}", "text": words(chance, 12)}
+            for n in range(2000)
+        ]
+        (folder / "old" / f"{start:%Y-%m-%d}.json").write_text(json.dumps(rows))
 
 
 async def help_seconds() -> dict[str, float]:

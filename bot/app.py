@@ -114,17 +114,17 @@ async def open_daybook(
             embedder_failed=embedder is None and settings.daybook_embedder != "off",
         )
         intake = Intake(services)
-        _name_jobs(services, intake, read_thread)
+        _name_jobs(settings, services, intake, read_thread)
         stack.push_async_callback(services.jobs.drain, DRAIN_SECONDS)
         yield Daybook(services, intake, services.jobs, graph)
 
 
-def _name_jobs(services: Services, intake: Intake, read_thread: ThreadReader | None) -> None:
+def _name_jobs(settings: Settings, services: Services, intake: Intake, read_thread: ThreadReader | None) -> None:
     learner = Learner(services, read_thread)
     upkeep, nudges = Upkeep(services), Nudges(services, intake)
     services.jobs.handlers = {
         "respond": Responder(services, learner, read_thread).respond,
-        "backlog": Backlog(services).read,
+        "backlog": Backlog(services, settings.daybook_model_concurrency).read,
         "learn": learner.learn,
         "reread": partial(learner.learn, state=Learning.PROVISIONAL),
         "index": upkeep.index,
@@ -157,7 +157,7 @@ async def open_bot(settings: Settings, clock: Clock = wall_clock, name: str = "d
                 f"Another Daybook is serving from {settings.daybook_home}. Stop it, or use PostgreSQL for replicas."
             )
         listeners = Listeners(services, daybook.intake, messages)
-        socket = Socket(slack, listeners.app(slack), clock)
+        socket = Socket(slack, listeners.app(slack), database.precedence, clock)
         stack.push_async_callback(socket.__aexit__)
         jobs.queue = queue = DurableQueue()
         replica = Replica(replica_name, services, queue, socket)

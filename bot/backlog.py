@@ -6,20 +6,20 @@ from bot.services import Services
 from memory.journal.journal import Entry, Learning
 
 PAGE = 200
-READERS = 6
-"""With a model, which is mostly waited for. The rules keep one reader busy."""
 
 
 class Backlog:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, model_calls: int) -> None:
         self._services = services
+        # A quarter of the model's calls are left to requests. With no model to wait for, one reader is as fast as six.
+        self._most = max(1, model_calls * 3 // 4) if services.model else 1
         self._readers, self._wanted = 0, False
 
     async def read(self, _: str) -> None:
         """Each reader, here or on another replica, takes one person's messages at a time, in order."""
         services, jobs = self._services, self._services.jobs
         self._wanted = True
-        if self._readers >= (READERS if services.model else 1):
+        if self._readers >= self._most:
             return
         self._readers += 1
         tried: set[int] = set()

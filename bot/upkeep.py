@@ -36,9 +36,12 @@ class Upkeep:
             try:
                 for turn in count(1):
                     self._behind = False
-                    await index.catch_up()
+                    if quiet := await self._services.locks.is_free(
+                        "import"
+                    ):  # an import indexes everything itself, on another core
+                        await index.catch_up()
                     await index.mirror()  # so that no request waits for it to load
-                    more = not (jobs.stopping and turn > EAGER_ROUNDS) and await index.embed_some()
+                    more = quiet and not (jobs.stopping and turn > EAGER_ROUNDS) and await index.embed_some()
                     if not (more or self._behind):
                         return
                     await asyncio.sleep(REST_SECONDS if turn >= EAGER_ROUNDS and not more else 0)

@@ -60,7 +60,7 @@ class ScriptedClaude:
 
     def __init__(self):
         self.asked = []
-        self.down = False
+        self.down, self.seconds = False, 0
         self.gate = asyncio.Event()
         self.gate.set()
         self.called = asyncio.Event()
@@ -117,6 +117,7 @@ class ScriptedClaude:
         self.asked.append(asked)
         self.called.set()
         await self.gate.wait()
+        await asyncio.sleep(self.seconds)
         properties = body["output_config"]["format"]["schema"]["properties"]
         queue = self._queues[asked.schema]
         output = (

@@ -37,10 +37,11 @@ async def import_slack(settings: Settings, path: Path, as_json: bool, url: str |
             origin = Origin(f"{(url or 'https://slack.com').rstrip('/')}/", export.bot_user)
         async with open_local(settings.model_copy(update={"anthropic_api_key": None})) as daybook:
             index = daybook.services.memory.index
-            with _progress() as progress:
-                importer = Importer(daybook.services, export, origin)
-                counts = await importer.run(partial(progress.track, description="Reading"))
-                await _catch_up(index, progress)
+            async with daybook.services.locks.hold("import"):
+                with _progress() as progress:
+                    importer = Importer(daybook.services, export, origin)
+                    counts = await importer.run(partial(progress.track, description="Reading"))
+                    await _catch_up(index, progress)
             summary = (
                 f"Stored {counts.stored:,} messages; {counts.duplicates:,} known already; {counts.skipped:,} skipped."
             )

@@ -1,6 +1,7 @@
 """An export's messages become the episodes that they would have been live, with no reply and no model call."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import batched
@@ -17,11 +18,12 @@ from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOpti
 from bot.store.roster import Conversation, Member, Roster
 from integrations.directory import Profile
 from memory.domain.episodes import Episode, Person
+from memory.graph import GraphError
 from memory.journal.bulk import record_history
 from memory.journal.database import Database
 
-BATCH = 500
-"""Small enough that a running server never waits long for its turn to write."""
+BATCH = 150
+"""Small enough that a running server never waits long for its turn to write, or finds its index far behind."""
 
 Days = list[tuple[str, File]]
 
@@ -87,11 +89,17 @@ class Importer:
             await self._bury(batch)
             episodes = await self._episodes(batch)
             stored = await record_history(self._services.memory.journal, episodes, self._services.clock())
+            await self._index()
             counts.stored += stored
             counts.duplicates += len(episodes) - stored
             counts.skipped += len(batch) - len(episodes)
         counts.skipped += self._export.unreadable - before
         return counts
+
+    async def _index(self) -> None:
+        """Batch by batch, so that a running server's own messages do not wait behind the whole import."""
+        with suppress(GraphError):  # the journal has it all
+            await self._services.memory.index.catch_up()
 
     async def _bury(self, batch: Iterable[tuple[str, Payload]]) -> None:
         """What the export shows as deleted is forgotten, as it would have been live."""

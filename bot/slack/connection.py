@@ -20,6 +20,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot import metrics
 from bot.errors import BadInputError, ExpectedError
 from bot.settings import Settings
+from memory.journal.precedence import Precedence
 from memory.ports import Clock
 
 CONNECT_SECONDS = 30
@@ -80,10 +81,10 @@ async def sign_in(settings: Settings) -> Slack:
 class Socket(AsyncSocketModeHandler):
     """The Socket Mode connection. The SDK reconnects by itself, for ever, and tells nobody that it is failing."""
 
-    def __init__(self, slack: Slack, app: AsyncApp, clock: Clock) -> None:
+    def __init__(self, slack: Slack, app: AsyncApp, precedence: Precedence, clock: Clock) -> None:
         super().__init__(app, slack.app_token)
         self.client.proxy = slack.client.proxy
-        self._clock, self._open_at = clock, clock()
+        self._precedence, self._clock, self._open_at = precedence, clock, clock()
 
     async def __aenter__(self) -> Self:
         try:
@@ -99,7 +100,7 @@ class Socket(AsyncSocketModeHandler):
         await self.client.close()  # type: ignore[no-untyped-call]
 
     async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
-        with metrics.ACKS.labels(req.type).time():
+        with metrics.ACKS.labels(req.type).time(), self._precedence.urgent():
             await super().handle(client, req)
 
     async def connected(self) -> bool:

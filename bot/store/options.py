@@ -12,6 +12,10 @@ from integrations.github import Account
 from memory.domain.claims import Kind
 from memory.journal.database import Database, atomic
 
+# Built once: each ack reads three of these, and building a statement costs more than running it.
+_ONE = (options.c.kind == sa.bindparam("kind")) & (options.c.id == sa.bindparam("key"))
+_GET, _TAKE = sa.select(options.c.body).where(_ONE), options.delete().where(_ONE).returning(options.c.body)
+
 Mode = Literal["off_record", "isolated"]
 
 
@@ -88,7 +92,7 @@ class Options[T: BaseModel]:
         self.database, self._kind, self._model = database, kind, model
 
     async def get(self, key: str) -> T:
-        bodies = await self.database.values(sa.select(options.c.body).where(self._is(key)))
+        bodies = await self.database.values(_GET, kind=self._kind, key=key)
         return self._model.model_validate_json(bodies[0] if bodies else "{}")
 
     async def all(self) -> dict[str, T]:
@@ -105,12 +109,9 @@ class Options[T: BaseModel]:
     @atomic
     def update(self, connection: sa.Connection, key: str, change: Callable[[T], dict[str, object]]) -> T:
         """Set values that depend on the old ones, with no other write in between."""
-        body = connection.scalar(options.delete().where(self._is(key)).returning(options.c.body))
+        body = connection.scalar(_TAKE, {"kind": self._kind, "key": key})
         old = self._model.model_validate_json(body or "{}")
         new = self._model.model_validate(dict(old) | change(old))
         row = {"kind": self._kind, "id": key, "body": new.model_dump_json(exclude_defaults=True)}
         connection.execute(options.insert(), row)
         return new
-
-    def _is(self, key: str) -> sa.ColumnElement[bool]:
-        return (options.c.kind == self._kind) & (options.c.id == key)

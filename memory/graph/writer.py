@@ -1,5 +1,6 @@
 """Rewrites some episodes' records in the graph. Cut short at any point, it can be run again."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ from memory.journal.gate import Gate
 from memory.journal.journal import Entry
 from memory.journal.strands import strands
 
+SLICE = 25  # episodes between two turns of the event loop
 _EVER = datetime(9000, 1, 1, tzinfo=UTC)
 Strand = tuple[str, str, str]
 """A place, a kind and an owner."""
@@ -68,7 +70,9 @@ class Writer:
         claims, records = defaultdict(list), Records()
         for claim in await gate.claims(episodes=by_id):
             claims[claim.episode].append(claim)
-        for episode in await gate.episodes(ids=by_id):
+        for number, episode in enumerate(await gate.episodes(ids=by_id), 1):
+            if not number % SLICE:
+                await asyncio.sleep(0)
             entry = by_id[episode.id]
             records.add(episode, claims[episode.id], entry.recorded_at or episode.said_at, entry.change)
         return records

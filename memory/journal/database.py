@@ -19,6 +19,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from memory.journal.locks import Locks
+from memory.journal.precedence import Precedence
 
 WAIT_MS, SCRUB_WAIT_MS = 30_000, 250
 # secure_delete overwrites what is forgotten. synchronous=FULL makes an acked message survive a power cut.
@@ -83,17 +84,18 @@ class Database:
         sa.event.listen(self._engine, "connect", partial(_begin_session, session))
         self.locks = Locks(self._engine, schema) if url else Locks(home, schema)
         self._writer, self._readers = ThreadPoolExecutor(1, "journal-writer"), ThreadPoolExecutor(4, "journal-reader")
-        self._unscrubbed = False
+        self.precedence, self._unscrubbed = Precedence(), False
 
-    async def rows(self, query: sa.Executable) -> Sequence[Any]:
+    async def rows(self, query: sa.Executable, **parameters: object) -> Sequence[Any]:
         def read() -> Sequence[Any]:
             with self._engine.connect() as connection:
-                return connection.execute(query).all()
+                return connection.execute(query, parameters).all()
 
+        await self.precedence.give_way()
         return await asyncio.wrap_future(self._readers.submit(read))
 
-    async def values(self, query: sa.Executable) -> list[Any]:
-        return [row[0] for row in await self.rows(query)]
+    async def values(self, query: sa.Executable, **parameters: object) -> list[Any]:
+        return [row[0] for row in await self.rows(query, **parameters)]
 
     async def transact[**P, T](
         self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -110,6 +112,7 @@ class Database:
                 self._scrub()
             return result
 
+        await self.precedence.give_way()
         return await asyncio.wrap_future(self._writer.submit(write))
 
     async def write(self, statement: sa.Executable) -> int:

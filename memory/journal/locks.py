@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from memory.domain.episodes import digest
 
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.01
 
 
 class Locks:
@@ -47,6 +47,10 @@ class Locks:
                 if held or wait:
                     with suppress(sa.exc.DBAPIError):  # it went with the connection
                         await asyncio.shield(self._set(name, key, on=False))
+
+    async def is_free(self, name: str) -> bool:
+        async with self.hold(name, wait=False) as held:
+            return held
 
     async def close(self) -> None:
         await asyncio.to_thread(self._thread.shutdown)

@@ -107,7 +107,9 @@ def _refuse_writes(url, full):
     """Each write to the journal or the queue raises the error that PostgreSQL gives for a full disk."""
     body = "RAISE disk_full;" if full else "RETURN NULL;"
     with psycopg.connect(url, autocommit=True) as admin:
-        admin.execute(f"CREATE OR REPLACE FUNCTION disk() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN {body} END'")
+        admin.execute(
+            f"CREATE OR REPLACE FUNCTION public.disk() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN {body} END'"
+        )
         tables = admin.execute("SELECT schemaname, tablename FROM pg_tables WHERE schemaname LIKE 'daybook%'")
         for schema, table in tables.fetchall() if full else ():
             admin.execute(
