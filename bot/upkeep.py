@@ -16,7 +16,7 @@ from memory.ports import EmbedderDownError
 REREAD = timedelta(days=7)
 """How far back the model rereads what the rules read in its absence. Adding a key must not run up a bill."""
 REREAD_AT_ONCE = 200
-EAGER_ROUNDS, REST_SECONDS = 3, 0.25
+EAGER_ROUNDS, REST_SECONDS = 3, 0.5
 
 log = structlog.get_logger()
 
@@ -36,6 +36,7 @@ class Upkeep:
             try:
                 for turn in count(1):
                     self._behind = False
+                    await self._services.memory.journal.database.scrub()
                     if quiet := await self._services.locks.is_free(
                         "import"
                     ):  # an import indexes everything itself, on another core
@@ -58,7 +59,6 @@ class Upkeep:
         jobs.start("backlog")
         for job, key in await jobs.failures.take_due():
             jobs.start(job, key)
-        await services.memory.journal.database.finish_scrubbing()
 
     async def sweep(self, _: str) -> None:
         services, journal = self._services, self._services.memory.journal

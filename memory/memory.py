@@ -81,6 +81,7 @@ class Memory:
 
     async def erase_from_graph(self) -> bool:
         """False if the graph is down. It then erases its copies when it catches up."""
+        await self.journal.database.scrub()
         try:
             await self.index.catch_up()
         except GraphError:

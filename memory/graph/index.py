@@ -50,9 +50,9 @@ class Index:
         return (await self._state())[1]
 
     async def mirror(self) -> tuple[Mirror, bool]:
-        """What to search, and whether it is up to date. A small lag is made up first."""
+        """What to search, and whether it is up to date. A small lag is made up first, unless an import is at it."""
         mark, lag = await self._state()
-        if 0 < lag <= BATCH:
+        if 0 < lag <= BATCH and await self._locks.is_free("import"):
             await self._advance()
             mark, _ = await self._state()
         return await self._follower.mirror(mark) if mark else Mirror(), lag <= BATCH

@@ -5,9 +5,10 @@ is busy with something else, and cancelling a task cannot cut a transaction shor
 """
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Coroutine, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial, wraps
 from pathlib import Path
@@ -21,7 +22,7 @@ from alembic.util import CommandError
 from memory.journal.locks import Locks
 from memory.journal.precedence import Precedence
 
-WAIT_MS, SCRUB_WAIT_MS = 30_000, 250
+WAIT_MS, SCRUB_WAIT_MS = 30_000, 50
 # secure_delete overwrites what is forgotten. synchronous=FULL makes an acked message survive a power cut.
 SQLITE_SESSION = [
     f"PRAGMA {pragma}"
@@ -46,7 +47,8 @@ POSTGRESQL_SESSION = [
 ]
 POSTGRESQL_CLIENT = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": WAIT_MS}
 ERASED = "erased"
-"""A transaction sets this in `connection.info` to have the bytes of what it deleted removed."""
+"""A transaction sets this in `connection.info` when it has deleted words, for `scrub`."""
+Write = tuple[Callable[[sa.Connection], Any], Future[Any]]
 
 
 class NewerFormatError(Exception):
@@ -84,6 +86,8 @@ class Database:
         sa.event.listen(self._engine, "connect", partial(_begin_session, session))
         self.locks = Locks(self._engine, schema) if url else Locks(home, schema)
         self._writer, self._readers = ThreadPoolExecutor(1, "journal-writer"), ThreadPoolExecutor(4, "journal-reader")
+        self._write_lock = sa.select(sa.func.pg_advisory_xact_lock(self.locks.number("write")))
+        self._waiting: deque[Write] = deque()
         self.precedence, self._unscrubbed = Precedence(), False
 
     async def rows(self, query: sa.Executable, **parameters: object) -> Sequence[Any]:
@@ -100,20 +104,15 @@ class Database:
     async def transact[**P, T](
         self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Writers take turns, here and across processes, so a read and the write after it are atomic."""
+        """Writers take turns, here and across processes, so a read and the write after it are atomic.
 
-        def write() -> T:
-            with self._transaction("BEGIN" if self.url else "BEGIN IMMEDIATE") as connection:
-                if self.url:
-                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(self.locks.number("write"))))
-                result = work(connection, *args, **kwargs)
-                erased = connection.info.pop(ERASED, False)
-            if erased:
-                self._scrub()
-            return result
-
+        `work` must touch only the database, since it is run again if another in its group fails.
+        """
         await self.precedence.give_way()
-        return await asyncio.wrap_future(self._writer.submit(write))
+        done: Future[T] = Future()
+        self._waiting.append((lambda connection: work(connection, *args, **kwargs), done))
+        self._writer.submit(self._write_waiting)
+        return await asyncio.wrap_future(done)
 
     async def write(self, statement: sa.Executable) -> int:
         return await self.transact(lambda connection: connection.execute(statement).rowcount)
@@ -124,7 +123,8 @@ class Database:
         with self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ" if self.url else "BEGIN") as connection:
             yield connection
 
-    async def finish_scrubbing(self) -> None:
+    async def scrub(self) -> None:
+        """Remove the bytes of what has been erased. PostgreSQL leaves that to its vacuum."""
         if self._unscrubbed:
             await asyncio.wrap_future(self._writer.submit(self._scrub))
 
@@ -152,10 +152,38 @@ class Database:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        with suppress(sa.exc.DBAPIError):
+            await self.scrub()
         await self.locks.close()
         for threads in (self._writer, self._readers):
             await asyncio.to_thread(threads.shutdown)
         self._engine.dispose()
+
+    def _write_waiting(self) -> None:
+        """All that is waiting shares one commit, so a burst costs less for each write the larger it is."""
+        group = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        if group := [(work, done) for work, done in group if done.set_running_or_notify_cancel()]:
+            self._commit(group)
+
+    def _commit(self, group: list[Write]) -> None:
+        one_failed = False
+        try:
+            with self._transaction("BEGIN" if self.url else "BEGIN IMMEDIATE") as connection:
+                if self.url:
+                    connection.execute(self._write_lock)
+                one_failed = len(group) > 1
+                results = [work(connection) for work, _ in group]
+                one_failed, erased = False, connection.info.pop(ERASED, False)
+        except BaseException as error:
+            for work, done in group:
+                if one_failed:
+                    self._commit([(work, done)])
+                else:
+                    done.set_exception(error)
+            return
+        self._unscrubbed |= erased and not self.url
+        for (_, done), result in zip(group, results, strict=True):
+            done.set_result(result)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sa.Connection]:
@@ -165,9 +193,6 @@ class Database:
 
     def _scrub(self) -> None:
         """Empty SQLite's log, which still holds the old pages. A long read, such as a backup, puts that off."""
-        if self.url:
-            return
-        self._unscrubbed = True
         with self._engine.connect() as connection:
             connection.exec_driver_sql(f"PRAGMA busy_timeout={SCRUB_WAIT_MS}")
             try:

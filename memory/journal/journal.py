@@ -19,6 +19,7 @@ from memory.journal.tables import EPISODE, TASK, claims, episodes, head, tasks, 
 
 MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
 Verdict = Literal["accepted", "rejected", "undone", "replaced"]
+_STORED = episodes.select().where(episodes.c.id == sa.bindparam("id"))
 
 
 class Learning(StrEnum):
@@ -56,7 +57,7 @@ class Journal:
         unread: Learning = Learning.PENDING,
     ) -> bool:
         """False for what is stored already or was forgotten. A newer revision replaces the old words."""
-        stored = (connection.execute(episodes.select().where(episodes.c.id == episode.id))).first()
+        stored = connection.execute(_STORED, {"id": episode.id}).first()
         if stored:
             episode = without_excised(episode, stored.excised)
             old = stored.body and EPISODE.validate_json(stored.body)
@@ -75,7 +76,7 @@ class Journal:
         self, connection: sa.Connection, episode: Episode, made: Sequence[Claim], learning: Learning, now: datetime
     ) -> None:
         """Store a reading. It replaces an earlier one, except where a person has acted on that."""
-        row = (connection.execute(episodes.select().where(episodes.c.id == episode.id))).one()
+        row = connection.execute(_STORED, {"id": episode.id}).one()
         stored = row.body and EPISODE.validate_json(row.body)
         if not stored or (stored.text, stored.place) != (episode.text, episode.place):
             return  # forgotten, edited or isolated while it was being read

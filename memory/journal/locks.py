@@ -21,6 +21,7 @@ class Locks:
         self._ground, self._namespace = ground, namespace
         self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
         self._files: dict[str, FileLock] = {}
+        self._probing = asyncio.Lock()
         self._session: sa.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "locks")
 
@@ -49,7 +50,7 @@ class Locks:
                         await asyncio.shield(self._set(name, key, on=False))
 
     async def is_free(self, name: str) -> bool:
-        async with self.hold(name, wait=False) as held:
+        async with self._probing, self.hold(name, wait=False) as held:
             return held
 
     async def close(self) -> None:

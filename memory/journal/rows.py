@@ -8,6 +8,8 @@ from memory.domain.claims import Claim
 from memory.domain.episodes import Episode
 from memory.journal.tables import CLAIM, EPISODE, claims, episodes, head, uses
 
+_ADVANCE = head.update().values(change=head.c.change + sa.bindparam("count")).returning(head.c.change)
+
 
 def body_of(episode: Episode) -> str:
     return EPISODE.dump_json(episode, exclude_defaults=True).decode()
@@ -25,7 +27,7 @@ def note_uses(connection: sa.Connection, episode_id: str, sources: Iterable[str]
 
 def next_change(connection: sa.Connection, count: int = 1) -> int:
     """The first of `count` new numbers."""
-    result = connection.execute(head.update().values(change=head.c.change + count).returning(head.c.change))
+    result = connection.execute(_ADVANCE, {"count": count})
     return int(result.scalar_one()) - count + 1
 
 
