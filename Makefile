@@ -2,8 +2,9 @@
 CANDIDATES = python3.12 python3.13 python3.14 python3 python \
 	$(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/3.1[2-9]*/bin/python)
 BIN = .venv/bin
+ON_SERVERS = audience commitments consent downtime forgetting learning morning operating slack time today worklog
 
-.PHONY: install demo test check format pin
+.PHONY: install demo test test-servers check format pin
 
 install: .venv/installed
 
@@ -11,7 +12,11 @@ demo: install
 	@$(BIN)/daybook demo
 
 test: install
-	$(BIN)/pytest -q -n 4
+	$(BIN)/pytest -q -n 4 --dist worksteal
+
+# The journal, queue and scenario tests once more, on PostgreSQL and a FalkorDB server. Run it under .ci/servers.
+test-servers: install
+	$(BIN)/pytest -q -n 4 --dist worksteal --servers $(ON_SERVERS:%=tests/test_%.py)
 
 check: install
 	$(BIN)/ruff check .

@@ -32,6 +32,7 @@ from memory.domain.episodes import Episode, scope
 from memory.graph.store import Store
 from memory.memory import Memory
 from memory.recall.recipes import ANSWER, Query, Weights
+from tests.faults.cluster import Cluster
 
 QUERIES = [words(random.Random(seed), 3) for seed in range(30)]
 TOP = replace(ANSWER, limit=10)
@@ -145,19 +146,33 @@ async def mem0(episodes: list[Episode]) -> Figures:
         return {"mem0_import_per_s": round(rate)} | await timed("mem0", search, QUERIES)
 
 
+async def restart(folder: Path) -> Figures:
+    """A real `daybook serve`, with the local embedder: from its start until it has answered from the whole index."""
+    async with Cluster(folder, servers=False, DAYBOOK_EMBEDDER="local") as cluster:
+        await cluster.slack.put_user("U1")
+        for channel in CHANNELS:
+            await cluster.slack.put_channel(channel)
+        start = time.perf_counter()
+        await cluster.start(1)
+        figures = {"acking_s": round(time.perf_counter() - start, 1)}
+        await cluster.slack.say("U1", f"What about {QUERIES[0]}?")
+        while not cluster.slack.take():  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+        figures["ready_s"] = round(time.perf_counter() - start, 1)
+        assert "person" in cluster.claude.prompts("Sentences")[0].text, "it answered without its memory"
+        server = psutil.Process(cluster.replicas[0].process.pid)
+        graph = sum(child.memory_info().rss for child in server.children())
+        return figures | {"graph_mb": round(graph / 1e6), "process_mb": round(server.memory_info().rss / 1e6)}
+
+
 async def measure(records: int) -> Figures:
     with TemporaryDirectory(prefix="daybook-") as folder:
-        async with open_memory(EMBEDDER, NOW, Path(folder)) as (memory, _):
+        (home := Path(folder, "0", "home")).mkdir(parents=True)
+        async with open_memory(EMBEDDER, NOW, home) as (memory, store):
             figures = {"records": records} | await build(memory, list(messages(records)))
-        start = time.perf_counter()
-        async with open_memory(EMBEDDER, NOW, Path(folder)) as (memory, store):
             await memory.index.mirror()
-            figures["reopen_s"] = round(time.perf_counter() - start, 1)
-            figures |= await against_stock(memory, store) | await exactness(memory, store) | await skills(Path(folder))
-            here = psutil.Process()
-            figures["graph_mb"] = round(sum(child.memory_info().rss for child in here.children()) / 1e6)
-            figures["process_mb"] = round(here.memory_info().rss / 1e6)
-    return figures
+            figures |= await against_stock(memory, store) | await exactness(memory, store) | await skills(home)
+        return figures | await restart(Path(folder))
 
 
 async def main() -> None:

@@ -9,6 +9,7 @@ from itertools import accumulate, product
 import numpy as np
 
 from bot.places import channel_place
+from integrations.embedder import MODEL
 from memory.domain.episodes import Episode, Person, Role, scope
 
 NOW = datetime(2026, 6, 3, 9, tzinfo=UTC)
@@ -45,7 +46,7 @@ def messages(count: int) -> Iterator[Episode]:
 class Clustered:
     """Stands in for the embedder, whose time is left out: 384 dimensions round 200 centres."""
 
-    name = "clustered"
+    name = MODEL  # so that a real server keeps these vectors
     _centres = np.random.default_rng(1).standard_normal((200, 384), np.float32)
 
     def vector(self, text: str) -> np.ndarray:

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from bot import store
 from bot.errors import BadInputError, ExpectedError
 from bot.settings import Settings
@@ -38,6 +40,8 @@ def journal_name(settings: Settings) -> str:
 async def open_database(settings: Settings, schema: str = "daybook") -> AsyncIterator[Database]:
     """Brought up to this release's format."""
     async with Database(data_folder(settings), settings.daybook_database_url, schema) as database:
+        if database.url and await database.values(sa.text("SHOW server_encoding")) != ["UTF8"]:
+            raise BadInputError("DAYBOOK_DATABASE_URL: the database must be made with ENCODING 'UTF8'.")
         try:
             await store.migrate(database)
         except NewerFormatError as error:

@@ -1,5 +1,6 @@
 """Reading a text file that a person names."""
 
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 from bot.errors import BadInputError
@@ -7,9 +8,11 @@ from bot.errors import BadInputError
 
 def read_text(path: Path, most_bytes: int) -> str:
     try:
-        if path.stat().st_size > most_bytes:
+        with path.open("rb") as file:
+            content = file.read(most_bytes + 1)  # a pipe has no size to ask for
+        if len(content) > most_bytes:
             raise BadInputError(f"{path}: larger than the limit of {most_bytes // 1_000_000} MB")
-        return path.read_text("utf-8-sig")
+        return TextIOWrapper(BytesIO(content), "utf-8-sig").read()
     except OSError as error:
         raise BadInputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -83,7 +83,7 @@ async def test_the_command_prints_only_counts_and_a_second_run_stores_nothing(se
 async def test_a_relative_date_resolves_against_the_message_and_learning_posts_nothing(team, tmp_path):
     await team.play(at="06-10 10:00")
     await bring(team.services, tmp_path, {DAY: [said("내일까지 초안 올릴게요", user="U2", at="03-03 00:30")]})
-    await team.daybook.jobs.run("sweep")
+    await team.job("watch")
     await team.settle()
     assert await team.facts() == []
     assert await team.hits("U3", "초안")

@@ -217,3 +217,43 @@ async def test_the_data_folder_is_made_private_unless_it_holds_other_things(open
         await open_team(daybook_home=home)
         await open_team.close()
         assert stat.S_IMODE(home.stat().st_mode) == mode
+
+
+async def test_stopping_lets_a_request_in_hand_be_answered(open_team, claude):
+    team = await open_team(model=True)
+    await team.mention("U1", "The kiln is booked for Sam")
+    claude.says("The kiln is booked.", "kiln")
+    claude.gate.clear()
+    claude.called.clear()
+    await team.slack.say("U1", "is the kiln booked?")
+    await claude.called.wait()
+    closing = asyncio.create_task(open_team.close())
+    while not team.daybook.jobs.stopping:
+        await asyncio.sleep(0.01)
+    claude.gate.set()
+    await closing
+    assert ["The kiln is booked." in reply.text for reply in team.slack.take()] == [True]
+
+
+async def test_a_write_that_fails_takes_none_of_its_group_with_it(team):
+    people = team.services.people
+    ended = await asyncio.gather(
+        *(people.set(f"U{number}", country="KR", language="xx" if number == 13 else "ko") for number in range(10, 40)),
+        return_exceptions=True,
+    )
+    assert [number for number, error in enumerate(ended, 10) if error] == [13]
+    assert sum(options.country == "KR" for options in (await people.all()).values()) == 29
+
+
+async def test_other_work_gives_way_to_an_ack_but_not_for_ever(team):
+    database, order = team.services.memory.journal.database, []
+
+    async def read(name):
+        await team.services.people.get("U1")
+        order.append(name)
+
+    other = asyncio.create_task(read("other"))
+    with database.precedence.urgent():
+        await read("ack")
+        await other
+    assert order == ["ack", "other"]

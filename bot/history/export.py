@@ -22,6 +22,8 @@ Id = Annotated[str, StringConstraints(pattern=r"^[\w-]+$")]
 Stamp = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,10}(\.[0-9]+)?$")]
 # JSON can hold half an emoji, which nothing can store.
 Text = Annotated[str, AfterValidator(lambda text: unicodedata.normalize("NFC", text.encode(errors="replace").decode()))]
+MOST_CHARACTERS = 200_000
+"""Slack's 40,000, each escaped."""
 
 
 class _Names(BaseModel):
@@ -122,7 +124,11 @@ class Export:
                 yield shape.model_validate(row).model_dump(exclude_none=True)
             except ValidationError as error:
                 field = ".".join(map(str, error.errors()[0]["loc"]))
-                self._skip(file, f"entry {number} " + (f"has no valid `{field}`" if field else "is not an object"))
+                cause = f"has no valid `{field}`" if field else "is not an object"
+                too_long = error.errors()[0]["type"] == "string_too_long"
+                self._skip(
+                    file, f"entry {number} " + (f"is over {MOST_CHARACTERS:,} characters" if too_long else cause)
+                )
 
     def _skip(self, file: File, cause: str) -> None:
         self.unreadable += 1

@@ -45,7 +45,12 @@ POSTGRESQL_SESSION = [
         "tcp_keepalives_count=3",
     )
 ]
-POSTGRESQL_CLIENT = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": WAIT_MS}
+POSTGRESQL_CLIENT = {
+    "client_encoding": "utf8",
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "tcp_user_timeout": WAIT_MS,
+}
 ERASED = "erased"
 """A transaction sets this in `connection.info` when it has deleted words, for `scrub`."""
 Write = tuple[Callable[[sa.Connection], Any], Future[Any]]

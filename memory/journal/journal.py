@@ -25,7 +25,7 @@ _STORED = episodes.select().where(episodes.c.id == sa.bindparam("id"))
 class Learning(StrEnum):
     PENDING = "pending"
     IMPORTED = "imported"
-    """History. The sweep leaves it alone: it is read only when someone has agreed to the cost."""
+    """History. The server leaves it alone: it is read only when someone has agreed to the cost."""
     PROVISIONAL = "provisional"
     """Read by the rules, until a model can read it."""
     DONE = "done"

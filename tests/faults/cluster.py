@@ -27,7 +27,7 @@ class Replica:
     def __init__(self, folder, env):
         self.folder, self.port, self.log, self.process = folder, free_port(), [], None
         self.env = env | {"DAYBOOK_HOME": str(folder / "home"), "DAYBOOK_HTTP_PORT": str(self.port)}
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
 
     async def start(self):
         """Again if it gives up, as under a supervisor: it does when Slack fails its sign-in."""

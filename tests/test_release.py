@@ -1,0 +1,78 @@
+"""What the first release stored must open, whole, in every later one. Never regenerate `releases/0.1`.
+
+It is the fictional team of `daybook demo`: its data folder, a backup of it, and what that release read from both.
+"""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing, nullcontext
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from bot.app import open_daybook
+from bot.cli.safekeeping import restore
+from bot.cli.terminal import Terminal
+from bot.errors import ExpectedError
+from bot.replay.stage import open_stage
+from bot.replay.steps import Say, User, Users
+from bot.rows import fact_row
+from bot.settings import Settings
+from memory.recall.evidence import words_of
+from memory.recall.recipes import ANSWER, Query
+from tests.servers import BOTH, new_database
+
+RELEASE = Path(__file__).parent / "releases" / "0.1"
+LATER = datetime.fromisoformat("2026-04-01T09:00:00+09:00")
+
+
+async def held(services):
+    view = await services.everywhere()
+    return {
+        "episodes": {episode.id: episode.text for episode in await view.episodes()},
+        "claims": {claim.id: claim.excerpt for claim in await view.claims()},
+        "facts": {fact.id: fact_row(fact) for fact in await view.facts(history=True)},
+        "tasks": {task.ref: task.state for task in await view.tasks()},
+        "logins": {user: o.github and o.github.login for user, o in (await services.people.all()).items()},
+        "listening": {channel: options.listen for channel, options in (await services.channels.all()).items()},
+    }
+
+
+async def check(services):
+    expected, found = json.loads((RELEASE / "expected.json").read_text("utf-8")), await held(services)
+    for key, row in found["facts"].items():  # a later release may add fields
+        found["facts"][key] = {name: row[name] for name in expected["facts"][key]}
+    assert json.loads(json.dumps(found)) == expected
+    await services.memory.index.catch_up()
+    recalled = await (await services.everywhere()).recall(ANSWER, Query(text="쿠폰"))
+    assert "쿠폰" in words_of(recalled.evidence[0])
+
+
+async def test_the_first_releases_data_folder_opens_and_serves():
+    home = shutil.copytree(RELEASE / "home", Path("home"))
+    async with open_stage(Settings(daybook_home=home, daybook_embedder="off"), LATER) as stage:
+        await check(stage.daybook.services)
+        await stage.play(Users(users=[User(id="U9", name="Robin")]))
+        (reply,) = (await stage.play(Say(user="U9", say="I'll book the kiln"))).replies
+        assert "Noted" in reply.text
+
+
+@pytest.mark.parametrize("database", BOTH)
+async def test_the_first_releases_backup_restores(database):
+    with new_database() if database == "postgresql" else nullcontext() as url:
+        settings = Settings(daybook_home=Path("home"), daybook_database_url=url, daybook_embedder="off")
+        await restore(settings, RELEASE / "backup.zip", False)
+        async with open_daybook(settings, Terminal(), clock=lambda: LATER) as daybook:
+            await check(daybook.services)
+
+
+@pytest.mark.parametrize("history", ["journal_version", "application_version"])
+async def test_a_newer_data_folder_is_refused(history):
+    home = shutil.copytree(RELEASE / "home", Path("home"))
+    with closing(sqlite3.connect(home / "journal.db", isolation_level=None)) as journal:
+        journal.execute(f"UPDATE {history} SET version_num = '9999'")
+    with pytest.raises(ExpectedError, match="newer Daybook"):
+        async with open_daybook(Settings(daybook_home=home, daybook_embedder="off"), Terminal()):
+            pass
