@@ -83,8 +83,7 @@ async def test_the_command_prints_only_counts_and_a_second_run_stores_nothing(se
 async def test_a_relative_date_resolves_against_the_message_and_learning_posts_nothing(team, tmp_path):
     await team.play(at="06-10 10:00")
     await bring(team.services, tmp_path, {DAY: [said("내일까지 초안 올릴게요", user="U2", at="03-03 00:30")]})
-    await team.job("watch")
-    await team.settle()
+    assert not await team.job("watch")
     assert await team.facts() == []
     assert await team.hits("U3", "초안")
     await learn_backlog(team.services, await backlog(team.services, None))
@@ -242,3 +241,8 @@ async def test_beside_a_server_links_name_the_workspace_that_slack_reports(team,
     assert old.rpartition("/")[0] == live.rpartition("/")[0]
     await team.play(at=(wall_clock() + timedelta(minutes=1)).isoformat())  # the command records by the real clock
     assert await team.hits("U3", "kiwi")
+
+
+async def test_a_message_past_the_limit_is_skipped_and_the_rest_are_stored(team, tmp_path):
+    await bring(team.services, tmp_path, {DAY: [said("kiln " * 40_001), said("The shed is open", at="03-02 09:30")]})
+    assert [episode.text for episode in await stored(team.services)] == ["The shed is open"]

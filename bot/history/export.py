@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
 from bot.errors import BadInputError
 from bot.history.archive import File, UnreadableError
@@ -21,9 +21,14 @@ BOT_NAME = "daybook"
 Id = Annotated[str, StringConstraints(pattern=r"^[\w-]+$")]
 Stamp = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,10}(\.[0-9]+)?$")]
 # JSON can hold half an emoji, which nothing can store.
-Text = Annotated[str, AfterValidator(lambda text: unicodedata.normalize("NFC", text.encode(errors="replace").decode()))]
 MOST_CHARACTERS = 200_000
 """Slack's 40,000, each escaped."""
+
+Text = Annotated[
+    str,
+    AfterValidator(lambda text: unicodedata.normalize("NFC", text.encode(errors="replace").decode())),
+    Field(max_length=MOST_CHARACTERS),
+]
 
 
 class _Names(BaseModel):
@@ -125,7 +130,7 @@ class Export:
             except ValidationError as error:
                 field = ".".join(map(str, error.errors()[0]["loc"]))
                 cause = f"has no valid `{field}`" if field else "is not an object"
-                too_long = error.errors()[0]["type"] == "string_too_long"
+                too_long = error.errors()[0]["type"].endswith("too_long")
                 self._skip(
                     file, f"entry {number} " + (f"is over {MOST_CHARACTERS:,} characters" if too_long else cause)
                 )
