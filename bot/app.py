@@ -70,6 +70,8 @@ async def open_daybook(
     clock: Clock = wall_clock,
     read_thread: ThreadReader | None = None,
     name: str = "daybook",
+    *,
+    serving: bool = False,
 ) -> AsyncIterator[Daybook]:
     """Daybook without Slack or a queue. Any number of these can run beside a server.
 
@@ -79,6 +81,8 @@ async def open_daybook(
         database = await stack.enter_async_context(open_database(settings, name))
         graph = Store(settings.daybook_home, settings.daybook_graph_url, name)
         stack.push_async_callback(graph.close)
+        if serving:
+            await graph.warm()
         spending = Spending(database, clock, settings.daybook_daily_budget)
         model, reader = _models(settings, spending, stack)
         if github := open_github(settings):
@@ -148,7 +152,7 @@ async def open_bot(settings: Settings, clock: Clock = wall_clock, name: str = "d
     messages, surface = Messages(slack, directory, clock), SlackSurface(slack.client, clock)
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
-        daybook = await enter(open_daybook(settings, surface, directory, clock, messages.thread, name))
+        daybook = await enter(open_daybook(settings, surface, directory, clock, messages.thread, name, serving=True))
         services, jobs, database = daybook.services, daybook.jobs, daybook.services.memory.journal.database
         # The one server of a data folder keeps its name, so that it recovers its own jobs as it starts.
         replica_name = uuid.uuid4().hex if database.url else "local"

@@ -96,7 +96,7 @@ class Settings(BaseSettings):
     daybook_database_url: Annotated[str, AfterValidator(_postgresql)] | None = Field(None, repr=False)
     """PostgreSQL, as `postgresql://USER:PASSWORD@HOST/DATABASE`. Unset: SQLite, in the data folder."""
     daybook_embedder: Annotated[Literal["local", "voyage", "openai", "off"], _LOWER] = "local"
-    """`local` downloads a 223 MB model once. With `off`, search is by keyword. After a change, all is embedded anew."""
+    """`local` downloads a 220 MB model once. With `off`, search is by keyword. After a change, all is embedded anew."""
     daybook_embedding_model: str | None = None
     """By default `voyage-3.5` or `text-embedding-3-small`."""
     voyage_api_key: Token | None = None

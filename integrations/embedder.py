@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 from tiktoken import Encoding
 
 MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"

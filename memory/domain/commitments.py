@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 
 from memory.domain.claims import OUTCOMES, Act, Claim, Dated
 from memory.domain.episodes import Person
@@ -89,7 +90,15 @@ class Commitment:
         done = self._completion(self.deliverables)
         return done if done and done.said_at >= self.claims[0].said_at else None
 
-    @property
+    @cached_property
+    def wording(self) -> str:
+        return f"{self.claims[0].text} {self.claims[0].subject}"
+
+    @cached_property
+    def threads(self) -> frozenset[str]:
+        return frozenset(claim.thread for claim in self.claims)
+
+    @cached_property
     def is_open(self) -> bool:
         return not (self.drop or self.report or self.confirmation)
 

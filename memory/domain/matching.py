@@ -1,17 +1,19 @@
 """Which commitment a claim is about: the one it names, else by task, then thread, then subject."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from memory.domain.claims import Act, Claim
 from memory.domain.commitments import Commitment
 from memory.domain.tasks import REFERENCE
-from memory.domain.words import coverage, keywords
+from memory.domain.words import coverage, covers, keywords
 
 # Words that say nothing about which work is meant.
 _GENERIC = keywords("work task job thing stuff all everything pr issue finish complete done 작업 일 업무 완료 예정 다")
 _REVISITS_RESULT = frozenset({Act.CHECK, Act.RESUME, Act.REPORT})
 
 
+@lru_cache(maxsize=8192)
 def topic(text: str) -> frozenset[str]:
     return keywords(REFERENCE.sub(" ", text)) - _GENERIC
 
@@ -26,19 +28,20 @@ def candidates(claim: Claim, commitments: Sequence[Commitment]) -> list[Commitme
     if claim.reader == "person":
         return []
     live = [c for c in allowed if c.is_open or (claim.act in _REVISITS_RESULT and not c.drop)]
-    live = [commitment for commitment in live if _same_verb(claim, commitment) and _same_tasks(claim, commitment)]
+    if claim.verb or claim.tasks:
+        live = [commitment for commitment in live if _same_verb(claim, commitment) and _same_tasks(claim, commitment)]
     words = topic(claim.subject)
 
     def by_task(commitment: Commitment) -> bool:
         return not set(claim.tasks).isdisjoint(commitment.tasks)
 
     def by_thread(commitment: Commitment) -> bool:
-        shared = bool(claim.thread) and any(said.thread == claim.thread for said in commitment.claims)
-        return shared and (not words or coverage(words, _wording(commitment)) > 0.5)
+        shared = bool(claim.thread) and claim.thread in commitment.threads
+        return shared and (not words or coverage(words, commitment.wording) > 0.5)
 
     def by_subject(commitment: Commitment) -> bool:
         if words:
-            return coverage(words, _wording(commitment)) == 1
+            return covers(words, commitment.wording)
         # "It's done" in some other thread is about that thread.
         return not claim.in_reply and not claim.tasks and here(commitment)
 
@@ -63,10 +66,6 @@ def may_change(claim: Claim, commitment: Commitment) -> bool:
     return claim.owner == commitment.owner
 
 
-def _wording(commitment: Commitment) -> str:
-    return f"{commitment.claims[0].text} {commitment.claims[0].subject}"
-
-
 def _repeats(claim: Claim, commitment: Commitment) -> bool:
     first = commitment.claims[0]
     return bool(topic(claim.text) or claim.tasks) and (topic(claim.text), claim.tasks) == (
@@ -76,7 +75,7 @@ def _repeats(claim: Claim, commitment: Commitment) -> bool:
 
 
 def _same_verb(claim: Claim, commitment: Commitment) -> bool:
-    return not claim.verb or claim.verb == commitment.claims[0].verb or claim.verb in keywords(_wording(commitment))
+    return not claim.verb or claim.verb == commitment.claims[0].verb or claim.verb in keywords(commitment.wording)
 
 
 def _same_tasks(claim: Claim, commitment: Commitment) -> bool:

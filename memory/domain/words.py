@@ -57,9 +57,24 @@ def keywords(text: str) -> frozenset[str]:
 
 def coverage(wanted: Iterable[str], text: str) -> float:
     """The share of the keywords that the text holds. Korean compounds match however they are spaced."""
-    held, joined = keywords(text), "".join(fold_case(text).split())
-    found = [word in held or (len(word) > 1 and bool(HANGUL.match(word)) and word in joined) for word in wanted]
+    found = [word in keywords(text) or _compounded(word, text) for word in wanted]
     return sum(found) / len(found) if found else 0.0
+
+
+def covers(wanted: frozenset[str], text: str) -> bool:
+    """Whether the coverage is whole. A fold asks this of every pair of one person's promises, so it stops early."""
+    return wanted <= keywords(text) or (
+        not text.isascii() and all(_compounded(w, text) for w in wanted - keywords(text))
+    )
+
+
+def _compounded(word: str, text: str) -> bool:
+    return len(word) > 1 and bool(HANGUL.match(word)) and word in _unspaced(text)
+
+
+@lru_cache(maxsize=8192)
+def _unspaced(text: str) -> str:
+    return "".join(fold_case(text).split())
 
 
 def sentences(text: str) -> list[str]:

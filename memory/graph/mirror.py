@@ -155,6 +155,12 @@ class Mirror:
         length = np.linalg.norm(query.astype("f4")) or 1
         return rows, (dots if few else dots[rows]) * self["scale"][rows] / length
 
+    def vectors(self, rows: NDArray[np.intp]) -> Floats:
+        """Each of length one."""
+        vectors = self._vectors[rows].astype(np.float32)
+        vectors *= self["scale"][rows, None]
+        return vectors
+
     def distances(self, centres: Collection[str], rows: NDArray[np.intp], admitted: Mask) -> NDArray[np.intp]:
         """For each row, 0 if it touches a centre, 1 if it touches a centre's neighbour by an admitted edge, else 2.
 

@@ -34,8 +34,11 @@ class EmbeddedServer:
             self.socket = _private_folder(Path(f"/tmp/daybook-{os.getuid()}")) / digest(str(self._folder))
         self.url = f"unix://{quote(str(self.socket))}"
 
-    async def ensure(self) -> None:
-        """Return once a server answers. One that a killed Daybook left behind is adopted."""
+    async def ensure(self, *, loaded: bool = True) -> None:
+        """Return once a server answers, or with `loaded` off, once one has begun to read its snapshot.
+
+        One that a killed Daybook left behind is adopted.
+        """
         starts = 0
         for _ in range(START_SECONDS * 50):
             if not self._lock.is_locked:
@@ -45,7 +48,8 @@ class EmbeddedServer:
                 await send(self.url, "PING")
                 return
             except BusyLoadingError:
-                pass
+                if not loaded:
+                    return
             except (RedisError, OSError):
                 if self._lock.is_locked and (self._child is None or self._child.poll() is not None):
                     starts += 1

@@ -42,6 +42,12 @@ class Store:
                     raise GraphError(f"FalkorDB could not be reached ({type(error).__name__})") from None
             return self._driver
 
+    async def warm(self) -> None:
+        """A large graph takes seconds to load, which it can do while the rest starts."""
+        if self._server:
+            with suppress(GraphError):
+                await self._server.ensure(loaded=False)
+
     async def run(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
         driver = await self.driver()
         try:

@@ -7,9 +7,8 @@ So the query is whitened against a sample of the admitted vectors. It is to vect
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from memory.graph.mirror import Floats, Mirror
+from memory.graph.mirror import Floats
 from memory.graph.search import Found, deviations
 
 LEAST, SAMPLE = 30, 512
@@ -29,7 +28,7 @@ def contrasted(found: Found) -> Found:
     candidates = np.array(found.rows)
     shortlist = np.union1d(closest, candidates[found.meaning[candidates] != 0])  # 0: it has no vector yet
     rows = np.concatenate([sample, shortlist])
-    vectors = _vectors(found.mirror, rows)
+    vectors = found.mirror.vectors(rows)
     cosines = vectors @ _whitened(np.array(found.vector, np.float32), vectors[:size])
     meaning[shortlist] = deviations(cosines, found.mirror["korean"][rows], slice(size))[size:]
     best = shortlist[np.argsort(-meaning[shortlist], kind="stable")[: found.each]]
@@ -48,9 +47,3 @@ def _whitened(query: Floats, sample: Floats) -> Floats:
         rest -= step * image
         direction = rest + direction * np.float32(rest @ rest / size)
     return solution / (np.linalg.norm(solution) or 1)
-
-
-def _vectors(mirror: Mirror, rows: NDArray[np.intp]) -> Floats:
-    vectors = np.asarray(mirror._vectors)[rows].astype(np.float32)
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-    return vectors
