@@ -165,9 +165,11 @@ async def open_bot(settings: Settings, clock: Clock = wall_clock, name: str = "d
         stack.push_async_callback(socket.__aexit__)
         jobs.queue = queue = DurableQueue()
         replica = Replica(replica_name, services, queue, socket)
+        catching_up = CatchingUp(services, slack, daybook.intake, listeners)
         jobs.handlers |= {
             "beat": replica.beat,
-            "catch_up": CatchingUp(services, slack.client, daybook.intake, listeners).run,
+            "catch_up": catching_up.everywhere,
+            "history": catching_up.one,
             "prune": lambda _: queue.prune(),
         }
         await enter(replica.present())

@@ -1,18 +1,21 @@
 """The data folder, and the journal that the settings name."""
 
 import os
+import shutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
+from filelock import AsyncFileLock, FileLock, Timeout
 
 from bot import store
 from bot.errors import BadInputError, ExpectedError
 from bot.settings import Settings
 from memory.journal.database import Database, NewerFormatError
 
-OURS = ("journal.db*", "queue.db*", "graph", "*.lock", "backup-*", "damaged-*")
+SCRATCH = "backup-in-progress"
+OURS = ("journal.db*", "queue.db*", "graph", "*.lock", SCRATCH, "damaged-*")
 
 
 def data_folder(settings: Settings) -> Path:
@@ -22,9 +25,24 @@ def data_folder(settings: Settings) -> Path:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if home.stat().st_uid == os.getuid() and all(any(map(path.match, OURS)) for path in home.iterdir()):
             home.chmod(0o700)
+        if (home / SCRATCH).exists():  # if a backup was killed, forgetting would never reach its copy
+            with suppress(Timeout), FileLock(home / "backup.lock", blocking=False):
+                shutil.rmtree(home / SCRATCH, ignore_errors=True)
     except OSError as error:
         raise BadInputError(f"DAYBOOK_HOME: cannot use {home} as a folder: {error.strerror}") from None
     return home
+
+
+@asynccontextmanager
+async def scratch_folder(settings: Settings) -> AsyncIterator[Path]:
+    """For a backup's copy of the journal. It lies in the data folder, which is private and has room."""
+    folder = data_folder(settings) / SCRATCH
+    async with AsyncFileLock(folder.with_name("backup.lock")):
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder)
 
 
 def journal_name(settings: Settings) -> str:

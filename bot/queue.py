@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dbos import DBOS, SetWorkflowID
+from sqlalchemy import URL
 
 from bot.logs import report
 from memory.journal.database import Database
@@ -69,7 +70,7 @@ async def launched(home: Path, database: Database, replica: str, runner: Runner)
     DBOS(
         config={
             "name": "daybook",
-            "system_database_url": database.url or f"sqlite:///{home / 'queue.db'}",
+            "system_database_url": database.url or str(URL.create("sqlite", database=str(home / "queue.db"))),
             "dbos_system_schema": queue_schema(database),
             "sys_db_pool_size": 5,
             "executor_id": replica,

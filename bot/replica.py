@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 
 from sqlalchemy.exc import DBAPIError
 
@@ -15,18 +16,25 @@ class Replica:
     def __init__(self, name: str, services: Services, queue: DurableQueue, socket: Socket) -> None:
         self._name, self._services, self._queue, self._socket = name, services, queue, socket
         self._joined, self._directory_changes = False, 0
+        self._beat_at: datetime | None = None
 
     async def beat(self, _: str) -> None:
         services, now, hearing = self._services, self._services.clock(), await self._socket.connected()
 
         def change(old: Presence) -> dict[str, object]:
-            values: dict[str, object] = {"replicas": old.living(now) | {self._name: now}}
+            living = old.living(now)
+            values: dict[str, object] = {"replicas": living | {self._name: now}}
+            # Slack may have sent a share of its events to a replica that could not keep them, or to none at all.
+            gaps = [seen for name, seen in old.replicas.items() if name not in living]
+            gaps += [self._beat_at] if self._beat_at and now - self._beat_at >= SILENCE else []
             if hearing and old.heard_until and (not self._joined or now - old.heard_until >= SILENCE):
-                values["missed"] = Outage(since=old.missed.since if old.missed else old.heard_until, until=now)
+                gaps.append(old.heard_until)
+            if gaps and old.heard_until:
+                values["missed"] = Outage(since=min(gaps + ([old.missed.since] if old.missed else [])), until=now)
             return values | ({"heard_until": max(now, old.heard_until or now)} if hearing else {})
 
         presence = await services.presence.update("", change)
-        self._joined |= hearing
+        self._joined, self._beat_at = self._joined or hearing, now
         if presence.missed and presence.missed.until == now:
             services.jobs.put("catch_up", "", now.isoformat())
         if presence.directory_changes != self._directory_changes:

@@ -44,10 +44,14 @@ class Responder:
         due = services.clock() - debt.owed_at <= STALE
         # What is found late may have been answered in a past that a restored journal does not know.
         late = bool(episode and debt.to.message and debt.owed_at - episode.said_at > PROMPT)
+        if due and reply and not await outbox.resume(debt.id):
+            return
         await outbox.surface.working(debt.to, due)
         try:
             if due and episode and reply is None:
                 reply = await outbox.hold(debt.id, await self._reply(episode, debt.to))
+                if reply is None:
+                    return
             if episode and episode.passing:
                 await services.memory.forget([episode.id])
             if due and reply and not (await services.directory.profile(debt.to.user)).deactivated:

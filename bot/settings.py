@@ -1,11 +1,13 @@
 """Settings, from the environment or `.env`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, StringConstraints, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+from redis.asyncio import ConnectionPool
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
@@ -30,6 +32,15 @@ def _postgresql(url: str) -> str:
     if address.get_backend_name() not in ("postgres", "postgresql") or not address.database:
         raise ValueError("it names no PostgreSQL database")
     return address.set(drivername="postgresql").render_as_string(hide_password=False)
+
+
+def _falkordb(url: str) -> str:
+    url = re.sub("^falkor", "redis", url)
+    try:
+        ConnectionPool.from_url(url).make_connection()  # type: ignore[no-untyped-call]
+    except (ValueError, TypeError):  # its message can quote the password
+        raise ValueError("it is not a valid URL; in a password, write / as %2F and @ as %40") from None
+    return url
 
 
 def _amount(value: object) -> object:
@@ -91,7 +102,7 @@ class Settings(BaseSettings):
         default_factory=lambda: user_data_path("daybook")
     )
     """The data folder. By default, the platform's user data folder."""
-    daybook_graph_url: Annotated[str, StringConstraints(pattern=r"^(rediss?|falkors?|unix)://\S+$")] | None = None
+    daybook_graph_url: Annotated[str, AfterValidator(_falkordb)] | None = Field(None, repr=False)
     """A FalkorDB server, as `redis://HOST:6379`. Unset: Daybook runs its own."""
     daybook_database_url: Annotated[str, AfterValidator(_postgresql)] | None = Field(None, repr=False)
     """PostgreSQL, as `postgresql://USER:PASSWORD@HOST/DATABASE`. Unset: SQLite, in the data folder."""

@@ -1,5 +1,6 @@
 """How the installation is doing, as an admin sees it. It holds counts and ids, and nobody's words."""
 
+import asyncio
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -29,11 +30,11 @@ class Status:
     """Over the last `DAYS` days."""
 
 
-async def read_status(services: Services) -> Status:
+async def read_status(services: Services, seconds: float = 15) -> Status:
     presence = await services.presence.get("")
     try:
-        lag = await services.memory.index.lag()
-    except GraphError:
+        lag = await asyncio.wait_for(services.memory.index.lag(), seconds)
+    except (GraphError, TimeoutError):
         lag = None
     return Status(
         replicas=len(presence.living(services.clock())),

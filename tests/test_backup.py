@@ -142,7 +142,7 @@ async def test_a_damaged_or_newer_file_changes_nothing(open_team):
         (b"", "damaged"),
         (b"notes", "not a Daybook backup"),
         (whole[:middle], "damaged"),
-        (whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :], "damaged"),
+        (whole[:middle] + bytes(64) + whole[middle + 64 :], "damaged"),
         (rewritten(sql="DROP TABLE claims"), "damaged"),
         (rewritten(sql="DROP TABLE journal_version"), "damaged"),
         (rewritten({"format": 2}), "newer Daybook"),

@@ -8,6 +8,7 @@ import aiohttp
 import pytest
 
 from bot.api.http import listening
+from bot.sandbox.slack.limits import Refusal
 from memory.domain.episodes import Role
 from tests.team import seoul
 
@@ -97,15 +98,85 @@ async def test_nothing_is_read_from_before_the_install_or_before_a_channel_was_t
     assert await stored(team) == {"The shed is open"}
 
 
-@pytest.mark.parametrize("fault", [{"status": 500, "times": 4}, {"error": "not_in_channel", "times": 6}])
-async def test_history_that_could_not_be_read_deletes_nothing(team, fault):
+@pytest.mark.parametrize(("error", "later"), [("internal_error", True), ("not_in_channel", False)])
+async def test_a_channel_that_cannot_be_read_loses_nothing_and_holds_up_no_other(team, monkeypatch, error, later):
+    history = team.slack._api._methods["conversations.history"][1]
+
+    async def failing(arguments):
+        if arguments["channel"] == "C2":
+            raise Refusal(error)
+        return await history(arguments)
+
     await team.say("U1", "The kiln is warm", "C2")
+    with monkeypatch.context() as patch:
+        patch.setitem(team.slack._api._methods, "conversations.history", (None, failing))
+        async with outage(team, "03-02 12:00"):
+            await team.say("U1", "The shed is open", "C2")
+            await team.say("U1", "I'll fire the glaze")
+    assert await stored(team) == {"The kiln is warm", "I'll fire the glaze"}
+    await team.play(at="03-02 12:01")
+    await team.job("watch")
+    assert ("The shed is open" in await stored(team)) == later
+
+
+async def test_a_message_that_was_refused_at_every_retry_is_read_from_the_history(team):
+    team.slack.ack_timeout = 1
+    team.slack.fail("users.info")
+    with pytest.raises(TimeoutError):
+        await team.slack.say("U3", "The shed is open", channel="C2")
+    while not await team.daybook.jobs.failures.all():
+        await asyncio.sleep(0.05)
+    await team.play(at="03-02 10:06")
+    await team.job("watch")
+    assert await stored(team) == {"The shed is open"}
+
+
+@pytest.mark.parametrize("deaf", ["local", "another"])
+async def test_what_went_to_a_deaf_replica_is_caught_up_though_another_was_hearing(team, deaf):
+    async def others(**replicas):
+        await team.services.presence.set("", heard_until=team.stage.clock.now, replicas=replicas)
+
+    await team.job("beat")
+    began, team.slack.delivering = team.stage.clock.now, False
+    await team.say("U1", "The shed is open", "C2")
+    for _ in range(2):
+        team.stage.clock.now += timedelta(seconds=15)
+        await others(another=began if deaf == "another" else team.stage.clock.now)
+        if deaf == "another":
+            await team.job("beat")
+    await team.job("beat")
+    assert await stored(team) == {"The shed is open"}
+
+
+async def test_a_missed_wish_neither_undoes_a_newer_one_nor_spares_what_overtook_it(team):
+    await team.say("U3", "The kiln is warm", "C2", id="top")
+    async with outage(team, "03-02 15:00"):
+        await team.say("U1", "resume")
+        await team.mention("U3", "on the record", "C2", thread="top")
+        await team.say("U2", "기록 거부")
+        await team.say("U3", "pause 1h")
+        team.slack.delivering = True
+        await team.say("U1", "/daybook optout", at="03-02 14:00")
+        await team.mention("U3", "isolate this thread", "C2", thread="top")
+        await team.say("U2", "창고 암호는 살구입니다", "C2")
+        await team.say("U3", "The shed is open", "C2")
+    assert await stored(team) == {"The kiln is warm", "The shed is open"}
+    assert (await team.services.people.get("U1")).opted_out
+    assert [options.holds for options in (await team.services.threads.all()).values()] == [{"U3": "isolated"}]
+
+
+@pytest.mark.parametrize("invited_again", [False, True])
+async def test_removal_from_a_channel_and_deactivation_in_an_outage_count(team, invited_again):
+    await team.say("U3", "/daybook token")
     async with outage(team, "03-02 12:00"):
-        await team.say("U1", "The shed is open", "C2")
-        team.slack.fail("conversations.history", **fault)
-    assert await stored(team) == {"The kiln is warm"}
-    await team.job("catch_up")
-    assert ("The shed is open" in await stored(team)) == ("status" in fault)
+        await team.slack.put_channel("C2", bot=False)
+        await team.slack.say("U1", "The code is quince", channel="C2")
+        await team.slack.put_channel("C2", bot=invited_again)
+        await team.slack.put_user("U3", deactivated=True)
+        team.services.directory.changed()
+    assert await stored(team) == set()
+    assert not (await team.services.channels.get("C2")).listen
+    assert not (await team.services.people.get("U3")).tokens
 
 
 async def test_a_dead_connection_shows_as_unhealthy_until_it_is_back(team):

@@ -11,8 +11,9 @@ import pytest
 from bot.api.http import listening
 from bot.cli import operating
 from bot.errors import BadInputError
+from bot.folder import SCRATCH
 from bot.metering import Throttle
-from bot.settings import Settings
+from bot.settings import Settings, load_settings
 from bot.slack.messages import episode_id
 from bot.status import read_status
 from memory.graph import GraphError, GraphRefusedError
@@ -257,3 +258,40 @@ async def test_other_work_gives_way_to_an_ack_but_not_for_ever(team):
         await read("ack")
         await other
     assert order == ["ack", "other"]
+
+
+async def test_a_graph_that_hangs_holds_up_neither_a_reply_nor_the_status(team, monkeypatch):
+    await team.mention("U1", "I'll book the kiln")
+    team.daybook.jobs.handlers["index"] = lambda _: asyncio.sleep(0)
+    monkeypatch.setattr("memory.recall.view.SEARCH_SECONDS", 0.1)
+    monkeypatch.setattr(team.daybook.graph, "run", lambda *_, **__: asyncio.Event().wait())
+    assert "could not search" in await team.mention("U1", "who books the kiln?")
+    assert (await read_status(team.services, 0.1)).index_lag is None
+
+
+@pytest.mark.parametrize(
+    ("name", "url"),
+    [
+        ("DAYBOOK_GRAPH_URL", "redis://:quince/x@127.0.0.1:1"),
+        ("DAYBOOK_GRAPH_URL", "redis://:quince@127.0.0.1:1?foo=1"),
+        ("DAYBOOK_GRAPH_URL", "http://:quince@127.0.0.1:1"),
+        ("DAYBOOK_DATABASE_URL", "mysql://sam:quince@127.0.0.1:1/daybook"),
+        ("DAYBOOK_DATABASE_URL", "postgresql://sam:quince@127.0.0.1:port/daybook"),
+    ],
+)
+def test_a_bad_server_url_is_named_without_its_password(monkeypatch, name, url):
+    monkeypatch.setenv(name, url)
+    with pytest.raises(BadInputError, match=name) as raised:
+        load_settings()
+    assert "quince" not in str(raised.value)
+
+
+@pytest.mark.embedded
+async def test_everything_stays_in_a_data_folder_with_an_odd_name_and_a_killed_backup_is_cleared(open_team, tmp_path):
+    home = tmp_path / "odd" / "팀 100%41?x=1#"
+    (home / SCRATCH).mkdir(parents=True)
+    (home / SCRATCH / "journal.db").write_text("quince")
+    team = await open_team(daybook_home=home)
+    await team.say("U1", "I'll book the kiln", "C2")
+    assert await team.promise() and not team.holds("quince")
+    assert list(home.parent.iterdir()) == [home]

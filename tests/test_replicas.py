@@ -6,10 +6,15 @@ from collections import Counter
 
 import psycopg
 
+from bot.places import Destination
+from bot.reply import say
+from bot.reply.outbox import Outbox
+from memory.journal import locks
+from memory.journal.database import Database
 from tests.faults.cluster import Cluster
 from tests.process import daybook
 from tests.scripted_claude import claim
-from tests.servers import needs_postgresql
+from tests.servers import needs_postgresql, new_database
 
 
 async def until(condition):
@@ -84,3 +89,26 @@ async def test_a_change_of_access_that_another_replica_heard_of_counts_here_too(
     await team.services.presence.update("", lambda old: {"directory_changes": old.directory_changes + 1})
     await team.job("beat")
     assert await team.facts("U3") == []
+
+
+async def test_a_reply_that_another_process_is_posting_is_left_to_it_for_a_while(team):
+    to, database = Destination(user="U1"), team.services.memory.journal.database
+    other = Outbox(database, team.services.outbox.surface, team.stage.clock)
+    await other.owe("key", to)
+    assert await other.hold("key", say("From the other"))
+    assert await team.services.outbox.hold("key", say("From this one")) is None
+    assert not await team.job("watch")
+    await team.play(at="03-02 10:01")
+    assert (await team.job("watch")).text == "From the other"
+
+
+@needs_postgresql
+async def test_a_frozen_replica_loses_its_locks_and_a_living_one_keeps_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(locks, "FROZEN_SECONDS", 2)
+    monkeypatch.setattr(locks, "PULSE_SECONDS", 0.1)
+    with new_database() as url:
+        async with Database(tmp_path, url) as first, Database(tmp_path, url) as second, first.locks.hold("index"):
+            await asyncio.sleep(2.5)
+            assert not await second.locks.is_free("index")
+            first.locks._pulse.cancel()
+            await until(lambda: second.locks.is_free("index"))

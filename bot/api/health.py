@@ -40,8 +40,8 @@ def health_routes(services: Services, socket: Socket | None) -> list[Route]:
 
     async def metrics(_: Request) -> Response:
         try:
-            status = await read_status(services)
-        except DBAPIError:
+            status = await asyncio.wait_for(read_status(services, PROBE_SECONDS), 2 * PROBE_SECONDS)
+        except (DBAPIError, TimeoutError):
             status = None
         gauges = _Gauges(status, socket is not None and await socket.connected())
         return Response(generate_latest(REGISTRY) + generate_latest(gauges), media_type=CONTENT_TYPE_LATEST)

@@ -26,12 +26,19 @@ class Manifest(BaseModel):
 
 
 def pack(folder: Path, file: Path, now: datetime) -> None:
-    with file.open("wb") as raw:
-        with ZipFile(raw, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(MANIFEST, Manifest(format=FORMAT, made_at=now).model_dump_json())
-            archive.write(folder / JOURNAL, JOURNAL)
-        raw.flush()
-        os.fsync(raw.fileno())
+    """An earlier backup of that name is replaced only by a whole one."""
+    partial = file.with_name(f"{file.name}.partial")
+    partial.unlink(missing_ok=True)
+    try:
+        with open(partial, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as raw:
+            with ZipFile(raw, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+                archive.writestr(MANIFEST, Manifest(format=FORMAT, made_at=now).model_dump_json())
+                archive.write(folder / JOURNAL, JOURNAL)
+            raw.flush()
+            os.fsync(raw.fileno())
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def unpack(file: Path, folder: Path) -> Manifest:

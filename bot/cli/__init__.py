@@ -23,7 +23,7 @@ app = typer.Typer(
 
 User = Annotated[str, typer.Option(metavar="ID", help="Act as this person, by Slack id.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
-Home = Annotated[Path | None, typer.Option(metavar="DIR", help="The data folder to use.")]
+Home = Annotated[Path | None, typer.Option(metavar="DIR", help="The data folder to use, in place of any server.")]
 AsOf = Annotated[str | None, typer.Option(metavar="WHEN", help="As things stood then: a day, or an ISO time.")]
 KnownAt = Annotated[str | None, typer.Option(metavar="WHEN", help="Using only what Daybook had been told by then.")]
 LOCAL_USER = "local"

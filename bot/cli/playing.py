@@ -1,6 +1,7 @@
 """`daybook replay` and `daybook demo`."""
 
 import os
+import sys
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +24,11 @@ async def demo(settings: Settings, home: Path | None) -> None:
 
 async def replay(settings: Settings, file: Path, as_json: bool, home: Path | None) -> None:
     script = read_script(file)
+    if home and settings.daybook_database_url:
+        print(
+            f"DAYBOOK_DATABASE_URL is set, so this plays on a throwaway schema and {home} keeps nothing.",
+            file=sys.stderr,
+        )
     first = next((step.at for step in script if step.at), None)
     os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"  # the sandbox
     with TemporaryDirectory(prefix="daybook-") as scratch:

@@ -50,7 +50,8 @@ def run[*Arguments](
 
     os.umask(0o077)
     logs.configure(level)
-    settings = load_settings().model_copy(update={"daybook_home": home} if home else {})
+    in_folder = {"daybook_home": home, "daybook_database_url": None, "daybook_graph_url": None}
+    settings = load_settings().model_copy(update=in_folder if home else {})
     try:
         asyncio.run(until_stopped())
     except asyncio.CancelledError:

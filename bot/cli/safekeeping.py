@@ -2,10 +2,9 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import Callable
+from contextlib import AsyncExitStack
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 import sqlalchemy as sa
 
@@ -14,7 +13,7 @@ from bot.app import wall_clock
 from bot.backup import archive, tables
 from bot.cli.running import open_local
 from bot.errors import BadInputError, ExpectedError
-from bot.folder import data_folder, journal_name, open_database
+from bot.folder import journal_name, open_database, scratch_folder
 from bot.settings import Settings
 from bot.store.options import Options
 from bot.store.presence import Presence
@@ -26,7 +25,7 @@ from memory.journal.tables import head
 async def backup(settings: Settings, file: Path) -> None:
     _check_target(file)
     try:
-        async with open_database(settings) as source, _scratch(settings) as folder:
+        async with open_database(settings) as source, scratch_folder(settings) as folder:
             if not await source.values(sa.select(head.c.change).where(head.c.change > 0)):
                 raise ExpectedError(f"{journal_name(settings)} is empty, so no backup was made. Check the settings.")
             async with Database(folder) as copy:
@@ -34,9 +33,7 @@ async def backup(settings: Settings, file: Path) -> None:
                 await _pour(source, copy, tables.copy)
                 await copy.transact(tables.drop_work_in_hand)
                 count = await copy.transact(tables.count_episodes)
-            with NamedTemporaryFile(dir=file.parent, prefix=".daybook-", delete_on_close=False) as partial:
-                await asyncio.to_thread(archive.pack, folder, Path(partial.name), wall_clock())
-                await asyncio.to_thread(Path(partial.name).replace, file)
+            await asyncio.to_thread(archive.pack, folder, file, wall_clock())
     except OSError as error:
         raise ExpectedError(f"{file} could not be written: {error.strerror}") from None
     print(f"Backed up {count:,} records to {file}. It holds everyone's words, unencrypted.")
@@ -44,7 +41,7 @@ async def backup(settings: Settings, file: Path) -> None:
 
 async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
     async with AsyncExitStack() as stack:
-        folder = await stack.enter_async_context(_scratch(settings))
+        folder = await stack.enter_async_context(scratch_folder(settings))
         copy = await stack.enter_async_context(Database(folder))
         manifest = await _open_backup(file, folder, copy)
         await _refuse_while_serving(settings, stack)
@@ -71,13 +68,6 @@ def _check_target(file: Path) -> None:
         raise BadInputError(f"{file}: name a file in a folder that exists.")
     if file.exists() and not (file.is_file() and (not file.stat().st_size or archive.is_backup(file))):
         raise BadInputError(f"{file} exists and is not a backup, so it was left alone.")
-
-
-@asynccontextmanager
-async def _scratch(settings: Settings) -> AsyncIterator[Path]:
-    """Inside the data folder, which is private and has room."""
-    with TemporaryDirectory(dir=data_folder(settings), prefix="backup-") as folder:
-        yield Path(folder)
 
 
 async def _pour(source: Database, target: Database, work: Callable[[sa.Connection, sa.Connection], None]) -> None:

@@ -1,5 +1,6 @@
 """The outbox: each request is owed one reply, which is recorded before it is posted."""
 
+import uuid
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -19,12 +20,9 @@ from memory.ports import Clock
 
 STALE = timedelta(minutes=30)
 """A reply that comes later than this is of no use, and is not sent."""
-SETTLED = {"settled": True, "destination": None, "reply": None}
+IN_FLIGHT = timedelta(seconds=20)
+SETTLED = {"settled": True, "destination": None, "reply": None, "poster": None, "posting_at": None}
 DESTINATION, REPLY = TypeAdapter(Destination), TypeAdapter(Reply)
-
-
-class OvertakenError(Exception):
-    """Another replica has written this reply, while this one had lost its lock."""
 
 
 class Surface(Protocol):
@@ -51,6 +49,7 @@ class Debt:
 class Outbox:
     def __init__(self, database: Database, surface: Surface, clock: Clock) -> None:
         self.database, self.surface, self._clock = database, surface, clock
+        self._name = uuid.uuid4().hex
 
     def turn(self, key: str) -> AbstractAsyncContextManager[bool]:
         """Yields False while another task or replica is working on this reply."""
@@ -67,6 +66,8 @@ class Outbox:
             "settled": False,
             "destination": DESTINATION.dump_json(to).decode(),
             "reply": reply and REPLY.dump_json(reply).decode(),
+            "poster": self._name,
+            "posting_at": self._clock(),
         }
         connection.execute(outbox.insert(), row)
         return True
@@ -83,13 +84,18 @@ class Outbox:
             for row in await self.database.rows(query.order_by(outbox.c.owed_at))
         ]
 
-    async def hold(self, key: str, reply: Reply) -> Reply:
-        """Record the reply before it is posted."""
+    async def hold(self, key: str, reply: Reply) -> Reply | None:
+        """Record the reply before it is posted. None if another replica has, while this one had lost its lock."""
         reply = _masked(reply)
-        unwritten = outbox.update().where(outbox.c.id == key, outbox.c.reply.is_(None), outbox.c.settled == sa.false())
-        if not await self.database.write(unwritten.values(reply=REPLY.dump_json(reply).decode())):
-            raise OvertakenError
-        return reply
+        return (
+            reply if await self._lease(key, outbox.c.reply.is_(None), reply=REPLY.dump_json(reply).decode()) else None
+        )
+
+    async def resume(self, key: str) -> bool:
+        """Whether a held reply may be posted. Another process's post may still be on its way, even if it has died."""
+        return await self._lease(
+            key, (outbox.c.poster == self._name) | (outbox.c.posting_at < self._clock() - IN_FLIGHT)
+        )
 
     async def send(self, key: str, to: Destination, reply: Reply) -> None:
         """A message that answers no request, once for each key. If the post fails, it stays owed."""
@@ -104,6 +110,10 @@ class Outbox:
     async def settle(self, key: str) -> None:
         """Only the id stays, so that the outbox holds nothing that would have to be forgotten."""
         await self.database.write(outbox.update().where(outbox.c.id == key).values(SETTLED))
+
+    async def _lease(self, key: str, free: sa.ColumnElement[bool], **values: str) -> bool:
+        update = outbox.update().where(outbox.c.id == key, outbox.c.settled == sa.false(), free)
+        return bool(await self.database.write(update.values(poster=self._name, posting_at=self._clock(), **values)))
 
 
 def _masked(reply: Reply) -> Reply:

@@ -10,6 +10,7 @@ from bot.skills import Request
 from bot.skills.forgetting import thread_episodes
 from bot.skills.settings import refusal_to_manage
 from bot.store.options import Mode, PersonOptions, ThreadOptions
+from memory.domain.episodes import Role
 
 LONGEST_DAYS = 36_500
 _UNITS = {"m": 1 / 60, "분": 1 / 60, "h": 1, "시": 1, "d": 24, "일": 24, "w": 168, "주": 168}
@@ -24,12 +25,15 @@ async def opt_out(request: Request) -> Reply:
 
 
 async def opt_in(request: Request) -> Reply:
-    now = request.episode.said_at
-    await request.services.people.update(
-        request.asker.id,
-        lambda old: {"opted_out": False, "paused": [(start, min(end, now)) for start, end in old.paused]},
-    )
-    return say(request.voice("consent.opted_in"))
+    """One that was missed in an outage ends nothing that was asked for after it."""
+    said = request.episode.said_at
+
+    def change(old: PersonOptions) -> dict[str, object]:
+        paused = [(start, min(end, said) if start <= said else end) for start, end in old.paused]
+        return {"paused": paused, "opted_out": any(end == _NO_END for _, end in paused)}
+
+    options = await request.services.people.update(request.asker.id, change)
+    return say(request.voice("consent.opted_out" if options.opted_out else "consent.opted_in"))
 
 
 async def pause(request: Request) -> Reply:
@@ -97,26 +101,34 @@ def _tops_a_dm(request: Request) -> bool:
 
 async def _pause(request: Request, hours: float, text: str) -> Reply:
     voice = request.voice
-    options = await _stop_recording(request, voice.now + timedelta(hours=hours))
+    options = await _stop_recording(request, request.episode.said_at + timedelta(hours=hours))
     if options.opted_out:
         return say(voice("consent.opted_out"))
     return say(voice(text, time=voice.moment(max(end for _, end in options.paused))))
 
 
 async def _stop_recording(request: Request, until: datetime, **values: object) -> PersonOptions:
-    period = request.episode.said_at, until
-    return await request.services.people.update(
-        request.asker.id, lambda old: {"paused": (*old.paused, period)} | values
+    services, since = request.services, request.episode.said_at
+    options = await services.people.update(
+        request.asker.id, lambda old: {"paused": (*old.paused, (since, until))} | values
     )
+    # After an outage, what they said later may have arrived first.
+    view = await services.everywhere()
+    later = await view.episodes(speakers=[request.asker.id], roles=[Role.STATEMENT], since=since, until=until)
+    await services.memory.forget([said.id for said in later if said.origin and said.said_at > since])
+    return options
 
 
 async def _hold(request: Request, mode: Mode | None) -> ThreadOptions:
     """Set or lift the asker's own restriction of this thread."""
-    me = request.asker.id
+    me, said = request.asker.id, request.episode.said_at
 
     def change(old: ThreadOptions) -> dict[str, object]:
+        if old.held_at.get(me, said) > said:  # it was missed in an outage, and they have asked for more since
+            return {}
         holds = dict(old.holds)
-        ended = {holds.pop(me): request.episode.said_at} if me in holds else {}
-        return {"holds": holds | ({me: mode} if mode else {}), "lifted": old.lifted | ended}
+        ended = {holds.pop(me): said} if me in holds else {}
+        asked = {"holds": holds | {me: mode}, "held_at": old.held_at | {me: said}} if mode else {"holds": holds}
+        return {**asked, "lifted": old.lifted | ended}
 
     return await request.services.threads.update(request.episode.thread, change)

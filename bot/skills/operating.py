@@ -1,5 +1,7 @@
 """For admins: the queue, failed jobs, the index and the model's cost, in the Home and in the terminal."""
 
+from dataclasses import replace
+
 from bot.reply import Reply, Row, row, say
 from bot.reply.catalogue import Voice
 from bot.skills import Request
@@ -16,6 +18,7 @@ async def operations(request: Request) -> list[Row]:
     if not await is_admin(request):
         return [row("note", request.voice("operations.admins_only"))]
     status = await read_status(request.services)
+    status = replace(status, replies_waiting=status.replies_waiting - 1)  # this screen is one of them
     retry_all = [row("note", buttons=(request.voice.button("retry_failed", "-"),))] if status.failures else []
     return [*status_rows(status, request.voice, LISTED), *retry_all]
 

@@ -3,12 +3,15 @@
 import json
 import logging
 import re
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.response import BoltResponse
+from sqlalchemy.exc import DBAPIError
 
 from bot.intake import Intake
 from bot.logs import report
@@ -26,6 +29,12 @@ ANY = re.compile(".*")
 DIRECTORY_EVENTS = re.compile(
     "user_change|member_(joined|left)_channel|(channel|group)_(left|deleted)|channel_(un)?shared"
 )
+RETRIED_FOR = timedelta(minutes=10)
+
+
+def history_key(channel: str, since: datetime) -> str:
+    """For the job that reads one conversation again. An hour's failures share one."""
+    return f"{channel}:{int(since.timestamp()) // 3600 * 3600}"
 
 
 class Listeners:
@@ -138,7 +147,11 @@ class Listeners:
 
     async def failed(self, error: Exception, body: dict[str, Any]) -> BoltResponse:
         """An event that could not be journaled gets no ack, so Slack sends it again. A command is not resent."""
-        reference = report(error)
+        reference, event = report(error), body.get("event", {})
+        if event.get("type") in ("message", "app_mention"):  # Slack's retries may all fail too
+            with suppress(DBAPIError):  # then the heartbeat fails as well, and that counts as an outage
+                key = history_key(event["channel"], self._services.clock() - RETRIED_FOR)
+                await self._services.jobs.failures.note("history", key, error)
         if "command" not in body:
             return BoltResponse(status=500)
         text = catalogue(language_of(body.get("text", ""), ""))["note.failure"]

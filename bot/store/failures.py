@@ -58,7 +58,7 @@ class Failures:
 
     async def hasten(self, name: str | None = None) -> int:
         """Make all due now, or those with this key or job name. Returns how many there are."""
-        named = (failures.c.key == name) | (failures.c.job == name) if name else sa.true()
+        named = (sa.func.lower(failures.c.key) == name) | (failures.c.job == name) if name else sa.true()
         return await self.database.write(failures.update().where(named).values(retry_at=self._clock()))
 
     @atomic

@@ -60,6 +60,7 @@ class PersonOptions(BaseModel, frozen=True):
 class ThreadOptions(BaseModel, frozen=True):
     holds: dict[str, Mode] = {}
     """What each person has asked for. Each lifts only their own."""
+    held_at: dict[str, datetime] = {}
     lifted: dict[Mode, datetime] = {}
     """A mode reaches back to the start of its thread, so its period is told by when it ended."""
 

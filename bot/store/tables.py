@@ -14,6 +14,8 @@ outbox = sa.Table(
     sa.Column("settled", sa.Boolean, nullable=False, index=True),
     sa.Column("destination", sa.Text),
     sa.Column("reply", sa.Text),
+    sa.Column("poster", sa.String),
+    sa.Column("posting_at", Moment),
 )
 
 options = sa.Table(

@@ -26,7 +26,7 @@ logging.getLogger("graphiti_core.driver.falkordb_driver").disabled = True
 class Store:
     def __init__(self, home: Path, url: str | None = None, name: str = "daybook") -> None:
         self._server = None if url else EmbeddedServer(home / "graph")
-        self.url = self._server.url if self._server else re.sub("^falkor", "redis", str(url))
+        self.url = self._server.url if self._server else str(url)
         self.name = name
         self.run_id = ""
         """It changes when the server restarts, which may have taken it back to an older snapshot."""

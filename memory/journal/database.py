@@ -34,7 +34,7 @@ SQLITE_SESSION = [
         "foreign_keys=ON",
     )
 ]
-# The server frees the locks of a replica that has frozen or lost its network, within half a minute.
+# The server ends the transaction of a replica that has frozen or lost its network, within half a minute.
 POSTGRESQL_SESSION = [
     f"SET {setting}"
     for setting in (

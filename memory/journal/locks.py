@@ -13,6 +13,8 @@ from filelock import FileLock, Timeout
 from memory.domain.episodes import digest
 
 POLL_SECONDS = 0.01
+PULSE_SECONDS, FROZEN_SECONDS = 5, 30
+"""PostgreSQL ends a session that has been silent that long, and so frees a frozen replica's locks."""
 
 
 class Locks:
@@ -23,6 +25,7 @@ class Locks:
         self._files: dict[str, FileLock] = {}
         self._probing = asyncio.Lock()
         self._session: sa.Connection | None = None
+        self._pulse: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "locks")
 
     def number(self, *names: str) -> sa.Cast[int]:
@@ -54,11 +57,14 @@ class Locks:
             return held
 
     async def close(self) -> None:
+        if self._pulse:
+            self._pulse.cancel()
         await asyncio.to_thread(self._thread.shutdown)
         self._hang_up()
 
     async def _set(self, name: str, key: str, *, on: bool) -> bool:
         if not isinstance(self._ground, Path):
+            self._pulse = self._pulse or asyncio.create_task(self._keep_alive(self._ground))
             function = sa.func.pg_try_advisory_lock if on else sa.func.pg_advisory_unlock
             query = sa.select(function(self.number(name, key)))
             return await asyncio.wrap_future(self._thread.submit(self._ask, self._ground, query))
@@ -69,13 +75,20 @@ class Locks:
             file.acquire() if on else file.release()
         return file.is_locked
 
+    async def _keep_alive(self, engine: sa.Engine) -> None:
+        while True:
+            await asyncio.sleep(PULSE_SECONDS)
+            with suppress(sa.exc.DBAPIError):
+                await asyncio.wrap_future(self._thread.submit(self._ask, engine, sa.select(1)))
+
     def _ask(self, engine: sa.Engine, query: sa.Executable) -> bool:
-        try:
-            self._session = self._session or engine.connect()
-            return bool(self._session.scalar(query))
-        except sa.exc.DBAPIError:
+        if self._session:
+            with suppress(sa.exc.DBAPIError):
+                return bool(self._session.scalar(query))
             self._hang_up()
-            raise
+        self._session = engine.connect()
+        self._session.exec_driver_sql(f"SET idle_session_timeout='{FROZEN_SECONDS}s'")
+        return bool(self._session.scalar(query))
 
     def _hang_up(self) -> None:
         if session := self._session:

@@ -1,5 +1,6 @@
 """Memory as one viewer sees it. Skills get a View, so they cannot read past their audience."""
 
+import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -30,6 +31,7 @@ from memory.recall.relevance import relevant
 
 QUERY_CHARACTERS = 2000
 CANDIDATES = 60
+SEARCH_SECONDS = 20
 
 log = structlog.get_logger()
 
@@ -118,8 +120,13 @@ class View(Gate):
             vector, by_keyword = None, True
         for attempt in (1, 2):  # the second one restarts a server that has died
             try:
-                found, complete = await self._find(recipe, replace(query, text=text), vector, true_at, known_at)
+                # Shielded, so that a mirror which is still loading goes on for the next search.
+                finding = asyncio.shield(self._find(recipe, replace(query, text=text), vector, true_at, known_at))
+                found, complete = await asyncio.wait_for(finding, SEARCH_SECONDS)
                 break
+            except TimeoutError:
+                log.warning("search failed", cause="the graph did not answer in time")
+                return Recall(searched=False, complete=False)
             except GraphError as error:
                 log.warning("search failed", cause=str(error), attempt=attempt)
         else:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import random
+import time
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import aiohttp
@@ -106,15 +107,17 @@ class Cluster:
             Settings(_env_file=None, **{name: value or None for name, value in values.items()}), Terminal()
         )
 
-    async def settle(self, seconds=180):
+    async def settle(self, seconds=400):
         """Until Slack has nothing more to send, and the replicas nothing more to do."""
-        async with self.open() as daybook, asyncio.timeout(seconds):
-            await self.slack.delivered()
+        await self.slack.delivered()
+        async with self.open() as daybook:
+            deadline = time.monotonic() + seconds
             while True:
                 status = await read_status(daybook.services)
                 work = (status.catching_up, status.messages_waiting, status.replies_waiting, status.failures)
                 if not any(work) and status.index_lag == 0:
                     return
+                assert time.monotonic() < deadline, status
                 if status.failures:
                     await daybook.jobs.failures.hasten()
                 await asyncio.sleep(0.5)

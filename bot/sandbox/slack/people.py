@@ -70,6 +70,9 @@ class PeopledSlack(SlackServer):
             events.append({"type": "channel_shared", "connected_team_id": "T2"})
         if old.shared and not channel.shared:
             events.append({"type": "channel_unshared", "previously_connected_team_id": "T2"})
+        if channel.bot and not old.bot:
+            joined = workspace.post(channel, BOT_USER, "joined the channel", extras={"subtype": "channel_join"})
+            workspace.unseen.remove(joined)  # it is no reply, and shows only in the history
         if old.bot and not channel.bot:
             events.append({"type": "channel_left" if channel.type == "channel" else "group_left"})
         envelopes = [envelope for event in events for envelope in self._socket.event(event, channel)]

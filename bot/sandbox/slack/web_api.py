@@ -147,10 +147,11 @@ class WebApi:
     def _messages(self, posts: list[Post], args: Json) -> Json:
         oldest, latest = float(args.get("oldest") or 0), float(args.get("latest") or "inf")
         edges = (oldest, latest) if _flag(args.get("inclusive")) else ()
-        found = [post.wire() for post in posts if oldest < float(post.ts) < latest or float(post.ts) in edges]
-        if not _flag(args.get("include_all_metadata")):
-            found = [{key: value for key, value in each.items() if key != "metadata"} for each in found]
-        return self._page("messages", found, args)
+        page = self._page("messages", [p for p in posts if oldest < float(p.ts) < latest or float(p.ts) in edges], args)
+        hidden = () if _flag(args.get("include_all_metadata")) else ("metadata",)
+        return page | {
+            "messages": [{k: v for k, v in post.wire().items() if k not in hidden} for post in page["messages"]]
+        }
 
     def _post(self, channel: Channel, args: Json, only_for: str | None = None) -> Post:
         text, blocks = _content(args)

@@ -86,7 +86,7 @@ class Channel:
         return sorted(self.posts.values(), key=lambda post: float(post.ts))
 
     def replies(self, ts: str) -> list["Post"]:
-        return [post for post in self.history() if post.thread == ts]
+        return sorted((post for post in self.posts.values() if post.thread == ts), key=lambda post: float(post.ts))
 
     def wire(self) -> Json:
         if self.partner:
@@ -135,6 +135,7 @@ class Post:
                 body["parent_user_id"] = parent.user
         elif replies := self.channel.replies(self.ts):
             body |= {"thread_ts": self.ts, "reply_count": len(replies), "latest_reply": replies[-1].ts}
+            body["reply_users"] = list(dict.fromkeys(reply.user for reply in replies))[:5]
         return body | self.extras
 
     def shown(self) -> Shown:

@@ -1,4 +1,4 @@
-"""Create the failed jobs and the model's usage."""
+"""Add who is posting a reply, the failed jobs and the model's usage."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,8 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    op.add_column("outbox", sa.Column("poster", sa.String))
+    op.add_column("outbox", sa.Column("posting_at", sa.DateTime))
     op.create_table(
         "failures",
         sa.Column("job", sa.String, primary_key=True),
