@@ -6,6 +6,7 @@ import logging
 import random
 import sqlite3
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -21,7 +22,7 @@ from bot.replay.script import parse_step
 from bot.replay.stage import open_stage
 from bot.settings import Settings
 from tests.faults.cluster import Cluster
-from tests.faults.storm import prepare, talk
+from tests.faults.storm import TALK, prepare, talk
 from tests.process import DAYBOOK
 from tests.scripted_claude import KEY, ScriptedClaude, claim
 
@@ -47,7 +48,7 @@ async def model_input() -> dict[str, float]:
     return {"calls_per_message": len(claude.asked) / 51, "characters": len(claude.asked[-1].text)}
 
 
-async def acks() -> dict[str, float]:
+async def acks(lines: Sequence[tuple[int, str | None, str]]) -> dict[str, float]:
     """`daybook serve` and `daybook import slack` on one data folder, with the local embedder and a scripted model."""
     with TemporaryDirectory() as folder:
         write_export(export := Path(folder, "export"), IMPORTED)
@@ -62,7 +63,7 @@ async def acks() -> dict[str, float]:
             try:
                 while not (before := imported(journal)):  # noqa: ASYNC110
                     await asyncio.sleep(0.1)
-                await talk(cluster.slack, random.Random(1), RATE * SECONDS, RATE)
+                await talk(cluster.slack, random.Random(1), RATE * SECONDS, RATE, lines)
                 meanwhile = imported(journal) - before
                 await cluster.slack.delivered()
                 assert importing.returncode is None, "the import ended too soon"
@@ -109,7 +110,9 @@ async def help_seconds() -> dict[str, float]:
 
 async def main() -> None:
     logs.configure(logging.ERROR)
-    print(json.dumps(await help_seconds() | await model_input() | await acks()))
+    print(json.dumps(await help_seconds() | await model_input()), flush=True)
+    for name, lines in (("overheard", [line for line in TALK if line[1] == "C1"]), ("with_requests", TALK)):
+        print(json.dumps({name: await acks(lines)}), flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 
 import structlog
@@ -104,6 +105,8 @@ async def open_http(settings: Settings, daybook: Daybook) -> AsyncIterator[None]
 
 
 async def serve(settings: Settings) -> None:
+    if settings.daybook_http_port:
+        import_module("bot.api.http")  # later, it would hold up the first acks for a second
     async with open_bot(settings) as daybook, open_http(settings, daybook):
         with timers(daybook.jobs, wall_clock):
             log.info(

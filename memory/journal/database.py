@@ -20,7 +20,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from memory.journal.locks import Locks
-from memory.journal.precedence import Precedence
+from memory.journal.precedence import URGENT, Precedence
 
 WAIT_MS, SCRUB_WAIT_MS = 30_000, 50
 # secure_delete overwrites what is forgotten. synchronous=FULL makes an acked message survive a power cut.
@@ -100,6 +100,8 @@ class Database:
             with self._engine.connect() as connection:
                 return connection.execute(query, parameters).all()
 
+        if URGENT.get() and not self.url:  # it reads a row by its key, which takes less time than a thread's turn
+            return read()
         await self.precedence.give_way()
         return await asyncio.wrap_future(self._readers.submit(read))
 

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 LONGEST_SECONDS = 0.1
 """Urgent work that takes longer is waiting for something else, and must not hold up the rest."""
 
-_URGENT = ContextVar("urgent", default=False)
+URGENT = ContextVar("urgent", default=False)
 
 
 class Precedence:
@@ -20,15 +20,15 @@ class Precedence:
         loop = asyncio.get_running_loop()
         self._ahead.add(passed := loop.create_future())
         passed.add_done_callback(self._ahead.discard)
-        timer, token = loop.call_later(LONGEST_SECONDS, passed.cancel), _URGENT.set(True)
+        timer, token = loop.call_later(LONGEST_SECONDS, passed.cancel), URGENT.set(True)
         try:
             yield
         finally:
-            _URGENT.reset(token)
+            URGENT.reset(token)
             timer.cancel()
             passed.cancel()
 
     async def give_way(self) -> None:
         """To what is under way now. What arrives meanwhile does not prolong the wait, so nothing starves."""
-        if self._ahead and not _URGENT.get():
+        if self._ahead and not URGENT.get():
             await asyncio.wait(self._ahead)

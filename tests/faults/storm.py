@@ -46,7 +46,7 @@ async def prepare(cluster, replicas):
     cluster.slack.ack_seconds.clear()
 
 
-async def talk(slack, chance, events, rate):
+async def talk(slack, chance, events, rate, lines=TALK):
     said, start = [], asyncio.get_running_loop().time()
     for number in range(events):
         await asyncio.sleep(start + number / rate - asyncio.get_running_loop().time())
@@ -55,7 +55,7 @@ async def talk(slack, chance, events, rate):
             message, text = said.pop(chance.randrange(len(said)))
             await (slack.edit(message, text.format(token)) if roll < EDITS else slack.delete(message))
             continue
-        _, channel, text = chance.choices(TALK, [weight for weight, *_ in TALK])[0]
+        _, channel, text = chance.choices(lines, [weight for weight, *_ in lines])[0]
         thread = said[-1][0] if said and channel == "C1" and chance.random() < IN_THREADS else None
         message = await slack.say(chance.choice(PEOPLE), text.format(token), channel=channel, thread=thread)
         said += [(message, text)] if channel == "C1" else []
