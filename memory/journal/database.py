@@ -102,8 +102,8 @@ class Database:
 
         if URGENT.get() and not self.url:  # it reads a row by its key, which takes less time than a thread's turn
             return read()
-        await self.precedence.give_way()
-        return await asyncio.wrap_future(self._readers.submit(read))
+        async with self.precedence.turn():
+            return await asyncio.wrap_future(self._readers.submit(read))
 
     async def values(self, query: sa.Executable, **parameters: object) -> list[Any]:
         return [row[0] for row in await self.rows(query, **parameters)]
@@ -115,10 +115,10 @@ class Database:
 
         `work` must touch only the database, since it is run again if another in its group fails.
         """
-        await self.precedence.give_way()
         done: Future[T] = Future()
-        self._waiting.append((lambda connection: work(connection, *args, **kwargs), done))
-        self._writer.submit(self._write_waiting)
+        async with self.precedence.turn():
+            self._waiting.append((lambda connection: work(connection, *args, **kwargs), done))
+            self._writer.submit(self._write_waiting)
         return await asyncio.wrap_future(done)
 
     async def write(self, statement: sa.Executable) -> int:

@@ -1,12 +1,14 @@
 """Lets urgent work go first. All other work asks the database something every few milliseconds, and gives way there."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 
 LONGEST_SECONDS = 0.1
 """Urgent work that takes longer is waiting for something else, and must not hold up the rest."""
+OTHERS = 3
+"""How many other steps can be ahead of urgent work when it arrives."""
 
 URGENT = ContextVar("urgent", default=False)
 
@@ -14,6 +16,7 @@ URGENT = ContextVar("urgent", default=False)
 class Precedence:
     def __init__(self) -> None:
         self._ahead: set[asyncio.Future[None]] = set()
+        self._others = asyncio.Semaphore(OTHERS)
 
     @contextmanager
     def urgent(self) -> Iterator[None]:
@@ -28,7 +31,13 @@ class Precedence:
             timer.cancel()
             passed.cancel()
 
-    async def give_way(self) -> None:
-        """To what is under way now. What arrives meanwhile does not prolong the wait, so nothing starves."""
-        if self._ahead and not URGENT.get():
-            await asyncio.wait(self._ahead)
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Waits for the urgent work that is under way now, and not for what arrives meanwhile, so nothing starves."""
+        if URGENT.get():
+            yield
+            return
+        async with self._others:
+            if self._ahead:
+                await asyncio.wait(self._ahead)
+            yield
