@@ -100,7 +100,7 @@ async def exactness(memory: Memory, store: Store) -> Figures:
     recipe, figures = replace(TOP, kinds=frozenset({"said"}), weights=Weights(0, 1, 0, 0)), {}
     for name, channels in (("all", CHANNELS), ("1pct", CHANNELS[:1])):
         places, shares = list(map(channel_place, channels)), []
-        for text in QUERIES[:15]:
+        for text in QUERIES:
             exact = await store.run(
                 """MATCH ()-[e:RELATES_TO]->() WHERE e.kind = 'said' AND e.place IN $places
                 RETURN e.uuid AS id ORDER BY vec.cosineDistance(e.fact_embedding, vecf32($vector)) LIMIT 10""",

@@ -12,7 +12,8 @@ from filelock import AsyncFileLock, FileLock, Timeout
 from bot import store
 from bot.errors import BadInputError, ExpectedError
 from bot.settings import Settings
-from memory.journal.database import Database, NewerFormatError
+from memory.journal.database import Database
+from memory.journal.migrating import NewerFormatError
 
 SCRATCH = "backup-in-progress"
 OURS = ("journal.db*", "queue.db*", "graph", "*.lock", SCRATCH, "damaged-*")

@@ -20,6 +20,7 @@ from bot.replay.stage import aimed_at
 from bot.settings import Settings
 from bot.slack.messages import episode_id
 from memory.domain.episodes import Role
+from tests.loopback_embedder import loopback_embedder
 from tests.process import type_in
 from tests.scripted_claude import KEY
 from tests.team import seoul
@@ -246,3 +247,13 @@ async def test_beside_a_server_links_name_the_workspace_that_slack_reports(team,
 async def test_a_message_past_the_limit_is_skipped_and_the_rest_are_stored(team, tmp_path):
     await bring(team.services, tmp_path, {DAY: [said("kiln " * 40_001), said("The shed is open", at="03-02 09:30")]})
     assert [episode.text for episode in await stored(team.services)] == ["The shed is open"]
+
+
+async def test_vectors_follow_an_import(settings, tmp_path):
+    messages = [said(f"the kiwi rollout, step {number}", number) for number in range(70)]
+    async with loopback_embedder() as url:
+        settings = settings.model_copy(update={"daybook_embedder": "openai", "openai_base_url": url})
+        await commands.import_slack(settings, zipped(tmp_path / "e.zip", {DAY: messages}), True, None)
+        async with open_local(settings) as daybook:
+            counts = await daybook.graph.run("MATCH ()-[e:RELATES_TO]->() RETURN count(e.fact_embedding) AS made")
+    assert counts == [{"made": 70}]

@@ -238,12 +238,14 @@ async def test_stopping_lets_a_request_in_hand_be_answered(open_team, claude):
 
 async def test_a_write_that_fails_takes_none_of_its_group_with_it(team):
     people = team.services.people
+    await people.set("U13", country="US")
     ended = await asyncio.gather(
         *(people.set(f"U{number}", country="KR", language="xx" if number == 13 else "ko") for number in range(10, 40)),
         return_exceptions=True,
     )
     assert [number for number, error in enumerate(ended, 10) if error] == [13]
     assert sum(options.country == "KR" for options in (await people.all()).values()) == 29
+    assert (await people.get("U13")).country == "US"
 
 
 async def test_other_work_gives_way_to_an_ack_but_not_for_ever(team):

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 
+import numpy as np
 import pytest
 from falkordb.asyncio import FalkorDB
 from graphiti_core import Graphiti
@@ -15,6 +16,7 @@ from graphiti_core.nodes import EpisodicNode
 
 import bot.providers
 from integrations.embedder import load_local
+from memory.graph.vectors import Vectors, encode
 
 
 async def test_korean_words_are_found_through_their_endings(team):
@@ -168,3 +170,19 @@ async def test_a_question_that_names_a_person_or_a_day_prefers_what_they_said_or
         ("the cache on March 2", "dana"),
     ]:
         assert (await team.hits("U1", question))[0] == first
+
+
+@pytest.mark.parametrize("size", [384, 15])
+def test_stored_vectors_rank_as_the_full_ones_do(size):
+    chance = np.random.default_rng(1)
+    full = chance.standard_normal(size) + chance.standard_normal((600, size))
+    full /= np.linalg.norm(full, axis=1, keepdims=True)
+    vectors = Vectors()
+    for start in (300, 0):
+        vectors.set({row: encode(full[row]) for row in range(start, start + 300) if row != 7})
+    for share in (1, 0.1):
+        admitted = chance.random(620) < share
+        rows, cosines = vectors.cosines(full[0].tolist(), admitted)
+        assert set(rows) == set(np.flatnonzero(admitted[:600])) - {7}
+        errors = np.abs(cosines - full[rows] @ full[0])
+        assert errors.max() < 0.01 and errors[np.argsort(-cosines)[:10]].max() < 0.0004

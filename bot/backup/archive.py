@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 from pydantic import BaseModel
 
 from bot.errors import BadInputError, ExpectedError
-from memory.journal.database import NewerFormatError
+from memory.journal.migrating import NewerFormatError
 
 FORMAT = 1
 MANIFEST, JOURNAL = "daybook.json", "journal.db"

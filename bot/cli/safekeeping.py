@@ -18,7 +18,8 @@ from bot.settings import Settings
 from bot.store.options import Options
 from bot.store.presence import Presence
 from memory.graph import GraphError
-from memory.journal.database import ERASED, Database, NewerFormatError
+from memory.journal.database import ERASED, Database
+from memory.journal.migrating import NewerFormatError
 from memory.journal.tables import head
 
 

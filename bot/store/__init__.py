@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from memory.journal import journal
+from memory.journal import journal, migrating
 from memory.journal.database import Database
 
 MIGRATIONS = Path(__file__).parent / "versions"
 
 
 async def migrate(database: Database) -> None:
-    await database.migrate(journal.MIGRATIONS, "journal_version")
-    await database.migrate(MIGRATIONS, "application_version")
+    await migrating.migrate(database, journal.MIGRATIONS, "journal_version")
+    await migrating.migrate(database, MIGRATIONS, "application_version")

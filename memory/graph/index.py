@@ -12,8 +12,9 @@ from sqlalchemy.exc import DBAPIError
 
 from memory.graph import GraphError, GraphRefusedError
 from memory.graph.follower import Follower
-from memory.graph.mirror import Mirror, encode
+from memory.graph.mirror import Mirror
 from memory.graph.store import Store
+from memory.graph.vectors import encode
 from memory.graph.writer import Writer
 from memory.journal.journal import Entry, Journal
 from memory.ports import Embedder

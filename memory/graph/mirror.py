@@ -4,7 +4,6 @@ FalkorDB scans every vector for an exact search, rebuilds a vector index at each
 statistics that include what a viewer may not see. Here both searches score every admitted row, and no other.
 """
 
-import base64
 import bisect
 import math
 import sys
@@ -14,10 +13,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import simsimd
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from memory.graph.vectors import Floats, Vectors, with_room
+
 Mask = NDArray[np.bool_]
 Page = Mapping[str, Sequence[Any]]
 """Some edges, as a column for each property."""
@@ -48,13 +47,7 @@ _TYPES = {
     "asks": "?",
     "korean": "?",
     "alive": "?",
-    "scale": "f4",  # what makes a row's vector one long, and 0 where it has none
 }
-
-
-def encode(vector: Sequence[float]) -> str:
-    """Bytes as text, which loads from the graph far faster than a list of numbers."""
-    return base64.b64encode(_quantised(vector)).decode()
 
 
 class Mirror:
@@ -67,7 +60,7 @@ class Mirror:
         self.rows: dict[str, int] = {}
         self._columns = {name: np.zeros(1024, kind) for name, kind in _TYPES.items()}
         self._codes: dict[str, int] = {}
-        self._vectors = np.zeros((0, 0), np.int8)
+        self.vectors = Vectors()
         self._postings: defaultdict[str, tuple[array[int], array[int]]] = defaultdict(lambda: (array("i"), array("i")))
         self._by_episode: defaultdict[str, list[int]] = defaultdict(list)
         self._streams: defaultdict[str, list[tuple[float, int]]] = defaultdict(list)
@@ -81,9 +74,9 @@ class Mirror:
         start, end = len(self.ids), len(self.ids) + len(page["uuid"])
         counted = [Counter(terms.split()) for terms in page["terms"]]
         coded = {name: [self._codes.setdefault(value, len(self._codes)) for value in page[name]] for name in NAMED}
-        values = {**page, **coded, "length": [counts.total() for counts in counted], "alive": True, "scale": 0}
+        values = {**page, **coded, "length": [counts.total() for counts in counted], "alive": True}
         for name, column in self._columns.items():
-            self._columns[name] = _with_room(column, end)
+            self._columns[name] = with_room(column, end)
             self._columns[name][start:end] = values[name]
         for row, counts in enumerate(counted, start):
             for term, count in counts.items():
@@ -109,16 +102,8 @@ class Mirror:
                     self._starts[thread] = row
 
     def set_vectors(self, page: Page) -> None:
-        codes = {
-            self.rows[key]: code
-            for key, code in zip(page["uuid"], page["code"], strict=True)
-            if code and key in self.rows
-        }
-        if codes:
-            vectors = np.frombuffer(b"".join(map(base64.b64decode, codes.values())), np.int8).reshape(len(codes), -1)
-            self._vectors = _with_room(self._vectors if self._vectors.size else vectors[:0], len(self.ids))
-            self._vectors[list(codes)] = vectors
-            self._columns["scale"][list(codes)] = 1 / np.maximum(np.linalg.norm(vectors.astype("f4"), axis=1), 1)
+        coded = zip(page["uuid"], page["code"], strict=True)
+        self.vectors.set({self.rows[key]: code for key, code in coded if code and key in self.rows})
 
     def drop(self, episode: str) -> None:
         for row in self._by_episode.pop(episode, ()):
@@ -141,25 +126,6 @@ class Mirror:
             rarity = math.log(1 + (total - len(rows) + 0.5) / (len(rows) + 0.5))
             scores[rows] += rarity * counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths[rows] / usual))
         return scores
-
-    def cosines(self, vector: Sequence[float], admitted: Mask) -> tuple[NDArray[np.intp], Floats]:
-        """The admitted rows that have a vector, and their cosines."""
-        rows = np.flatnonzero(admitted & (self["scale"][: len(admitted)] > 0))
-        if not len(rows) or len(vector) != self._vectors.shape[1]:
-            return rows[:0], np.zeros(0, np.float32)
-        query = _quantised(vector)
-        few = len(rows) * 3 < rows[-1]  # gathering rows costs about three times as much as passing over them
-        dots = np.asarray(
-            simsimd.dot(self._vectors[rows] if few else self._vectors[: rows[-1] + 1], query), "f4"
-        ).ravel()
-        length = np.linalg.norm(query.astype("f4")) or 1
-        return rows, (dots if few else dots[rows]) * self["scale"][rows] / length
-
-    def vectors(self, rows: NDArray[np.intp]) -> Floats:
-        """Each of length one."""
-        vectors = self._vectors[rows].astype(np.float32)
-        vectors *= self["scale"][rows, None]
-        return vectors
 
     def distances(self, centres: Collection[str], rows: NDArray[np.intp], admitted: Mask) -> NDArray[np.intp]:
         """For each row, 0 if it touches a centre, 1 if it touches a centre's neighbour by an admitted edge, else 2.
@@ -196,18 +162,3 @@ class Mirror:
             and admitted[start]
         ):
             yield start
-
-
-def _quantised(vector: Sequence[float]) -> NDArray[np.int8]:
-    """A byte a dimension: a quarter of the memory, for an error in a cosine of about a thousandth."""
-    floats = np.asarray(vector, np.float32)
-    rounded: NDArray[np.int8] = np.rint(floats * (127 / (np.abs(floats).max() or 1))).astype(np.int8)
-    return rounded
-
-
-def _with_room(column: NDArray[Any], rows: int) -> NDArray[Any]:
-    if rows <= len(column):
-        return column
-    grown = np.zeros((2 * rows, *column.shape[1:]), column.dtype)
-    grown[: len(column)] = column
-    return grown

@@ -14,9 +14,10 @@ from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMetho
 from graphiti_core.search.search_filters import SearchFilters
 from numpy.typing import NDArray
 
-from memory.graph.mirror import Floats, Mask, Mirror
+from memory.graph.mirror import Mask, Mirror
 from memory.graph.store import Store
 from memory.graph.terms import terms
+from memory.graph.vectors import Floats
 
 _NO_MODELS: dict[str, Any] = dict.fromkeys(("llm_client", "embedder", "cross_encoder", "tracer"))
 _LEAST_SAMPLE, _LEAST_DEVIATION = 30, 0.01
@@ -91,7 +92,7 @@ class Methods(SearchInterface):
         min_score: float = 0.7,
     ) -> list[Any]:
         found: Found = search_filter.found
-        rows, cosines = found.mirror.cosines(search_vector, found.admitted)
+        rows, cosines = found.mirror.vectors.cosines(search_vector, found.admitted)
         standard = deviations(cosines, found.mirror["korean"][rows], slice(None, None, 1 + len(rows) // 8192))
         found.vector = search_vector
         found.embedded, found.cosines, found.meaning = rows, cosines, np.zeros(len(found.admitted), np.float32)

@@ -1,4 +1,4 @@
-"""A SQL database, SQLite or PostgreSQL: connections, transactions and migrations.
+"""A SQL database, SQLite or PostgreSQL: reads and transactions.
 
 A transaction is a plain function that runs whole in one thread. So the write lock is never held while the event loop
 is busy with something else, and cancelling a task cannot cut a transaction short.
@@ -10,55 +10,20 @@ from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from functools import partial, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, Protocol, Self
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 
+from memory.journal.engine import WAIT_MS, open_engine
 from memory.journal.locks import Locks
 from memory.journal.precedence import URGENT, Precedence
 
-WAIT_MS, SCRUB_WAIT_MS = 30_000, 50
-# secure_delete overwrites what is forgotten. synchronous=FULL makes an acked message survive a power cut.
-SQLITE_SESSION = [
-    f"PRAGMA {pragma}"
-    for pragma in (
-        f"busy_timeout={WAIT_MS}",
-        "journal_mode=WAL",
-        "synchronous=FULL",
-        "secure_delete=ON",
-        "foreign_keys=ON",
-    )
-]
-# The server ends the transaction of a replica that has frozen or lost its network, within half a minute.
-POSTGRESQL_SESSION = [
-    f"SET {setting}"
-    for setting in (
-        f"lock_timeout={WAIT_MS}",
-        f"idle_in_transaction_session_timeout={WAIT_MS}",
-        "tcp_keepalives_idle=10",
-        "tcp_keepalives_interval=5",
-        "tcp_keepalives_count=3",
-    )
-]
-POSTGRESQL_CLIENT = {
-    "client_encoding": "utf8",
-    "connect_timeout": 10,
-    "keepalives_idle": 10,
-    "tcp_user_timeout": WAIT_MS,
-}
+SCRUB_WAIT_MS = 50
 ERASED = "erased"
 """A transaction sets this in `connection.info` when it has deleted words, for `scrub`."""
 Write = tuple[Callable[[sa.Connection], Any], Future[Any]]
-
-
-class NewerFormatError(Exception):
-    def __init__(self) -> None:
-        super().__init__("The data was written by a newer Daybook. Upgrade Daybook to open it.")
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -78,17 +43,7 @@ class Database:
     def __init__(self, home: Path, url: str | None = None, schema: str = "daybook") -> None:
         """With no `url` it is a file in `home`, and `schema` is unused."""
         self.url, self.schema = url, schema
-        if url:
-            address = sa.make_url(url).set(drivername="postgresql+psycopg")
-            session = [*POSTGRESQL_SESSION, f'SET search_path="{schema}"']
-            extras: dict[str, Any] = {"pool_pre_ping": True, "connect_args": POSTGRESQL_CLIENT}
-        else:
-            address, session, extras = sa.URL.create("sqlite", database=str(home / "journal.db")), SQLITE_SESSION, {}
-        # Parameters hold people's words, which must not reach a log through an exception.
-        self._engine = sa.create_engine(
-            address, hide_parameters=True, isolation_level="AUTOCOMMIT", pool_size=8, **extras
-        )
-        sa.event.listen(self._engine, "connect", partial(_begin_session, session))
+        self._engine = open_engine(home, url, schema)
         self.locks = Locks(self._engine, schema) if url else Locks(home, schema)
         self._writer, self._readers = ThreadPoolExecutor(1, "journal-writer"), ThreadPoolExecutor(4, "journal-reader")
         self._write_lock = sa.select(sa.func.pg_advisory_xact_lock(self.locks.number("write")))
@@ -134,26 +89,6 @@ class Database:
         """Remove the bytes of what has been erased. PostgreSQL leaves that to its vacuum."""
         if self._unscrubbed:
             await asyncio.wrap_future(self._writer.submit(self._scrub))
-
-    async def migrate(self, versions: Path, history: str) -> None:
-        """Apply one package's migrations. `history` names the table that records how far they got."""
-
-        def upgrade(connection: sa.Connection) -> None:
-            if self.url and not sa.inspect(connection).has_schema(self.schema):
-                connection.execute(sa.schema.CreateSchema(self.schema))
-            config = Config(
-                attributes={"connection": connection, "history": history, "schema": self.url and self.schema}
-            )
-            config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
-            config.set_main_option("path_separator", "newline")
-            config.set_main_option("version_locations", str(versions).replace("%", "%%"))
-            try:
-                command.upgrade(config, "head")
-            except CommandError as error:
-                raise NewerFormatError from error
-
-        async with self.locks.hold("migrate"):  # SQLite does not wait its turn to switch a new file to WAL
-            await self.transact(upgrade)
 
     async def __aenter__(self) -> Self:
         return self
@@ -222,8 +157,3 @@ def atomic[S: Stored, **P, T](
         return await self.database.transact(lambda connection: method(self, connection, *args, **kwargs))
 
     return run
-
-
-def _begin_session(statements: list[str], connection: Any, _: object) -> None:
-    for statement in statements:
-        connection.execute(statement)

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from memory.graph.mirror import Floats
 from memory.graph.search import Found, deviations
+from memory.graph.vectors import Floats, even
 
 LEAST, SAMPLE = 30, 512
 RIDGE = 2
@@ -20,7 +20,7 @@ STEPS = 12
 def contrasted(found: Found) -> Found:
     """The closest rows scored anew, and the best of them among the candidates."""
     embedded = found.embedded
-    if found.meaning is None or embedded is None or len(embedded) < LEAST:
+    if found.meaning is None or found.vector is None or embedded is None or len(embedded) < LEAST:
         return found
     size, meaning = min(SAMPLE, len(embedded)), found.meaning.copy()
     sample = embedded[np.linspace(0, len(embedded) - 1, size, dtype=np.intp)]
@@ -28,8 +28,8 @@ def contrasted(found: Found) -> Found:
     candidates = np.array(found.rows)
     shortlist = np.union1d(closest, candidates[found.meaning[candidates] != 0])  # 0: it has no vector yet
     rows = np.concatenate([sample, shortlist])
-    vectors = found.mirror.vectors(rows)
-    cosines = vectors @ _whitened(np.array(found.vector, np.float32), vectors[:size])
+    vectors = found.mirror.vectors.coarse(rows)
+    cosines = vectors @ _whitened(even(found.vector), vectors[:size])
     meaning[shortlist] = deviations(cosines, found.mirror["korean"][rows], slice(size))[size:]
     best = shortlist[np.argsort(-meaning[shortlist], kind="stable")[: found.each]]
     return replace(found, meaning=meaning, rows=list(dict.fromkeys([*found.rows, *best.tolist()])))

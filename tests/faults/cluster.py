@@ -3,12 +3,10 @@
 import asyncio
 import json
 import os
-import random
 import time
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 
 import aiohttp
-from aiohttp import web
 
 from bot.app import open_daybook, wall_clock
 from bot.cli.terminal import Terminal
@@ -17,6 +15,7 @@ from bot.settings import Settings
 from bot.slack.manifest import EVENTS, SCOPES
 from bot.status import read_status
 from tests.faults.slack import RetryingSlack
+from tests.loopback_embedder import loopback_embedder
 from tests.process import DAYBOOK, services
 from tests.scripted_claude import ScriptedClaude
 from tests.servers import GraphServer, free_port, new_database
@@ -74,7 +73,10 @@ class Cluster:
             self.slack = await stack.enter_async_context(RetryingSlack(wall_clock, SCOPES, EVENTS))
             self.hub = await stack.enter_async_context(GitHubSandbox(wall_clock))
             self.claude = await stack.enter_async_context(ScriptedClaude())
-            usual = {"DAYBOOK_EMBEDDER": "openai", "OPENAI_BASE_URL": await stack.enter_async_context(_embedder())}
+            usual = {
+                "DAYBOOK_EMBEDDER": "openai",
+                "OPENAI_BASE_URL": await stack.enter_async_context(loopback_embedder()),
+            }
             self.settings = services(self.slack, self.hub, self.claude) | usual | self.settings
             if self._servers:
                 self.graph = GraphServer(self.folder)
@@ -121,21 +123,3 @@ class Cluster:
                 if status.failures:
                     await daybook.jobs.failures.hasten()
                 await asyncio.sleep(0.5)
-
-
-@asynccontextmanager
-async def _embedder():
-    async def embed(request):
-        chances = map(random.Random, (await request.json())["input"])
-        rows = [{"index": n, "embedding": [chance.gauss() for _ in range(16)]} for n, chance in enumerate(chances)]
-        return web.json_response({"data": rows})
-
-    app = web.Application()
-    app.router.add_post("/embeddings", embed)
-    runner = web.AppRunner(app, access_log=None)
-    await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0).start()
-    try:
-        yield f"http://127.0.0.1:{runner.addresses[0][1]}"
-    finally:
-        await runner.cleanup()

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `Database.migrate` supplies the connection."""
+"""Alembic's entry point. `migrating.migrate` supplies the connection."""
 
 from alembic import context
 
