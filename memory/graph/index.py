@@ -42,6 +42,7 @@ class Index:
         self._name = embedder.name if embedder else ""
         self._follower, self._writer = Follower(journal, store, self._name), Writer(journal.database, store)
         self._locks, self._scrubbing = journal.database.locks, asyncio.Lock()
+        self._refreshing, self._refreshes = asyncio.Lock(), 0
         self._erased = False
         self.on_skipped: Callable[[str, Exception], Awaitable[None]] | None = None
         """With this set, an episode that cannot be written is passed over, and left to `redo`."""
@@ -53,8 +54,8 @@ class Index:
     async def mirror(self) -> tuple[Mirror, bool]:
         """What to search, and whether it is up to date. A small lag is made up first, unless an import is at it."""
         mark, lag = await self._state()
-        if 0 < lag <= BATCH and await self._locks.is_free("import"):
-            await self._advance()
+        if 0 < lag <= BATCH:
+            await self._refresh()
             mark, _ = await self._state()
         return await self._follower.mirror(mark) if mark else Mirror(), lag <= BATCH
 
@@ -104,6 +105,15 @@ class Index:
             ]
             # None is written if they were edited meanwhile, or another process has changed the embedder.
             return bool(await self._store.run(_VECTORS, rows=rows, name=self._name)) and len(rows) == VECTOR_BATCH
+
+    async def _refresh(self) -> None:
+        """One write serves all the searches that were waiting when it began."""
+        asked = self._refreshes
+        async with self._refreshing:
+            if self._refreshes == asked:
+                self._refreshes += 1
+                if await self._locks.is_free("import"):
+                    await self._advance()
 
     async def _state(self) -> tuple[dict[str, Any] | None, int]:
         (journal, head), marks = await asyncio.gather(self._journal.head(), self._store.run(_MARK))
