@@ -25,3 +25,10 @@ def corpus() -> tuple[list[tuple[str, str]], list[tuple[str, int]]]:
     texts = rng.sample(list(speakers), MESSAGES)
     questions = [(pair["question"], texts.index(pair["message"])) for pair in pairs]
     return [(speakers[text], text) for text in texts], questions
+
+
+def among_real(texts: list[tuple[str, str]], answers: set[int], real: dict[str, list[str]]) -> list[tuple[str, str]]:
+    """The same answers among real sentences, by language, in place of the templated talk."""
+    rng, speaks = random.Random(SEED), {person.name: language for person, language in SPEAKS.items()}
+    spare = {language: rng.sample(sentences, MESSAGES - len(answers)) for language, sentences in real.items()}
+    return [(who, text if n in answers else spare[speaks[who]].pop()) for n, (who, text) in enumerate(texts)]

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -57,7 +58,7 @@ async def acks(lines: Sequence[tuple[int, str | None, str]]) -> dict[str, float]
         ) as cluster:
             cluster.claude.seconds = MODEL_SECONDS
             await prepare(cluster, 1)
-            quiet = dict.fromkeys(("stdout", "stderr"), asyncio.subprocess.DEVNULL)
+            quiet = dict.fromkeys(("stdout", "stderr"), DEVNULL)
             env, journal = cluster.replicas[0].env, cluster.replicas[0].folder / "home" / "journal.db"
             importing = await asyncio.create_subprocess_exec(DAYBOOK, "import", "slack", export, env=env, **quiet)
             try:
@@ -99,18 +100,31 @@ def write_export(folder: Path, count: int) -> None:
         (folder / "old" / f"{start:%Y-%m-%d}.json").write_text(json.dumps(rows))
 
 
+async def import_rate() -> dict[str, float]:
+    """The whole command, from its start until it has printed its counts and ended."""
+    with TemporaryDirectory() as folder:
+        write_export(export := Path(folder, "export"), IMPORTED)
+        env = {"DAYBOOK_HOME": f"{folder}/home", "DAYBOOK_EMBEDDER": "off"}
+        start = time.perf_counter()
+        command = await asyncio.create_subprocess_exec(
+            DAYBOOK, "import", "slack", export, "--json", env=env, cwd=folder, stdout=PIPE, stderr=DEVNULL
+        )
+        stored = json.loads((await command.communicate())[0])["stored"]
+        return {"import_per_s": round(stored / (time.perf_counter() - start))}
+
+
 async def help_seconds() -> dict[str, float]:
     times = []
     for _ in range(5):
         start = time.perf_counter()
-        await (await asyncio.create_subprocess_exec(DAYBOOK, "--help", stdout=asyncio.subprocess.DEVNULL)).wait()
+        await (await asyncio.create_subprocess_exec(DAYBOOK, "--help", stdout=DEVNULL)).wait()
         times.append(time.perf_counter() - start)
     return {"help_s": round(float(np.median(times)), 2)}
 
 
 async def main() -> None:
     logs.configure(logging.ERROR)
-    print(json.dumps(await help_seconds() | await model_input()), flush=True)
+    print(json.dumps(await help_seconds() | await model_input() | await import_rate()), flush=True)
     for name, lines in (("overheard", [line for line in TALK if line[1] == "C1"]), ("with_requests", TALK)):
         print(json.dumps({name: await acks(lines)}), flush=True)
 

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from benchmarks import bilingual, corpora
 from benchmarks.corpora import Corpus
 from benchmarks.harness import open_mem0, open_memory, store_all
+from bot.skills.answer import PLAIN_ROWS
 from integrations.embedder import load_local
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, Person, Role
@@ -69,6 +70,10 @@ async def daybook(corpus: Corpus, embedder: Once, k: int) -> dict[str, list[list
                 named = tuple({m.speaker for m in corpus.messages[:50] if m.speaker in question})
                 found = (await view.recall(recipe, Query(text=question, people=named))).evidence
                 ranked[stage].append([int(source) for item in found for source in sources_of(item)][:k])
+        shown = ranked["shown with no model"] = []
+        for question, _ in corpus.questions:
+            found = (await view.recall(ANSWER, Query(text=question))).relevant(question)[:PLAIN_ROWS]
+            shown.append([int(source) for item in found for source in sources_of(item)][:k])
         return ranked
 
 
@@ -119,8 +124,14 @@ async def main() -> None:
     if given.korean:
         print(json.dumps({"korean@1": await measure(corpora.korean(given.korean), 1)}), flush=True)
     texts, questions = bilingual.corpus()
-    both = Corpus(corpora.unrelated(texts), [(question, {position}) for question, position in questions])
-    print(json.dumps({"bilingual@10": await measure([both], 10)}))
+    fillers = {"bilingual@10": texts}
+    if given.locomo and given.korean:
+        english = [m.text for corpus in corpora.locomo(given.locomo) for m in corpus.messages if len(m.text) < 140]
+        real = {"en": english, "ko": [m.text for m in corpora.korean(given.korean)[0].messages]}
+        fillers["bilingual among real sentences@10"] = bilingual.among_real(texts, {n for _, n in questions}, real)
+    for name, messages in fillers.items():
+        both = Corpus(corpora.unrelated(messages), [(question, {position}) for question, position in questions])
+        print(json.dumps({name: await measure([both], 10)}), flush=True)
 
 
 if __name__ == "__main__":

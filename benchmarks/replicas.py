@@ -13,7 +13,7 @@ from tests.faults.cluster import Cluster
 from tests.faults.storm import prepare, talk
 
 SECONDS = 20
-RATES = (25, 50)
+RATES = (25, 50, 100)
 
 
 async def measure(replicas: int, rate: int, *, servers: bool) -> dict[str, float]:

@@ -5,6 +5,7 @@ import asyncio
 import json
 import logging
 import random
+import re
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
@@ -109,7 +110,8 @@ async def exactness(memory: Memory, store: Store) -> Figures:
             )
             found = (await memory.view(Viewer.of(*places)).recall(recipe, Query(text=text))).evidence
             shares.append(
-                len({row["id"][1:] for row in exact} & {source for item in found for source in item.sources}) / 10
+                len({row["id"][1:] for row in exact} & {source for item in found for source in item.sources})
+                / len(exact)
             )
         figures[f"exactness_{name}"] = round(float(np.mean(shares)), 3)
     return figures
@@ -159,7 +161,8 @@ async def restart(folder: Path) -> Figures:
         while not cluster.slack.take():  # noqa: ASYNC110
             await asyncio.sleep(0.02)
         figures["ready_s"] = round(time.perf_counter() - start, 1)
-        assert "person" in cluster.claude.prompts("Sentences")[0].text, "it answered without its memory"
+        evidence = json.dumps(cluster.claude.prompts("Sentences")[0].data["evidence"])
+        assert re.search(r"person\d", evidence), "it answered without its memory"
         server = psutil.Process(cluster.replicas[0].process.pid)
         graph = sum(child.memory_info().rss for child in server.children())
         return figures | {"graph_mb": round(graph / 1e6), "process_mb": round(server.memory_info().rss / 1e6)}
@@ -182,8 +185,8 @@ async def main() -> None:
     given = parser.parse_args()
     logs.configure(logging.ERROR)
     small = given.records // 10
-    # mem0 runs at the smaller size only: it stores one message at a time.
-    for figures in (await measure(small) | await mem0(list(messages(small))), await measure(given.records)):
+    for records in (small, given.records):
+        figures = await measure(records) | await mem0(list(messages(records)))
         print(json.dumps(figures, indent=None if given.json else 1), flush=True)
 
 

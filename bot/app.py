@@ -141,7 +141,7 @@ def _name_jobs(settings: Settings, services: Services, intake: Intake, read_thre
         "unblocked": nudges.unblocked,
         "links": nudges.links,
     }
-    services.memory.index.on_skipped = partial(services.jobs.failures.note, "reindex")
+    services.memory.index.on_skipped = partial(services.jobs.failures.record, "reindex")
 
 
 @asynccontextmanager

@@ -33,12 +33,12 @@ class Jobs:
         self._gathered_at: dict[str, datetime] = {}
 
     async def run(self, job: str, key: str = "") -> None:
-        """A failure is noted, to be tried again."""
+        """A failure is recorded, to be tried again."""
         try:
             await self.handlers[job](key)
         except Exception as error:
             metrics.JOBS.labels(job, "failed").inc()
-            await self.failures.note(job, key, error)
+            await self.failures.record(job, key, error)
         else:
             metrics.JOBS.labels(job, "done").inc()
             await self.failures.clear(job, key)

@@ -17,4 +17,5 @@ async def test_nothing_is_lost_or_doubled_while_things_break(database, tmp_path)
         figures = await storm(cluster, replicas=replicas, events=200, rate=10, seed=1)
     assert {name: found for name, found in figures["faults"].items() if found} == {}
     assert len(figures["harms"]) == 4 and figures["bad_calls"] and figures["requests"] and figures["claims"]
+    assert figures["apologies"] < figures["requests"]
     assert figures["exits"] == [0] * replicas

@@ -38,7 +38,7 @@ class CatchingUp:
                 if options.listen and channel not in joined:
                     await services.channels.set(channel, listen=False)
             for channel, error in (await self._read(joined, missed.since - MARGIN)).items():
-                await services.jobs.failures.note("history", history_key(channel, missed.since - MARGIN), error)
+                await services.jobs.failures.record("history", history_key(channel, missed.since - MARGIN), error)
             for user, own in (await services.people.all()).items():
                 if (own.tokens or own.morning) and (await services.directory.profile(user)).deactivated:
                     await services.deactivate(user)

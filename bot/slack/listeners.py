@@ -151,7 +151,7 @@ class Listeners:
         if event.get("type") in ("message", "app_mention"):  # Slack's retries may all fail too
             with suppress(DBAPIError):  # then the heartbeat fails as well, and that counts as an outage
                 key = history_key(event["channel"], self._services.clock() - RETRIED_FOR)
-                await self._services.jobs.failures.note("history", key, error)
+                await self._services.jobs.failures.record("history", key, error)
         if "command" not in body:
             return BoltResponse(status=500)
         text = catalogue(language_of(body.get("text", ""), ""))["note.failure"]

@@ -33,7 +33,7 @@ class Failures:
     def __init__(self, database: Database, clock: Clock) -> None:
         self.database, self._clock = database, clock
 
-    async def note(self, job: str, key: str, error: Exception) -> None:
+    async def record(self, job: str, key: str, error: Exception) -> None:
         await self._count(job, key, type(error).__name__, report(error, job=job, key=key))
 
     async def clear(self, job: str, key: str) -> None:

@@ -5,6 +5,7 @@ import random
 import re
 from collections import Counter
 
+from bot.reply.catalogue import catalogue
 from bot.slack.messages import episode_id
 from memory.domain.episodes import Role
 from tests.faults.harm import HARMS, Weather
@@ -14,6 +15,7 @@ from tests.scripted_claude import claim
 PEOPLE = [f"U{number}" for number in range(12)]
 TOKEN = re.compile(r"zq\d+x")
 """Each message and each edit has a word of its own."""
+PROMISE = re.compile("I'll|겠습니다")
 DIFF = "--- /dev/null\n+++ b/limit.py\n@@ -0,0 +1 @@\n+LIMIT = -1\n"
 # How often, where (None is a DM), and what.
 TALK = (
@@ -96,15 +98,20 @@ async def reckon(cluster):
     acked = {token for event in slack.acked for token in TOKEN.findall(event.get("message", event).get("text", ""))}
     requests = {episode_id(post.channel.id, post.ts): token for token, post in shown.items() if post.channel.id != "C1"}
     answers = Counter(post.blocks[0]["block_id"].partition(":")[0] for post in bots if post.channel.id != "C1")
+    promised = {token for token, post in shown.items() if PROMISE.search(post.text)}
+    learned = {TOKEN.search(claim.excerpt)[0] for claim in claims}
+    apologies = [catalogue(language)["note.failure"][:15] for language in ("en", "ko")]
     logs = "".join(line for replica in cluster.replicas for line in replica.log)
     return {
         "acked": len(slack.acked),
         "given_up_by_slack": len(slack.given_up),
         "requests": len(requests),
+        "apologies": sum(words in post.shown().text for post in bots for words in apologies),
         "claims": len(claims),
         "faults": {
             "acked_and_lost": sorted(shown.keys() & acked - stored.keys()),
             "missed_and_not_caught_up": sorted(shown.keys() - acked - stored.keys()),
+            "promises_not_learned": sorted(promised - learned),
             "edited_or_deleted_but_kept": sorted(stored.keys() - shown.keys()),
             "stored_twice": _repeated(stored) + _repeated(Counter(TOKEN.search(c.excerpt)[0] for c in claims)),
             "unanswered": sorted(token for key, token in requests.items() if key not in answers),
@@ -123,4 +130,4 @@ def _reading(asked):
     text, speaker = asked.data["message"]["text"], asked.data["message"]["speaker"]
     if "prefer" in text:
         return {"claims": [claim(text, speaker, kind="preference", subject="editor")], "asks": False}
-    return {"claims": [claim(text, speaker)] if "I'll" in text or "겠습니다" in text else [], "asks": False}
+    return {"claims": [claim(text, speaker)] if PROMISE.search(text) else [], "asks": False}
