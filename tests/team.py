@@ -117,7 +117,7 @@ class Team:
         """The files in the data folder with these words in their bytes, or the tables in PostgreSQL."""
         if (database := self.services.memory.journal.database).url:
             with database.snapshot() as reader:
-                return [table.name for table in TABLES if words in str(reader.execute(table.select()).all())]
+                return [table.name for table in TABLES if words in str([*map(tuple, reader.execute(table.select()))])]
         files = [path for path in self.home.rglob("*") if path.is_file()]
         return [path.name for path in files if words.encode() in path.read_bytes()]
 
