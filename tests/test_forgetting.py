@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.scripted_claude import claim
 
 TOKEN = "ghp_" + "Quince0123456789" * 2 + "abcd"
@@ -15,6 +17,7 @@ async def after_a_restart_and_a_reindex(open_team, **settings):
     return team
 
 
+@pytest.mark.embedded
 async def test_a_secret_from_any_source_reaches_no_file_log_or_prompt(open_team, capsys):
     team = await open_team(model=True)
     assert "looks like a secret" in await team.say(
@@ -39,6 +42,7 @@ async def test_a_secret_from_any_source_reaches_no_file_log_or_prompt(open_team,
     assert "Quince" not in capsys.readouterr().err
 
 
+@pytest.mark.embedded
 async def test_a_forgotten_message_leaves_no_byte_even_where_other_records_repeated_it(open_team, capsys):
     team = await open_team(model=True)
     team.claude.reads(claim("my locker word is quince", kind="profile", subject="quince locker"))
