@@ -162,7 +162,7 @@ async def open_bot(settings: Settings, clock: Clock = wall_clock, name: str = "d
             )
         listeners = Listeners(services, daybook.intake, messages)
         socket = Socket(slack, listeners.app(slack), database.precedence, clock)
-        stack.push_async_callback(socket.__aexit__)
+        stack.push_async_callback(socket.__aexit__)  # it holds a session even if it never connects
         jobs.queue = queue = DurableQueue()
         replica = Replica(replica_name, services, queue, socket)
         catching_up = CatchingUp(services, slack, daybook.intake, listeners)

@@ -74,7 +74,7 @@ class Metered:
         used = Usage()
         try:
             async with self._throttle.turn():
-                if not self._free and await self._spending.today() >= self._spending.budget:
+                if not self._free and await self._spending.exhausted():
                     raise BudgetSpentError("today's budget is spent")
                 return await self._client.ask(prompt, tools, used)
         except ModelDownError as error:

@@ -37,9 +37,8 @@ class Upkeep:
                 for turn in count(1):
                     self._behind = False
                     await self._services.memory.journal.database.scrub()
-                    if quiet := await self._services.locks.is_free(
-                        "import"
-                    ):  # an import indexes everything itself, on another core
+                    # An import indexes everything itself, on another core.
+                    if quiet := await self._services.locks.is_free("import"):
                         await index.catch_up()
                     await index.mirror()  # so that no request waits for it to load
                     more = quiet and not (jobs.stopping and turn > EAGER_ROUNDS) and await index.embed_some()
@@ -66,10 +65,12 @@ class Upkeep:
             if not ours:
                 return
             await expire(services)
+            if not services.model:
+                return
             failing = await services.jobs.failures.keys("reread")
             since = services.clock() - REREAD
             for entry in await journal.unlearned(Learning.PROVISIONAL, since, len(failing) + REREAD_AT_ONCE):
-                if services.model and entry.id not in failing and not services.jobs.stopping:
+                if entry.id not in failing and not services.jobs.stopping:
                     await services.jobs.run("reread", entry.id)
                     if (after := await journal.entry(entry.id)) and after.learning == Learning.PROVISIONAL:
                         break  # the model is still away

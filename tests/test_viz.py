@@ -166,7 +166,7 @@ async def test_each_person_gets_only_what_they_may_see_in_their_language(team, t
     await team.stage.leave_roster()
     settings = Settings(daybook_home=team.home)
     for user, language, visible in (("U1", "en", 3), ("U2", "ko", 2), ("U3", "en", 1)):
-        await picturing.viz(settings, tmp_path / "graph.html", user, None)
+        await picturing.viz(settings, tmp_path / "graph.html", user)
         text = (tmp_path / "graph.html").read_text("utf-8")
         assert f'<html lang="{language}">' in text
         assert [words in text for words in ("the guide", "reorg", "dentist")] == [n < visible for n in range(3)]

@@ -236,7 +236,7 @@ def viz(
     """Draw what one person may see as a single HTML file that works offline."""
     from bot.cli import picturing, running
 
-    running.run(picturing.viz, out, user, home)
+    running.run(picturing.viz, out, user, home=home)
 
 
 @app.command()

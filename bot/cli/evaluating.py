@@ -1,7 +1,6 @@
 """`daybook eval`: the cost, the question, the run and the table."""
 
 import json
-import os
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -27,7 +26,6 @@ async def evaluate(settings: Settings, only: str | None, limit: int | None, yes:
             print("Run it? [y/N] ", end="", file=sys.stderr, flush=True)
             if (await read_line("") or "").strip().lower() not in ("y", "yes"):
                 raise ExpectedError("nothing was run. Answer y, or pass --yes.")
-    os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"  # the sandbox
     results = []
     async for result in play(settings, cases):
         results.append(result)

@@ -12,8 +12,8 @@ from bot.viz.page import page
 from bot.viz.picture import picture
 
 
-async def viz(settings: Settings, out: Path, user: str, home: Path | None) -> None:
-    settings = settings.model_copy(update={"daybook_home": home or settings.daybook_home, "daybook_embedder": "off"})
+async def viz(settings: Settings, out: Path, user: str) -> None:
+    settings = settings.model_copy(update={"daybook_embedder": "off"})
     async with open_local(settings, user) as daybook:
         services = daybook.services
         profile, options = await services.directory.profile(user), await services.people.get(user)

@@ -1,6 +1,5 @@
 """`daybook replay` and `daybook demo`."""
 
-import os
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -30,7 +29,6 @@ async def replay(settings: Settings, file: Path, as_json: bool, home: Path | Non
             file=sys.stderr,
         )
     first = next((step.at for step in script if step.at), None)
-    os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"  # the sandbox
     with TemporaryDirectory(prefix="daybook-") as scratch:
         settings = settings.model_copy(update={"daybook_home": home or Path(scratch)})
         async with open_stage(settings, first or wall_clock().replace(microsecond=0)) as stage:

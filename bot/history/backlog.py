@@ -57,7 +57,7 @@ async def learn_backlog(services: Services, ids: Iterable[str]) -> None:
         thread = await conversation(episode, services.memory.view(viewer), services, None) if services.reader else []
         await services.memory.learn(episode, viewer, thread, review_all=options.review_all)
         if services.reader and (after := await journal.entry(episode_id)) and after.learning == Learning.PROVISIONAL:
-            spent = await services.spending.today() >= services.spending.budget
+            spent = await services.spending.exhausted()
             cause = "Today's DAYBOOK_DAILY_BUDGET is spent" if spent else "The model is not answering"
             raise ExpectedError(f"{cause}. Run `daybook learn` again to go on from here.")
 

@@ -20,10 +20,10 @@ BOT_NAME = "daybook"
 
 Id = Annotated[str, StringConstraints(pattern=r"^[\w-]+$")]
 Stamp = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,10}(\.[0-9]+)?$")]
-# JSON can hold half an emoji, which nothing can store.
 MOST_CHARACTERS = 200_000
 """Slack's 40,000, each escaped."""
 
+# JSON can hold half an emoji, which nothing can store.
 Text = Annotated[
     str,
     AfterValidator(lambda text: unicodedata.normalize("NFC", text.encode(errors="replace").decode())),

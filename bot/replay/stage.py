@@ -1,5 +1,6 @@
 """The real app on the sandbox's Slack and GitHub, with a clock that the script sets."""
 
+import os
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -184,6 +185,7 @@ def aimed_at(settings: Settings, slack: SlackSandbox, github: GitHubSandbox) -> 
 @asynccontextmanager
 async def open_stage(settings: Settings, start: datetime) -> AsyncIterator[Stage]:
     """`settings` name the data folder, the model and the embedder. A server gets a throwaway schema or graph."""
+    os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"  # the sandbox
     clock = VirtualClock(start)
     async with AsyncExitStack() as stack:
         slack = await stack.enter_async_context(SlackSandbox(clock, SCOPES, EVENTS))

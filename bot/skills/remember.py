@@ -38,7 +38,7 @@ async def remember(request: Request) -> Reply:
         rows.insert(0, row("text", voice("remember.noted")))
     entry = await request.services.memory.journal.entry(episode.id)
     if entry and entry.learning == Learning.PROVISIONAL:
-        spent = await request.services.spending.today() >= request.services.spending.budget
+        spent = await request.services.spending.exhausted()
         why = "budget_reading" if spent else "model_reading"
         request.note(why) if request.services.model else await request.note_no_model()
     if questions := [sentence for sentence in sentences(request.episode.text) if asks(sentence)]:

@@ -89,11 +89,8 @@ class Socket(AsyncSocketModeHandler):
     async def __aenter__(self) -> Self:
         try:
             await asyncio.wait_for(self.client.connect(), CONNECT_SECONDS)  # type: ignore[no-untyped-call]
-        except BaseException as error:
-            await self.__aexit__()
-            if isinstance(error, TimeoutError):
-                raise ExpectedError("Slack's WebSocket could not be opened. Check the firewall or proxy.") from None
-            raise
+        except TimeoutError:
+            raise ExpectedError("Slack's WebSocket could not be opened. Check the firewall or proxy.") from None
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -42,5 +42,8 @@ class Spending:
     async def today(self) -> float:
         return sum(spent.dollars for spent in await self.by_skill(1))
 
+    async def exhausted(self) -> bool:
+        return await self.today() >= self.budget
+
     def _day(self) -> date:
         return self._clock().astimezone(UTC).date()
