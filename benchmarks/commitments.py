@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memory.domain.claims import Act, Kind
 from memory.domain.episodes import Episode, Person, Role
-from memory.learn import rules
+from memory.learn.offline import rules
 
 
 def is_promise(text: str) -> bool:

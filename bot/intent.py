@@ -3,7 +3,8 @@
 from typing import Literal
 
 from memory.domain.tasks import REFERENCE
-from memory.learn.vocabulary import CLAUSE_END, only_asks, pattern
+from memory.domain.words import pattern
+from memory.learn.offline.vocabulary import CLAUSE_END, only_asks
 
 _NUMBERED = pattern(r"\b(?:pr|pull request) ?(\d{1,9})(?!\d)|(?<![#\d])(\d{1,9})번 ?(?:pr|풀 ?리퀘스트)")
 # Matched against one clause, in which § stands for each reference to a pull request.

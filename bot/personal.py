@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from memory.domain.claims import Kind
 from memory.domain.facts import Fact
-from memory.learn.vocabulary import NEGATION, pattern
+from memory.domain.words import pattern
+from memory.learn.offline.vocabulary import NEGATION
 from memory.recall.view import View
 from prompts import tokens
 

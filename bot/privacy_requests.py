@@ -2,7 +2,7 @@
 
 import re
 
-from memory.learn.vocabulary import pattern
+from memory.domain.words import pattern
 
 # A request to forget or not to keep something is not kept itself.
 PASSING = frozenset({"forget_words", "off_record", "isolate"})

@@ -8,7 +8,7 @@ from bot.intent import intent
 from bot.privacy_requests import privacy_request
 from bot.team_questions import team_question
 from memory.domain.dates import read_range
-from memory.learn.vocabulary import pattern
+from memory.domain.words import pattern
 
 _PREFIX = pattern(r"^/daybook\b\s*")
 _PLEASE = (

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from memory.domain.dates import find_dates
-from memory.learn.vocabulary import pattern
+from memory.domain.words import pattern
 
 # Words that name no topic. "It", "when" and "why" are not among them, since they ask about one thing.
 _FILLER = pattern(

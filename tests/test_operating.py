@@ -17,7 +17,7 @@ from bot.settings import Settings, load_settings
 from bot.slack.messages import episode_id
 from bot.status import read_status
 from memory.graph import GraphError, GraphRefusedError
-from memory.learn import rules
+from memory.learn.offline import rules
 from memory.ports import ModelDownError
 from tests.graph import differences_from_a_rebuild
 from tests.scripted_claude import Raw, claim

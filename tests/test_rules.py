@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from memory.domain.episodes import Episode, Person, Role
-from memory.learn import rules
+from memory.learn.offline import rules
 from tests.team import MONDAY
 
 

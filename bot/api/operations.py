@@ -23,7 +23,7 @@ from memory.domain.claims import Dated, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks
-from memory.learn.dating import dates_in, lean_of, placed
+from memory.learn.offline.dating import dates_in, lean_of, placed
 from memory.learn.redact import redact
 from memory.recall.evidence import identity
 from memory.recall.recipes import ANSWER, Query

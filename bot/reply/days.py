@@ -11,8 +11,8 @@ from memory.domain.claims import Claim
 from memory.domain.commitments import Commitment
 from memory.domain.dates import When, find_dates
 from memory.domain.facts import Fact
-from memory.learn.clauses import pattern
-from memory.learn.dating import BARE_WEEKDAY
+from memory.domain.words import pattern
+from memory.learn.offline.dating import BARE_WEEKDAY
 from memory.recall.evidence import Evidence, Said
 from prompts import as_json
 

@@ -6,10 +6,10 @@ from datetime import datetime
 from bot.reply.outcomes import REASON
 from memory.domain.dates import find_dates
 from memory.domain.facts import Fact
-from memory.domain.words import HANGUL, content_words, coverage, keywords, stem
-from memory.learn import verbs
-from memory.learn.clauses import is_korean, pattern
-from memory.learn.vocabulary import ANY_NEGATION
+from memory.domain.words import HANGUL, content_words, coverage, keywords, pattern, stem
+from memory.learn.offline import verbs
+from memory.learn.offline.clauses import is_korean
+from memory.learn.offline.vocabulary import ANY_NEGATION
 from memory.recall.evidence import Evidence, words_of
 
 # Words that report on any evidence, whatever it is about.

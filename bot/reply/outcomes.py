@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from memory.domain.commitments import Status
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
-from memory.learn.clauses import PAST_VERB, pattern
-from memory.learn.verbs import PAST_SYLLABLE
+from memory.domain.words import pattern
+from memory.learn.offline.clauses import PAST_VERB
+from memory.learn.offline.verbs import PAST_SYLLABLE
 from memory.recall.evidence import Evidence
 
 BREAK = pattern(

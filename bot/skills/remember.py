@@ -15,7 +15,7 @@ from memory.domain.episodes import Role
 from memory.domain.fold import Folded
 from memory.domain.words import sentences, shorten
 from memory.journal.journal import Learning
-from memory.learn.vocabulary import asks
+from memory.learn.offline.vocabulary import asks
 
 MOST_CHOICES = 5
 

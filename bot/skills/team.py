@@ -16,8 +16,8 @@ from memory.domain.dates import find_dates
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
-from memory.learn.standup import HEADING
-from memory.learn.vocabulary import pattern
+from memory.domain.words import pattern
+from memory.learn.offline.standup import HEADING
 from memory.recall.evidence import identity
 from memory.recall.view import View
 

@@ -17,7 +17,7 @@ from memory.domain.commitments import Status
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
-from memory.learn.vocabulary import pattern
+from memory.domain.words import pattern
 from memory.recall.evidence import Evidence, distinct, identity
 from memory.recall.recipes import PLAN, REMARKS, Query
 

@@ -30,6 +30,10 @@ STOP_WORDS = frozenset(
 )
 
 
+def pattern(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives).replace("'", "['’]"), re.IGNORECASE)
+
+
 def fold_case(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 

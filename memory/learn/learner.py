@@ -11,10 +11,10 @@ from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks
 from memory.domain.words import keywords
 from memory.journal.journal import Journal, Learning
-from memory.learn import rules
 from memory.learn.extract import THREAD_MESSAGES, extract
+from memory.learn.offline import rules
+from memory.learn.offline.vocabulary import SMALL_TALK
 from memory.learn.validate import Context
-from memory.learn.vocabulary import SMALL_TALK
 from memory.ports import Clock, Model, ModelDownError, ModelOutputError
 from memory.recall.recipes import LEARN, Query
 from memory.recall.view import View

@@ -9,11 +9,11 @@ from memory.domain.dates import Lean, When
 from memory.domain.episodes import Episode, Person
 from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks
-from memory.domain.words import HANGUL, coverage, keywords, widen
-from memory.learn import vocabulary
-from memory.learn.clauses import PAST, has_predicate, pattern, predicate
-from memory.learn.dating import dates_in, is_denied, lean_of, lies_ahead, placed
-from memory.learn.standup import HEADING
+from memory.domain.words import HANGUL, coverage, keywords, pattern, widen
+from memory.learn.offline import vocabulary
+from memory.learn.offline.clauses import PAST, has_predicate, predicate
+from memory.learn.offline.dating import dates_in, is_denied, lean_of, lies_ahead, placed
+from memory.learn.offline.standup import HEADING
 from prompts.extract import Candidate
 
 _ANY_KIND = frozenset({Act.ASSERT, Act.CORRECT, Act.DROP})

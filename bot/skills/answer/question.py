@@ -7,8 +7,7 @@ from datetime import datetime
 from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Person
-from memory.domain.words import content_words, keywords, stem
-from memory.learn.vocabulary import pattern
+from memory.domain.words import content_words, keywords, pattern, stem
 
 _KNOWN = pattern(r"\b(?:did \w+ (?:know|believe|think)|knew|was known)\b", r"알고 ?있[었던]|알았|알던")
 _CHANGED = pattern(r"\b(?:changed?|new|moved)\b.*\bsince\b", r"(?:이후|부터).*(?:바[뀌뀐뀜]|달라|변경)")

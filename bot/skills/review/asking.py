@@ -8,7 +8,7 @@ from bot.skills.review.sources import Change
 from integrations.github import GitHub, GitHubError, Pull
 from memory.domain.episodes import Role
 from memory.domain.tasks import find_tasks, split_ref
-from memory.learn.vocabulary import pattern
+from memory.domain.words import pattern
 
 MOST_FILES = 3000  # GitHub lists no more
 MOST_LINES = 500_000

@@ -14,8 +14,7 @@ from memory.domain.episodes import scope
 from memory.domain.facts import Fact
 from memory.domain.findings import Remark
 from memory.domain.tasks import Task, find_tasks, split_ref
-from memory.domain.words import content_words, keywords
-from memory.learn.vocabulary import pattern
+from memory.domain.words import content_words, keywords, pattern
 from memory.recall.evidence import Evidence, Said, distinct, words_of
 from memory.recall.recipes import REVIEW, Query, Recipe
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from memory.domain.claims import Act, Kind
-from memory.learn.clauses import AUXILIARY
-from memory.learn.verbs import FUTURE_SYLLABLE, IRREGULAR, OPEN_SYLLABLE, PAST_SYLLABLE
+from memory.learn.offline.clauses import AUXILIARY
+from memory.learn.offline.verbs import FUTURE_SYLLABLE, IRREGULAR, OPEN_SYLLABLE, PAST_SYLLABLE
 
 
 @dataclass(frozen=True)

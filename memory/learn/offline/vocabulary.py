@@ -6,10 +6,10 @@ The moods are for a clause's `predicate`, which is why their Korean halves look 
 
 import re
 
-from memory.domain.words import sentences, widen
-from memory.learn.clauses import CLAUSE_END, FINITE, clauses_of, has_predicate, main_clause, pattern, predicate
+from memory.domain.words import pattern, sentences, widen
+from memory.learn.offline.clauses import CLAUSE_END, FINITE, clauses_of, has_predicate, main_clause, predicate
 
-__all__ = ["CLAUSE_END", "main_clause", "pattern"]
+__all__ = ["CLAUSE_END", "main_clause"]
 
 QUESTION = pattern(
     r"[?？][\s!.~)]{0,9}$",

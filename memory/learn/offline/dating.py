@@ -7,7 +7,8 @@ from datetime import timedelta
 from memory.domain.claims import Act, Dated, Kind, Reading
 from memory.domain.dates import Lean, When, find_dates
 from memory.domain.episodes import Episode
-from memory.learn.clauses import PAST, pattern
+from memory.domain.words import pattern
+from memory.learn.offline.clauses import PAST
 
 BARE_WEEKDAY = pattern(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|.(?:요일|욜)")
 # In these ⟦ and ⟧ mark the ends of a date.

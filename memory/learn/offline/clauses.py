@@ -2,13 +2,8 @@
 
 import re
 
-from memory.domain.words import coverage, keywords, widen
-from memory.learn.verbs import IRREGULAR, PAST_SYLLABLE
-
-
-def pattern(*alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives).replace("'", "['’]"), re.IGNORECASE)
-
+from memory.domain.words import coverage, keywords, pattern, widen
+from memory.learn.offline.verbs import IRREGULAR, PAST_SYLLABLE
 
 AUXILIARY = (
     r"\b(?:am|is|are|was|were|has|have|had|does|did|will|would|should|could|can(?:not)?|might|must|\w+n't"

@@ -9,10 +9,10 @@ from memory.domain.episodes import Episode
 from memory.domain.matching import topic
 from memory.domain.tasks import find_tasks
 from memory.domain.words import keywords, sentences, stem
-from memory.learn import forms, verbs, vocabulary
-from memory.learn.clauses import clauses_of
-from memory.learn.dating import dated, dates_in, lean_of, placed
-from memory.learn.standup import HEADING, read_standup
+from memory.learn.offline import forms, verbs, vocabulary
+from memory.learn.offline.clauses import clauses_of
+from memory.learn.offline.dating import dated, dates_in, lean_of, placed
+from memory.learn.offline.standup import HEADING, read_standup
 
 PLAIN_LENGTH = 400
 MOST_CLAIMS = 50

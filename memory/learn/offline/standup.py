@@ -8,8 +8,8 @@ from memory.domain.absence import BLOCKER_LASTS
 from memory.domain.claims import Act, Dated, Kind, Reading
 from memory.domain.episodes import Episode
 from memory.domain.tasks import find_tasks
-from memory.learn import vocabulary
-from memory.learn.dating import dated, dates_in, lies_ahead
+from memory.learn.offline import vocabulary
+from memory.learn.offline.dating import dated, dates_in, lies_ahead
 
 HEADING = re.compile(
     r"(?:^|(?<=\s/\s))[ \t]{0,8}[-•*_\[]{0,3} ?"
