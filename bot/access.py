@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from bot.places import Destination, channel_place, repositories_among, repository_place, thread_place, user_place
 from bot.store.options import ChannelOptions, Options, PersonOptions, WorkspaceOptions
-from integrations.directory import Directory
+from integrations.directory import Directory, Profile
 from integrations.github import GitHub, GitHubError
 from integrations.recent import Recent
 from memory.domain.audience import Viewer
@@ -48,6 +48,18 @@ class Access:
         return Audience(
             Viewer(frozenset(places), await self.muted()), any(isinstance(answer, GitHubError) for answer in answers)
         )
+
+    async def people(self, to: Destination) -> list[Profile]:
+        """Whom this audience may know of, a channel's own members first. Guests know only those beside them."""
+        everyone, joined = await self._directory.everyone(), await self._directory.channels()
+        if to.alone:
+            members, outside = {to.user}, (await self._directory.profile(to.user)).outsider
+        elif to.channel in joined:
+            members, outside = await self._directory.members(to.channel), not await self._is_internal(to.channel)
+        else:  # imported history, which shows nowhere until the bot joins
+            members, outside = set(), False
+        known = (p for user, p in sorted(everyone.items()) if user in members or not (outside or p.outsider))
+        return sorted((p for p in known if not p.deactivated), key=lambda p: p.person.id not in members)
 
     async def muted(self) -> frozenset[tuple[str, Kind]]:
         return frozenset(

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from bot.access import Access
@@ -16,7 +16,7 @@ from bot.errors import ExpectedError
 from bot.folder import open_database
 from bot.intake import Intake
 from bot.jobs import Jobs
-from bot.learning import Learner
+from bot.learning import Stretches
 from bot.metering import Metered, Throttle
 from bot.nudges import Nudges
 from bot.pace import Pace
@@ -42,7 +42,7 @@ from bot.upkeep import Upkeep
 from integrations.directory import Directory, SlackDirectory
 from integrations.github.device import DeviceFlow
 from memory.graph.store import Store
-from memory.journal.journal import Learning
+from memory.journal.rows import Learning
 from memory.memory import Memory
 from memory.ports import Clock, Embedder, EmbedderDownError, Model
 
@@ -59,6 +59,7 @@ class Daybook:
     intake: Intake
     jobs: Jobs
     graph: Store
+    stretches: Stretches
     socket: Socket | None = None
 
 
@@ -88,7 +89,7 @@ async def open_daybook(
         if github := open_github(settings):
             stack.callback(github.close)
         embedder = await _embedder(settings)
-        memory = Memory(database, graph, clock, reader, embedder)
+        memory = Memory(database, graph, clock, embedder)
         directory, workspace = directory or Roster(database), Options(database, "workspace", WorkspaceOptions)
         people, channels = (
             Options(database, "person", PersonOptions),
@@ -117,20 +118,24 @@ async def open_daybook(
             else None,
             embedder_failed=embedder is None and settings.daybook_embedder != "off",
         )
-        intake = Intake(services)
-        _name_jobs(settings, services, intake, read_thread)
+        intake, stretches = Intake(services), Stretches(services, read_thread)
+        _name_jobs(settings, services, intake, stretches, read_thread)
         stack.push_async_callback(services.jobs.drain, DRAIN_SECONDS)
-        yield Daybook(services, intake, services.jobs, graph)
+        yield Daybook(services, intake, services.jobs, graph, stretches)
 
 
-def _name_jobs(settings: Settings, services: Services, intake: Intake, read_thread: ThreadReader | None) -> None:
-    learner = Learner(services, read_thread)
+def _name_jobs(
+    settings: Settings, services: Services, intake: Intake, stretches: Stretches, read_thread: ThreadReader | None
+) -> None:
+    pause = timedelta(seconds=settings.daybook_pause_seconds)
+    backlog = Backlog(services, stretches, settings.daybook_model_concurrency, pause)
     upkeep, nudges = Upkeep(services), Nudges(services, intake)
     services.jobs.handlers = {
-        "respond": Responder(services, learner, read_thread).respond,
-        "backlog": Backlog(services, settings.daybook_model_concurrency).read,
-        "learn": learner.learn,
-        "reread": partial(learner.learn, state=Learning.PROVISIONAL),
+        "respond": Responder(services, stretches, backlog, read_thread).respond,
+        "backlog": backlog.read,
+        "learn": stretches.read_around,
+        "reread": partial(stretches.read_around, state=Learning.PROVISIONAL),
+        "link": stretches.link,
         "index": upkeep.index,
         "reindex": services.memory.index.redo,
         "watch": upkeep.watch,

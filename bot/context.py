@@ -73,7 +73,8 @@ def describe(item: Evidence) -> str:
         case Fact():
             parts = [
                 f"{item.kind}: {shorten(item.text, 300)}",
-                item.owner.name,
+                *([] if item.first.unowned else [item.owner.name]),
+                *([f"said by {item.told_by.name}"] if item.told_by else []),
                 f"{item.owner.local(item.valid_from):%Y-%m-%d}",
             ]
             if commitment := item.commitment:
@@ -82,6 +83,8 @@ def describe(item: Evidence) -> str:
                     [f"due {commitment.target.day or commitment.target.words or 'unset'}"] if commitment.targets else []
                 )
                 parts += [f"waits for {commitment.condition}"] if commitment.condition else []
+            elif item.target:
+                parts.append(f"for {item.target.day or item.target.words}")
             parts += [f"expected to end {item.expected_end}"] if item.expected_end else []
             parts += [f"no longer true since {item.owner.local(item.valid_to):%Y-%m-%d}"] if item.valid_to else []
             parts.append(f"confidence {item.first.confidence}")

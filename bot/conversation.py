@@ -31,16 +31,23 @@ async def conversation(
         )
     else:
         return []
-    if read_thread and episode.in_reply and episode.addressed and channel_of(episode.place):
-        try:
-            live = (await read_thread(episode))[-MOST:]
-        except Exception as error:  # the stored part of the thread will do
-            report(error, episode=episode.id)
-        else:
-            known = {entry.id for entry in await services.memory.journal.entries([message.id for message in live])}
-            for message in live:
-                if message.id not in known and message.said_at <= episode.said_at:
-                    heard = await with_consent(services, replace(message, text=redact(message.text)))
-                    if not heard.passing and heard.place in view.viewer.places:
-                        said.append(heard)
+    if read_thread and episode.in_reply and episode.addressed:
+        said += await unstored_thread(episode, view, services, read_thread)
     return sorted((earlier for earlier in said if earlier.id != episode.id), key=lambda earlier: earlier.said_at)
+
+
+async def unstored_thread(episode: Episode, view: View, services: Services, read_thread: ThreadReader) -> list[Episode]:
+    """What Slack has before this message in its thread and the journal lacks, as far as it may be used."""
+    try:
+        whole = await read_thread(episode) if channel_of(episode.place) else []
+    except Exception as error:  # the stored part of the thread will do
+        report(error, episode=episode.id)
+        return []
+    live = whole[:1] + whole[1:][1 - MOST :]
+    known = {entry.id for entry in await services.memory.journal.entries([message.id for message in live])}
+    heard = [
+        await with_consent(services, replace(message, text=redact(message.text)))
+        for message in live
+        if message.id not in known and message.said_at <= episode.said_at
+    ]
+    return [message for message in heard if not message.passing and message.place in view.viewer.places]

@@ -26,13 +26,14 @@ class Intake:
             if episode.revision:  # what it said before the edit must not stay either
                 await self.deleted(episode.id)
             return
-        fresh = await services.memory.record(episode)
+        fresh = await services.memory.record(episode, to_read=self._may_tell(episode))
         if answered and await services.outbox.owe(episode.id, to):
             responding = self._jobs.start("respond", episode.id)
             if missed:
                 await responding  # it may restrict what is kept of the messages after it
         elif fresh:
-            self._jobs.soon("backlog")
+            if not services.reader:  # a model waits for the conversation to pause
+                self._jobs.soon("backlog")
             if episode.masked:
                 key = f"masked {episode.id} {episode.revision}"
                 await self.press(
@@ -73,7 +74,7 @@ class Intake:
 
     async def edited_elsewhere(self, episode_id: str) -> None:
         """A message that is not stored may still have lent its old words to a reply that is."""
-        if await self._services.memory.journal.recall_copies(episode_id):
+        if await self._services.memory.journal.edited_elsewhere(episode_id):
             self._jobs.start("index")
 
     def private(self, key: str, person: Person) -> Episode:
@@ -86,6 +87,11 @@ class Intake:
             said_at=self._services.clock(),
             addressed=True,
         )
+
+    def _may_tell(self, episode: Episode) -> bool:
+        """Whether what looks like a question is for the reader too: it may hold news, a secret or a wish."""
+        free = self._services.reader and episode.addressed and not (episode.passing or episode.skill)
+        return bool(free) and route(episode.text, episode.speaker.local(episode.said_at)).skill == "answer"
 
     def _too_late(self, episode: Episode, missed: bool) -> bool:
         """A wish about privacy is heeded at any age, and a statement that Slack delivers late gets its receipt."""

@@ -6,10 +6,11 @@ from datetime import timedelta
 from tenacity import retry, stop_after_attempt, wait_chain, wait_fixed
 
 from bot import metrics
+from bot.backlog import Backlog
 from bot.conversation import ThreadReader, conversation
-from bot.learning import Learner, stored_episode
+from bot.learning import Stretches, stored_episode
 from bot.logs import report
-from bot.places import Destination
+from bot.places import Destination, channel_place
 from bot.reply import Reply, row, say
 from bot.reply.catalogue import Voice, language_of
 from bot.reply.outbox import STALE, Debt
@@ -19,14 +20,19 @@ from bot.skills import Request, open_request
 from bot.skills.home import screen
 from bot.skills.registry import COSTLY, RATED, SKILLS
 from memory.domain.episodes import Episode, Role
+from memory.journal.rows import Learning
 from memory.recall.evidence import episodes_behind
 
 PROMPT = timedelta(seconds=3)
+UP_TO_DATE = RATED | {"remember", "why", "context"}
+"""Before these, what was overheard is read."""
 
 
 class Responder:
-    def __init__(self, services: Services, learner: Learner, read_thread: ThreadReader | None) -> None:
-        self._services, self._learner, self._read_thread = services, learner, read_thread
+    def __init__(
+        self, services: Services, stretches: Stretches, backlog: Backlog, read_thread: ThreadReader | None
+    ) -> None:
+        self._services, self._stretches, self._backlog, self._read_thread = services, stretches, backlog, read_thread
 
     async def respond(self, key: str) -> None:
         async with self._services.outbox.turn(key) as ours:
@@ -72,14 +78,25 @@ class Responder:
         services = self._services
         now = episode.speaker.local(services.clock())
         chosen = Route(episode.skill, episode.shown[0]) if episode.skill else route(episode.text, now)
-        if chosen.skill == "remember" and not episode.passing:
-            await self._learner.learn(episode.shown[0] if episode.skill else episode.id)
-            episode = await stored_episode(services, episode.id) or episode
-            if episode.role is Role.REQUEST and not episode.skill:  # the model took it for a question
-                chosen = replace(chosen, skill="answer")
+        hurried = chosen.skill in COSTLY and not to.terminal and not services.pace.admits(episode.speaker.id)
+        places, in_time = {episode.place, channel_place(to.channel)}, True
+        if chosen.skill in UP_TO_DATE and not hurried and (not episode.skill or chosen.skill == "remember"):
+            key = episode.shown[0] if episode.skill else episode.id
+            # A receipt waits for its reading however long that takes, and its own place is read in that call.
+            leaving = episode.place if chosen.skill == "remember" and not episode.skill else ""
+            in_time = await self._backlog.before_request(places, episode.speaker.id, leaving=leaving)
+            if chosen.skill == "remember" and not episode.passing:
+                await self._stretches.read_around(key)
+            if (read := await stored_episode(services, episode.id)) is None:
+                return Reply()  # it asked not to be kept, and its speaker has been told
+            if chosen.skill in ("remember", "answer") and not (episode.skill or episode.passing):
+                chosen = replace(chosen, skill="answer" if read.role is Role.REQUEST else "remember")
+            episode = read
         request = await open_request(services, episode, chosen.argument, to)
-        if chosen.skill in COSTLY and not to.terminal and not services.pace.admits(episode.speaker.id):
+        if hurried:
             return say(request.voice("note.too_fast", count=services.pace.most))
+        if not in_time:
+            await _note_unread(request, places)
         request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))
         reply = await SKILLS[chosen.skill](request)
         if reply.form or not (reply.rows or to.home is not None):
@@ -107,3 +124,10 @@ class Responder:
         await self._services.memory.record(
             replace(run, text=text, shown=reply.shown, mentions=(), uses=(*uses, request.episode.id))
         )
+
+
+async def _note_unread(request: Request, places: set[str]) -> None:
+    waiting = await request.view.episodes(roles=[Role.STATEMENT], learning=[Learning.PENDING])
+    near = [e for e in waiting if (e.place in places or e.speaker == request.asker) and e.id != request.episode.id]
+    if near:
+        request.note("unread", count=len(near), time=request.voice.moment(near[0].said_at))

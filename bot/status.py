@@ -2,13 +2,13 @@
 
 import asyncio
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bot.services import Services
 from bot.store.failures import Failure
 from bot.store.spending import Spent
 from memory.graph import GraphError
-from memory.journal.journal import Learning
+from memory.journal.rows import Learning
 
 DAYS = 30
 
@@ -27,7 +27,9 @@ class Status:
     dollars_today: float
     daily_budget: float
     usage: list[Spent]
-    """Over the last `DAYS` days."""
+    """Over the last `DAYS` days, as are the refusals."""
+    refusals: dict[str, dict[str, int]]
+    """By reason: the `readings` that failed, the `claims` that were refused, and the `fields` that were left out."""
 
 
 async def read_status(services: Services, seconds: float = 15) -> Status:
@@ -40,11 +42,12 @@ async def read_status(services: Services, seconds: float = 15) -> Status:
         replicas=len(presence.living(services.clock())),
         heard_until=presence.heard_until,
         catching_up=presence.missed is not None,
-        messages_waiting=await services.memory.journal.count(Learning.PENDING),
+        messages_waiting=await services.memory.unread.count(Learning.PENDING),
         replies_waiting=len(await services.outbox.debts()),
         index_lag=lag,
         failures=await services.jobs.failures.all(),
         dollars_today=await services.spending.today(),
         daily_budget=services.spending.budget,
         usage=await services.spending.by_skill(DAYS),
+        refusals=await services.memory.unread.refusal_counts(services.clock() - timedelta(DAYS)),
     )

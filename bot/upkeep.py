@@ -6,16 +6,17 @@ from itertools import count
 
 import structlog
 
+from bot.learning import STRETCH
 from bot.reply.outbox import STALE
 from bot.retention import expire
 from bot.services import Services
 from memory.graph import GraphError
-from memory.journal.journal import Learning
+from memory.journal.rows import Learning
 from memory.ports import EmbedderDownError
 
 REREAD = timedelta(days=7)
 """How far back the model rereads what the rules read in its absence. Adding a key must not run up a bill."""
-REREAD_AT_ONCE = 200
+REREAD_AT_ONCE = 20
 EAGER_ROUNDS, REST_SECONDS = 3, 0.5
 
 log = structlog.get_logger()
@@ -60,17 +61,22 @@ class Upkeep:
             jobs.start(job, key)
 
     async def sweep(self, _: str) -> None:
-        services, journal = self._services, self._services.memory.journal
+        services = self._services
         async with services.locks.hold("sweep", wait=False) as ours:
             if not ours:
                 return
             await expire(services)
-            if not services.model:
-                return
-            failing = await services.jobs.failures.keys("reread")
-            since = services.clock() - REREAD
-            for entry in await journal.unlearned(Learning.PROVISIONAL, since, len(failing) + REREAD_AT_ONCE):
-                if entry.id not in failing and not services.jobs.stopping:
-                    await services.jobs.run("reread", entry.id)
-                    if (after := await journal.entry(entry.id)) and after.learning == Learning.PROVISIONAL:
-                        break  # the model is still away
+            if services.reader:
+                await self._reread()
+
+    async def _reread(self) -> None:
+        """What was read, or linked, while the model was away."""
+        jobs, unread = self._services.jobs, self._services.memory.unread
+        since, failing = self._services.clock() - REREAD, await jobs.failures.keys("reread")
+        for waiting in await unread.places(Learning.UNLINKED):
+            await jobs.run("link", waiting.place)
+        for ids in (await unread.stretches([Learning.PROVISIONAL], since, STRETCH))[:REREAD_AT_ONCE]:
+            if (ids := [key for key in ids if key not in failing]) and not jobs.stopping:
+                await jobs.run("reread", ids[0])
+                if all(e.learning == Learning.PROVISIONAL for e in await self._services.memory.journal.entries(ids)):
+                    break  # the model is still away

@@ -29,7 +29,7 @@ class Claude:
             ]
             reply = await self._create(prompt, messages, tools, "auto" if remaining else "none", usage)
         if reply.stop_reason != "end_turn":
-            raise ModelOutputError(f"Claude stopped with {reply.stop_reason}")
+            raise ModelOutputError.of(reply.stop_reason)
         try:
             return prompt.schema.model_validate_json("".join(b.text for b in reply.content if b.type == "text"))
         except ValidationError:

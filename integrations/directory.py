@@ -22,6 +22,7 @@ class Profile:
     """A guest, or a member of another organisation."""
     admin: bool = False
     deactivated: bool = False
+    other_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Directory(Protocol):
 
     async def channels(self, user: str | None = None) -> dict[str, Channel]:
         """The channels and group DMs that the bot is in; with `user`, those that this person is in."""
+
+    async def everyone(self) -> dict[str, Profile]:
+        """The workspace's people, without its bots."""
+
+    async def members(self, channel: str) -> set[str]: ...
 
     async def has_outsiders(self, channel: str) -> bool: ...
 
@@ -69,22 +75,28 @@ class SlackDirectory:
 
         return await self._places.get(("channels", user), look_up)
 
+    async def everyone(self) -> dict[str, Profile]:
+        async def look_up() -> dict[str, Profile]:
+            pages = await self._client.users_list(limit=999)
+            users = [user async for page in pages for user in page["members"]]
+            people = (user for user in users if not user.get("is_bot") and user["id"] != "USLACKBOT")
+            return {user["id"]: profile_from(user, self._team) for user in people}
+
+        return await self._people.get("everyone", look_up)
+
+    async def members(self, channel: str) -> set[str]:
+        async def look_up() -> set[str]:
+            pages = await self._client.conversations_members(channel=channel, limit=999)
+            return {member async for page in pages for member in page["members"]}
+
+        return await self._places.get(("members", channel), look_up)
+
     async def has_outsiders(self, channel: str) -> bool:
         """Slack has no flag for a channel with guests, so its members are joined with the users."""
 
-        async def insiders() -> set[str]:
-            pages = await self._client.users_list(limit=999)
-            return {
-                user["id"]
-                async for page in pages
-                for user in page["members"]
-                if not profile_from(user, self._team).outsider
-            }
-
         async def look_up() -> bool:
-            pages = await self._client.conversations_members(channel=channel, limit=999)
-            members = {member async for page in pages for member in page["members"]}
-            for member in members - await self._people.get("insiders", insiders):
+            insiders = {user for user, profile in (await self.everyone()).items() if not profile.outsider}
+            for member in await self.members(channel) - insiders:
                 profile = await self.profile(member)
                 if profile.outsider and not profile.deactivated:
                     return True
@@ -111,6 +123,7 @@ def profile_from(user: dict[str, Any], team: str) -> Profile:
         outsider=bool(foreign or user.get("is_restricted") or user.get("is_ultra_restricted")),
         admin=bool(user.get("is_admin") or user.get("is_owner")),
         deactivated=bool(user.get("deleted")),
+        other_names=(real,) if (real := names.get("real_name")) and real != name else (),
     )
 
 

@@ -57,8 +57,8 @@ class OpenAICompatible:
                     else ""
                 )
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
-        if choice.finish_reason != "stop":
-            raise ModelOutputError(f"the model stopped with {choice.finish_reason}")
+        if choice.finish_reason != "stop" or choice.message.refusal:
+            raise ModelOutputError.of("refusal" if choice.message.refusal else choice.finish_reason)
         try:
             return prompt.schema.model_validate_json(choice.message.content or "")
         except ValidationError:

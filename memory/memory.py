@@ -1,4 +1,4 @@
-"""Memory: record, learn, review, recall and forget."""
+"""Memory: record, review, recall and forget."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -12,9 +12,10 @@ from memory.graph.index import Index
 from memory.graph.store import Store
 from memory.journal import erasure
 from memory.journal.database import Database
-from memory.journal.journal import Journal, Learning, Verdict
-from memory.learn.learner import learn
-from memory.ports import Clock, Embedder, Model
+from memory.journal.journal import Journal, Verdict
+from memory.journal.rows import Learning
+from memory.journal.unread import Unread
+from memory.ports import Clock, Embedder
 from memory.recall.view import Search, View
 
 ERASED_AT_ONCE = 200
@@ -27,43 +28,32 @@ class Memory:
         database: Database,
         store: Store,
         clock: Clock,
-        model: Model | None = None,
         embedder: Embedder | None = None,
     ) -> None:
-        self.journal = Journal(database)
+        self.journal, self.unread = Journal(database), Unread(database)
         self.index = Index(self.journal, store, embedder)
         self._search = Search(store, self.index, embedder)
-        self._clock, self._model = clock, model
+        self._clock = clock
 
     def view(self, viewer: Viewer) -> View:
         """The only way to read: facts, search and episodes, as far as this viewer may see them."""
         return View(self.journal.database, viewer, self._search, self._clock)
 
-    async def record(self, episode: Episode, readings: Sequence[Reading] = (), *, waits: bool = False) -> bool:
-        """Journal an episode, with the claims of one that needs no reading. False if it is not new."""
+    async def record(
+        self, episode: Episode, readings: Sequence[Reading] = (), *, waits: bool = False, to_read: bool = False
+    ) -> bool:
+        """Journal an episode, with the claims of one that needs no reading. False if it is not new.
+
+        A statement waits for the reader, and with `to_read` so does a request.
+        """
         now = self._clock()
         episode = replace(episode, text=episode.text.encode(errors="replace").decode())
         claims = [
             Claim.of(reading, episode, position, _READERS.get(episode.role, "person"), now, waits=waits)
             for position, reading in enumerate(readings)
         ]
-        return await self.journal.record(episode, claims, now)
-
-    async def learn(
-        self, episode: Episode, viewer: Viewer, thread: Sequence[Episode] = (), *, review_all: bool = False
-    ) -> None:
-        """Read a recorded message. `viewer` is what the place where it was said may see."""
-        entry = await self.journal.entry(episode.id)
-        if entry and entry.learning in (Learning.PENDING, Learning.PROVISIONAL, Learning.IMPORTED):
-            await learn(
-                episode,
-                thread,
-                self.view(viewer),
-                self.journal,
-                self._model,
-                self._clock,
-                review_all=review_all,
-            )
+        unread = to_read or episode.role is Role.STATEMENT
+        return await self.journal.record(episode, claims, now, Learning.PENDING if unread else Learning.DONE)
 
     async def review(self, claim: Claim, verdict: Verdict, person: str, instead: Claim | None = None) -> bool:
         """Log a person's verdict on a claim, and put `instead` in its place. False if nothing changed."""

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
 
+from memory.domain.refusals import Reason
 from prompts import Prompt
 
 Clock = Callable[[], datetime]
@@ -19,6 +20,7 @@ class ModelDownError(Exception):
     """The model could not be reached, or would not serve. The same call may work later."""
 
     status: int | None = None
+    timed_out = False
     transient = False
     """Worth another try at once."""
     retry_after = 0.5
@@ -30,7 +32,8 @@ class ModelDownError(Exception):
         status, headers = (None, {}) if response is None else (response.status_code, response.headers)
         down = cls(type(error).__name__ + (f" (HTTP {status})" if status else ""))
         down.status, down.transient = status, status is None or status in (408, 409, 429) or status >= 500
-        down.transient &= "spend_limit_reached" not in str(getattr(error, "body", ""))
+        down.timed_out = type(error).__name__ == "APITimeoutError"
+        down.transient &= not down.timed_out and "spend_limit_reached" not in str(getattr(error, "body", ""))
         with suppress(KeyError, ValueError):
             milliseconds = headers.get("retry-after-ms")
             down.retry_after = float(milliseconds) / 1000 if milliseconds else int(headers["retry-after"])
@@ -47,6 +50,18 @@ class EmbedderDownError(Exception):
 
 class ModelOutputError(Exception):
     """The model answered with nothing usable: a refusal, cut-off JSON or a wrong shape."""
+
+    reason = Reason.UNUSABLE
+
+    @classmethod
+    def of(cls, stop: str | None) -> "ModelOutputError":
+        """From either API's stop reason."""
+        error = cls(f"the model stopped with {stop}")
+        if stop in ("max_tokens", "model_context_window_exceeded", "length"):
+            error.reason = Reason.CUT_OFF
+        elif stop in ("refusal", "content_filter"):
+            error.reason = Reason.REFUSED
+        return error
 
 
 @dataclass(frozen=True)

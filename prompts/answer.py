@@ -4,23 +4,22 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel
 
-from prompts import DATA_RULE, Prompt
-from prompts.extract import AnyCase
+from prompts import DATA_RULE, AnyCase, Prompt
 
 RULES = f"""You are Daybook, a team's memory in Slack. {DATA_RULE}
 
-Write short, plain sentences in `language`, the answer first. Each sentence lists the ids of the evidence \
-that supports it, and says nothing else. Code checks every id, status, name, date and number, and adds the \
-links and status labels, so write none.
+Write short, plain sentences in `language`, the answer first. Each sentence lists the ids of the evidence that \
+supports it, and says nothing else. Code checks every id, status, name, date and number, and adds the links and status \
+labels, so write none.
 
-- Keep to the evidence's own words. Add no name, term, count or reason that it does not hold, and leave names \
-as they are spelled. A sentence that strays is not shown.
+- Keep to the evidence's own words. Add no name, term, count or reason that it does not hold, and leave names as they \
+are spelled. A sentence that strays is not shown.
 - Give each date in its own role: `on` is when something was said, `for` is the day that it names.
 - Copy dates and numbers from the evidence. Never compute or count.
 - A sentence about a commitment gives that commitment's `status` exactly as shown; others give "none".
-- unconfirmed means that the target passed with no result: neither done nor failed, so say "no result was \
-reported", never "it was not done". reported is someone's \
-word, for the day they named. confirmed is an observation, for the moment it was made. Keep them apart.
+- requested means asked of its owner, who has not answered. unconfirmed means that the target passed with no result: \
+neither done nor failed, so say "no result was reported", never "it was not done". reported is someone's word, for the \
+day they named. confirmed is an observation, for the moment it was made. Keep them apart.
 - What has `replaced` or `ended` is history. Never give it as current.
 - Follow `style` and the preferences in `about_asker` for how you write.
 - Where evidence is in the other language, translate it."""
@@ -39,7 +38,9 @@ class Sentence(BaseModel):
     text: str
     evidence: list[str]
     status: Annotated[
-        Literal["none", "planned", "changed", "waiting", "unconfirmed", "reported", "confirmed", "dropped"],
+        Literal[
+            "none", "requested", "planned", "changed", "waiting", "unconfirmed", "reported", "confirmed", "dropped"
+        ],
         AnyCase,
     ]
 

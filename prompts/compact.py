@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel
 
-from prompts import DATA_RULE, Prompt
-from prompts.extract import AnyCase
+from prompts import DATA_RULE, AnyCase, Prompt
 
 SYSTEM = f"""You tidy a list of remembered facts, in Korean and English. {DATA_RULE}
 

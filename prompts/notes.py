@@ -1,11 +1,10 @@
-"""The prompt that proposes candidates from a note. Its schema is also the format of a candidates file."""
+"""The prompt to paste into any chat where no model is set up. Its schema is the format of a candidates file."""
 
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from prompts import DATA_RULE, Prompt
-from prompts.extract import AnyCase
+from prompts import DATA_RULE, AnyCase, Prompt
 
 SYSTEM = f"""You read markdown notes, in Korean or English, and propose what is worth remembering. A person will \
 accept or reject each proposal. {DATA_RULE}

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel
 
-from prompts import DATA_RULE, Prompt
-from prompts.extract import AnyCase
+from prompts import DATA_RULE, AnyCase, Prompt
 
 _FINDINGS = """In `code`, each line that a finding may cite starts with its line number; the others are removed \
 lines and surroundings. A finding has a path, a numbered line, the problem with its consequence, and a \

@@ -30,7 +30,7 @@ from integrations.directory import Channel, Profile
 from integrations.github import Account
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, Role, digest, scope
-from memory.journal.journal import Learning
+from memory.journal.rows import Learning
 from memory.memory import Memory
 from memory.ports import Embedder
 
@@ -125,6 +125,6 @@ async def open_team(history: History, embedder: Embedder) -> AsyncIterator[Team]
                 channel = Channel(CHANNEL, "team", public=True, shared=False)
                 await roster.conversations.set(CHANNEL, channel=channel, members=[person.id for person in PEOPLE])
                 for person in PEOPLE:
-                    await roster.members.set(person.id, profile=Profile(person, SPEAKS[person]))
+                    await roster.users.set(person.id, profile=Profile(person, SPEAKS[person]))
                     await services.people.set(person.id, github=Account(github.account(person.id), person.id))
                 yield Team(services, clock, github, oracle)

@@ -71,6 +71,11 @@ class _Gauges(Collector):
             ("model_budget_dollars", "The daily budget.", status.daily_budget),
         ):
             yield GaugeMetricFamily(f"daybook_{name}", meaning, value)
+        refused = GaugeMetricFamily("daybook_refusals", f"Over the last {DAYS} days.", labels=["part", "reason"])
+        for part, counts in status.refusals.items():
+            for reason, count in counts.items():
+                refused.add_metric([part, reason], count)
+        yield refused
         for name in ("calls", "input_tokens", "output_tokens", "dollars"):
             gauge = GaugeMetricFamily(f"daybook_model_{name}", f"Over the last {DAYS} days.", labels=["skill"])
             for spent in status.usage:

@@ -24,6 +24,7 @@ from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks
 from memory.learn.offline.dating import dates_in, lean_of, placed
+from memory.learn.offline.traits import with_traits
 from memory.learn.redact import redact
 from memory.recall.evidence import identity
 from memory.recall.recipes import ANSWER, Query
@@ -67,7 +68,7 @@ async def add_episode(caller: Caller, new: shapes.NewEpisode) -> shapes.Added:
         reading = placed(reading, dates[-1], words, episode)
     elif words.strip():
         reading = replace(reading, when=Dated(words.strip()))
-    fresh = await services.memory.record(episode, [reading], waits=True)
+    fresh = await services.memory.record(episode, [with_traits(reading)], waits=True)
     services.jobs.start("index")
     return shapes.Added(id=episode.id, status="waiting" if fresh else "duplicate", masked=episode.masked)
 

@@ -115,7 +115,9 @@ class FactRow(Result):
     kind: Kind
     text: str
     excerpt: str
-    owner: str
+    owner: str | None
+    """Null for what is nobody's in particular, such as an outage or a launch date."""
+    said_by: str
     scope: str
     sources: list[str]
     # Already ISO 8601, in the owner's zone.
@@ -125,7 +127,11 @@ class FactRow(Result):
     retired_at: str | None
     status: Status | None
     target_date: date | None
+    earliest_date: date | None
+    """Set where the target is a range, which ends on `target_date`."""
     first_target_date: date | None
+    tentative: bool
+    reason: str | None
     condition: str | None
     expected_end: date | None
 

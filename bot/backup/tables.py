@@ -57,7 +57,7 @@ def carry_over(current: sa.Connection, backup: sa.Connection) -> None:
         for row in (row for row in rows if row.body):
             now, then = EPISODE.validate_json(row.body), older.get(row.id)
             if then:
-                narrower = len(now.text) < len(then.text) or len(now.place) > len(then.place)
+                narrower = now.text != then.text or len(now.place) > len(then.place)
                 keep = now.revision > then.revision or (now.revision == then.revision and narrower)
             else:  # Slack's history would bring the whole message back
                 keep = row.excised and not backup.scalar(sa.select(episodes.c.id).where(episodes.c.id == row.id))

@@ -220,11 +220,14 @@ def learn(
         datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Only from this day on.")
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Also reread what was read before. People's verdicts stay.")
+    ] = False,
 ) -> None:
     """Learn promises and facts from imported history, after stating the cost."""
     from bot.cli import importing, running
 
-    running.run(importing.learn, since and since.astimezone(), yes)
+    running.run(importing.learn, since and since.astimezone(), yes, again)
 
 
 @app.command()

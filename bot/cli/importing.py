@@ -16,7 +16,7 @@ from bot.cli.running import open_local
 from bot.cli.terminal import read_line
 from bot.errors import BadInputError
 from bot.history.archive import open_archive
-from bot.history.backlog import backlog, estimate, learn_backlog
+from bot.history.backlog import backlog, estimate, learn_backlog, mark_unread
 from bot.history.export import Export
 from bot.history.importing import Importer, Origin
 from bot.prices import dollars
@@ -51,27 +51,30 @@ async def import_slack(settings: Settings, path: Path, as_json: bool, url: str |
             await _embed(index)
 
 
-async def learn(settings: Settings, since: datetime | None, yes: bool) -> None:
-    async with open_local(settings) as daybook:
+async def learn(settings: Settings, since: datetime | None, yes: bool, again: bool = False) -> None:
+    async with open_local(settings, ask_slack=True) as daybook:
         services = daybook.services
-        if not (ids := await backlog(services, since)):
+        if again and not services.reader:
+            raise BadInputError("--again rereads with a model, and none is set up.")
+        if not (stretches := await backlog(services, since, again=again)):
             print("There is nothing to learn.")
             return
         cost = "With no key the rules read them, which is free."
         if services.reader:
-            usage, model = await estimate(services, ids), services.reader.model
+            usage, model = await estimate(services, stretches), services.reader.model
             price = (
                 "unknown"
                 if (total := dollars(model, usage.tokens_in, usage.tokens_out)) is None
                 else f"about ${max(total, 0.01):,.2f}"
             )
             cost = f"About {usage.tokens_in:,} tokens in and {usage.tokens_out:,} out on {model}. Cost: {price}."
-        print(f"Messages to learn from: {len(ids):,}. {cost}", flush=True)
+        print(f"Messages to learn from: {sum(map(len, stretches)):,}. {cost}", flush=True)
         if not yes and (await read_line("Go on? [y/N] ") or "").strip().lower() not in ("y", "yes"):
             print("Nothing was learned. Answer y, or pass --yes.")
             return
+        await mark_unread(services, stretches)
         with _progress() as progress:
-            await learn_backlog(services, progress.track(ids, description="Learning"))
+            await learn_backlog(services, progress.track(stretches, description="Learning"))
             await _catch_up(services.memory.index, progress)
         print("Done.", flush=True)
         await _embed(services.memory.index)

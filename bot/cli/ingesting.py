@@ -16,10 +16,10 @@ from bot.notes.candidates import Candidate, excerpt_of, read_candidates
 from bot.notes.ingest import Ingest
 from bot.notes.note import Note, find_notes, read_note
 from bot.settings import Settings
-from memory.domain.claims import Claim, Reading
+from memory.domain.claims import Act, Claim, Reading
 from memory.domain.episodes import digest
 from memory.domain.facts import Fact
-from memory.ports import ModelDownError, ModelOutputError
+from memory.ports import ModelDownError
 from prompts.notes import proposals
 
 
@@ -33,6 +33,7 @@ class AtTheKeyboard:
 
     async def judge(self, reading: Reading, rival: Fact | None) -> Reading | None:
         kind = "relation" if reading.relation else reading.kind
+        kind += "" if reading.act is Act.ASSERT else f" ({reading.act})"
         due = f" (due {reading.when.day or reading.when.words})" if reading.when else ""
         print(
             printable(
@@ -85,7 +86,7 @@ async def ingest(
 ) -> None:
     files, given = find_notes(paths), list(read_candidates(file)) if file else None
     async with open_local(settings, user) as daybook:
-        services, model = daybook.services, daybook.services.model
+        services, model = daybook.services, daybook.services.reader
         if given is None and model is None:
             raise BadInputError(
                 "No model is set up. Paste the output of --print-prompt into any chat, "
@@ -123,11 +124,9 @@ async def ingest(
 
 
 async def _one(run: Ingest, note: Note, candidates: list[Candidate] | None) -> None:
-    if candidates is not None or run.services.model is None:
+    if candidates is not None or run.services.reader is None:
         return await run.from_file(note, candidates or [])
     try:
-        return await run.from_model(note, run.services.model)
-    except ModelOutputError as error:
-        return run.skip(f"{note.path}: {error}")
+        return await run.from_model(note, run.services.reader)
     except ModelDownError as error:
         raise ExpectedError(f"The model could not be reached ({error}). What you accepted is kept.") from None

@@ -1,6 +1,7 @@
 """`daybook replay` and `daybook demo`."""
 
 import sys
+from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +14,8 @@ from bot.replay.transcript import Transcript, json_line
 from bot.settings import Settings
 
 DEMO = Path(str(files("bot.replay") / "demo.jsonl"))
+TIMELESS = datetime(2026, 1, 5, 9, tzinfo=UTC)
+"""When a script with no time of its own is played to a model, so that its prompts are the same each day."""
 
 
 async def demo(settings: Settings, home: Path | None) -> None:
@@ -31,7 +34,10 @@ async def replay(settings: Settings, file: Path, as_json: bool, home: Path | Non
     first = next((step.at for step in script if step.at), None)
     with TemporaryDirectory(prefix="daybook-") as scratch:
         settings = settings.model_copy(update={"daybook_home": home or Path(scratch)})
-        async with open_stage(settings, first or wall_clock().replace(microsecond=0)) as stage:
+        modelled = settings.anthropic_api_key or settings.daybook_provider != "anthropic"
+        async with open_stage(
+            settings, first or (TIMELESS if modelled else wall_clock().replace(microsecond=0))
+        ) as stage:
             stage.started = first is None
             transcript = Transcript(stage)
             for number, step in enumerate(script, 1):
@@ -44,4 +50,5 @@ async def replay(settings: Settings, file: Path, as_json: bool, home: Path | Non
                 else:
                     transcript.show(step, outcome)
             if home:
+                await stage.read_overheard()
                 await stage.leave_roster()

@@ -65,20 +65,24 @@ def run[*Arguments](
 
 @asynccontextmanager
 async def open_local(
-    settings: Settings, user: str = LOCAL_USER, terminal: Terminal | None = None
+    settings: Settings, user: str = LOCAL_USER, terminal: Terminal | None = None, *, ask_slack: bool = False
 ) -> AsyncIterator[Daybook]:
-    """For a terminal command. Slack decides what a Slack user may see; without its token, the stored roster does."""
+    """For a terminal command. Slack decides what a Slack user may see; without its token, the stored roster does.
+
+    `ask_slack` is for a command that acts for nobody in particular, and still has to know who is where.
+    """
     directory = None
-    if settings.slack_bot_token and user != LOCAL_USER:
+    if settings.slack_bot_token and (ask_slack or user != LOCAL_USER):
         slack = await sign_in(settings)
         directory = SlackDirectory(slack.client, slack.team, wall_clock)
         try:
-            await directory.profile(user)
+            if user != LOCAL_USER:
+                await directory.profile(user)
         except SlackApiError:
             raise BadInputError(f"--user: Slack knows no user {user}") from None
     async with open_daybook(settings, terminal or Terminal(), directory) as daybook:
         if not directory and user != LOCAL_USER:
-            listed = await Roster(daybook.services.memory.journal.database).members.all()
+            listed = await Roster(daybook.services.memory.journal.database).users.all()
             if listed and user not in listed:
                 print(f"--user: {user} is not in the stored roster, and sees the public channels.", file=sys.stderr)
         yield daybook

@@ -12,7 +12,7 @@ from bot.replay.steps import Channel, Channels, Placed, Say, User, Users
 from bot.reply.catalogue import Voice
 from bot.settings import Settings
 from bot.slack.messages import episode_id
-from memory.journal.journal import Learning
+from memory.journal.rows import Learning
 from memory.recall.view import View
 
 ASKER = "Robin"

@@ -1,22 +1,22 @@
-"""Learning from history: what it would cost, and doing it, with no reaction and no post."""
+"""Learning from history: what it would cost, and doing it, in long stretches."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import batched
+from math import ceil
 
-from bot.conversation import conversation
 from bot.errors import ExpectedError
-from bot.learning import stored_episode
+from bot.learning import Stretches
 from bot.services import Services
-from memory.domain.audience import Viewer
-from memory.journal.bulk import unread
-from memory.journal.journal import Learning
+from memory.journal.rows import Learning
+from memory.learn.reader import MOST_MESSAGES, STRETCH_CHARACTERS
 from prompts import as_json, tokens
-from prompts.extract import extraction
+from prompts.reader import reading
 
-CONTEXT_TOKENS, ANSWER_TOKENS = 400, 200
-"""Allowances for a message's thread and known facts, and for the answer. Neither is known before the call."""
+CONTEXT_TOKENS = 3000
+"""An allowance for a stretch's people, known facts and earlier talk."""
+ROW_TOKENS, ANSWER_TOKENS = 20, 60
+"""For a message's speaker and time, and for its share of the answer."""
 
 
 @dataclass(frozen=True)
@@ -25,42 +25,35 @@ class Estimate:
     tokens_out: int
 
 
-async def backlog(services: Services, since: datetime | None) -> list[str]:
-    """Oldest first. A model also rereads what only the rules have read."""
-    return await unread(services.memory.journal, _unread_states(services), since)
+async def backlog(services: Services, since: datetime | None, *, again: bool = False) -> list[Sequence[str]]:
+    """Stretches, oldest first. A model also rereads what only the rules have read, and `again` everything."""
+    states = [
+        Learning.IMPORTED,
+        *([Learning.PROVISIONAL] if services.reader else ()),
+        *([Learning.DONE] if again else ()),
+    ]
+    return await services.memory.unread.stretches(states, since, MOST_MESSAGES)
 
 
-async def estimate(services: Services, ids: Sequence[str]) -> Estimate:
-    empty = extraction({}, {}, [], [])
-    total = len(ids) * (tokens(empty.system + as_json(empty.schema.model_json_schema())) + CONTEXT_TOKENS)
-    view = await services.everywhere()
-    for batch in batched(ids, 500):
-        for episode in await view.episodes(ids=batch):
-            people = {person.id: person.name for person in (episode.speaker, *episode.mentions)}
-            total += tokens(as_json(extraction({"text": episode.text}, people, [], []).data))
-    return Estimate(total, len(ids) * ANSWER_TOKENS)
+async def estimate(services: Services, stretches: Sequence[Sequence[str]]) -> Estimate:
+    empty, view, total = reading({}), await services.everywhere(), 0
+    call = tokens(empty.system + as_json(empty.schema.model_json_schema())) + CONTEXT_TOKENS
+    for ids in stretches:
+        text = "".join(episode.text for episode in await view.episodes(ids=ids))
+        total += call * ceil(len(text) / STRETCH_CHARACTERS) + tokens(text) + ROW_TOKENS * len(ids)
+    return Estimate(total, sum(map(len, stretches)) * ANSWER_TOKENS)
 
 
-async def learn_backlog(services: Services, ids: Iterable[str]) -> None:
-    """Each reading is settled by itself, so to resume is to ask for the backlog again."""
-    journal = services.memory.journal
-    for episode_id in ids:
-        entry, episode = await journal.entry(episode_id), await stored_episode(services, episode_id)
-        if not (entry and episode and entry.learning in _unread_states(services)):
-            continue
-        options = await services.people.get(episode.speaker.id)
-        if not options.consents(episode.said_at):  # they have opted out since the import
-            await journal.close_learning(episode_id)
-            continue
-        # Who could read a place at the time is not known, so a message is shown its own place only.
-        viewer = Viewer.of(episode.place)
-        thread = await conversation(episode, services.memory.view(viewer), services, None) if services.reader else []
-        await services.memory.learn(episode, viewer, thread, review_all=options.review_all)
-        if services.reader and (after := await journal.entry(episode_id)) and after.learning == Learning.PROVISIONAL:
+async def mark_unread(services: Services, stretches: Sequence[Sequence[str]]) -> None:
+    """Their claims stand until each is read, so a run that stops halfway loses nothing and can be resumed."""
+    await services.memory.unread.mark([key for ids in stretches for key in ids], [Learning.DONE], Learning.IMPORTED)
+
+
+async def learn_backlog(services: Services, stretches: Iterable[Sequence[str]]) -> None:
+    """Each is settled by itself, so to resume is to ask for the backlog again."""
+    reader = Stretches(services, quiet=True)
+    for ids in stretches:
+        if not await reader.read_history(ids) and services.reader:
             spent = await services.spending.exhausted()
             cause = "Today's DAYBOOK_DAILY_BUDGET is spent" if spent else "The model is not answering"
-            raise ExpectedError(f"{cause}. Run `daybook learn` again to go on from here.")
-
-
-def _unread_states(services: Services) -> list[Learning]:
-    return [Learning.IMPORTED, Learning.PROVISIONAL] if services.reader else [Learning.IMPORTED]
+            raise ExpectedError(f"{cause}. Run `daybook learn` to go on from here.")

@@ -52,13 +52,13 @@ class _ExportRoster(Roster):
         return self._export.people.get(user) or Profile(Person(user, user), outsider=True)
 
     async def fill(self) -> None:
-        export, members, conversations = self._export, await self.members.all(), await self.conversations.all()
+        export, members, conversations = self._export, await self.users.all(), await self.conversations.all()
         # Left out, a channel's unlisted member would be taken for the operator.
         unlisted = {user for found in export.conversations.values() for user in found.members} - members.keys()
         for user in unlisted | export.people.keys():
             profile = await self.profile(user)
             if members.get(user, Member()).model_dump() != Member(profile=profile).model_dump():
-                await self.members.set(user, profile=profile)
+                await self.users.set(user, profile=profile)
         for key, found in export.conversations.items():
             if conversations.get(key, Conversation()) != found:
                 await self.conversations.set(key, channel=found.channel, members=found.members)

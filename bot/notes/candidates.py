@@ -1,4 +1,4 @@
-"""Candidates, from the model or from a file, checked against the note that they claim to come from."""
+"""Candidates from a file, checked against the note that they claim to come from."""
 
 import json
 import re
@@ -16,6 +16,7 @@ from memory.domain.claims import Dated, Kind, Reading, day_start
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Person
 from memory.domain.tasks import find_tasks
+from memory.learn.offline.traits import with_traits
 from memory.learn.redact import redact
 from prompts.notes import Proposal, Relation
 
@@ -99,7 +100,7 @@ def reading_of(candidate: Candidate, note: Note, author: Person) -> Reading:
             reading = replace(reading, when=_when(_clean(candidate.when), excerpt, note, author))
     if not reading.text or max(len(reading.text), len(excerpt)) > LONGEST:
         raise ValueError(f"a text is empty, or longer than {LONGEST} characters")
-    return reading
+    return with_traits(reading)
 
 
 def _when(words: str, excerpt: str, note: Note, author: Person) -> Dated | None:

@@ -1,28 +1,28 @@
 """One note's way into memory. Nothing is kept without a yes: of a rejected candidate, only the verdict stays."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Protocol
 
 from pydantic import BaseModel
 
 from bot.notes.candidates import Candidate, reading_of
 from bot.notes.note import Note
+from bot.notes.reading import TICK, Proposed, Skipped, note_episode, proposed
 from bot.places import user_place
 from bot.services import Services
 from bot.store.options import Options
 from memory.domain.audience import Viewer
-from memory.domain.claims import Claim, Kind, Reading, day_start
-from memory.domain.episodes import Episode, Person, Role, digest, scope
+from memory.domain.claims import Act, Claim, Kind, Reading, day_start
+from memory.domain.episodes import Episode, Person, digest
 from memory.domain.facts import Fact
 from memory.domain.fold import PERSONAL, SHARED
 from memory.domain.words import keywords
 from memory.learn.redact import redact
 from memory.ports import Model
 from memory.recall.view import View
-from prompts.notes import proposals
 
 
 class Reviewer(Protocol):
@@ -63,31 +63,23 @@ class Ingest:
     """Of all the author's claims. A candidate that is not among them has no rival to look for."""
 
     async def from_model(self, note: Note, model: Model) -> None:
+        """Through the same reader as talk. A line that it could not read is offered again next time."""
         opened = await self._open(note)
-        read = opened.progress.lines
+        read, unread = opened.progress.lines, set[str]()
         new = [line for key, line in note.lines.items() if key not in read]
         old = " ".join(line for key, line in note.lines.items() if key in read)
-
-        async def proposed() -> AsyncIterator[Candidate]:
-            for part in note.unread_parts(read):
-                output = await model.ask(proposals([{"name": note.path.name, "date": str(note.day), "text": part}]))
-                candidates: list[Candidate] = [*output.candidates, *output.relations]
-                for candidate in candidates:
-                    if (
-                        not candidate.excerpt
-                        or candidate.excerpt not in old
-                        or any(candidate.excerpt in line for line in new)
-                    ):
-                        yield candidate
-
-        async for candidate in proposed():
-            await self._offer(candidate, opened)
-        await self._progress.set(self._key(note), lines=note.lines.keys())
+        async for found in proposed(self.services, model, note, read, self.author):
+            if isinstance(found, Skipped):
+                self.skip(f"{note.path}: {found.cause}")
+                unread |= found.lines
+            elif found.reading.excerpt not in old or any(found.reading.excerpt in line for line in new):
+                await self._offer_read(found, opened)
+        await self._progress.set(self._key(note), lines=note.lines.keys() - unread)
 
     async def from_file(self, note: Note, candidates: Iterable[Candidate]) -> None:
         opened = await self._open(note)
         for candidate in candidates:
-            await self._offer(candidate, opened)
+            await self._offer_candidate(candidate, opened)
         await self._progress.set(self._key(note), lines=note.lines.keys())
 
     def skip(self, cause: str) -> None:
@@ -128,53 +120,58 @@ class Ingest:
                 await self._progress.set(self._key(note), gone=gone | {claim.episode})
         return _Opened(note, await self._progress.get(self._key(note)), set(map(_topic, await self._kept(note))))
 
-    async def _offer(self, candidate: Candidate, opened: _Opened) -> None:
-        memory, now, note = self.services.memory, self.services.clock(), opened.note
+    async def _offer_candidate(self, candidate: Candidate, opened: _Opened) -> None:
         try:
-            reading = reading_of(candidate, note, self.author)
+            reading = reading_of(candidate, opened.note, self.author)
         except ValueError as error:
-            return self.skip(f"{note.path}: “{redact(candidate.excerpt)[:60]}”: {error}")
+            return self.skip(f"{opened.note.path}: “{redact(candidate.excerpt)[:60]}”: {error}")
+        if episode := await self._episode(reading, reading.subject.casefold(), opened):
+            if not reading.facet and _topic(reading) in opened.topics:
+                reading = replace(reading, facet=episode.id)  # two points of one note on one subject both hold
+            if kept := await self._judge(reading, await self._rival(reading, episode.said_at), episode):
+                await self.services.memory.record(episode, [kept])
+                opened.topics.add(_topic(kept))
+                if self._facets is not None:
+                    self._facets.add((_topic(kept), kept.facet))
+        return None
+
+    async def _offer_read(self, found: Proposed, opened: _Opened) -> None:
+        reading, target = found.reading, found.continues
+        if target and reading.act is Act.REPEAT and any(claim.excerpt == reading.excerpt for claim in target.claims):
+            self.counts["known"] += 1
+        elif episode := await self._episode(reading, str(found.number), opened):
+            if target:  # of two things from one day, the one that continues the other comes second
+                episode = replace(episode, said_at=max(episode.said_at, target.claims[-1].said_at + TICK))
+            if kept := await self._judge(reading, found.rival, episode):
+                await found.keep(episode, kept, both=bool(kept.facet))
+
+    async def _episode(self, reading: Reading, name: str, opened: _Opened) -> Episode | None:
+        """None for what was offered before. `name` tells apart the candidates of one kind and excerpt."""
+        note, author = opened.note, self.author
         # The path is no part of the id, so a note that was moved or copied adds nothing.
         key = digest(
-            "note",
-            self.author.id,
-            str(note.dated and note.day),
-            reading.kind,
-            reading.facet,
-            reading.subject.casefold(),
-            reading.excerpt,
+            "note", author.id, str(note.dated and note.day), reading.kind, reading.facet, name, reading.excerpt
         )
         while key in opened.progress.gone:
             key = digest(key)
-        if await memory.journal.entry(key):
+        if await self.services.memory.journal.entry(key):
             self.counts["known"] += 1
             return None
-        if not reading.facet and _topic(reading) in opened.topics:
-            reading = replace(reading, facet=key)  # two points of one note on one subject both hold
-        said_at = day_start(note.day, self.author.zone) + timedelta(microseconds=note.flat.index(reading.excerpt))
-        kept = await self.reviewer.judge(reading, await self._rival(reading, said_at))
+        said_at = day_start(note.day, author.zone) + TICK * max(0, note.flat.find(reading.excerpt))
+        return replace(
+            note_episode(key, reading.excerpt, author, min(said_at, self.services.clock())),
+            source=note.path.resolve().as_uri(),
+            thread=self._key(note),
+        )
+
+    async def _judge(self, reading: Reading, rival: Fact | None, episode: Episode) -> Reading | None:
+        memory, kept = self.services.memory, await self.reviewer.judge(reading, rival)
         if kept is None:
-            await memory.forget([key])
-        else:
-            episode = Episode(
-                id=key,
-                role=Role.NOTE,
-                place=user_place(self.author.id),
-                scope=scope("user", self.author.id),
-                speaker=self.author,
-                said_at=min(said_at, now),
-                text=reading.excerpt,
-                source=note.path.resolve().as_uri(),
-                thread=self._key(note),
-            )
-            await memory.record(episode, [replace(kept, text=redact(kept.text))])
-            opened.topics.add(_topic(kept))
-            if self._facets is not None:
-                self._facets.add((_topic(kept), kept.facet))
+            await memory.forget([episode.id])
         verdict = "rejected" if kept is None else "accepted" if kept.text == reading.text else "replaced"
-        await memory.journal.log_verdict(key, reading.kind, self.author.id, verdict, now)
+        await memory.journal.log_verdict(episode.id, reading.kind, self.author.id, verdict, self.services.clock())
         self.counts["rejected" if kept is None else "kept"] += 1
-        return None
+        return kept and replace(kept, text=redact(kept.text))
 
 
 def _topic(reading: Claim | Reading) -> _Topic:

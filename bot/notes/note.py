@@ -16,7 +16,7 @@ from memory.domain.episodes import digest
 from memory.learn.redact import redact
 
 MOST_BYTES = 5_000_000
-PART_CHARACTERS = 8000
+PART_CHARACTERS = 4000
 SUFFIXES = (".md", ".markdown", ".txt")
 _DATE_LABEL = re.compile(r"[-*#> ]*(?:date|created|날짜|일시|일자|작성일)[* ]*[:：]", re.IGNORECASE)
 _FIELD = re.compile(r"\s*[-*] |\D+[:：]")
@@ -44,22 +44,14 @@ class Note:
         """Each line by its hash. The hashes are all that is kept of what was not accepted."""
         return {digest(line): line for line in map(squeeze, self.text.splitlines()) if line}
 
-    def unread_parts(self, read: Collection[str]) -> Iterator[str]:
-        """The paragraphs that have a new line, each under its heading, in parts that fit a prompt."""
-        part, heading = "", ""
+    def unread_paragraphs(self, read: Collection[str]) -> Iterator[str]:
+        """Those that have a new line, each under its heading, and cut where it is too long for a prompt."""
+        heading = ""
         for paragraph in re.split(r"\n\s*\n", self.text):
             if any(digest(line) not in read for line in map(squeeze, paragraph.splitlines()) if line):
-                for line in re.findall(
-                    rf"[^\n]{{1,{PART_CHARACTERS}}}", paragraph if heading in part else f"{heading}\n{paragraph}"
-                ):
-                    if len(part) + len(line) > PART_CHARACTERS and part:
-                        yield part
-                        part = ""
-                    part += f"{line}\n"
-                part += "\n"
+                for part in re.findall(rf"(?s).{{1,{PART_CHARACTERS}}}(?:\n|\Z)|.{{{PART_CHARACTERS}}}", paragraph):
+                    yield f"{'' if part.startswith('#') else heading[:200]}\n{part}".strip()
             heading = next(reversed(re.findall(r"^#+ .*", paragraph, re.MULTILINE)), heading)
-        if part.strip():
-            yield part
 
 
 def find_notes(paths: Sequence[Path]) -> list[Path]:

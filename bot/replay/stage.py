@@ -13,6 +13,7 @@ from pydantic import SecretStr
 from sqlalchemy.schema import DropSchema
 
 from bot.app import Daybook, open_bot
+from bot.backlog import EVERYTHING
 from bot.places import Destination, repositories_among
 from bot.queue import queue_schema
 from bot.replay import steps
@@ -28,6 +29,7 @@ from memory.domain.episodes import scope
 from memory.domain.tasks import find_tasks
 from memory.graph.store import Store
 from memory.journal.database import Database
+from memory.journal.rows import Learning
 from memory.recall.recipes import ANSWER, Query
 from memory.recall.view import View
 
@@ -61,6 +63,7 @@ class Stage:
 
     async def play(self, step: steps.Step) -> Outcome:
         self._tick(step)
+        await self.read_overheard(everything=isinstance(step, steps.Facts | steps.Recall | steps.Job | steps.Click))
         await self._act(step)
         await self.daybook.jobs.idle()
         outcome = Outcome(self.slack.take())
@@ -75,6 +78,12 @@ class Stage:
                 return replace(outcome, hits=[self._named(hit_row(item)) for item in found.evidence])
         return outcome
 
+    async def read_overheard(self, *, everything: bool = True) -> None:
+        """A script's conversation never waits for a pause."""
+        if await self.daybook.services.memory.unread.count(Learning.PENDING):
+            await self.daybook.jobs.run("backlog", EVERYTHING if everything else "")
+            await self.daybook.jobs.idle()
+
     async def view(self, step: steps.Placed) -> View:
         services = self.daybook.services
         thread = self.messages[step.thread].ts if step.thread else None
@@ -86,7 +95,7 @@ class Stage:
         services, roster = self.daybook.services, Roster(self.daybook.services.memory.journal.database)
         users = list(await services.people.all())
         for user in users:
-            await roster.members.set(user, profile=await services.directory.profile(user))
+            await roster.users.set(user, profile=await services.directory.profile(user))
         for key, channel in (await services.directory.channels()).items():
             members = [user for user in users if key in await services.directory.channels(user)]
             await roster.conversations.set(key, channel=channel, members=members)
@@ -195,6 +204,7 @@ async def open_stage(settings: Settings, start: datetime) -> AsyncIterator[Stage
             name = f"daybook_replay_{uuid.uuid4().hex}"
             stack.push_async_callback(_throw_away, settings, name)
         daybook = await stack.enter_async_context(open_bot(aimed_at(settings, slack, github), clock, name))
+        daybook.stretches.scripted = True
         await slack.connected()
         yield Stage(clock, slack, github, daybook)
 

@@ -75,7 +75,7 @@ class Voice:
         """The day as it was understood, with its zone where that is not the reader's."""
         if when.day is None:
             return self("date.words", words=when.words) if when.words else self("date.none")
-        text = self.day(when.day) + (f" {when.at:%H:%M}" if when.at else "")
+        text = self.period(when.earliest or when.day, when.day) + (f" {when.at:%H:%M}" if when.at else "")
         if owner.local(self.now).utcoffset() == self.reader.local(self.now).utcoffset():
             return text
         return self("date.zoned", date=text, name=owner.name, zone=owner.zone)

@@ -23,7 +23,7 @@ def plain(item: Evidence, voice: Voice, *, named: bool = True, buttons: tuple[Bu
             speaker = f" — {item.episode.speaker.name}, {voice.day(item.episode.said_at)}"
             return row("bullet", f"“{shorten(item.text, LINE)}”", speaker, *links(item, voice), buttons=buttons)
         case Fact():
-            owner = f" — {item.owner.name}" if named else ""
+            owner = f" — {item.owner.name}" if named and not item.first.unowned else ""
             text = Span(shorten(item.text, LINE), bold=True)
             return row("bullet", text, owner, f" · {standing(item, voice)}", *links(item, voice), buttons=buttons)
 
@@ -41,11 +41,35 @@ def links(item: Evidence, voice: Voice) -> Iterator[Span]:
 
 
 def standing(fact: Fact, voice: Voice) -> str:
-    """What kind of fact it is and how it stands."""
-    if fact.commitment:
-        return " · ".join([voice(f"status.{fact.status}"), *_progress(fact.commitment, voice)])
-    if fact.first.act is Act.REPORT:
+    """What kind of fact it is, how it stands, and on whose word."""
+    if not fact.commitment and fact.first.act is Act.REPORT:
         return f"{voice('status.reported')} · {_report(fact.first, voice)}"
+    if fact.commitment:
+        parts = [
+            voice("fact.unanswered" if fact.valid_to else f"status.{fact.status}"),
+            *_progress(fact.commitment, voice),
+        ]
+    else:
+        parts = [_validity(fact, voice), *_grounds(fact, voice)]
+    if fact.tentative and (not fact.commitment or fact.commitment.is_open):
+        parts.insert(1, voice("fact.tentative"))
+    if fact.told_by:
+        parts.append(
+            voice("fact.asked_by" if fact.first.act is Act.REQUEST else "fact.said_by", name=fact.told_by.name)
+        )
+    return " · ".join(parts)
+
+
+def _grounds(fact: Fact, voice: Voice) -> Iterator[str]:
+    if fact.target:
+        yield voice("fact.for", date=voice.dated(fact.target, fact.owner))
+    if fact.first.reason:
+        yield voice("fact.reason", reason=shorten(fact.first.reason, LINE))
+    if fact.first.alternatives:
+        yield voice("fact.alternatives", alternatives=shorten(fact.first.alternatives, LINE))
+
+
+def _validity(fact: Fact, voice: Voice) -> str:
     label, start = voice(f"kind.{fact.kind}"), voice.day(fact.owner.local(fact.valid_from).date())
     if fact.valid_to:
         key = "corrected" if fact.valid_to == fact.valid_from else "replaced" if fact.replaced_by else "ended"
@@ -70,8 +94,13 @@ def _progress(commitment: Commitment, voice: Voice) -> Iterator[str]:
         yield voice("fact.criterion", criterion=shorten(commitment.criterion, LINE))
     if commitment.offer and commitment.offer.counterpart:
         yield voice("fact.offered", name=commitment.offer.counterpart.name)
-    if owner != commitment.claims[0].owner:
+    if owner != commitment.claims[0].owner and commitment.claims[0].act is not Act.REQUEST:
         yield voice("fact.handed", name=commitment.claims[0].owner.name)
+    if (told := commitment.hearsay) and commitment.is_open:
+        date = voice.dated(told.when, owner) if told.when else voice("date.none")
+        yield voice(f"hearsay.{told.act}", name=told.speaker.name, date=date)
+    if commitment.reopened and commitment.reopened.act is Act.RESUME and commitment.is_open:
+        yield voice("fact.reopened", name=commitment.reopened.speaker.name, date=voice.day(commitment.reopened.said_at))
     if commitment.report:
         yield _report(commitment.report, voice)
     if commitment.check:

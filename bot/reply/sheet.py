@@ -63,7 +63,9 @@ def _describe_fact(fact: Fact) -> Entry:
     owner, commitment = fact.owner, fact.commitment
     entry: Entry = {
         "kind": fact.kind,
-        "owner": owner.name,
+        "owner": not fact.first.unowned and owner.name,
+        "said_by": fact.told_by and fact.told_by.name,
+        "tentative": fact.tentative,
         "text": shorten(fact.text, TEXT),
         "since": _day(fact.valid_from, owner),
     }
@@ -89,6 +91,7 @@ def _describe_claim(claim: Claim) -> Entry:
         "on": _day(claim.said_at, claim.speaker),
         "for": claim.when and _when(claim.when),
         "reason": claim.reason,
+        "alternatives": claim.alternatives,
         "words": shorten(claim.excerpt, TEXT // 3),
     }
     return {key: value for key, value in entry.items() if value}

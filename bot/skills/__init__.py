@@ -14,7 +14,7 @@ from bot.reply import Reply
 from bot.reply.catalogue import NAMES, Language, Voice, language_of
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest
-from memory.journal.journal import Learning
+from memory.journal.rows import Learning
 from memory.learn.redact import redact
 from memory.ports import BudgetSpentError, ModelDownError, ModelOutputError, Tool
 from memory.recall.evidence import Evidence

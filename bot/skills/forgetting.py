@@ -136,7 +136,9 @@ def _message_row(request: Request, episode: Episode, text: str) -> Row:
 def _is_ones_own(claim: Claim, fact: Fact, request: Request) -> bool:
     if claim.reader == "tracker":
         return claim is fact.first and claim.owner == request.asker
-    return claim.speaker == request.asker or (claim.owner == request.asker and claim.act is Act.ASSERT)
+    if claim.cause:  # its words are those of another fact
+        return False
+    return claim.speaker == request.asker or (claim.owner == request.asker and claim.act in (Act.ASSERT, Act.REQUEST))
 
 
 async def _forget_me(request: Request) -> Reply:
@@ -146,6 +148,7 @@ async def _forget_me(request: Request) -> Reply:
     view = await services.everywhere()
     said = [*await view.episodes(speakers=[me]), *await view.episodes(places=[request.own_place])]
     about = [claim for claim in await view.claims(owners=[me]) if claim.speaker.id != me]
+    about += [claim for claim in await view.claims(counterparts=[me]) if claim.act is Act.OFFER]
     options = await services.people.get(me)
     await services.people.reset(me, opted_out=options.opted_out, paused=options.paused)
     await services.memory.forget_verdicts(me)

@@ -8,20 +8,39 @@ from bot.reply.catalogue import Voice
 from bot.reply.plain import LINE, links
 from bot.skills import Request
 from memory.domain.absence import days_of, leaves
-from memory.domain.claims import Act, Claim, Kind
+from memory.domain.claims import PROMISES, Act, Claim, Kind
 from memory.domain.commitments import Commitment, Status
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
 from memory.domain.words import shorten
+from memory.recall.view import View
+
+REQUEST = "request:"
+"""Begins the value of an Accept that answers a colleague. Any other is a verdict on a claim that waits for review."""
 
 
 def promise_buttons(fact: Fact, voice: Voice) -> tuple[Button, ...]:
     if fact.commitment is None:
         return ()
+    if fact.commitment.asked_of(voice.reader, voice.now):
+        return answer_buttons(fact, voice)
     names = ["done", "move", "drop"] if fact.commitment.is_open and fact.owner == voice.reader else []
     if fact.status in (Status.REPORTED, Status.UNCONFIRMED) and may_confirm(fact.commitment, voice.reader):
         names.append("confirm")
     return tuple(voice.button(name, fact.id) for name in names)
+
+
+def answer_buttons(fact: Fact, voice: Voice) -> tuple[Button, ...]:
+    return tuple(voice.button(name, f"{REQUEST}{fact.id}") for name in ("accept", "decline"))
+
+
+async def offered_to(view: View, voice: Voice) -> list[Fact]:
+    """Colleagues' promises that wait for the reader to take them over."""
+    offers = await view.claims(kinds=[Kind.COMMITMENT], counterparts=[voice.reader.id])
+    facts = (await view.effect([claim for claim in offers if claim.act is Act.OFFER])).facts
+    return [
+        f for f in facts if f.owner != voice.reader and f.commitment and f.commitment.asked_of(voice.reader, voice.now)
+    ]
 
 
 def may_confirm(commitment: Commitment, person: Person) -> bool:
@@ -36,7 +55,7 @@ def unshared_move(fact: Fact, private: str) -> Claim | None:
     move = commitment.targets[-1].set_by
     public = [claim for claim in commitment.claims if claim.place != private]
     shared = any(c.when == move.when and c.act is Act.MOVE and c.order > move.order for c in public)
-    return move if move.place == private and any(c.act is Act.ASSERT for c in public) and not shared else None
+    return move if move.place == private and any(c.act in PROMISES for c in public) and not shared else None
 
 
 async def leave_warnings(request: Request, facts: Sequence[Fact], involved: Sequence[Person] = ()) -> list[Row]:

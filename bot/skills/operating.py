@@ -44,6 +44,12 @@ def status_rows(status: Status, voice: Voice, listed: int | None = None) -> list
         line("budget", spent=status.dollars_today, budget=status.daily_budget),
         *([row("heading", voice("operations.usage", days=DAYS))] if status.usage else []),
         *(line("spent", **vars(spent)) for spent in status.usage),
+        *([row("heading", voice("operations.refusals", days=DAYS))] if any(status.refusals.values()) else []),
+        *(
+            line(f"refused_{part}", reason=voice(f"reason.{reason}"), count=count)
+            for part, counts in status.refusals.items()
+            for reason, count in counts.items()
+        ),
         row("heading", voice("operations.failures", count=len(status.failures))),
         *(
             line(

@@ -1,4 +1,4 @@
-"""Done, Move, Drop, Confirm and Share: buttons that do what the words do, for those who may."""
+"""Done, Move, Drop, Confirm, Share, Accept and Decline: buttons that do what the words do, for those who may."""
 
 from dataclasses import replace
 
@@ -6,8 +6,8 @@ from bot.places import user_place
 from bot.reply import Field, Form, Reply, row, say
 from bot.reply.plain import plain
 from bot.skills import Request
-from bot.skills.offers import leave_warnings, may_confirm, unshared_move
-from memory.domain.claims import Act, Claim, Dated, Kind, Reading
+from bot.skills.offers import REQUEST, leave_warnings, may_confirm, unshared_move
+from memory.domain.claims import PROMISES, Act, Claim, Dated, Kind, Reading
 from memory.domain.dates import find_dates, vague_words
 from memory.domain.episodes import Role, digest
 from memory.domain.facts import Fact
@@ -23,6 +23,22 @@ async def drop(request: Request) -> Reply:
 
 async def confirm(request: Request) -> Reply:
     return await _change(request, Act.CHECK)
+
+
+async def decline(request: Request) -> Reply:
+    return await answer_request(request, Act.DROP)
+
+
+async def answer_request(request: Request, act: Act) -> Reply:
+    voice, fact = request.voice, await request.view.fact(request.argument.removeprefix(REQUEST))
+    if fact is None or fact.commitment is None:
+        return say(voice("promise.gone"))
+    if fact.commitment.asked_of(request.asker, voice.now):
+        return await _changed(request, fact, await act_on(request, fact, act))
+    asked = fact.commitment.offer.counterpart if fact.commitment.offer else fact.owner
+    if asked and asked != request.asker:
+        return say(voice("promise.not_asked", name=asked.name))
+    return Reply((row("text", voice("promise.answered")), plain(fact, voice)))
 
 
 async def move(request: Request) -> Reply:
@@ -62,7 +78,10 @@ async def share(request: Request) -> Reply:
 async def act_on(request: Request, fact: Fact, act: Act, when: Dated | None = None, reason: str = "") -> list[Claim]:
     """Record the act in each place where the promise was made, so that everyone who saw it sees this too."""
     memory = request.services.memory
-    promised = {claim.place: claim for claim in fact.claims if claim.act is Act.ASSERT}
+    made = [
+        claim for claim in fact.claims if claim is fact.first or (claim.act in {*PROMISES, Act.OFFER} and claim.excerpt)
+    ]
+    promised = {claim.place: claim for claim in reversed(made)}
     ids = []
     for place, promise in promised.items():
         ids.append(digest(request.episode.id, place, fact.id))
@@ -92,10 +111,14 @@ async def act_on(request: Request, fact: Fact, act: Act, when: Dated | None = No
 
 
 async def _change(request: Request, act: Act, when: Dated | None = None, reason: str = "") -> Reply:
-    voice, fact = request.voice, await request.view.fact(request.argument)
+    fact = await request.view.fact(request.argument)
     if (refusal := _refusal(request, fact, act)) or fact is None:
         return refusal or Reply()
-    claims = await act_on(request, fact, act, when, reason)
+    return await _changed(request, fact, await act_on(request, fact, act, when, reason))
+
+
+async def _changed(request: Request, fact: Fact, claims: list[Claim]) -> Reply:
+    voice = request.voice
     undo = voice.button("undo", " ".join(claim.id for claim in claims))
     changed = await request.view.fact(fact.id) or fact
     return Reply(

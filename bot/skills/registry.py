@@ -26,7 +26,7 @@ from bot.skills.why import why
 _ALL: tuple[Skill, ...] = (
     answer, remember, masked, why, today, clean_up, worklog, standup, *REVIEW_SKILLS,
     snapshot.context, feedback.helpful, feedback.unhelpful,
-    promises.done, promises.move, promises.moved, promises.drop, promises.confirm, promises.share,
+    promises.done, promises.move, promises.moved, promises.drop, promises.confirm, promises.share, promises.decline,
     verdicts.undo, verdicts.accept, verdicts.reject, verdicts.edit, verdicts.edited, verdicts.pick,
     team.due, team.blocked, team.out, team.waiting_on_me, team.catch_up, team.lateness,
     morning.welcome, morning.morning, morning.unblocked, morning.morning_hour, morning.country,

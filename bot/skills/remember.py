@@ -9,13 +9,14 @@ from bot.reply.catalogue import Voice
 from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.answer import answer
-from bot.skills.offers import leave_warnings, unshared_move
+from bot.skills.offers import answer_buttons, leave_warnings, unshared_move
+from bot.skills.why import refusal_rows
 from memory.domain.claims import Act, Claim
 from memory.domain.episodes import Role
 from memory.domain.fold import Folded
-from memory.domain.words import sentences, shorten
-from memory.journal.journal import Learning
-from memory.learn.offline.vocabulary import asks
+from memory.domain.words import shorten
+from memory.journal.rows import Learning
+from memory.learn.offline.rules import questions
 
 MOST_CHOICES = 5
 
@@ -29,7 +30,7 @@ async def remember(request: Request) -> Reply:
         return say(voice("consent.not_kept"))
     claims = [claim for claim in await view.claims(episodes=[episode.id]) if not claim.withdrawal]
     folded = await view.effect(claims)
-    rows = [line for claim in claims for line in _receipt(claim, folded, voice)]
+    rows = [line for claim in claims if not (claim.cause and claim.waits) for line in _receipt(claim, folded, voice)]
     rows += await leave_warnings(
         request, [fact for claim in claims if claim.when and (fact := folded.fact_of(claim.id))], episode.mentions
     )
@@ -37,12 +38,13 @@ async def remember(request: Request) -> Reply:
     if any(folded.fact_of(claim.id) for claim in claims):
         rows.insert(0, row("text", voice("remember.noted")))
     entry = await request.services.memory.journal.entry(episode.id)
-    if entry and entry.learning == Learning.PROVISIONAL:
+    rows += await refusal_rows(request, episode.id, only={"claim", "dates"})
+    if by_rules := entry is not None and entry.learning == Learning.PROVISIONAL:
         spent = await request.services.spending.exhausted()
         why = "budget_reading" if spent else "model_reading"
         request.note(why) if request.services.model else await request.note_no_model()
-    if questions := [sentence for sentence in sentences(request.episode.text) if asks(sentence)]:
-        answered = await answer(replace(request, argument=" ".join(questions)))
+    if request.episode.asks:
+        answered = await answer(replace(request, argument=questions(episode) if by_rules else episode.text))
         return Reply((*rows, *answered.rows), (*shown, *answered.shown))
     *rows, last = rows or [row("text", voice("remember.kept"))]
     return Reply((*rows, replace(last, buttons=(*last.buttons, voice.button("forget", f"message:{key}")))), shown)
@@ -69,7 +71,11 @@ def _receipt(claim: Claim, folded: Folded, voice: Voice) -> Iterator[Row]:
     if claim.waits:
         yield waiting_row(claim, voice)
     elif fact := folded.fact_of(claim.id):
-        yield plain(fact, voice, named=fact.owner != voice.reader, buttons=(undo,))
+        asks = claim.act is Act.REQUEST or (claim.act is Act.OFFER and claim.counterpart)
+        answers = answer_buttons(fact, voice) if asks and claim.place != user_place(voice.reader.id) else ()
+        yield plain(
+            fact, voice, named=fact.owner != voice.reader, buttons=(*answers, *(() if claim.cause else (undo,)))
+        )
         if unshared_move(fact, user_place(voice.reader.id)) == claim:
             yield row("note", voice("remember.unshared"), buttons=(voice.button("share", claim.id),))
     elif choices := folded.doubts.get(claim.id):
@@ -81,5 +87,5 @@ def _receipt(claim: Claim, folded: Folded, voice: Voice) -> Iterator[Row]:
                 named=False,
                 buttons=(Button("pick", voice("button.pick"), f"{claim.id} {fact.id}"),),
             )
-    elif claim.stands_alone and claim.act is not Act.ASSERT:
+    elif claim.stands_alone and claim.act is not Act.ASSERT and not claim.cause:
         yield row("text", voice("remember.unmatched", text=shorten(claim.excerpt, 200)), buttons=(undo,))

@@ -10,14 +10,13 @@ from bot.skills import Request
 from bot.skills.answer.lookups import changed_since
 from bot.skills.translating import translated
 from memory.domain.absence import blocking, days_of, leaves
-from memory.domain.claims import Act, Kind, day_start
+from memory.domain.claims import Act, Claim, Kind, day_start
 from memory.domain.commitments import Status
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import pattern
-from memory.learn.offline.standup import HEADING
 from memory.recall.evidence import identity
 from memory.recall.view import View
 
@@ -75,7 +74,8 @@ async def catch_up(request: Request) -> Reply:
                 c for c in fact.claims if c.act in (Act.DROP, Act.CORRECT)
             ]
             return any(claim.said_at >= since and claim.speaker != request.asker for claim in moves)
-        return fact.kind is Kind.DECISION and not fact.replaced_by and fact.claims[-1].said_at >= since
+        moved = fact.kind is Kind.GOAL and fact.first.act is Act.MOVE
+        return (moved or fact.kind is Kind.DECISION) and not fact.replaced_by and fact.claims[-1].said_at >= since
 
     changed = [fact for fact in await changed_since(request, since) if matters(fact)]
     return await _listing(request, (voice("team.changed", date=voice.day(first)), changed), await _waiting_on(request))
@@ -103,7 +103,7 @@ async def stated_blockers(view: View, today: date, owners: list[str] | None = No
         return []
     since = min(fact.claims[-1].said_at for fact in found)
     said = await view.episodes(speakers=[fact.owner.id for fact in found], roles=[Role.STATEMENT], since=since)
-    standups = [episode for episode in said if HEADING.search(episode.text)]
+    standups = [episode for episode in said if episode.standup]
     return [f for f in found if not any(e.speaker == f.owner and e.said_at > f.claims[-1].said_at for e in standups)]
 
 
@@ -117,18 +117,20 @@ async def _waiting_on(request: Request) -> Section:
     mine = {task.ref for task in tasks if me.id in task.assignees or (task.is_change and task.author == me.id)}
     named = re.compile(rf"(?<![A-Za-z]){re.escape(me.name)}(?![A-Za-z])", re.IGNORECASE)
 
+    def names_me(claim: Claim, words: str) -> bool:
+        return claim.waits_on == me if claim.linked else bool(named.search(words))
+
     def waits(fact: Fact) -> bool:
         if (commitment := fact.commitment) is None:
-            return bool(named.search(fact.text)) or not mine.isdisjoint(fact.first.tasks)
-        held = commitment.wait if commitment.condition else None
-        offered = commitment.offer is not None and commitment.offer.counterpart == me
-        return offered or (
-            held is not None and (bool(named.search(held.condition)) or not mine.isdisjoint(held.blockers))
+            return fact.owner != me and (names_me(fact.first, fact.text) or not mine.isdisjoint(fact.first.tasks))
+        held = commitment.wait if commitment.condition and fact.owner != me else None
+        return bool(commitment.asked_of(me, request.voice.now)) or (
+            held is not None and (names_me(held, held.condition) or not mine.isdisjoint(held.blockers))
         )
 
     held_up = [*await _open_promises(request), *await blockers(request.view, request.voice.today)]
     reviews = [task for task in tasks if me.id in task.reviewers and not task.draft]
-    return request.voice("team.waiting_on_me"), [*(f for f in held_up if f.owner != me and waits(f)), *reviews]
+    return request.voice("team.waiting_on_me"), [*filter(waits, held_up), *reviews]
 
 
 def _period(request: Request) -> tuple[date, date] | None:

@@ -8,16 +8,15 @@ from bot.places import user_place
 from bot.reply import Button, Reply, Row, Span, row, say
 from bot.reply.plain import plain, task_link
 from bot.skills import Request
-from bot.skills.offers import promise_buttons, unshared_move
+from bot.skills.offers import offered_to, promise_buttons, unshared_move
 from bot.skills.promises import act_on
 from bot.skills.summary import summarise, tasks_of, titles
 from bot.skills.team import last_leave
-from memory.domain.claims import Act, Kind, day_start
+from memory.domain.claims import Act, Kind, Trait, day_start
 from memory.domain.commitments import Status
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
-from memory.domain.words import pattern
 from memory.recall.evidence import Evidence, distinct, identity
 from memory.recall.recipes import PLAN, REMARKS, Query
 
@@ -25,8 +24,19 @@ ROWS, LINES = 7, 12
 STALE = timedelta(days=14)
 UNDOABLE = 75  # ids that fit in a button
 SOON = timedelta(days=2)
-RANKING = ("due", "overdue", "review", "soon", "assigned", "own_pull", "later", "undated", "waiting", "stale")
-_REVIEWS = pattern(r"review|look at", "리뷰|검토")
+RANKING = (
+    "due",
+    "overdue",
+    "requested",
+    "review",
+    "soon",
+    "assigned",
+    "own_pull",
+    "later",
+    "undated",
+    "waiting",
+    "stale",
+)
 
 
 @dataclass(frozen=True)
@@ -110,8 +120,9 @@ async def plan(request: Request) -> list[Item]:
     facts = await request.view.facts([Kind.COMMITMENT], [me])
     promises = [fact for fact in facts if fact.commitment and fact.commitment.is_open]
     items = [_promise(fact, today) for fact in promises]
+    items += [Item("requested", fact, fact.valid_from.date()) for fact in await offered_to(request.view, request.voice)]
     # A promise and its task are one row, but only a promise to review it stands in for a review request.
-    reviews = set(tasks_of([fact for fact in promises if _REVIEWS.search(fact.text)]))
+    reviews = set(tasks_of([fact for fact in promises if Trait.REVIEW in fact.first.traits]))
     covered = {ref for fact in promises for ref in _deliverables(fact)} | await _reported(request, facts)
     for task in await request.view.tasks(states=["open"]):
         if (reason := _reason(task, me)) and task.ref not in (reviews if reason == "review" else covered):
@@ -149,6 +160,8 @@ def _deliverables(fact: Fact) -> tuple[str, ...]:
 
 def _promise(fact: Fact, today: date) -> Item:
     day = fact.commitment.target.day if fact.commitment else None
+    if fact.status is Status.REQUESTED:
+        return Item("requested", fact, day or date.max)
     touched = max(fact.owner.local(fact.claims[-1].said_at).date(), day or date.min)
     if (day is None or fact.status is Status.WAITING) and touched < today - STALE:
         return Item("stale", fact, touched)
@@ -178,7 +191,7 @@ def _row(item: Item, request: Request) -> Row:
         return row("bullet", reason, task_link(evidence))
     move = unshared_move(evidence, user_place(request.asker.id))
     buttons = promise_buttons(evidence, voice) + ((voice.button("share", move.id),) if move else ())
-    return row("bullet", reason, *plain(evidence, voice, named=False).spans, buttons=buttons)
+    return row("bullet", reason, *plain(evidence, voice, named=evidence.owner != request.asker).spans, buttons=buttons)
 
 
 async def _said_since(request: Request, planned: Sequence[Evidence]) -> list[Evidence]:

@@ -7,10 +7,13 @@ from bot.places import user_place
 from bot.reply import Field, Form, Reply, row, say
 from bot.reply.plain import plain
 from bot.skills import Request
+from bot.skills.offers import REQUEST
+from bot.skills.promises import answer_request
 from memory.domain.claims import Act, Claim, Dated, Kind
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Person, digest
 from memory.journal.journal import Verdict
+from memory.learn.offline.traits import with_traits
 
 
 async def undo(request: Request) -> Reply:
@@ -22,6 +25,8 @@ async def reject(request: Request) -> Reply:
 
 
 async def accept(request: Request) -> Reply:
+    if request.argument.startswith(REQUEST):
+        return await answer_request(request, Act.ACCEPT)
     return await _judge(request, "accepted")
 
 
@@ -31,7 +36,7 @@ async def pick(request: Request) -> Reply:
     claim = await _claim(request, claim_id)
     if claim is None or claim.speaker != request.asker:
         return say(request.voice("verdict.not_yours"))
-    return await _replace(request, claim, about=fact_id)
+    return await _replace(request, claim, about=fact_id, choices=())
 
 
 async def edit(request: Request) -> Reply:
@@ -52,13 +57,22 @@ async def edited(request: Request) -> Reply:
     if words != _date_field(claim):
         dates = find_dates(words, request.asker.local(request.voice.now))
         when = Dated(words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
-    return await _replace(request, claim, text=answers["text"].strip() or claim.text, when=when)
+    changed = replace(claim, text=answers["text"].strip() or claim.text)
+    return await _replace(request, claim, text=changed.text, when=when, traits=with_traits(changed).traits)
 
 
 def may_accept(claim: Claim, person: Person) -> bool:
     """Nobody can put a promise or a preference in another's mouth where others will see it."""
+    if claim.reviewers:
+        return person.id in claim.reviewers
     own_word = claim.act in (Act.REPORT, Act.CHECK) or claim.place == user_place(person.id)
     return person == claim.owner or (person == claim.speaker and own_word)
+
+
+def may_take_back(claim: Claim, person: Person) -> bool:
+    """What a colleague said of them. What the colleague saw of their work is the colleague's own word."""
+    told = claim.is_hearsay and claim.act not in (Act.CHECK, Act.RESUME)
+    return person.id in claim.reviewers or (person == claim.owner and (claim.waits or told))
 
 
 def _date_field(claim: Claim) -> str:
@@ -81,11 +95,7 @@ async def _judge(request: Request, verdict: Verdict) -> Reply:
     allowed = [
         claim
         for claim in claims
-        if (
-            may_accept(claim, me)
-            if verdict == "accepted"
-            else me == claim.speaker or (me == claim.owner and claim.waits)
-        )
+        if (may_accept(claim, me) if verdict == "accepted" else me == claim.speaker or may_take_back(claim, me))
     ]
     if not allowed:
         return say(request.voice("verdict.not_yours"))
@@ -94,13 +104,14 @@ async def _judge(request: Request, verdict: Verdict) -> Reply:
 
 
 async def _replace(request: Request, claim: Claim, **changes: Any) -> Reply:
-    now = request.voice.now
+    now, reviewers = request.voice.now, tuple(other for other in claim.reviewers if other != request.asker.id)
     instead = replace(
         claim,
         id=digest(claim.id, request.episode.id),
         reader="person",
         recorded_at=now,
-        kept_at=now,
+        kept_at=None if reviewers else now,
+        reviewers=reviewers,
         replaces=(*claim.replaces, claim.id),
         **changes,
     )

@@ -25,11 +25,11 @@ class Roster:
     """A Directory. Someone whom it does not list is the operator at their own terminal, and in no channel."""
 
     def __init__(self, database: Database) -> None:
-        self.members = Options(database, "member", Member)
+        self.users = Options(database, "member", Member)
         self.conversations = Options(database, "conversation", Conversation)
 
     async def profile(self, user: str) -> Profile:
-        listed = (await self.members.get(user)).profile
+        listed = (await self.users.get(user)).profile
         zone, language = tzlocal.get_localzone_name() or "UTC", locale.getlocale()[0] or "en-US"
         return listed or Profile(Person(user, user, zone), language, admin=True)
 
@@ -41,8 +41,15 @@ class Roster:
             if found.channel and (user is None or user in found.members)
         }
 
+    async def everyone(self) -> dict[str, Profile]:
+        return {user: member.profile for user, member in (await self.users.all()).items() if member.profile}
+
+    async def members(self, channel: str) -> set[str]:
+        return set((await self.conversations.get(channel)).members)
+
     async def has_outsiders(self, channel: str) -> bool:
-        return True  # without Slack, no reply goes to a channel
+        everyone = await self.everyone()
+        return any(user not in everyone or everyone[user].outsider for user in await self.members(channel))
 
     async def thread(self, channel: str, ts: str) -> list[dict[str, Any]]:
         return []

@@ -9,7 +9,7 @@ const MOST_LABELS = 120;
 const TINTS = {
   commitment: "blue", state: "teal", event: "slate", decision: "violet", goal: "green", idea: "amber",
   question: "pink", preference: "olive", profile: "brown", finding: "red", concept: "teal",
-  planned: "blue", changed: "violet", waiting: "amber", unconfirmed: "red", reported: "teal", confirmed: "green",
+  requested: "amber", planned: "blue", changed: "violet", waiting: "amber", unconfirmed: "red", reported: "teal", confirmed: "green",
 };
 const days = facts.flatMap((fact) => [...fact.phases, ...fact.steps].map(({ day }) => day));
 const firstDay = days.reduce((a, b) => Math.min(a, b), picture.today);

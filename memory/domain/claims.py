@@ -1,13 +1,15 @@
 """A claim: one thing that an episode says."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from datetime import date, datetime, time
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
 from memory.domain.episodes import Episode, Person, digest, scope
 from memory.domain.findings import Remark, Reviewed
+from memory.domain.words import coverage, keywords
 
 
 class Kind(StrEnum):
@@ -30,11 +32,13 @@ class Act(StrEnum):
     ASSERT = "assert"
     CORRECT = "correct"
     DROP = "drop"
+    REPEAT = "repeat"
+    MOVE = "move"
     # Links between two facts.
     MERGE = "merge"
     SUPERSEDE = "supersede"
     # Commitments only.
-    MOVE = "move"
+    REQUEST = "request"
     REPORT = "report"
     CHECK = "check"
     RESUME = "resume"
@@ -55,7 +59,31 @@ class Act(StrEnum):
     REOPENED = "reopened"
 
 
+class Trait(StrEnum):
+    """What code has to know of a claim, so that it never looks for it in the words."""
+
+    TENTATIVE = "tentative"
+    # What a promise has to do with the tasks that it names. With neither, it only mentions them.
+    MERGE_FINISHES = "merge_finishes"
+    REVIEW = "review"
+    """Also of a preference: it is about code review."""
+    # States.
+    AWAY = "away"
+    HALF_DAY = "half_day"
+    BLOCKED = "blocked"
+    BACK = "back"
+    UNBLOCKED = "unblocked"
+    # How someone likes Daybook's replies.
+    KOREAN = "korean"
+    ENGLISH = "english"
+    SHORT = "short"
+    DETAILED = "detailed"
+    BULLETS = "bullets"
+    PROSE = "prose"
+
+
 OUTCOMES = frozenset({Act.MERGED, Act.CLOSED, Act.ABANDONED, Act.REOPENED})
+PROMISES = frozenset({Act.ASSERT, Act.REQUEST, Act.ACCEPT})
 LINKS = frozenset({Act.MERGE, Act.SUPERSEDE})
 Reader = Literal["rules", "model", "person", "tracker"]
 Withdrawal = Literal["undone", "rejected", "replaced"]
@@ -76,9 +104,20 @@ class Dated:
     words: str
     day: date | None = None
     at: time | None = None
+    earliest: date | None = None
+    """Set for a range, which ends on `day`."""
 
     def passes(self, zone: str) -> datetime | None:
         return datetime.combine(self.day, self.at or time.max, ZoneInfo(zone)) if self.day else None
+
+
+@dataclass(frozen=True)
+class Entity:
+    """Someone or something, under the name that one claim gives it. Names with one `key` are aliases."""
+
+    key: str
+    type: str
+    name: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,19 +129,28 @@ class Reading:
     text: str
     excerpt: str
     owner: Person
+    unowned: bool = False
+    """It is nobody's in particular. `owner` is then only who said it."""
+    traits: tuple[Trait, ...] = ()
     subject: str = ""
+    linked: bool = False
+    """The reader has said what it continues, if anything. Any other claim is matched by its words."""
     verb: str = ""
     """Set where only a promise of this very verb is meant: "reviewed" does not keep "publish"."""
     stands_alone: bool = True
     """Whether a report that fits no promise is still work that was done."""
     about: str | None = None
     """The id of a claim of the fact that this one continues."""
+    choices: tuple[str, ...] = ()
+    """The promises that fit it equally well."""
     other: str | None = None
-    """For a link, the newer of the two facts. `about` is the older."""
+    """For a link, the newer of the two facts, and `about` the older. For a drop, the claim that brought it about."""
     facet: str = ""
     """Tells apart values on one subject that hold side by side, and so do not replace each other."""
     relation: tuple[str, str] | None = None
     """For a typed relation from the subject: its type and its object, such as `("serves", "trusted notes")`."""
+    entities: tuple[Entity, ...] = ()
+    """For a relation, its two ends."""
     borrowed: tuple[str, ...] = ()
     """The episodes that its text takes words from, as "넵, 할게요" takes its task from the thread."""
     tasks: tuple[str, ...] = ()
@@ -113,10 +161,35 @@ class Reading:
     blockers: tuple[str, ...] = ()
     criterion: str = ""
     reason: str = ""
+    alternatives: str = ""
     counterpart: Person | None = None
-    """The other side of a handover."""
+    """The other side of a handover, or the owner of the colleague's fact that this one continues."""
+    waits_on: Person | None = None
+    lapses: date | None = None
+    """The last day of a request or an offer that nobody answers."""
     confidence: Literal["high", "medium", "low"] = "high"
     review: Remark | Reviewed | None = None
+
+    @property
+    def words(self) -> str:
+        parts = self.text, self.subject, self.condition, self.criterion, self.reason, self.alternatives
+        return " ".join((*parts, self.when.words if self.when else "", *(entity.name for entity in self.entities)))
+
+    def reworded(self, change: Callable[[str], str]) -> Self:
+        """With `change` applied to each field that holds people's words."""
+        return replace(
+            self,
+            text=change(self.text),
+            excerpt=change(self.excerpt),
+            subject=change(self.subject),
+            condition=change(self.condition),
+            criterion=change(self.criterion),
+            reason=change(self.reason),
+            alternatives=change(self.alternatives),
+            when=self.when and replace(self.when, words=change(self.when.words)),
+            relation=self.relation and (self.relation[0], change(self.relation[1])),
+            entities=tuple(replace(entity, name=change(entity.name)) for entity in self.entities),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +210,8 @@ class Claim(Reading):
     recorded_at: datetime
     kept_at: datetime | None
     """None while it waits for review."""
+    reviewers: tuple[str, ...] = ()
+    """Those who chose to review everything, and have yet to accept it."""
     replaces: tuple[str, ...] = ()
     """The claims that it is an edit of. What was said about them now counts for this one."""
     withdrawn_at: datetime | None = None
@@ -153,7 +228,6 @@ class Claim(Reading):
         *,
         waits: bool = False,
     ) -> "Claim":
-        # The id leaves out the revision, so that buttons and later claims survive an edit of the date.
         return cls(
             **{field.name: getattr(reading, field.name) for field in fields(Reading)},
             id=digest(episode.id, reader, reading.kind, reading.act, reading.subject, str(position)),
@@ -183,7 +257,17 @@ class Claim(Reading):
     @property
     def withheld(self) -> bool:
         """Whether the words behind it have to stay out of evidence too."""
-        return self.waits or self.withdrawal in ("undone", "rejected")
+        others_review = bool(self.reviewers) and self.speaker.id not in self.reviewers
+        return (self.waits and not others_review) or self.withdrawal in ("undone", "rejected")
+
+    @property
+    def is_hearsay(self) -> bool:
+        return self.linked and self.speaker != self.owner
+
+    @property
+    def cause(self) -> str | None:
+        """For a drop that only follows from another claim, that claim. A verdict on it is one on both."""
+        return self.other if self.act is Act.DROP else None
 
     @property
     def effective_at(self) -> datetime:
@@ -195,9 +279,18 @@ class Claim(Reading):
             return min(named, self.said_at)
         return self.said_at
 
-    def in_its_own_words(self) -> "Claim":
-        when = self.when and replace(self.when, words=self.when.words if self.when.words in self.excerpt else "")
-        return replace(self, text=self.excerpt, subject=self.excerpt, when=when, borrowed=())
+    def in_its_own_words(self, message: str) -> "Claim":
+        """Without any words that its own message does not hold."""
+        own = self.reworded(lambda words: words if coverage(keywords(words), message) == 1 or words in message else "")
+        named = tuple(entity for entity in own.entities if entity.name)
+        return replace(
+            own,
+            text=own.text or (self.text and self.excerpt),
+            condition=own.condition or (self.condition and self.excerpt),
+            entities=named,
+            relation=own.relation if named == own.entities else None,
+            borrowed=(),
+        )
 
     def known(self, at: datetime) -> bool:
         kept = self.kept_at is not None and self.kept_at <= at

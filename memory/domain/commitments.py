@@ -1,33 +1,21 @@
 """A commitment's status: a pure function of its claims and the clock."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 
-from memory.domain.claims import OUTCOMES, Act, Claim, Dated
+from memory.domain.claims import OUTCOMES, Act, Claim, Dated, Trait, day_end
 from memory.domain.episodes import Person
 
 UNDATED = Dated("")
-# Work on or about a task, which the task's own end does not finish: reviewing it, testing it, writing it up.
-_BESIDE_A_TASK = re.compile(
-    r"(?:^|['’]ll |\b(?:will|going to|also|finish) )(?:re-?)?(?:review|test|qa|verify|check|read|look"
-    r"|take a look|investigat|triag|discuss"
-    r"|document|summari[sz]|present|demo|announc|comment|repro|reproduc|estimat|monitor|analy[sz])(?:e|ed|ing)? "
-    r"(?!.*\b(?:and|then) (?:merge|fix|close|land|ship)\b)"
-    r"|\b(?:post-?mortem|retro\w*|write-?up|incident report|summary|notes?|docs|documentation|tests?"
-    r"|test plan|review|feedback"
-    r"|announcement|rca|follow-?up) (?:for|of|on) (?:the )?(?:pr |issue )?\S*(?:#|/pull/|/issues/)\d"
-    r"|\b(?:about|regarding) (?:pr |issue )?\S*(?:#|/pull/|/issues/)\d"
-    r"|(?:리뷰|검토|테스트|QA|검증|확인|조사|분석|재현|논의|문서화)[을를]?(?: ?(?:[하할해]|진행|예정|완료)\S*){0,2}$"
-    r"|(?:회고|포스트 ?모템|보고서|노트|공지|테스트|(?:관련|대한) \S+)\S{0,2}(?: \S+)? (?:작성|정리|공유"
-    r"|[쓰쓸]|올[리릴])\S*(?: 예정\S*)?$",
-    re.IGNORECASE,
-)
+_RELAYED = frozenset({Act.REPORT, Act.MOVE, Act.DROP, Act.CORRECT})
+_ANYONES = frozenset({Act.CHECK, Act.RESUME, Act.BLOCK, Act.UNBLOCK, Act.OFFER})
+"""What a colleague can see or do for themselves."""
 
 
 class Status(StrEnum):
+    REQUESTED = "requested"
     PLANNED = "planned"
     CHANGED = "changed"
     WAITING = "waiting"
@@ -52,7 +40,12 @@ class Commitment:
     tasks: tuple[str, ...] = ()
     wait: Claim | None = None
     criterion: str = ""
+    request: Claim | None = None
+    """Set until its owner answers."""
     offer: Claim | None = None
+    hearsay: Claim | None = None
+    """A colleague's word that it is done, moved or dropped. It is shown, and changes nothing."""
+    reopened: Claim | None = None
     report: Claim | None = None
     check: Claim | None = None
     drop: Claim | None = None
@@ -68,6 +61,10 @@ class Commitment:
         return self.targets[0].when if self.targets else UNDATED
 
     @property
+    def tentative(self) -> bool:
+        return Trait.TENTATIVE in (self.targets[-1].set_by if self.targets else self.claims[0]).traits
+
+    @property
     def watched(self) -> tuple[str, ...]:
         return self.tasks + (self.wait.blockers if self.wait else ())
 
@@ -75,7 +72,7 @@ class Commitment:
     def deliverables(self) -> tuple[str, ...]:
         """The tasks whose end is its own. The claim that first names a task decides."""
         naming = {task: claim for claim in reversed(self.claims) for task in claim.tasks}
-        return tuple(task for task in self.tasks if not _is_beside(naming[task]))
+        return tuple(task for task in self.tasks if Trait.MERGE_FINISHES in naming[task].traits)
 
     @property
     def condition(self) -> str:
@@ -88,7 +85,7 @@ class Commitment:
         if self.check or self.criterion:
             return self.check
         done = self._completion(self.deliverables)
-        return done if done and done.said_at >= self.claims[0].said_at else None
+        return done if done and done.said_at >= (self.reopened or self.claims[0]).said_at else None
 
     @cached_property
     def wording(self) -> str:
@@ -109,11 +106,36 @@ class Commitment:
             return Status.CONFIRMED
         if self.report:
             return Status.REPORTED
+        if self.request:
+            return Status.REQUESTED
         if self.condition:
             return Status.WAITING
         if (passes := self.target.passes(self.owner.zone)) and passes < at:
             return Status.UNCONFIRMED
         return Status.CHANGED if len(self.targets) > 1 else Status.PLANNED
+
+    def lapsed(self, at: datetime) -> datetime | None:
+        """When a request that nobody answered ran out, if it has."""
+        end = day_end(self.request.lapses, self.owner.zone) if self.request and self.request.lapses else None
+        return end if end and end < at and self.is_open else None
+
+    def asked_of(self, person: Person, at: datetime) -> Claim | None:
+        """The request or the offer that this person has yet to answer."""
+        offer = self.offer if self.offer and self.offer.counterpart == person else None
+        asked = self.request if self.request and person == self.owner else offer
+        over = asked and asked.lapses and day_end(asked.lapses, person.zone) < at
+        return asked if self.is_open and not over else None
+
+    def can_pass_to(self, person: Person) -> bool:
+        """Nobody takes a promise from its owner unasked. What is only requested is anyone's to take."""
+        offered = self.offer is not None and self.offer.counterpart in (person, None)
+        return offered or person == self.owner or self.request is not None
+
+    def heeds(self, claim: Claim) -> bool:
+        """Whether the speaker decides on it: its owner does, and until they speak, whoever asked or told of it."""
+        if not (claim.linked and self.claims) or claim.speaker == self.owner or claim.act is Act.ACCEPT:
+            return True
+        return claim.speaker == self.claims[0].speaker and all(said.speaker != self.owner for said in self.claims)
 
     def after(self, claim: Claim) -> "Commitment":
         """The commitment once this claim has been said."""
@@ -121,44 +143,62 @@ class Commitment:
         if claim.act in OUTCOMES:
             others = tuple(seen for seen in self.finished if seen.tasks != claim.tasks)
             return replace(this, finished=(*others, claim) if claim.act in (Act.MERGED, Act.CLOSED) else others)
+        if claim.act is Act.DROP and self.offer and claim.speaker == self.offer.counterpart:
+            return replace(this, offer=None)  # declined
+        if not self.heeds(claim):
+            return this._acted(claim) if claim.act in _ANYONES else this._told(claim)
         this = replace(this, tasks=tuple(dict.fromkeys(self.tasks + claim.tasks)))
+        this = this._acted(claim)
+        if claim.speaker == this.owner:
+            this = replace(this, hearsay=None, request=self.request if claim.act is Act.OFFER else None)
+        if claim.act in (Act.REPORT, Act.CHECK, Act.DROP, Act.UNBLOCK, Act.OFFER):
+            return this
+        if claim.act in (Act.MOVE, Act.RESUME) or (claim.linked and claim.act is Act.ASSERT and not self.is_open):
+            this = replace(this._reopen(claim), drop=None)
+        return replace(this, targets=self._targets_after(claim), criterion=claim.criterion or self.criterion)
+
+    def _acted(self, claim: Claim) -> "Commitment":
         match claim.act:
-            case Act.REPORT:
-                return replace(this, report=self.report or claim)
+            case Act.REQUEST if len(self.claims) == 1 or self.request:
+                return replace(self, request=claim)
             case Act.CHECK if claim.speaker != self.owner or self.criterion:
-                return replace(this, check=self.check or claim)
-            case Act.CHECK:
-                # With no stated criterion, looking at one's own work is one more report of it.
-                return replace(this, report=self.report or claim)
+                return replace(self, check=self.check or claim)
+            case Act.REPORT | Act.CHECK:  # with no stated criterion, looking at one's own work is one more report of it
+                return replace(self, report=self.report or claim)
             case Act.DROP:
-                return replace(this, drop=claim)
+                return replace(self, drop=claim)
             case Act.UNBLOCK:
-                return replace(this, wait=None)
+                return replace(self, wait=None)
             case Act.OFFER:
-                return replace(this, offer=claim)
+                return replace(self, offer=claim)
             case Act.ACCEPT:
-                this = replace(this, owner=claim.speaker, offer=None)
-            case Act.MOVE | Act.RESUME:
-                this = replace(this, report=None, check=None, drop=None)
-        return replace(
-            this,
-            targets=self._targets_after(claim),
-            wait=claim if claim.condition else self.wait,
-            criterion=claim.criterion or self.criterion,
-        )
+                this = replace(self, owner=claim.speaker, offer=None, drop=None)
+            case Act.RESUME:
+                this = self._reopen(claim)
+            case _:
+                this = self
+        return replace(this, wait=claim) if claim.condition else this
+
+    def _told(self, claim: Claim) -> "Commitment":
+        return replace(self, hearsay=claim) if claim.act in _RELAYED else self
+
+    def _reopen(self, claim: Claim) -> "Commitment":
+        return replace(self, report=None, check=None, reopened=claim)
 
     def _targets_after(self, claim: Claim) -> tuple[Target, ...]:
         when = claim.when or (UNDATED if claim.act is Act.MOVE else None)
-        if when is None or (when.day and (when.day, when.at) == (self.target.day, self.target.at)):
+        if when is None:
             return self.targets
-        kept = self.targets[:-1] if claim.act is Act.CORRECT else self.targets
+        if when.day and (when.day, when.at) == (self.target.day, self.target.at):
+            firmer = claim.linked and self.tentative and Trait.TENTATIVE not in claim.traits and len(self.targets) == 1
+            return (Target(when, claim),) if firmer else self.targets
+        if claim.act is Act.REPEAT and self.target.day and (when.day or self.target.day) <= self.target.day:
+            return self.targets  # to work on it today does not bring its deadline forward
+        # The date that was asked for was never promised, so another is no postponement.
+        kept = self.targets[:-1] if claim.act is Act.CORRECT or self.request else self.targets
         return (*kept, Target(when, claim))
 
     def _completion(self, tasks: tuple[str, ...]) -> Claim | None:
         """The observation that finished the last of these tasks, if all are finished."""
         done = [seen for seen in self.finished if seen.tasks[0] in tasks]
         return done[-1] if tasks and len(done) == len(tasks) else None
-
-
-def _is_beside(claim: Claim) -> bool:
-    return any(_BESIDE_A_TASK.search(words[:400]) for words in (claim.text, claim.excerpt))

@@ -61,6 +61,9 @@ class Episode:
     in_reply: bool = False
     addressed: bool = False
     """Said to the bot, as opposed to overheard."""
+    asks: bool = False
+    """Its reader found that it wants something from the bot."""
+    standup: bool = False
     revision: float = 0
     mentions: tuple[Person, ...] = ()
     repository: str | None = None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
-from memory.domain.claims import Claim, Kind
+from memory.domain.claims import Act, Claim, Dated, Kind, Trait
 from memory.domain.commitments import Commitment, Status
 from memory.domain.episodes import Person
 
@@ -29,8 +29,15 @@ class Fact:
         return self.first.id
 
     @property
+    def stated(self) -> Claim:
+        """The claim that words it: the first, unless that has been corrected."""
+        promise = self.commitment
+        corrections = (c for c in reversed(self.claims) if c.linked and c.act is Act.CORRECT and c.text)
+        return next((c for c in corrections if promise and c.speaker in (self.owner, self.first.speaker)), self.first)
+
+    @property
     def text(self) -> str:
-        return self.first.text
+        return self.stated.text
 
     @property
     def owner(self) -> Person:
@@ -41,10 +48,31 @@ class Fact:
         return tuple(dict.fromkeys(claim.source for claim in self.claims if claim.source))
 
     @property
+    def when(self) -> Dated | None:
+        """The date that was last named for it."""
+        if self.commitment:
+            return self.commitment.target if self.commitment.targets else None
+        return next((claim.when for claim in reversed(self.claims) if claim.when), None)
+
+    @property
+    def target(self) -> Dated | None:
+        """The day by which a promise is due, or that a goal or a decision names."""
+        return self.when if self.kind in (Kind.COMMITMENT, Kind.GOAL, Kind.DECISION) else None
+
+    @property
+    def tentative(self) -> bool:
+        return self.commitment.tentative if self.commitment else Trait.TENTATIVE in self.first.traits
+
+    @property
+    def told_by(self) -> Person | None:
+        """Who said it, where it is nobody's, or its owner has yet to speak of it."""
+        silent = self.first.is_hearsay and all(claim.speaker != self.owner for claim in self.claims)
+        return self.first.speaker if silent or self.first.unowned else None
+
+    @property
     def expected_end(self) -> date | None:
         """After this day a state is neither current nor over: it was expected to end."""
-        days = [claim.when.day for claim in self.claims if claim.when]
-        return days[-1] if days and self.kind is Kind.STATE else None
+        return self.when.day if self.when and self.kind is Kind.STATE else None
 
     @property
     def withheld(self) -> bool:

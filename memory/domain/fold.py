@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from memory.domain.claims import LINKS, OUTCOMES, Act, Claim, Kind
+from memory.domain.claims import LINKS, OUTCOMES, PROMISES, Act, Claim, Kind
 from memory.domain.commitments import Commitment
 from memory.domain.facts import Fact
 from memory.domain.matching import candidates, may_change, topic
@@ -14,6 +14,7 @@ from memory.domain.words import RUN, fold_case, keywords
 # One value at a time for each topic: a person's own, or the team's in one place.
 PERSONAL = frozenset({Kind.PREFERENCE, Kind.PROFILE, Kind.STATE})
 SHARED = frozenset({Kind.DECISION, Kind.CONCEPT})
+_IMPLIES_A_PROMISE = frozenset({Act.MOVE, Act.BLOCK, Act.REPEAT})
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Folded:
     """For each claim that fits several commitments, their ids. Such a claim changes nothing."""
 
     def fact_of(self, claim_id: str) -> Fact | None:
-        return next((fact for fact in self.facts if any(claim.id == claim_id for claim in fact.claims)), None)
+        """Also by the id of a claim that has since been edited or read again."""
+        return next((f for f in self.facts for c in f.claims if claim_id == c.id or claim_id in c.replaces), None)
 
 
 def fold(claims: Iterable[Claim], true_at: datetime, known_at: datetime) -> Folded:
@@ -43,7 +45,12 @@ def fold(claims: Iterable[Claim], true_at: datetime, known_at: datetime) -> Fold
 def _linked(said: list[Claim]) -> tuple[list[Claim], set[str]]:
     """The claims with edits and links applied to what each is about, and the ids of those merged as duplicates."""
     edits: dict[str | None, str] = {old: claim.id for claim in said for old in claim.replaces}
-    links = {edits.get(claim.other, claim.other): claim for claim in said if claim.act in LINKS}
+    present = {claim.id for claim in said}
+    links = {
+        edits.get(link.other, link.other): link
+        for link in said
+        if link.act in LINKS and edits.get(link.about, link.about) in present
+    }
 
     def pointed(claim: Claim) -> Claim:
         about = links.get(claim.id, claim).about
@@ -60,7 +67,7 @@ def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list
     home: dict[str, str] = {}
     involving: defaultdict[str, dict[str, None]] = defaultdict(dict)  # by person and by task
     outcomes: dict[str, Claim] = {}
-    loose: list[Claim] = []
+    loose: dict[str | None, Claim] = {}
     doubts: dict[str, tuple[str, ...]] = {}
     for claim in said:
         if claim.act in OUTCOMES:
@@ -69,14 +76,22 @@ def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list
                 promises[key] = promises[key].after(claim)
         if claim.kind is not Kind.COMMITMENT:
             continue
+        if claim.linked and (report := loose.pop(claim.about, None)):  # more is said of work that nobody promised
+            promises[report.id], home[report.id] = Commitment(report.owner).after(report), report.id
         named = promises.get(home.get(claim.about or "", ""))
-        if named and may_change(claim, named) and (named.is_open or claim.act is not Act.ASSERT or claim.id in merged):
+        if claim.linked:
+            choices = {home[key]: promises[home[key]] for key in claim.choices if key in home and not named}
+            found = [named] if named else list(choices.values())
+            found = [one for one in found if claim.act is not Act.ACCEPT or one.can_pass_to(claim.speaker)]
+        elif (
+            named and may_change(claim, named) and (named.is_open or claim.act is not Act.ASSERT or claim.id in merged)
+        ):
             found = [named]
         else:
             found = candidates(claim, [promises[key] for key in involving[claim.owner.id]])
         if len(found) > 1:
             doubts[claim.id] = tuple(commitment.claims[0].id for commitment in found)
-        elif found or claim.act is Act.ASSERT:
+        elif found or _opens(claim):
             before = found[0] if found else Commitment(claim.owner)
             after = before.after(claim)
             for task in after.watched:
@@ -84,15 +99,24 @@ def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list
                     after = after.after(outcomes[task])
             key = home[claim.id] = after.claims[0].id
             promises[key] = after
+            if claim.linked and claim.about:  # if the request is gone, what was said about it goes to its acceptance
+                home.setdefault(claim.about, key)
             for party in (
                 after.owner.id,
                 *after.watched,
                 *([claim.counterpart.id] if claim.counterpart else []),
             ):
                 involving[party][key] = None
-        elif claim.act is Act.REPORT and claim.stands_alone and (topic(claim.subject) or claim.tasks):
-            loose.append(claim)
-    return list(promises.values()), loose, doubts
+        elif claim.act is Act.REPORT and claim.stands_alone and (claim.linked or topic(claim.subject) or claim.tasks):
+            loose[claim.id] = claim
+    return list(promises.values()), list(loose.values()), doubts
+
+
+def _opens(claim: Claim) -> bool:
+    """Whether it makes a promise when it finds none. A move of work that Daybook never heard of tells of that work."""
+    if not claim.linked:
+        return claim.act is Act.ASSERT
+    return claim.act in PROMISES or (claim.act in _IMPLIES_A_PROMISE and not claim.about)
 
 
 def commitment_at(claims: Sequence[Claim], at: datetime) -> Commitment:
@@ -112,6 +136,7 @@ def _commitment_fact(whole: Commitment, at: datetime) -> Fact:
         kind=Kind.COMMITMENT,
         claims=commitment.claims,
         valid_from=first.said_at,
+        valid_to=commitment.lapsed(at),
         commitment=commitment,
         status=commitment.status(at),
     )
@@ -123,9 +148,13 @@ def _topics(said: list[Claim]) -> Iterable[list[Claim]]:
     for claim in said:
         if claim.kind is Kind.COMMITMENT:
             continue
-        # A claim can only continue a fact of its own kind, and a personal one only for the same person.
+        # A claim continues only a fact of its own kind. Unless the reader linked it, a personal one is its owner's.
         family = (claim.kind, None if claim.kind in SHARED else claim.owner.id)
-        key = homes[family, claim.id] = homes.get((family, claim.about)) or (family, _topic_key(claim))
+        if claim.linked:
+            key = homes.get((claim.kind, claim.about)) or claim.about or claim.id
+        else:
+            key = homes.get((family, claim.about)) or (family, _topic_key(claim))
+        homes[family, claim.id] = homes[claim.kind, claim.id] = key
         topics[key].append(claim)
     return topics.values()
 
@@ -149,18 +178,22 @@ def _timeline(claims: list[Claim], merged: set[str]) -> Iterator[Fact]:
     """One topic's values. Each new one closes the one before it; a correction takes its place."""
     current: Fact | None = None
     for claim in claims:
-        if current and claim.act is Act.ASSERT and (claim.id in merged or _restates(claim, current)):
+        if current and _restates(claim, current, claim.id in merged):
             current = replace(current, claims=(*current.claims, claim))
             continue
+        if current and claim.linked and claim.act is Act.DROP and not _names(claim, current):
+            continue  # what it ends has been replaced already
         start = claim.effective_at
         if current:
             if claim.act is Act.CORRECT and not claim.starts:
                 start = current.valid_from
+            # What is moved or corrected gives way at once, though its successor may start much later.
+            end = {Act.MOVE: min(start, claim.said_at), Act.CORRECT: current.valid_from}.get(claim.act, start)
             ended = claim.act is Act.DROP
             yield replace(
                 current,
                 claims=(*current.claims, claim) if ended else current.claims,
-                valid_to=max(start, current.valid_from),
+                valid_to=max(end if claim.linked else start, current.valid_from),
                 retired_at=claim.kept_at,
                 replaced_by=None if ended else claim.id,
             )
@@ -169,6 +202,12 @@ def _timeline(claims: list[Claim], merged: set[str]) -> Iterator[Fact]:
         yield current
 
 
-def _restates(claim: Claim, fact: Fact) -> bool:
+def _names(claim: Claim, fact: Fact) -> bool:
+    return any(earlier.id == claim.about for earlier in fact.claims)
+
+
+def _restates(claim: Claim, fact: Fact, merged: bool) -> bool:
+    if claim.linked:
+        return claim.act is not Act.DROP and (merged or (claim.act is Act.REPEAT and _names(claim, fact)))
     lapsed = fact.expected_end is not None and fact.expected_end < claim.owner.local(claim.said_at).date()
-    return _wording(claim) == _wording(fact.first) and not lapsed
+    return claim.act is Act.ASSERT and (merged or (_wording(claim) == _wording(fact.first) and not lapsed))

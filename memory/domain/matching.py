@@ -1,4 +1,4 @@
-"""Which commitment a claim is about: the one it names, else by task, then thread, then subject."""
+"""Which commitment a claim is about where no reader has linked it: by task, then thread, then subject."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -62,7 +62,8 @@ def candidates(claim: Claim, commitments: Sequence[Commitment]) -> list[Commitme
 def may_change(claim: Claim, commitment: Commitment) -> bool:
     """Only the person to whom it was offered can take a commitment over."""
     if claim.act is Act.ACCEPT:
-        return commitment.offer is not None and commitment.offer.counterpart == claim.speaker
+        offered = commitment.offer is not None and commitment.offer.counterpart == claim.speaker
+        return offered or (commitment.request is not None and commitment.owner == claim.speaker)
     return claim.owner == commitment.owner
 
 

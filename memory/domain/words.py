@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import snowballstemmer
 
+MASK = "[masked]"
 RUN = re.compile(r"[가-힣]+|\d+|[^\W\d_가-힣]+")
 HANGUL = re.compile(r"[가-힣ㄱ-ㅣ]")
 _SENTENCE_END = re.compile(
@@ -91,6 +92,14 @@ def widen(text: str, excerpt: str, boundary: re.Pattern[str] = _SENTENCE_END) ->
     left = max((found.end() for found in boundary.finditer(text) if found.end() <= start), default=0)
     right = boundary.search(text, start + len(excerpt))
     return text[left : right.start() if right else None].strip()
+
+
+def verbatim(words: str, text: str) -> str:
+    """These words as the text has them, or "" if it does not. Only their spacing may differ."""
+    if words in text:
+        return words
+    found = re.search(r"\s+".join(map(re.escape, words.split())), text) if len(words) <= len(text) * 2 else None
+    return found[0] if found else ""
 
 
 def without_sentences(text: str, excerpts: Iterable[str]) -> str:

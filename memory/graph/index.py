@@ -6,6 +6,7 @@ on from there, with no model call. Keywords come first, and vectors follow.
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy.exc import DBAPIError
@@ -17,7 +18,7 @@ from memory.graph.store import Store
 from memory.graph.vectors import encode
 from memory.graph.writer import Writer
 from memory.journal.journal import Entry, Journal
-from memory.ports import Embedder
+from memory.ports import Embedder, EmbedderDownError
 
 FORMAT = 1
 """Raise it with any change to what the graph holds, and each graph is rebuilt."""
@@ -83,6 +84,12 @@ class Index:
         """Give a vector to each edge that has none from this embedder."""
         while await self.embed_some(wait=True):
             pass
+
+    async def complete(self) -> None:
+        """Keywords and vectors for all that the journal has, as far as the graph and the embedder answer."""
+        with suppress(GraphError, EmbedderDownError):
+            await self.catch_up()
+            await self.embed()
 
     async def embed_some(self, *, wait: bool = False) -> bool:
         """True if there may be more. Without `wait`, it is left to a process that is already at it."""

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role, digest
-from memory.domain.words import RUN, fold_case, sentences, without_sentences
+from memory.domain.words import MASK, RUN, fold_case, sentences, without_sentences
 from memory.journal.database import ERASED
 from memory.journal.rows import body_of, next_change, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import claims, episodes, tasks, uses, verdicts
@@ -40,6 +40,24 @@ def excise(connection: sa.Connection, unwanted: Collection[Claim]) -> None:
         excised = " ".join([*(before or "").split(), *gone])
         touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
         recall_copies(connection, [episode.id])
+    connection.info[ERASED] = True
+
+
+def mask(connection: sa.Connection, episode_ids: Collection[str], secret: str) -> None:
+    """In these episodes, in their claims, and in whatever took words from them."""
+
+    def masked(words: str) -> str:
+        return words.replace(secret, MASK)
+
+    seen = set[str]()
+    while ids := set(episode_ids) - seen:
+        seen |= ids
+        for episode in read_episodes(connection, episodes.c.id.in_(ids)):
+            made = read_claims(connection, claims.c.episode == episode.id)
+            put_claims(connection, [claim.reworded(masked) for claim in made])
+            clean = replace(episode, text=masked(episode.text), masked=episode.masked or secret in episode.text)
+            touch(connection, episode.id, body=body_of(clean))
+        episode_ids = connection.scalars(sa.select(uses.c.episode).where(uses.c.source.in_(ids))).all()
     connection.info[ERASED] = True
 
 
@@ -93,7 +111,10 @@ def recall_copies(connection: sa.Connection, sources: Collection[str], spared: C
         made = read_claims(connection, claims.c.episode == episode.id)
         copies = [claim for claim in made if not set(sources).isdisjoint(claim.borrowed)]
         connection.execute(claims.delete().where(claims.c.id.in_([claim.id for claim in copies])))
-        put_claims(connection, [claim.in_its_own_words() for claim in copies if episode.role is Role.STATEMENT])
+        put_claims(
+            connection,
+            [claim.in_its_own_words(episode.text) for claim in copies if episode.role in (Role.STATEMENT, Role.NOTE)],
+        )
         touch(connection, episode.id, body=body_of(replace(episode, text="") if episode.role is Role.RUN else episode))
         recall_copies(connection, [episode.id], spared)
         connection.info[ERASED] = True

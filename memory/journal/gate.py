@@ -67,15 +67,21 @@ class Gate:
         counterparts: Ids = None,
         about: Ids = None,
         tasks: Ids = None,
+        places: Ids = None,
         waits: bool | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
+        newest: int | None = None,
+        oldest: int | None = None,
     ) -> list[Claim]:
         """In the order they were said, whatever their standing."""
         query = self._select(
             claims, since, until, id=ids, episode=episodes, kind=kinds, owner=owners, speaker=speakers,
-            counterpart=counterparts,            about=about, task=tasks, waits=None if waits is None else [waits],
+            counterpart=counterparts, about=about, task=tasks, place=places, waits=None if waits is None else [waits],
         )  # fmt: skip
+        if query is not None and (newest or oldest):
+            order = claims.c.said_at.desc() if newest else claims.c.said_at
+            query = query.order_by(order, claims.c.episode, claims.c.id).limit(newest or oldest)
         bodies = [] if query is None else await self._database.values(query)
         return sorted(map(_claim, bodies), key=lambda claim: claim.order)
 

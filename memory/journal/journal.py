@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
-from enum import StrEnum
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -13,22 +12,15 @@ from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
 from memory.journal.database import Database, atomic
+from memory.journal.edits import carried, reread_answers, reread_dependents
 from memory.journal.erasure import acts_on, erase, recall_copies, without_excised
-from memory.journal.rows import body_of, next_change, note_uses, put_claims, read_claims, read_episodes, touch
+from memory.journal.rows import Learning, body_of, insert_episode, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import EPISODE, TASK, claims, episodes, head, tasks, verdicts
 
 MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
+LATE = timedelta(seconds=5)
 Verdict = Literal["accepted", "rejected", "undone", "replaced"]
 _STORED = episodes.select().where(episodes.c.id == sa.bindparam("id"))
-
-
-class Learning(StrEnum):
-    PENDING = "pending"
-    IMPORTED = "imported"
-    """History. The server leaves it alone: it is read only when someone has agreed to the cost."""
-    PROVISIONAL = "provisional"
-    """Read by the rules, until a model can read it."""
-    DONE = "done"
 
 
 @dataclass(frozen=True)
@@ -54,47 +46,24 @@ class Journal:
         episode: Episode,
         made: Sequence[Claim],
         now: datetime,
-        unread: Learning = Learning.PENDING,
+        learning: Learning,
     ) -> bool:
         """False for what is stored already or was forgotten. A newer revision replaces the old words."""
         stored = connection.execute(_STORED, {"id": episode.id}).first()
+        unread = Learning.IMPORTED if learning is Learning.IMPORTED else Learning.PENDING
         if stored:
             episode = without_excised(episode, stored.excised)
             old = stored.body and EPISODE.validate_json(stored.body)
             if not old or old.revision >= episode.revision or old.text == episode.text:
                 return False
+            if episode.role is Role.STATEMENT:
+                made = [*carried(read_claims(connection, claims.c.episode == episode.id), old.text, episode.text, now)]
+            reread_dependents(connection, episode.id, unread)
             erase(connection, [episode.id])
-        row = row_of(episode, next_change(connection), now, unread)
-        row["excised"] = stored.excised if stored else None
-        connection.execute(episodes.insert(), row)
-        put_claims(connection, made)
-        note_uses(connection, episode.id, (*episode.uses, *(key for claim in made for key in claim.borrowed)))
+        insert_episode(connection, episode, made, now, learning, stored.excised if stored else None)
+        if episode.role is Role.STATEMENT and now - episode.said_at > LATE:
+            reread_answers(connection, episode, unread)
         return True
-
-    @atomic
-    def settle(
-        self, connection: sa.Connection, episode: Episode, made: Sequence[Claim], learning: Learning, now: datetime
-    ) -> None:
-        """Store a reading. It replaces an earlier one, except where a person has acted on that."""
-        row = connection.execute(_STORED, {"id": episode.id}).one()
-        stored = row.body and EPISODE.validate_json(row.body)
-        if not stored or (stored.text, stored.place) != (episode.text, episode.place):
-            return  # forgotten, edited or isolated while it was being read
-        if row.learning in (Learning.DONE, learning):
-            return
-        earlier = read_claims(connection, claims.c.episode == episode.id)
-        acted_on = _acted_on(connection, [claim.id for claim in earlier])
-        settled = [claim for claim in earlier if claim.id in acted_on or claim.reader == "person"]
-        fresh = [c for c in made if not any(c.excerpt in s.excerpt or s.excerpt in c.excerpt for s in settled)]
-        replaced = [c for c in earlier if c not in settled and not c.withdrawal and learning is Learning.DONE]
-        put_claims(connection, [*(replace(c, withdrawn_at=now, withdrawal="replaced") for c in replaced), *fresh])
-        note_uses(connection, episode.id, (source for claim in fresh for source in claim.borrowed))
-        body = body_of(episode)
-        touch(connection, episode.id, learning=learning, role=episode.role, body=body)
-
-    async def close_learning(self, episode_id: str) -> None:
-        """Let the rules' reading stand: the model had its one call."""
-        await self.database.write(episodes.update().where(episodes.c.id == episode_id).values(learning=Learning.DONE))
 
     @atomic
     def judge(
@@ -111,12 +80,19 @@ class Journal:
         if not found or found[0].withdrawal or (verdict == "accepted" and not found[0].waits):
             return False
         claim = found[0]
-        judged = (
-            replace(claim, kept_at=now)
-            if verdict == "accepted"
-            else replace(claim, withdrawn_at=now, withdrawal=verdict)
-        )
-        put_claims(connection, [judged, *([instead] if instead else [])])
+        effects = [
+            c
+            for c in read_claims(connection, claims.c.episode == claim.episode)
+            if c.cause in (claim.id, *claim.replaces)
+        ]
+
+        def judged(one: Claim) -> Claim:
+            if verdict == "accepted" or (instead and one is not claim):
+                left = tuple(other for other in one.reviewers if other != person)
+                return replace(one, reviewers=left, kept_at=None if left else one.kept_at or now)
+            return replace(one, withdrawn_at=now, withdrawal=verdict)
+
+        put_claims(connection, [*map(judged, (claim, *effects)), *([instead] if instead else [])])
         entry = {"claim": claim.id, "kind": claim.kind, "person": person, "verdict": verdict, "at": now}
         connection.execute(verdicts.insert(), entry)
         touch(connection, claim.episode)
@@ -134,8 +110,9 @@ class Journal:
         recall_copies(connection, episode_ids, set(inside))
 
     @atomic
-    def recall_copies(self, connection: sa.Connection, episode_id: str) -> bool:
-        """Erase the words that others took from this message. False if there were none."""
+    def edited_elsewhere(self, connection: sa.Connection, episode_id: str) -> bool:
+        """Erase the words that others took from a message that is not stored. False if there were none."""
+        reread_dependents(connection, episode_id, Learning.PENDING)
         return recall_copies(connection, [episode_id])
 
     async def log_verdict(self, key: str, kind: str, person: str, verdict: str, now: datetime) -> None:
@@ -181,13 +158,6 @@ class Journal:
     async def changes(self, after: int, limit: int) -> list[Entry]:
         return await self._entries(episodes.c.change > after, limit)
 
-    async def unlearned(self, learning: Learning, since: datetime | None, limit: int) -> list[Entry]:
-        recent = episodes.c.said_at >= since if since else sa.true()
-        return await self._entries((episodes.c.learning == learning) & recent, limit)
-
-    async def count(self, learning: Learning) -> int:
-        return int((await self.database.values(sa.select(sa.func.count()).where(episodes.c.learning == learning)))[0])
-
     async def said_before(self, place: str, moment: datetime, limit: int) -> list[Entry]:
         return await self._entries((episodes.c.place == place) & (episodes.c.said_at < moment), limit)
 
@@ -202,25 +172,3 @@ class Journal:
         columns = episodes.c["id", "change", "place", "learning", "recorded_at", "speaker"]
         query = sa.select(*columns).where(condition).order_by(episodes.c.change).limit(limit)
         return [Entry(*row) for row in await self.database.rows(query)]
-
-
-def _acted_on(connection: sa.Connection, ids: list[str]) -> set[str]:
-    judged = connection.scalars(sa.select(verdicts.c.claim).where(verdicts.c.claim.in_(ids)))
-    continued = read_claims(connection, claims.c.about.in_(ids))
-    return {*judged, *(claim.about for claim in continued if claim.about and claim.reader == "person")}
-
-
-def row_of(episode: Episode, change: int, now: datetime, unread: Learning) -> dict[str, object]:
-    """`unread` is the state in which a statement starts. Nothing else has anything to learn."""
-    return {
-        "id": episode.id,
-        "change": change,
-        "place": episode.place,
-        "role": episode.role,
-        "speaker": episode.speaker.id,
-        "thread": episode.thread,
-        "said_at": episode.said_at,
-        "recorded_at": now,
-        "learning": unread if episode.role is Role.STATEMENT else Learning.DONE,
-        "body": body_of(episode),
-    }

@@ -1,6 +1,8 @@
 """The steps that every write to the journal is made of. Each runs inside the caller's transaction."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
+from enum import StrEnum
 
 import sqlalchemy as sa
 
@@ -9,6 +11,47 @@ from memory.domain.episodes import Episode
 from memory.journal.tables import CLAIM, EPISODE, claims, episodes, head, uses
 
 _ADVANCE = head.update().values(change=head.c.change + sa.bindparam("count")).returning(head.c.change)
+
+
+class Learning(StrEnum):
+    PENDING = "pending"
+    IMPORTED = "imported"
+    """History. The server leaves it alone: it is read only when someone has agreed to the cost."""
+    PROVISIONAL = "provisional"
+    """Read by the rules, until a model can read it."""
+    UNLINKED = "unlinked"
+    """Read, and yet to be set beside the promises that its speaker made in more private places."""
+    DONE = "done"
+
+
+def insert_episode(
+    connection: sa.Connection,
+    episode: Episode,
+    made: Sequence[Claim],
+    now: datetime,
+    learning: Learning = Learning.DONE,
+    excised: str | None = None,
+) -> None:
+    connection.execute(
+        episodes.insert(), row_of(episode, next_change(connection), now, learning) | {"excised": excised}
+    )
+    put_claims(connection, made)
+    note_uses(connection, episode.id, (*episode.uses, *(key for claim in made for key in claim.borrowed)))
+
+
+def row_of(episode: Episode, change: int, now: datetime, learning: Learning) -> dict[str, object]:
+    return {
+        "id": episode.id,
+        "change": change,
+        "place": episode.place,
+        "role": episode.role,
+        "speaker": episode.speaker.id,
+        "thread": episode.thread,
+        "said_at": episode.said_at,
+        "recorded_at": now,
+        "learning": learning,
+        "body": body_of(episode),
+    }
 
 
 def body_of(episode: Episode) -> str:

@@ -10,9 +10,9 @@ from memory.journal.gate import Gate, Ids
 async def strands(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Claim]:
     """Every claim that can bear on these people's facts of these kinds."""
     found = await gate.claims(kinds=SHARED.intersection(kinds))
-    found += await gate.claims(kinds=set(kinds) - SHARED - {Kind.COMMITMENT}, owners=owners)
+    found += await _with_counterparts(gate, set(kinds) - SHARED - {Kind.COMMITMENT}, owners)
     if Kind.COMMITMENT in kinds:
-        promised = await _commitments(gate, owners)
+        promised = await _with_counterparts(gate, [Kind.COMMITMENT], owners)
         watched = {task for claim in promised for task in (*claim.tasks, *claim.blockers)}
         found += promised + [
             seen for seen in await gate.claims(kinds=[Kind.EVENT], tasks=watched) if seen.act in OUTCOMES
@@ -37,11 +37,11 @@ def unique(claims: Iterable[Claim]) -> list[Claim]:
     return list({claim.id: claim for claim in claims}.values())
 
 
-async def _commitments(gate: Gate, owners: Ids) -> list[Claim]:
-    """A handover joins two people's commitments, so follow it in both directions."""
-    found = await gate.claims(kinds=[Kind.COMMITMENT], owners=owners)
+async def _with_counterparts(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Claim]:
+    """A handover, or a claim that replaces a colleague's fact, joins two people's facts: follow it both ways."""
+    found = await gate.claims(kinds=kinds, owners=owners)
     if owners is None:
         return found
-    found += await gate.claims(counterparts=owners)
+    found += [claim for claim in await gate.claims(counterparts=owners if kinds else ()) if claim.kind in kinds]
     parties = {person.id for claim in found for person in (claim.owner, claim.counterpart) if person}
-    return found if parties <= set(owners) else await _commitments(gate, parties.union(owners))
+    return found if parties <= set(owners) else await _with_counterparts(gate, kinds, parties.union(owners))

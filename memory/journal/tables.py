@@ -79,6 +79,15 @@ verdicts = sa.Table(
     sa.Column("at", Moment, nullable=False),
 )
 
+refusals = sa.Table(
+    "refusals",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("episode", sa.String, nullable=False, index=True),
+    *(sa.Column(name, sa.String, nullable=False) for name in ("reason", "part", "kind", "act")),
+    sa.Column("at", Moment, nullable=False),
+)
+
 # Which episodes repeat words of which.
 uses = sa.Table(
     "uses",

@@ -9,7 +9,7 @@ import structlog
 from memory.domain.claims import Act, Kind, Reading
 from memory.domain.facts import Fact
 from memory.domain.fold import SHARED
-from memory.domain.words import content_words, shorten, stem
+from memory.domain.words import RUN, content_words, fold_case, shorten, stem
 from memory.ports import Model, ModelDownError, ModelOutputError
 from prompts.compact import groups
 
@@ -21,7 +21,17 @@ log = structlog.get_logger()
 
 
 def link(older: Fact, newer: Fact, act: Act) -> Reading:
-    return Reading(kind=newer.kind, act=act, text="", excerpt="", owner=newer.owner, about=older.id, other=newer.id)
+    anothers = older.owner if older.owner != newer.owner else None
+    return Reading(
+        kind=newer.kind,
+        act=act,
+        text="",
+        excerpt="",
+        owner=newer.owner,
+        counterpart=anothers,
+        about=older.id,
+        other=newer.id,
+    )
 
 
 def audiences(facts: Iterable[Fact]) -> list[list[Fact]]:
@@ -36,7 +46,7 @@ async def links(facts: Sequence[Fact], model: Model | None) -> list[Reading]:
     """For one audience, oldest first. Without a model, only the same words in the same order are duplicates."""
     alike: defaultdict[tuple[str, ...], list[Fact]] = defaultdict(list)
     for fact in facts:
-        alike[tuple(map(stem, content_words(fact.text))) or (fact.id,)].append(fact)
+        alike[_words(fact) or (fact.id,)].append(fact)
     found = [reading for same in alike.values() for reading in _chain(same, Act.MERGE)]
     labelled = {f"F{number}": same[0] for number, same in enumerate(list(alike.values())[-NEWEST:], 1)}
     if model is None or len(labelled) < 2:
@@ -52,6 +62,11 @@ async def links(facts: Sequence[Fact], model: Model | None) -> list[Reading]:
         members.sort(key=lambda fact: fact.first.order)
         found += _chain(members, Act.MERGE if group.relation == "duplicate" else Act.SUPERSEDE)
     return found
+
+
+def _words(fact: Fact) -> tuple[str, ...]:
+    """Which little words matter in what the reader wrote is for the model to say."""
+    return tuple(RUN.findall(fold_case(fact.text)) if fact.first.linked else map(stem, content_words(fact.text)))
 
 
 def _chain(facts: list[Fact], act: Act) -> Iterator[Reading]:

@@ -1,90 +1,89 @@
-"""Learning from one message: with the model if it answers, and with the rules if not."""
+"""Learning from a stretch: with the reader if the model answers, and with the rules if not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import structlog
 
-from memory.domain.claims import Act, Claim, Kind, Reader, Reading
+from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role
-from memory.domain.facts import Fact
-from memory.domain.tasks import find_tasks
-from memory.domain.words import keywords
-from memory.journal.journal import Journal, Learning
-from memory.learn.extract import THREAD_MESSAGES, extract
+from memory.domain.refusals import Refusal
+from memory.journal.readings import Result, is_loose, settle
+from memory.journal.rows import Learning
+from memory.learn.briefing import next_positions
+from memory.learn.known import MOST_FACTS
 from memory.learn.offline import rules
-from memory.learn.offline.vocabulary import SMALL_TALK
-from memory.learn.validate import Context
+from memory.learn.reader import Failed, Reader, Surroundings
+from memory.memory import Memory
 from memory.ports import Clock, Model, ModelDownError, ModelOutputError
-from memory.recall.recipes import LEARN, Query
 from memory.recall.view import View
 
-OWN_OPEN = 6
-"""The speaker's latest open promises are always shown: "그거 끝났어요" has nothing to search by."""
+TRIES = 3
+"""How often the model is given a message by itself, before the rules' reading of it stands."""
 
 log = structlog.get_logger()
 
 
-async def learn(
-    episode: Episode,
-    thread: Sequence[Episode],
-    view: View,
-    journal: Journal,
-    model: Model | None,
-    clock: Clock,
-    *,
-    review_all: bool,
-) -> None:
-    async def settle(read: Episode, readings: Sequence[Reading], reader: Reader, state: Learning) -> None:
-        claims = [
-            Claim.of(reading, episode, position, reader, clock(), waits=review_all or _waits(reading, episode))
-            for position, reading in enumerate(readings)
-        ]
-        await journal.settle(read, claims, state, clock())
+class Learner:
+    def __init__(self, memory: Memory, model: Model | None, clock: Clock) -> None:
+        self._memory, self._clock = memory, clock
+        self._reader = Reader(memory, model, clock) if model else None
 
-    if not keywords(SMALL_TALK.sub("", episode.text)):
-        return await settle(episode, [], "rules", Learning.DONE)
-    unusable = False
-    if model:
-        earlier = [said for said in await view.readable(thread) if said.role is Role.STATEMENT]
-        earlier = earlier[:1] + earlier[1:][1 - THREAD_MESSAGES :]
+    async def learn(self, messages: Sequence[Episode], around: Surroundings) -> tuple[list[Result], bool]:
+        """What was stored, and whether the model was there to the end."""
+        results, left = [], {message.id: message for message in messages}
         try:
-            readings, asks = await extract(model, Context(episode, earlier, await _known(episode, earlier, view)))
-        except (ModelDownError, ModelOutputError) as error:
-            log.warning("extraction fell back on the rules", episode=episode.id, cause=str(error))
-            unusable = isinstance(error, ModelOutputError)
-        else:
-            role = Role.REQUEST if asks and episode.addressed and not readings else episode.role
-            return await settle(replace(episode, role=role), readings, "model", Learning.DONE)
-    await settle(episode, rules.read(episode), "rules", Learning.PROVISIONAL)
-    if unusable:
-        await journal.close_learning(episode.id)
-    return None
+            if self._reader:
+                async for result in self._reader.read(messages, around):
+                    if isinstance(result, Failed):
+                        results.append(await self._after_a_failure(left.pop(result.message.id), around))
+                    else:
+                        results.append(await self._store(result, Learning.DONE))
+                        for message in result.messages:
+                            del left[message.id]
+        except ModelDownError as error:
+            log.warning("reading fell back on the rules", episode=next(iter(left)), cause=str(error))
+        if left:
+            results.append(await self._by_rules(list(left.values()), around))
+        return results, not left
 
+    async def link(self, episode_ids: Collection[str], own: View, around: Surroundings) -> None:
+        """Sets one person's messages beside their open promises elsewhere. `own` is all that they may see."""
+        loose = [c for c in await own.claims(episodes=episode_ids) if is_loose(c) and not c.withdrawal]
+        promises = [
+            fact
+            for fact in await own.facts([Kind.COMMITMENT], {claim.owner.id for claim in loose})
+            if fact.commitment and fact.commitment.is_open and fact.first.place not in around.view.viewer.places
+            if fact.first.order < loose[-1].order
+        ]
+        if self._reader and promises:
+            try:
+                result = await self._reader.link(loose, promises[-MOST_FACTS:], around.people)
+            except ModelDownError:
+                return
+            except ModelOutputError as error:
+                result = Result([], 0, refusals=[Refusal(loose[0].episode, error.reason, "stretch")])
+            await self._store(result, Learning.DONE)
+        await self._memory.unread.mark(episode_ids, [Learning.UNLINKED], Learning.DONE)
 
-def _waits(reading: Reading, episode: Episode) -> bool:
-    """One's own plain statement is kept at once. A check of a colleague's work is one's own observation."""
-    about_another = reading.owner != episode.speaker and reading.act is not Act.CHECK
-    return about_another or reading.confidence == "low"
+    async def _after_a_failure(self, message: Episode, around: Surroundings) -> Result:
+        result, unread = await self._by_rules([message], around), self._memory.unread
+        if sum(refusal.part == "message" for refusal in await unread.refusals([message.id])) >= TRIES:
+            await unread.mark([message.id], [Learning.PROVISIONAL], Learning.DONE)
+        return result
 
+    async def _by_rules(self, messages: list[Episode], around: Surroundings) -> Result:
+        (_, change), now = await self._memory.journal.head(), self._clock()
+        positions, result = (
+            await next_positions(around.view, messages),
+            Result(list(map(rules.marked, messages)), change),
+        )
+        for message in (message for message in messages if message.role is Role.STATEMENT):
+            waits = around.people.reviews(message.speaker)
+            for position, reading in enumerate(rules.read(message), positions.get(message.id, 0)):
+                result.claims.append(Claim.of(reading, message, position, "rules", now, waits=waits))
+        return await self._store(result, Learning.PROVISIONAL)
 
-async def _known(episode: Episode, thread: Sequence[Episode], view: View) -> dict[str, Fact]:
-    """The few facts that the message may continue, as they stood when it was said."""
-    at = episode.said_at
-    people = {person.id for said in (episode, *thread) for person in (said.speaker, *said.mentions)}
-    promises = [fact for fact in await view.facts([Kind.COMMITMENT], people, true_at=at) if fact.commitment]
-    here = [fact for fact in promises if episode.in_reply and any(c.thread == episode.thread for c in fact.claims)]
-    own = [fact for fact in promises if fact.owner == episode.speaker and fact.commitment and fact.commitment.is_open]
-    query = Query(
-        text=episode.text,
-        people=(episode.speaker.id,),
-        tasks=find_tasks(episode.text, episode.repository),
-        true_at=at,
-    )
-    found = [
-        item for item in (await view.recall(LEARN, query)).evidence if isinstance(item, Fact) and not item.valid_to
-    ]
-    facts = {
-        fact.id: fact for fact in (*here[-OWN_OPEN:], *found, *own[-OWN_OPEN:]) if fact.first.episode != episode.id
-    }
-    return {f"F{number}": fact for number, fact in enumerate(facts.values(), 1)}
+    async def _store(self, result: Result, learning: Learning) -> Result:
+        settled = await self._memory.journal.database.transact(settle, result, learning, self._clock())
+        return replace(result, claims=[claim for claim in result.claims if claim.episode in settled])

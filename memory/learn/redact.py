@@ -5,9 +5,7 @@ from collections.abc import Callable
 
 from detect_secrets.plugins import aws, discord, github_token, gitlab_token, mailchimp, pypi_token, sendgrid, twilio
 
-from memory.domain.words import STOP_WORDS
-
-MASK = "[masked]"
+from memory.domain.words import MASK, STOP_WORDS
 
 # Hangul is a word character, so \b would fail wherever a particle touches a secret.
 _START = r"(?:(?<![A-Za-z0-9_])|(?<=\\n))"

@@ -14,7 +14,7 @@ async def statistics(request: Request, _: State) -> list[Row]:
     """What was kept at once and never undone counts as accepted."""
     voice, view, me = request.voice, request.unmuted, request.asker.id
     facts = Counter(fact.kind for fact in await view.facts(OWN_KINDS, [me]))
-    read = [c for c in await view.claims(owners=[me]) if c.reader in ("rules", "model") and not c.waits]
+    read = [c for c in await view.claims(owners=[me]) if c.reader in ("rules", "model") and c.text and not c.waits]
     verdicts = await request.services.memory.journal.verdict_counts(me)
     rows = []
     for kind in Kind:

@@ -14,6 +14,7 @@ from memory.domain.episodes import Role, digest
 from memory.domain.tasks import find_tasks
 from memory.domain.words import coverage, keywords, shorten
 from memory.learn.compact import link
+from memory.learn.offline.traits import with_traits
 
 MOST_CHOICES = 100
 
@@ -50,7 +51,7 @@ async def added(request: Request) -> Reply:
     reading = Reading(
         kind=kind, text=text, excerpt=text, subject=text, owner=request.asker, when=when, tasks=find_tasks(text)
     )
-    return await _record(request, request.own_place, reading)
+    return await _record(request, request.own_place, with_traits(reading))
 
 
 async def merge(request: Request) -> Reply:

@@ -12,6 +12,7 @@ from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.home.state import State
 from bot.skills.remember import waiting_row
+from bot.skills.verdicts import may_take_back
 from memory.domain.claims import LINKS, Claim, Kind
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
@@ -24,7 +25,8 @@ OWN_KINDS: list[Kind] = [kind for kind in Kind if kind is not Kind.FINDING]
 
 
 async def waiting_claims(request: Request) -> list[Claim]:
-    return [claim for claim in await request.view.claims(waits=True) if request.asker in (claim.owner, claim.speaker)]
+    me, claims = request.asker, await request.view.claims(waits=True)
+    return [c for c in claims if not c.cause and (me.id in c.reviewers if c.reviewers else me in (c.owner, c.speaker))]
 
 
 async def waiting(request: Request, state: State) -> list[Row]:
@@ -123,7 +125,9 @@ def _listed(facts: list[Fact], state: State, request: Request) -> list[Row]:
     voice, counts = request.voice, Counter(fact.kind for fact in facts)
 
     def line(fact: Fact) -> Row:
-        changes = () if fact.first.reader == "tracker" else ("edit", "merge")
+        changes: tuple[str, ...] = () if fact.first.reader == "tracker" else ("edit", "merge")
+        if fact.told_by and may_take_back(fact.first, request.asker):
+            changes = ("edit", "reject")
         buttons = (*(voice.button(name, fact.id) for name in changes), voice.button("forget", f"fact:{fact.id}"))
         origin = voice("home.manual" if fact.first.reader == "person" else "home.auto")
         return row(

@@ -51,7 +51,7 @@ async def work_between(view: View, voice: Voice, first: date, last: date) -> lis
     current = last >= voice.today - timedelta(days=1)  # what comes next is no part of a period long past
     ongoing = first <= voice.today <= last  # and only then is all that is still open carried into it
     work += [Work("blocked", fact, fact.valid_from) for fact in await blockers(view, voice.today, me) if current]
-    facts = await view.facts([Kind.COMMITMENT], me)
+    facts = [fact for fact in await view.facts([Kind.COMMITMENT], me) if not _only_asked(fact)]
     promised = {ref for f in facts if f.commitment and f.commitment.is_open for ref in f.commitment.deliverables}
     for task in await view.tasks(states=["open"]) if ongoing else ():
         if task.is_change and task.author in me and task.ref not in {*by_task, *promised}:
@@ -96,6 +96,12 @@ def work_rows(
     for name in filter(sections.__contains__, DONE + PLANNED):
         yield row("heading", f"{voice(f'worklog.{name}')} ({len(sections[name])})")
         yield from sections[name]
+
+
+def _only_asked(fact: Fact) -> bool:
+    """A request that was never taken up, whether or not it was declined, is no part of anyone's work."""
+    taken = any(claim.speaker == fact.owner and claim.act is not Act.DROP for claim in fact.claims)
+    return fact.first.act is Act.REQUEST and not taken and fact.status not in (Status.REPORTED, Status.CONFIRMED)
 
 
 def _was_left_open(commitment: Commitment, start: datetime, end: datetime) -> bool:

@@ -9,7 +9,7 @@ from bot.skills.review.diff import is_generated
 from bot.skills.review.ledger import Finding, findings_among
 from bot.skills.review.sources import Change
 from integrations.github import Item
-from memory.domain.claims import Kind
+from memory.domain.claims import Kind, Trait
 from memory.domain.episodes import scope
 from memory.domain.facts import Fact
 from memory.domain.findings import Remark
@@ -24,7 +24,6 @@ DECIDED = replace(DECISIONS, kinds=frozenset({Kind.DECISION}))
 RECURRING = Recipe("review_findings", limit=24, tokens=REVIEW.tokens, kinds=frozenset({Kind.FINDING}))
 STANDING_RULES = 12
 CODE_WORDS = 150
-_ABOUT_REVIEWS = pattern(r"review|\bnits?\b|\bPRs?\b|pull request", "리뷰")
 
 
 async def remembered(request: Request, change: Change) -> list[Evidence]:
@@ -38,7 +37,7 @@ async def remembered(request: Request, change: Change) -> list[Evidence]:
         scopes=(scope("task", item.ref),),
     )
     conventions = [fact for fact in await view.facts([Kind.DECISION]) if _names(fact.text, item.repo)]
-    preferences = [f for f in await view.facts([Kind.PREFERENCE], [request.asker.id]) if _ABOUT_REVIEWS.search(f.text)]
+    preferences = [f for f in await view.facts([Kind.PREFERENCE], [request.asker.id]) if Trait.REVIEW in f.first.traits]
     context = await request.recall(REVIEW, around)
     worded = replace(around, text=_wording(change), tasks=())
     decisions = [known for recipe in (DECIDED, DECISIONS) for known in (await request.recall(recipe, worded)).evidence]

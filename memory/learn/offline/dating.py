@@ -14,7 +14,6 @@ BARE_WEEKDAY = pattern(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|.(?:요일|욜)")
 # In these ⟦ and ⟧ mark the ends of a date.
 _RETURN = pattern(r"\b(?:back|return(?:s|ing)?)(?: on)? ⟦|⟧\S* (?:복귀|출근|돌아)")
 _UNTIL = pattern(r"\b(?:until|till) ⟦")
-_DENIED = pattern(r"(?:\bnot|n't|instead of|rather than)(?: on| by)? ⟦|⟧\S{0,3} ?(?:아니|아닌|아닙|말고|대신)")
 _NAMES_A_THING = pattern(
     r"\b(?:for|due|of|since|from|before) ⟦|⟧'s|⟧(?: \S+){3,9} 완료|⟧ .{0,80}[었았했됐냈쳤렸][어습다고음]"
 )
@@ -54,11 +53,6 @@ def placed(reading: Reading, when: When, text: str, episode: Episode) -> Reading
     if (returns or reading.act is Act.MOVE) and when.last == today and BARE_WEEKDAY.fullmatch(when.words):
         when = replace(when, first=today + timedelta(weeks=1), last=today + timedelta(weeks=1))
     return dated(reading, when, until=bool(reading.starts) or names_an_end(text, when))
-
-
-def is_denied(text: str, when: When) -> bool:
-    """True of Friday in "not Friday" and "금요일이 아니라"."""
-    return _around(_DENIED, text, when)
 
 
 def lies_ahead(clause: str, episode: Episode) -> bool:

@@ -13,6 +13,7 @@ from memory.learn.offline import forms, verbs, vocabulary
 from memory.learn.offline.clauses import clauses_of
 from memory.learn.offline.dating import dated, dates_in, lean_of, placed
 from memory.learn.offline.standup import HEADING, read_standup
+from memory.learn.offline.traits import with_traits
 
 PLAIN_LENGTH = 400
 MOST_CLAIMS = 50
@@ -34,7 +35,15 @@ def read(episode: Episode) -> list[Reading]:
     prose = episode.text[: heading.start()] if heading else episode.text
     parts = [part for sentence in sentences(prose) for part in _JOINED.split(sentence) if len(part) <= PLAIN_LENGTH]
     readings = [reading for part in parts[:MOST_SENTENCES] if (reading := _read_sentence(part, episode))]
-    return [*readings, *(read_standup(episode) if heading else ())][:MOST_CLAIMS]
+    return list(map(with_traits, [*readings, *(read_standup(episode) if heading else ())][:MOST_CLAIMS]))
+
+
+def marked(episode: Episode) -> Episode:
+    return replace(episode, standup=bool(HEADING.search(episode.text)), asks=bool(questions(episode)))
+
+
+def questions(episode: Episode) -> str:
+    return " ".join(filter(vocabulary.asks, sentences(episode.text))) if episode.addressed else ""
 
 
 def _read_sentence(sentence: str, episode: Episode) -> Reading | None:

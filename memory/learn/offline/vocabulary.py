@@ -1,13 +1,13 @@
 """The wording that keeps a sentence from being a plain promise or completion.
 
-The rules and the validator share it. It only vetoes: wording that it does not know passes.
+It only vetoes: wording that it does not know passes.
 The moods are for a clause's `predicate`, which is why their Korean halves look at the end.
 """
 
 import re
 
 from memory.domain.words import pattern, sentences, widen
-from memory.learn.offline.clauses import CLAUSE_END, FINITE, clauses_of, has_predicate, main_clause, predicate
+from memory.learn.offline.clauses import CLAUSE_END, FINITE, has_predicate, main_clause, predicate
 
 __all__ = ["CLAUSE_END", "main_clause"]
 
@@ -107,11 +107,6 @@ CONDITION = pattern(
 )
 # In "누르면 꺼지는 버그" the condition is part of a name.
 _NAMES_A_FAULT = pattern(r"(?:\S+ ){0,3}\S+[는던] (?:버그|문제|오류|에러|현상|이슈|기능)")
-_FAULT = pattern(
-    r"\b(?:errors?|[45]\d\ds?|crash\w*|bugs?|issues?|problems?|timeouts?|repro\w*|block\w*|wait\w*|fail\w*)\b",
-    r"에러|오류|문제|이상|버그|재현|크래시|타임아웃|블로커",
-)
-_MENDED = pattern(r"\b(?:fix|resolv|check|verif|test|gone|yet|still|sure)", r"고[쳐치]|해결|수정|확인|아직|사라|없어지")
 JOKE = pattern(r"\b(?:just kidding|kidding|jk|just joking|in my dreams|yeah right)\b|\s/s\b", r"농담|뻥|거짓말|장난이")
 HEARSAY = pattern(
     r"\b(?:(?<!as )(?!i\b)\w+ (?:said|says|wrote|told \w+)|according to|apparently)\b",
@@ -200,18 +195,3 @@ def is_no_completion(text: str, excerpt: str, topic: str = "") -> bool:
     clause = main_clause(text, excerpt, topic)
     unfinished = says(clause, NEGATION, FAILURE, PARTIAL, _UNDER_WAY) or _RESERVATION.search(clause)
     return bool(unfinished) or is_no_event(text, excerpt, topic)
-
-
-def is_no_check(text: str, excerpt: str, topic: str = "") -> bool:
-    """What was seen often follows in a clause of its own: "Checked prod, it isn't there"."""
-    sentence = widen(text, excerpt)
-    seen = clauses_of(sentence, sentence[max(sentence.find(main_clause(text, excerpt, topic)), 0) :])
-    return is_no_event(text, excerpt, topic) or any(map(_is_bad_news, seen))
-
-
-def _is_bad_news(clause: str) -> bool:
-    if says(clause, NEGATION):  # unless it is a fault that is absent
-        return not _FAULT.search(clause) or bool(_MENDED.search(clause))
-    return says(clause, FAILURE, PARTIAL) or bool(
-        re.search(r"여전히|그대로|(?:에러|오류)가? (?:나|납|떠|뜹|발생)", clause)
-    )

@@ -1,0 +1,81 @@
+"""The journal as the reader's queue: which messages wait, and what became of the readings. It returns no words."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import batched
+
+import sqlalchemy as sa
+
+from memory.domain.episodes import Role
+from memory.domain.refusals import Reason, Refusal
+from memory.journal.database import Database
+from memory.journal.rows import Learning
+from memory.journal.tables import episodes, refusals
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The unread messages of one place."""
+
+    place: str
+    count: int
+    first_heard: datetime
+    last_heard: datetime
+
+
+class Unread:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def places(self, state: Learning, since: datetime | None = None, speaker: str | None = None) -> list[Waiting]:
+        """The one with the oldest message first."""
+        heard = episodes.c.recorded_at
+        query = sa.select(episodes.c.place, sa.func.count(), sa.func.min(heard), sa.func.max(heard))
+        query = query.where(_among([state], since), episodes.c.speaker == speaker if speaker else sa.true())
+        query = query.group_by(episodes.c.place).order_by(sa.func.min(episodes.c.said_at), episodes.c.place)
+        return [Waiting(*row) for row in await self._database.rows(query)]
+
+    async def in_place(self, place: str, state: Learning, since: datetime | None = None) -> list[str]:
+        """In the order they were said."""
+        query = sa.select(episodes.c.id).where(_among([state], since), episodes.c.place + "" == place)
+        return await self._database.values(query.order_by(episodes.c.said_at, episodes.c.id))
+
+    async def stretches(self, states: Collection[Learning], since: datetime | None, size: int) -> list[Sequence[str]]:
+        """Each holds one place's messages, and the one that begins first comes first."""
+        query = sa.select(episodes.c.place, episodes.c.id).where(
+            _among(states, since), episodes.c.role == Role.STATEMENT
+        )
+        by_place: dict[str, list[str]] = {}
+        order: dict[str, int] = {}
+        for place, key in await self._database.rows(query.order_by(episodes.c.said_at, episodes.c.id)):
+            by_place.setdefault(place, []).append(key)
+            order[key] = len(order)
+        return sorted((part for ids in by_place.values() for part in batched(ids, size)), key=lambda p: order[p[0]])
+
+    async def count(self, state: Learning) -> int:
+        return int((await self._database.values(sa.select(sa.func.count()).where(episodes.c.learning == state)))[0])
+
+    async def mark(self, episode_ids: Collection[str], old: Collection[Learning], new: Learning) -> None:
+        for ids in batched(episode_ids, 5000):
+            chosen = episodes.c.id.in_(ids) & episodes.c.learning.in_(old)
+            await self._database.write(episodes.update().where(chosen).values(learning=new))
+
+    async def refusals(self, episode_ids: Collection[str]) -> list[Refusal]:
+        query = sa.select(*refusals.c["episode", "reason", "part", "kind", "act"]).order_by(refusals.c.id)
+        rows = await self._database.rows(query.where(refusals.c.episode.in_(episode_ids)))
+        return [Refusal(episode, Reason(reason), *rest) for episode, reason, *rest in rows]
+
+    async def refusal_counts(self, since: datetime) -> dict[str, dict[str, int]]:
+        """By reason, for whole `readings`, for `claims` and for `fields`."""
+        keys = refusals.c["part", "reason"]
+        query = sa.select(*keys, sa.func.count()).where(refusals.c.at >= since).group_by(*keys).order_by(*keys)
+        counts: dict[str, dict[str, int]] = {"readings": {}, "claims": {}, "fields": {}}
+        for part, reason, count in await self._database.rows(query):
+            group = counts[{"stretch": "readings", "message": "readings", "claim": "claims"}.get(part, "fields")]
+            group[reason] = group.get(reason, 0) + count
+        return counts
+
+
+def _among(states: Collection[Learning], since: datetime | None) -> sa.ColumnElement[bool]:
+    return episodes.c.learning.in_(states) & (episodes.c.said_at >= since if since else sa.true())

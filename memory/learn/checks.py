@@ -1,0 +1,250 @@
+"""What the reader returned becomes claims. The checks are structural: none looks for meaning in words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from memory.domain.claims import Act, Claim, Dated, Entity, Kind, Reading, Trait
+from memory.domain.dates.when import View
+from memory.domain.episodes import Episode, Person, Role, digest
+from memory.domain.facts import Fact
+from memory.domain.fold import fold
+from memory.domain.refusals import Reason, Refusal
+from memory.domain.tasks import find_tasks
+from memory.domain.words import fold_case, shorten, verbatim
+from memory.learn import linking
+from memory.learn.briefing import Briefing
+from memory.learn.dates import NotYetError, with_dates, words_of
+from memory.learn.people import People
+from memory.learn.sources import Sources
+from prompts.reader import Mention, Proposal
+
+LONGEST_TEXT = 1000
+REQUEST_LASTS = 10
+"""Working days."""
+_EVER = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+class RefusedError(Exception):
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
+
+
+class Claims:
+    """One reading's claims. Each may continue a known fact, or one that came before it."""
+
+    def __init__(self, briefing: Briefing, people: People, now: datetime) -> None:
+        self.briefing, self.people, self.now = briefing, people, now
+        self.made: list[Claim] = []
+        self.refusals: list[Refusal] = []
+        self._ids = {label: fact.id for label, fact in briefing.facts.items()}
+        self._known = [claim for fact in briefing.known for claim in fact.claims]
+
+    def add(self, proposal: Proposal | None) -> None:
+        message = self.briefing.messages.get(proposal.message) if proposal else None
+        if proposal is None or message is None or message not in self.briefing.new:
+            self.refuse(self.briefing.new[0], Reason.UNKNOWN_ID if proposal else Reason.SHAPE, "claim", proposal)
+            return
+        try:
+            reading, ended = _Check(self, proposal, message).run()
+        except RefusedError as refused:
+            self.refuse(message, refused.reason, "claim", proposal)
+            return
+        twins = (claim for claim in self.made if claim.episode == message.id and _gist(claim) == _gist(reading))
+        claim = next(twins, None) or self._keep(reading, message, self._reviewers(reading, message))
+        if proposal.id:
+            self._ids.setdefault(proposal.id, claim.id)
+        for fact in ended:
+            self._keep(linking.ending(fact, reading, claim.id, message.speaker), message, claim.reviewers)
+
+    def fact(self, label: str) -> Fact | None:
+        """As it stands after the claims so far."""
+        if label not in self._ids:
+            return None
+        claims = (replace(claim, kept_at=self.now) for claim in (*self._known, *self.made))
+        return fold(claims, _EVER, _EVER).fact_of(self._ids[label])
+
+    def refuse(self, message: Episode, reason: Reason, part: str, proposal: Proposal | None = None) -> None:
+        self.refusals.append(Refusal(message.id, reason, part, *((proposal.kind, proposal.act) if proposal else ())))
+
+    def _reviewers(self, reading: Reading, message: Episode) -> tuple[str, ...]:
+        asked = reading.counterpart if reading.act is Act.OFFER else reading.owner
+        return tuple(dict.fromkeys(p.id for p in (message.speaker, asked) if p and self.people.reviews(p)))
+
+    def _keep(self, reading: Reading, message: Episode, reviewers: tuple[str, ...]) -> Claim:
+        position = self.briefing.positions.get(message.id, 0) + sum(claim.episode == message.id for claim in self.made)
+        claim = Claim.of(reading, message, position, "model", self.now, waits=bool(reviewers))
+        if any(
+            other.withheld and other.episode in claim.borrowed and other.speaker != claim.speaker for other in self.made
+        ):
+            claim = replace(claim.in_its_own_words(message.text), borrowed=claim.borrowed)
+        self.made.append(replace(claim, reviewers=reviewers))
+        return self.made[-1]
+
+
+def _gist(reading: Reading) -> tuple[object, ...]:
+    return reading.kind, reading.act, reading.text, reading.owner, reading.about, reading.when, reading.relation
+
+
+class _Check:
+    """One proposal. A fault in its quotation or its people refuses it; any other costs the field."""
+
+    def __init__(self, claims: Claims, proposal: Proposal, message: Episode) -> None:
+        self._claims, self._briefing, self._given, self._message = claims, claims.briefing, proposal, message
+        self._speaker = message.speaker
+        labels = (label for label in proposal.rests_on if label not in self._briefing.facts)
+        named = (self._valid(self._briefing.messages.get(label), "rests_on") for label in labels)
+        self._sources = Sources(self._briefing, message, filter(None, named))
+
+    def run(self) -> tuple[Reading, list[Fact]]:
+        """The reading, and the facts that it ends."""
+        given = self._given
+        for name in given.misshapen:
+            self._valid(False, name if name in Proposal.model_fields else "field", Reason.SHAPE)
+        about, ends = self._facts("about", given.about), self._facts("ends", given.ends)
+        stated = self._stated()
+        promises = [fact for fact in about if fact.commitment]
+        if len(promises) > 1 and stated.kind is Kind.COMMITMENT:
+            reading = replace(stated, choices=tuple(fact.id for fact in promises), unowned=False, stands_alone=False)
+            about = []
+        else:
+            linked = next(filter(None, (linking.continuing(stated, fact, self._speaker) for fact in about)), None)
+            reading = linked or linking.standing_alone(stated, self._speaker)
+        continued = next((fact for fact in about if fact.id == reading.about), None)
+        settled = (f for f in about if f is not continued and f not in ends)
+        ends += [fact for fact in settled if self._valid(linking.is_settled_by(fact, stated), "about", Reason.SHAPE)]
+        ends = [fact for fact in ends if fact.id != reading.about]
+        ends = [fact for fact in ends if self._valid(linking.may_end(fact, self._speaker), "ends", Reason.NOT_THEIRS)]
+        reading = self._consented(self._dated(reading, continued))
+        if reading.act is Act.CORRECT and continued and continued.commitment and reading.text == continued.text:
+            reading = replace(reading, text="")
+        return replace(reading, borrowed=self._sources.borrowed(reading, continued)), ends
+
+    def _stated(self) -> Reading:
+        given, message = self._given, self._message
+        if not (excerpt := verbatim(given.excerpt, message.text)):
+            raise RefusedError(Reason.QUOTATION)
+        owner, to = self._person(given.owner), self._person(given.to)
+        if given.owner and owner is None:
+            raise RefusedError(Reason.UNKNOWN_ID)
+        if given.to:
+            self._valid(to, "to")
+        entities = tuple(filter(None, map(self._entity, given.entities)))
+        related = bool(given.relation) and self._valid(
+            len(entities) == len(given.entities) == 2, "relation", Reason.SHAPE
+        )
+        if related and owner is None and entities[0].key in self._briefing.people:
+            owner = self._briefing.people[entities[0].key].person
+        text = shorten(given.text, LONGEST_TEXT) or excerpt
+        condition = self._quoted("condition", given.condition) or (excerpt if given.act == "block" else "")
+        blockers, mine = self._refs(condition), owner in (None, self._speaker)
+        things = [entity.name for entity in entities if related or entity.type != "person"]
+        return Reading(
+            kind=Kind(given.kind),
+            act=Act(given.act),
+            text=text,
+            excerpt=excerpt,
+            owner=owner or self._speaker,
+            unowned=owner is None,
+            linked=True,
+            traits=tuple(dict.fromkeys(map(Trait, given.traits))),
+            subject=things[0] if things else text,
+            relation=(given.relation, entities[1].name) if related else None,
+            entities=entities,
+            tasks=tuple(
+                ref
+                for ref in self._refs(" ".join(given.refs) or f"{excerpt}\n{text}")
+                if ref not in blockers or given.kind != "commitment"
+            ),
+            condition=condition,
+            blockers=blockers,
+            criterion=self._quoted("criterion", given.criterion) if mine else "",
+            reason=self._quoted("reason", given.reason),
+            alternatives=self._quoted("alternatives", given.alternatives),
+            counterpart=to if given.act == "offer" else None,
+            waits_on=to if condition or "blocked" in given.traits else None,
+            confidence="medium" if "tentative" in given.traits else "high",
+        )
+
+    def _facts(self, name: str, labels: Sequence[str]) -> list[Fact]:
+        """Without one that this same message has already replaced: two successors stand side by side."""
+        found = [fact for label in dict.fromkeys(labels) if (fact := self._valid(self._claims.fact(label), name))]
+        replaced = {claim.id for claim in self._claims.made if claim.episode == self._message.id}
+        return [
+            fact
+            for fact in {fact.id: fact for fact in found}.values()
+            if fact.replaced_by not in replaced
+            if self._valid(fact.first.said_at <= self._message.said_at, name, Reason.DATE)
+        ]
+
+    def _person(self, key: str) -> Person | None:
+        if colleague := self._briefing.people.get(key):
+            return colleague.person
+        if key and self._message.role is Role.NOTE and self._sources.find(key):
+            return Person(f"name:{key.casefold()}", key, self._speaker.zone)
+        return None
+
+    def _entity(self, mention: Mention) -> Entity | None:
+        people, known = self._briefing.people, self._briefing.entities.get(mention.id)
+        self._valid(not mention.id or known or mention.id in people, "entities")
+        holder = self._sources.find(mention.name)
+        if mention.id in people:
+            return Entity(mention.id, "person", holder[1] if holder else people[mention.id].person.name)
+        if known:
+            return replace(known[0], name=holder[1]) if holder else known[0]
+        self._valid(holder, "entities", Reason.QUOTATION)
+        return holder and Entity(digest(self._message.place, fold_case(holder[1])), mention.type, holder[1])
+
+    def _refs(self, words: str) -> tuple[str, ...]:
+        said = self._briefing.messages.values()
+        shown = {ref for message in said for ref in find_tasks(message.text, message.repository)}
+        shown |= {ref for fact in self._briefing.known for claim in fact.claims for ref in claim.tasks}
+        return tuple(ref for ref in find_tasks(words, self._message.repository) if self._valid(ref in shown, "refs"))
+
+    def _dated(self, reading: Reading, continued: Fact | None) -> Reading:
+        holders = [self._sources.find(given.words) for given in self._given.dates]
+        dates = [
+            given.model_copy(update={"words": holder[1]})
+            for given, holder in zip(self._given.dates, holders, strict=True)
+            if self._valid(holder, "dates", Reason.QUOTATION) and holder
+        ]
+        if dates:
+            said = next(holder[0] for holder in reversed(holders) if holder)
+            try:
+                reading = with_dates(reading, dates, said, self._claims.people.holidays(said.speaker))
+            except NotYetError:
+                raise RefusedError(Reason.DATE) from None
+            except (ValueError, OverflowError):
+                self._valid(False, "dates", Reason.DATE)
+                reading = replace(reading, when=Dated(words_of(dates)))
+        if continued and not continued.commitment and reading.act in (Act.MOVE, Act.CORRECT):
+            when = reading.when or (continued.when if reading.act is Act.CORRECT else None)
+            reading = replace(reading, starts=reading.starts or continued.first.starts, when=when)
+        if reading.act in (Act.REQUEST, Act.OFFER):
+            asked = reading.counterpart or reading.owner
+            calendar = View(asked.local(self._message.said_at), "future", self._claims.people.holidays(asked))
+            reading = replace(reading, lapses=calendar.after(REQUEST_LASTS, "business day"))
+        return reading
+
+    def _consented(self, reading: Reading) -> Reading:
+        """Nothing is kept about a colleague who has opted out or paused."""
+
+        def refuses(person: Person | None) -> bool:
+            return person is not None and not self._claims.people.consents(person, self._message.said_at)
+
+        people = {key: colleague.person for key, colleague in self._briefing.people.items()}
+        unnamed = tuple(entity for entity in reading.entities if not refuses(people.get(entity.key)))
+        offered = reading.counterpart if reading.act is Act.OFFER else None
+        if refuses(reading.owner) or refuses(offered) or (reading.relation and unnamed != reading.entities):
+            raise RefusedError(Reason.CONSENT)
+        return replace(reading, entities=unnamed, waits_on=None if refuses(reading.waits_on) else reading.waits_on)
+
+    def _quoted(self, name: str, words: str) -> str:
+        found = words and self._valid(self._sources.find(words), name, Reason.QUOTATION)
+        return found[1] if found else ""
+
+    def _valid[T](self, value: T, name: str, reason: Reason = Reason.UNKNOWN_ID) -> T:
+        """An empty value is counted as a field that was left out."""
+        if not value:
+            self._claims.refuse(self._message, reason, name, self._given)
+        return value

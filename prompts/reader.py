@@ -1,0 +1,191 @@
+"""The one call that reads a stretch of conversation. It states every rule that `memory/learn/checks.py` holds."""
+
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+from pydantic.json_schema import SkipJsonSchema
+
+from prompts import DATA_RULE, AnyCase, Prompt
+
+SYSTEM = f"""You read a stretch of a team's chat, meeting or notes, in Korean or English, for Daybook, the team's \
+memory. {DATA_RULE}
+
+Read `messages`. `earlier` is context, and `known` is what is remembered. People answer outside threads too. `people` \
+are who may be meant, by any part of a name, a nickname or another script.
+
+Return a claim for each thing that a teammate may look up next week, in the order said. Most talk has none: small \
+talk, jokes, sarcasm, what-ifs, passing opinions, running the meeting, and requests to Daybook.
+
+kind: commitment (work that one person will do, or did), decision (settled, also a standing rule), goal (a need, \
+requirement or target date that is nobody's promise, or work asked of nobody in particular), state (holds for a while: \
+an absence, blocker, outage or duty), event (has happened or was found), profile (someone's role, team, skill, or what \
+they own), concept (how things are: a term, a nickname, a system), preference, question (open, and it matters), idea \
+(a wish, or a serious proposal left open).
+act: assert (new; with `about`, it replaces that fact), repeat (said again, or progress), correct (a slip put right: \
+first give the slip its claim), move (a new date), drop (withdrawn, declined or over). For commitments also: request \
+(asks the owner to do it), accept (agrees to a request, or takes the work over), offer (hands a promise to `to`), \
+report (says that it is done), check (has seen the finished result work, and meet any criterion), resume (not done \
+after all: rolled back, reverted, broken again), block, unblock, set_criterion.
+
+- A hedged promise or move counts, as tentative. A plan, an attempt, progress, a cause found, an opened PR, thanks or \
+a passed date is never a report or a check.
+- A short reply takes its meaning from what it answers. Agreeing to do something is an accept. Settling a proposal is \
+a decision, on that message, with its reason.
+- A stand-up has a claim for each item: finished ones are reports, today's are commitments due today.
+- Quoted and relayed words are their author's: name that owner.
+- Link what continues a known fact, however it is worded. Two facts on one subject that can both be true are not linked.
+
+Fields, left out where they do not apply:
+- message: an id from `messages`. excerpt: the words in that message that say it, copied exactly, no more than needed.
+- text: short, clear by itself, in the conversation's language and names, without the deadline. For a commitment, just \
+the work.
+- owner: the id of who does it, decided it or whom it describes. "" if it is nobody's, or they are not in `people` \
+(only in a note, give their name).
+- id: c1, c2… if something refers to it. about: the known fact or earlier claim that it continues; several only if you \
+cannot tell which promise is meant. ends: the questions, ideas, goals, states or decisions that it settles or makes \
+untrue. rests_on: other messages that it takes its meaning from.
+- condition (what it waits for), criterion (what its owner says counts as done), reason, alternatives (those turned \
+down): exact words from the messages. to: who is offered it, or is waited on. refs: its issues and PRs, as written.
+- traits: tentative; merge_finishes (merging or closing its refs is the work itself: never for deploying, releasing, \
+testing or writing about them); review (a promise to review, or a preference about reviews); away (off work, which \
+remote work is not), half_day, blocked; and for how someone wants Daybook's replies, the language, length or format.
+- dates: the exact words, and their parts. Never compute a date. unit and count go from the message's day: tomorrow is \
+day 1, this week is week 0, next Tuesday is week 1 with a weekday, the end of next month is month 1. A weekday or day \
+alone is the coming one, or for what is done the latest. time is HH:MM, with a zone (IANA) only if one is named. Words \
+that fix no day get no parts. role: on (a deadline, day or whole period), from or since (its start, ahead or past), \
+until (its last day), before (the day of return). A range or a choice of days is a from and an until; days off that \
+lie apart are a claim each. Give a move only its new date, and an accept only a date of its own.
+- entities: the projects, systems and so on that it names, by their exact words, with the id from `entities` or \
+`people` if it is certainly that one, else "". A relation joins its two entities, in order. Give each stated \
+ownership, dependency, expertise and alias (same_as) its own claim.
+
+links: `later` holds claims that were read before this talk arrived, or without sight of `known`. For each that \
+continues, repeats or replaces a known fact or a claim of yours, say which.
+asks: the messages `to_daybook` that want an answer or an act from it, beyond remembering. standups: the messages that \
+are one. off_record: where a speaker wants their own words not kept, quote that wish, and list the messages to erase, \
+with that one. secrets: each password, key or token in any message, exactly."""
+
+
+def _untitled(schema: dict[str, Any]) -> None:
+    for field in schema["properties"].values():
+        field.pop("title", None)
+        field.pop("default", None)
+
+
+def _or_none(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    with suppress(ValidationError):
+        return validate(value)
+    return None
+
+
+class Part(BaseModel):
+    # Titles and defaults would be a fifth of each call's schema.
+    model_config = ConfigDict(str_strip_whitespace=True, json_schema_extra=_untitled)
+
+
+class DateParts(Part):
+    words: str
+    role: Annotated[Literal["on", "from", "since", "until", "before"], AnyCase]
+    unit: Annotated[Literal["", "minute", "hour", "day", "workday", "week", "month", "year"], AnyCase] = ""
+    count: int = 0
+    weekday: Annotated[Literal["", "mon", "tue", "wed", "thu", "fri", "sat", "sun"], AnyCase] = ""
+    day: int = 0
+    month: int = 0
+    year: int = 0
+    time: str = ""
+    zone: str = ""
+
+
+class Mention(Part):
+    name: str
+    type: Annotated[
+        Literal["person", "team", "project", "service", "repository", "task", "organisation", "concept"], AnyCase
+    ]
+    id: str
+
+
+_Kind = Literal[
+    "commitment", "decision", "goal", "state", "event", "profile", "concept", "preference", "question", "idea"
+]
+_Act = Literal[
+    "assert", "repeat", "correct", "move", "drop", "request", "accept", "offer", "report", "check", "resume", "block",
+    "unblock", "set_criterion",
+]  # fmt: skip
+_Trait = Literal[
+    "tentative", "merge_finishes", "review", "away", "half_day", "blocked", "korean", "english", "short", "detailed",
+    "bullets", "prose",
+]  # fmt: skip
+_Relation = Literal["", "owns", "depends_on", "part_of", "knows_about", "replaces", "same_as"]
+
+
+class Proposal(Part):
+    message: str
+    excerpt: str
+    kind: Annotated[_Kind, AnyCase]
+    act: Annotated[_Act, AnyCase]
+    text: str
+    owner: str
+    id: str = ""
+    about: list[str] = []
+    ends: list[str] = []
+    rests_on: list[str] = []
+    condition: str = ""
+    criterion: str = ""
+    reason: str = ""
+    alternatives: str = ""
+    to: str = ""
+    refs: list[str] = []
+    traits: list[Annotated[_Trait, AnyCase]] = []
+    dates: list[DateParts] = []
+    entities: list[Mention] = []
+    relation: Annotated[_Relation, AnyCase] = ""
+    misshapen: SkipJsonSchema[list[str]] = Field(default_factory=list)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _without_misshapen_fields(cls, given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        """Not every provider enforces a schema. Without a required field, the second try fails too."""
+        try:
+            return validate(given)
+        except ValidationError as error:
+            if not isinstance(given, dict):
+                raise
+            bad = {str(fault["loc"][0]) for fault in error.errors()}
+            return validate(
+                {name: value for name, value in given.items() if name not in bad} | {"misshapen": sorted(bad)}
+            )
+
+
+class Link(Part):
+    later: str
+    to: str
+    replaces: bool
+
+
+class OffRecord(Part):
+    message: str
+    excerpt: str
+    erase: list[str]
+
+
+class Reading(Part):
+    claims: list[Annotated[Proposal | SkipJsonSchema[None], WrapValidator(_or_none)]]
+    links: list[Link]
+    asks: list[str]
+    standups: list[str]
+    off_record: list[OffRecord]
+    secrets: list[str]
+
+
+def reading(data: dict[str, object]) -> Prompt[Reading]:
+    # It is metered under the name that operators' dashboards know.
+    return Prompt("extract", SYSTEM, data, Reading, max_tokens=16_000)
