@@ -25,7 +25,8 @@ from bot.settings import Settings
 from tests.faults.cluster import Cluster
 from tests.faults.storm import TALK, prepare, talk
 from tests.process import DAYBOOK
-from tests.scripted_claude import KEY, ScriptedClaude, claim
+from tests.scripted_claude import KEY, ScriptedClaude
+from tests.scripted_reader import claim
 
 RATE, SECONDS, IMPORTED = 50, 30, 100_000
 MODEL_SECONDS = 1

@@ -6,12 +6,13 @@ from datetime import timedelta
 
 from bot.places import Destination, channel_place, repositories_among, repository_place, thread_place, user_place
 from bot.store.options import ChannelOptions, Options, PersonOptions, WorkspaceOptions
-from integrations.directory import Directory, Profile
+from integrations.directory import Directory
 from integrations.github import GitHub, GitHubError
 from integrations.recent import Recent
 from memory.domain.audience import Viewer
 from memory.domain.claims import Kind
 from memory.journal.journal import Journal
+from memory.learn.people import Colleague
 from memory.ports import Clock
 
 
@@ -49,7 +50,7 @@ class Access:
             Viewer(frozenset(places), await self.muted()), any(isinstance(answer, GitHubError) for answer in answers)
         )
 
-    async def people(self, to: Destination) -> list[Profile]:
+    async def people(self, to: Destination) -> list[Colleague]:
         """Whom this audience may know of, a channel's own members first. Guests know only those beside them."""
         everyone, joined = await self._directory.everyone(), await self._directory.channels()
         if to.alone:
@@ -59,7 +60,8 @@ class Access:
         else:  # imported history, which shows nowhere until the bot joins
             members, outside = set(), False
         known = (p for user, p in sorted(everyone.items()) if user in members or not (outside or p.outsider))
-        return sorted((p for p in known if not p.deactivated), key=lambda p: p.person.id not in members)
+        found = (Colleague(p.person, p.other_names, p.person.id in members) for p in known if not p.deactivated)
+        return sorted(found, key=lambda colleague: not colleague.present)
 
     async def muted(self) -> frozenset[tuple[str, Kind]]:
         return frozenset(

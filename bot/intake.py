@@ -32,8 +32,7 @@ class Intake:
             if missed:
                 await responding  # it may restrict what is kept of the messages after it
         elif fresh:
-            if not services.reader:  # a model waits for the conversation to pause
-                self._jobs.soon("backlog")
+            self._jobs.soon("backlog")
             if episode.masked:
                 key = f"masked {episode.id} {episode.revision}"
                 await self.press(

@@ -11,10 +11,10 @@ from bot.reply.catalogue import Voice, language_of
 from bot.services import Services
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, Person, digest
-from memory.journal.readings import Result
+from memory.journal.readings import Result, is_loose
 from memory.journal.rows import Learning
 from memory.learn.learner import Learner
-from memory.learn.people import Colleague, People
+from memory.learn.people import People
 from memory.learn.reader import Surroundings
 
 STRETCH = 40
@@ -30,15 +30,17 @@ async def stored_episode(services: Services, episode_id: str) -> Episode | None:
 
 async def surroundings(services: Services, message: Episode) -> Surroundings:
     """The rules read a message by itself, so without a model nothing is asked of Slack."""
-    viewer, profiles, keeper = Viewer.of(message.place), [], user_of(message.place)
+    viewer, colleagues, keeper = Viewer.of(message.place), [], user_of(message.place)
     if services.reader:
         channel, _, parent = message.thread.partition(":")
         # Only what is isolated itself may take words from the isolated part of its thread.
         inside = parent if message.place == thread_place(message.place, message.thread) else None
         here = Destination(user=keeper or message.speaker.id, channel=channel, alone=bool(keeper), thread=inside)
         audience = (await services.access.audience(here)).viewer
-        viewer, profiles = replace(audience, places=audience.places | viewer.places), await services.access.people(here)
-    colleagues = [Colleague(profile.person, profile.other_names) for profile in profiles]
+        viewer, colleagues = (
+            replace(audience, places=audience.places | viewer.places),
+            await services.access.people(here),
+        )
     return Surroundings(services.memory.view(viewer), People(colleagues, await services.people.all()))
 
 
@@ -76,16 +78,18 @@ class Stretches:
         return True
 
     async def link(self, place: str) -> None:
-        """What someone says in a channel may continue a promise that they made in a DM, or in a private channel."""
-        services = self._services
-        ids = await services.memory.unread.in_place(place, Learning.UNLINKED)
-        said = await services.memory.view(Viewer.of(place)).episodes(ids=ids)
-        if not said:
+        """What is said in a channel may continue a fact that its owner has in a DM, or in a private channel."""
+        services, memory = self._services, self._services.memory
+        ids, here = await memory.unread.in_place(place, Learning.UNLINKED), memory.view(Viewer.of(place))
+        if not (said := await here.episodes(ids=ids, newest=1)):
             return
         around = await surroundings(services, said[0])
-        for speaker, own in groupby(sorted(said, key=lambda message: message.speaker.id), lambda m: m.speaker.id):
-            viewer = (await services.access.audience(Destination(user=speaker))).viewer
-            await self._learner.link([message.id for message in own], services.memory.view(viewer), around)
+        loose = [c for c in await here.claims(episodes=ids) if is_loose(c) and not c.withdrawal]
+        for owner, theirs in groupby(sorted(loose, key=lambda claim: claim.owner.id), lambda claim: claim.owner.id):
+            own = memory.view((await services.access.audience(Destination(user=owner))).viewer)
+            if not await self._learner.link(list(theirs), own, around):
+                return
+        await memory.unread.mark(ids, [Learning.UNLINKED], Learning.DONE)
 
     async def _read(self, place: str, episode_ids: Sequence[str], *, live: bool) -> bool:
         services, memory = self._services, self._services.memory
@@ -105,8 +109,8 @@ class Stretches:
         results, answered = await self._learner.learn(messages, around) if messages else ([], True)
         for result in results:
             await self._tell(result, marks=live)
-        if services.reader:
-            await self.link(place)
+        if any(is_loose(claim) for result in results for claim in result.claims):
+            await services.jobs.run("link", place)
         await self._index()
         return answered
 

@@ -75,7 +75,7 @@ class Settings(BaseSettings):
     daybook_model: str | None = None
     """Answers, plans, logs and reviews. With Anthropic, by default `claude-sonnet-5-6`."""
     daybook_extraction_model: str | None = None
-    """Reads the stored messages, a stretch at a time. By default `claude-haiku-5-5`, or with another provider `DAYBOOK_MODEL`."""
+    """Reads the stored messages. By default `claude-haiku-5-5`, or with another provider `DAYBOOK_MODEL`."""
     daybook_pause_seconds: Annotated[int, Field(ge=0, le=240)] = 120
     """How long a channel is quiet before the model reads what was overheard there. Shorter costs more calls."""
     daybook_daily_budget: Annotated[float, BeforeValidator(_amount), Field(ge=0, allow_inf_nan=False)] = 25

@@ -19,28 +19,32 @@ from prompts import DATA_RULE, AnyCase, Prompt
 SYSTEM = f"""You read a stretch of a team's chat, meeting or notes, in Korean or English, for Daybook, the team's \
 memory. {DATA_RULE}
 
-Read `messages`. `earlier` is context, and `known` is what is remembered. People answer outside threads too. `people` \
-are who may be meant, by any part of a name, a nickname or another script.
+Read `messages`. `earlier` is context, and `known` is what is remembered. Ids give the order, and `at` is the \
+speaker's own time. People answer outside threads too. `people` are who may be meant, by any part of a name, a \
+nickname or another script.
 
 Return a claim for each thing that a teammate may look up next week, in the order said. Most talk has none: small \
-talk, jokes, sarcasm, what-ifs, passing opinions, running the meeting, and requests to Daybook.
+talk, jokes, sarcasm, what-ifs, passing opinions, running the meeting, and requests to Daybook (but what someone wants \
+to be reminded of is their commitment).
 
-kind: commitment (work that one person will do, or did), decision (settled, also a standing rule), goal (a need, \
-requirement or target date that is nobody's promise, or work asked of nobody in particular), state (holds for a while: \
-an absence, blocker, outage or duty), event (has happened or was found), profile (someone's role, team, skill, or what \
-they own), concept (how things are: a term, a nickname, a system), preference, question (open, and it matters), idea \
-(a wish, or a serious proposal left open).
-act: assert (new; with `about`, it replaces that fact), repeat (said again, or progress), correct (a slip put right: \
-first give the slip its claim), move (a new date), drop (withdrawn, declined or over). For commitments also: request \
-(asks the owner to do it), accept (agrees to a request, or takes the work over), offer (hands a promise to `to`), \
-report (says that it is done), check (has seen the finished result work, and meet any criterion), resume (not done \
-after all: rolled back, reverted, broken again), block, unblock, set_criterion.
+kind: commitment (work that one person will do or did, promised or not), decision (settled, also a standing rule), \
+goal (a need, requirement or target date that is nobody's promise, or work asked of anyone or everyone), state (holds \
+for a while: an absence, blocker, outage or duty), event (has happened or was found), profile (someone's role, team, \
+skill, or what they own), concept (how things are: a term, a nickname, a system), preference, question (open, and it \
+matters), idea (a wish, or a serious proposal left open).
+act: assert (new; with `about`, it replaces that fact), repeat (said again, or progress), correct (a slip put right, \
+which first gets its own claim; or the work itself has changed), move (a new date), drop (withdrawn, declined or \
+over). For commitments also: request (asks the owner to do it), accept (agrees to a request, or takes the work over), \
+offer (hands a promise to `to`, who has yet to accept it themselves), report (says that it is done), check (has seen \
+the finished result work, and meet any criterion), resume (not done after all: rolled back, reverted, broken again), \
+block, unblock, set_criterion.
 
 - A hedged promise or move counts, as tentative. A plan, an attempt, progress, a cause found, an opened PR, thanks or \
 a passed date is never a report or a check.
 - A short reply takes its meaning from what it answers. Agreeing to do something is an accept. Settling a proposal is \
 a decision, on that message, with its reason.
-- A stand-up has a claim for each item: finished ones are reports, today's are commitments due today.
+- A stand-up has a claim for each item: finished ones are reports (its yesterday is workday -1), and today's are \
+commitments due today.
 - Quoted and relayed words are their author's: name that owner.
 - Link what continues a known fact, however it is worded. Two facts on one subject that can both be true are not linked.
 
@@ -51,19 +55,20 @@ the work.
 - owner: the id of who does it, decided it or whom it describes. "" if it is nobody's, or they are not in `people` \
 (only in a note, give their name).
 - id: c1, c2… if something refers to it. about: the known fact or earlier claim that it continues; several only if you \
-cannot tell which promise is meant. ends: the questions, ideas, goals, states or decisions that it settles or makes \
-untrue. rests_on: other messages that it takes its meaning from.
+cannot tell which promise is meant. ends: the facts, other than commitments, that it settles or makes untrue. \
+rests_on: other messages that it takes its meaning from.
 - condition (what it waits for), criterion (what its owner says counts as done), reason, alternatives (those turned \
-down): exact words from the messages. to: who is offered it, or is waited on. refs: its issues and PRs, as written.
-- traits: tentative; merge_finishes (merging or closing its refs is the work itself: never for deploying, releasing, \
-testing or writing about them); review (a promise to review, or a preference about reviews); away (off work, which \
-remote work is not), half_day, blocked; and for how someone wants Daybook's replies, the language, length or format.
+down): exact words from the messages. to: who is offered it, or is waited on. refs: the issues and PRs that it is \
+about, as written or from `refs`.
+- traits: tentative; merge_finishes (it is to fix, land or work on its refs; never to deploy, release, review, test or \
+write about them); review (a promise to review, or a preference about reviews); away (off work, which remote work is \
+not), half_day, blocked; and for how someone wants Daybook's replies, the language, length or format.
 - dates: the exact words, and their parts. Never compute a date. unit and count go from the message's day: tomorrow is \
 day 1, this week is week 0, next Tuesday is week 1 with a weekday, the end of next month is month 1. A weekday or day \
 alone is the coming one, or for what is done the latest. time is HH:MM, with a zone (IANA) only if one is named. Words \
 that fix no day get no parts. role: on (a deadline, day or whole period), from or since (its start, ahead or past), \
-until (its last day), before (the day of return). A range or a choice of days is a from and an until; days off that \
-lie apart are a claim each. Give a move only its new date, and an accept only a date of its own.
+until (its last day), before (the day of return). A range, a choice of days or a part of a week is a from and an \
+until; days off that lie apart are a claim each. Give a move only its new date, and an accept only a date of its own.
 - entities: the projects, systems and so on that it names, by their exact words, with the id from `entities` or \
 `people` if it is certainly that one, else "". A relation joins its two entities, in order. Give each stated \
 ownership, dependency, expertise and alias (same_as) its own claim.

@@ -44,7 +44,7 @@ async def open_team(tmp_path, claude, request):
         }
     async with AsyncExitStack() as stack:
 
-        async def open_(*, model=False, **values):
+        async def open_(*, model=True, **values):
             usual = {"daybook_home": tmp_path / "home", "daybook_embedder": "off", "anthropic_base_url": claude.url}
             settings = Settings(**usual | servers | ({"anthropic_api_key": KEY} if model else {}) | values)
             team = Team(await stack.enter_async_context(open_stage(settings, start())), claude, settings.daybook_home)
@@ -58,11 +58,11 @@ async def open_team(tmp_path, claude, request):
 
 @pytest.fixture
 async def team(open_team):
-    """The app with no model."""
+    """The app with the scripted Claude, as teams run it."""
     return await open_team()
 
 
 @pytest.fixture
-async def smart(open_team):
-    """The app with the scripted Claude."""
-    return await open_team(model=True)
+async def offline(open_team):
+    """The app with no model."""
+    return await open_team(model=False)

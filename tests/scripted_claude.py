@@ -2,14 +2,20 @@
 
 import asyncio
 import json
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 
 from aiohttp import web
 
+from memory.domain.words import coverage, keywords
+from tests.scripted_reader import read
+
 KEY = "sk-ant-fictional"
 MODELS = {"claude-sonnet-5-6", "claude-haiku-5-5"}
 EMPTY = {"array": [], "string": "", "boolean": False}
+TALK = ("messages", "earlier")
+MOST_OPTIONAL, MOST_UNIONS = 24, 16
+UNSUPPORTED = {"minimum", "maximum", "minLength", "maxLength", "maxItems", "pattern", "oneOf"}
 
 
 @dataclass
@@ -40,15 +46,17 @@ class Asked:
 
     def id_of(self, words):
         """The id of the first piece of evidence, or known fact, that holds these words."""
-        entries = [e for value in self.data.values() if isinstance(value, list) for e in value if isinstance(e, dict)]
-        return next(e["id"] for e in entries if "id" in e and words in json.dumps(e, ensure_ascii=False))
+        lists = (value for key, value in self.data.items() if isinstance(value, list) and key not in TALK)
+        entries = [e for value in lists for e in value if isinstance(e, dict) and "id" in e]
+        return next((e["id"] for e in entries if words in json.dumps(e, ensure_ascii=False)), None)
 
+    def message_id(self, words):
+        return next(row["id"] for key in TALK for row in self.data.get(key, ()) if words in row["text"])
 
-def claim(excerpt, owner="U1", **fields):
-    blank = dict.fromkeys(("about", "when", "since", "condition", "criterion", "reason", "counterpart"), "")
-    text = fields.get("text", excerpt)
-    usual = {"kind": "commitment", "act": "assert", "text": text, "subject": text, "confidence": "high"}
-    return {**blank, **usual, "excerpt": excerpt, "owner": owner, **fields}
+    @property
+    def new(self):
+        """The texts of the messages that the reader is asked to read."""
+        return [row["text"] for row in self.data["messages"]]
 
 
 def tool_use(name, **arguments):
@@ -56,23 +64,31 @@ def tool_use(name, **arguments):
 
 
 class ScriptedClaude:
-    """Outputs are queued by the title of their schema. With none queued, it returns an empty one."""
+    """Outputs are queued by the title of their schema.
+
+    With none queued it reads as `scripted_reader` says, answers with the evidence that shares the question's words, and
+    returns anything else empty.
+    """
 
     def __init__(self):
         self.asked = []
-        self.down, self.seconds = False, 0
+        self.down, self.seconds, self.hangs_on = False, 0, lambda _: False
         self.gate = asyncio.Event()
         self.gate.set()
         self.called = asyncio.Event()
-        self._queues = defaultdict(deque)
+        self._queues, self._claims = defaultdict(deque), []
 
     def will(self, schema, *outputs):
         """Each output is a dict, a Raw, or a function from the Asked to either."""
         self._queues[schema].extend(outputs)
 
-    def reads(self, *claims, asks=False):
-        """Each claim is a dict, or a function from the Asked to one."""
-        self.will("Extraction", lambda a: {"claims": [c(a) if callable(c) else c for c in claims], "asks": asks})
+    def reads(self, *claims):
+        """From now on, each is returned for any message that has its excerpt, in place of what was scripted for it."""
+        keys = {one.get("within", one["excerpt"]) for one in claims}
+        self._claims = [*(one for one in self._claims if one.get("within", one["excerpt"]) not in keys), *claims]
+
+    def reading(self, asked):
+        return read(asked, self._claims)
 
     def says(self, text, *citing, status="none"):
         """One sentence that cites the evidence with these words."""
@@ -111,18 +127,19 @@ class ScriptedClaude:
         forced = body.get("tool_choice", {}).get("type") in ("any", "tool")
         if forced or body["messages"][-1]["role"] != "user" or body.keys() & {"temperature", "top_p", "top_k"}:
             return _error(400)
+        if faults := schema_faults(body["output_config"]["format"]["schema"]):
+            return _error(400, message="; ".join(faults))
         if self.down:
             return _error(529)
         asked = Asked(body)
         self.asked.append(asked)
         self.called.set()
         await self.gate.wait()
-        await asyncio.sleep(self.seconds)
+        await asyncio.sleep(3600 if self.hangs_on(asked) else self.seconds)
         properties = body["output_config"]["format"]["schema"]["properties"]
         queue = self._queues[asked.schema]
-        output = (
-            queue.popleft() if queue else {name: EMPTY.get(spec.get("type"), "") for name, spec in properties.items()}
-        )
+        empty = {name: EMPTY.get(spec.get("type"), "") for name, spec in properties.items()}
+        output = queue.popleft() if queue else {"Reading": self.reading, "Sentences": _answer}.get(asked.schema, empty)
         output = output(asked) if callable(output) else output
         if not isinstance(output, Raw):
             thinking = {"type": "thinking", "thinking": "", "signature": "x"}
@@ -134,6 +151,35 @@ class ScriptedClaude:
         return web.json_response({**message, "content": output.content or [], "stop_reason": output.stop_reason})
 
 
-def _error(status, retry_after=0.001):
-    body = {"type": "error", "error": {"type": "api_error", "message": "scripted"}}
+def schema_faults(schema):
+    """Why the API would refuse a schema. A definition counts each time that it is used."""
+    faults, counts = [], Counter()
+
+    def walk(node, within):
+        if "$ref" in node:
+            name = node["$ref"].rpartition("/")[2]
+            return faults.append("recursion") if name in within else walk(schema["$defs"][name], {*within, name})
+        faults.extend(f"{key} is not supported" for key in node.keys() & UNSUPPORTED)
+        counts["unions"] += "anyOf" in node or isinstance(node.get("type"), list)
+        if node.get("type") == "object":
+            counts["optional"] += len(node.get("properties", {}).keys() - set(node.get("required", ())))
+            faults.extend(["an open object"] * (node.get("additionalProperties") is not False))
+        for child in (*node.get("properties", {}).values(), *node.get("anyOf", ()), *filter(None, [node.get("items")])):
+            walk(child, within)
+        return None
+
+    walk(schema, set())
+    faults += ["too many optional fields"] * (counts["optional"] > MOST_OPTIONAL)
+    return faults + ["too many unions"] * (counts["unions"] > MOST_UNIONS)
+
+
+def _answer(asked):
+    words = keywords(asked.data.get("question", ""))
+    rows = [row for row in asked.data["evidence"] if coverage(words, row.get("text") or row.get("title", ""))]
+    cite = ({"text": row.get("text") or row["title"], "evidence": [row["id"]], "status": "none"} for row in rows)
+    return {"sentences": list(cite)}
+
+
+def _error(status, retry_after=0.001, message="scripted"):
+    body = {"type": "error", "error": {"type": "api_error", "message": message}}
     return web.json_response(body, status=status, headers={"retry-after-ms": str(retry_after * 1000)})

@@ -21,6 +21,10 @@ CHANNELS = [
 ]
 
 
+def lines(table):
+    return [cell.strip() for line in table.strip().splitlines() for cell in line.split(" | ")]
+
+
 def seoul(day_and_time):
     """A time such as 03-05 15:00, in 2026 and in the zone of the team."""
     return f"2026-{day_and_time.replace(' ', 'T')}:00+09:00"
@@ -67,6 +71,7 @@ class Team:
 
     async def click(self, user, name, value=None, form=None):
         """Fails if there is no such button. `value` picks among several."""
+        await self.stage.read_overheard()
         await self.play()
         await self.slack.click(user, name, value=value)
         await self.daybook.jobs.idle()
@@ -101,6 +106,7 @@ class Team:
 
     async def open_home(self, user, *presses):
         """The Home's text, after pressing the buttons with these names or with these words in their value."""
+        await self.stage.read_overheard()
         await self.slack.open_home(user)
         await self.settle()
         for value in presses:

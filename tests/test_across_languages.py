@@ -35,7 +35,7 @@ async def test_a_message_in_the_other_language_stands_out_from_much_talk(open_te
 
 
 async def test_an_answer_sees_a_fact_that_talk_would_crowd_out(open_team):
-    team = await open_team(model=True)
+    team = await open_team()
     team.claude.down = True
     await team.say("U1", "I'll rewrite the long and outdated billing runbook by Friday", "C2")
     for number in range(35):
@@ -46,7 +46,7 @@ async def test_an_answer_sees_a_fact_that_talk_would_crowd_out(open_team):
 
 
 async def test_a_plan_sees_what_was_said_of_a_promise_since_it_was_made(open_team):
-    team = await open_team(model=True)
+    team = await open_team()
     team.claude.down = True
     await team.say("U3", "the old pricing page was ugly", "C2")
     await team.say("U1", "I'll publish the pricing page by Friday", "C2", at="03-03 10:00")

@@ -1,11 +1,11 @@
 """A promise through its seven statuses."""
 
-from tests.scripted_claude import claim
+from tests.scripted_reader import claim, date
 
 
 def about(words, excerpt, owner="U1", **fields):
     """A claim that continues the known fact with these words."""
-    return lambda asked: claim(excerpt, owner, about=asked.id_of(words), **{"text": words} | fields)
+    return claim(excerpt, owner, about=words, **{"text": words} | fields)
 
 
 async def tell(team, user, text, reading, channel="C1", **step):
@@ -40,54 +40,59 @@ async def test_words_that_name_no_date_are_kept_and_set_none(team):
     assert (fact["status"], fact["target_date"]) == ("planned", None)
 
 
-async def test_the_guide_page_story_question_by_question(smart):
+async def test_the_guide_page_story_question_by_question(team):
     page = "안내 페이지 공개"
     await tell(
-        smart,
+        team,
         "U2",
         "안내 페이지 공개는 금요일을 목표로 한다",
         claim("금요일을 목표로 한다", "U2", text=page, when="금요일"),
     )
+    next_tuesday = date("다음 주 화요일", unit="week", count=1, weekday="tue")
     move = "검토가 늦어져 다음 주 화요일로 미룹니다"
     await tell(
-        smart, "U2", move, about(page, move, "U2", act="move", when="화요일", reason="검토가 늦어져"), at="03-05 10:00"
+        team,
+        "U2",
+        move,
+        about(page, move, "U2", act="move", dates=[next_tuesday], reason="검토가 늦어져"),
+        at="03-05 10:00",
     )
-    smart.claude.says("아직 공개 여부는 확인되지 않았고, 목표는 3월 10일로 바뀌었어요.", page, status="changed")
-    friday = await smart.mention("U1", "지금 안내 페이지가 공개돼 있나요?", at="03-06 17:00")
+    team.claude.says("아직 공개 여부는 확인되지 않았고, 목표는 3월 10일로 바뀌었어요.", page, status="changed")
+    friday = await team.mention("U1", "지금 안내 페이지가 공개돼 있나요?", at="03-06 17:00")
     assert (
         "아직 공개 여부는" in friday and "변경됨 · 목표 3월 10일(화) · 처음 3월 6일(금) · 사유: 검토가 늦어져" in friday
     )
 
     report = "화요일에 공개했습니다"
-    await tell(smart, "U2", report, about(page, report, "U2", act="report", when="화요일"), at="03-11 09:00")
-    assert (await smart.promise())["status"] == "reported"
+    await tell(team, "U2", report, about(page, report, "U2", act="report", when="화요일"), at="03-11 09:00")
+    assert (await team.promise())["status"] == "reported"
     seen = "안내 페이지 열리는 것 확인했어요"
-    await tell(smart, "U1", seen, about(page, seen, "U2", act="check"), at="03-11 11:00")
-    smart.claude.says("처음 약속한 날짜는 3월 6일이에요.", page, status="confirmed")
-    assert "처음 약속한 날짜는 3월 6일이에요." in await smart.mention("U1", "안내 페이지 처음 약속한 날짜는?")
-    smart.claude.down = True
-    wednesday = await smart.mention("U1", "안내 페이지는 화요일에 공개됐나요?")
+    await tell(team, "U1", seen, about(page, seen, "U2", act="check"), at="03-11 11:00")
+    team.claude.says("처음 약속한 날짜는 3월 6일이에요.", page, status="confirmed")
+    assert "처음 약속한 날짜는 3월 6일이에요." in await team.mention("U1", "안내 페이지 처음 약속한 날짜는?")
+    team.claude.down = True
+    wednesday = await team.mention("U1", "안내 페이지는 화요일에 공개됐나요?")
     assert "민지 님이 3월 10일(화)에 했다고 보고(3월 11일(수) 보고)" in wednesday
     assert "Sam 님이 3월 11일(수)에 직접 봄" in wednesday
-    assert (await smart.promise(true_at="03-11 08:00"))["status"] == "reported"
-    assert (await smart.promise(known_at="03-11 08:00"))["status"] == "unconfirmed"
+    assert (await team.promise(true_at="03-11 08:00"))["status"] == "reported"
+    assert (await team.promise(known_at="03-11 08:00"))["status"] == "unconfirmed"
 
 
-async def test_an_idea_is_no_commitment_and_a_condition_waits_until_it_is_met(smart):
-    await tell(smart, "U2", "블로그는 공개할 생각이다", claim("블로그는 공개할 생각이다", "U2", kind="idea"))
+async def test_an_idea_is_no_commitment_and_a_condition_waits_until_it_is_met(team):
+    await tell(team, "U2", "블로그는 공개할 생각이다", claim("블로그는 공개할 생각이다", "U2", kind="idea"))
     await tell(
-        smart,
+        team,
         "U2",
         "약관은 승인되면 올리겠다",
         claim("승인되면 올리겠다", "U2", text="약관 올리기", condition="승인되면"),
     )
-    facts = await smart.facts(at="04-01 10:00")
+    facts = await team.facts(at="04-01 10:00")
     assert [(f["kind"], f["status"], f["condition"]) for f in facts] == [
         ("idea", None, None),
         ("commitment", "waiting", "승인되면"),
     ]
-    await tell(smart, "U2", "약관 승인 났어요", about("약관 올리기", "승인 났어요", "U2", act="unblock"))
-    assert (await smart.promise())["status"] == "planned"
+    await tell(team, "U2", "약관 승인 났어요", about("약관 올리기", "승인 났어요", "U2", act="unblock"))
+    assert (await team.promise())["status"] == "planned"
 
 
 async def test_a_blocking_pull_request_frees_a_promise_and_does_not_keep_it(team):
@@ -124,52 +129,51 @@ async def test_a_merge_from_before_the_promise_confirms_nothing(team):
     assert (await team.promise())["status"] == "planned"
 
 
-async def test_a_stated_criterion_is_not_met_by_a_merge(smart):
-    await smart.github(2, title="Pricing", author="sam")
+async def test_a_stated_criterion_is_not_met_by_a_merge(team):
+    await team.github(2, title="Pricing", author="sam")
     words = "I'll ship pricing in #2, done means live on the site"
-    await tell(smart, "U1", words, claim("I'll ship pricing in #2", text="ship pricing", criterion="live on the site"))
-    await smart.github(2, state="merged")
-    assert (await smart.promise())["status"] == "planned"
+    await tell(team, "U1", words, claim("I'll ship pricing in #2", text="ship pricing", criterion="live on the site"))
+    await team.github(2, state="merged")
+    assert (await team.promise())["status"] == "planned"
+    await tell(team, "U1", "I see it live on the site", about("ship pricing", "I see it live on the site", act="check"))
+    assert (await team.promise())["status"] == "confirmed"
+
+
+async def test_ones_own_check_is_only_a_report_and_a_report_can_be_taken_back(team):
+    await tell(team, "U1", "I'll ship pricing", claim("I'll ship pricing", text="ship pricing"))
+    await tell(team, "U1", "I checked pricing", about("ship pricing", "I checked pricing", act="check"))
+    assert (await team.promise())["status"] == "reported"
+    await tell(team, "U1", "pricing broke, reopening", about("ship pricing", "pricing broke", act="resume"))
+    assert (await team.promise())["status"] == "planned"
+
+
+async def test_a_promise_changes_hands_only_when_the_one_it_was_offered_to_accepts(team):
     await tell(
-        smart, "U1", "I see it live on the site", about("ship pricing", "I see it live on the site", act="check")
-    )
-    assert (await smart.promise())["status"] == "confirmed"
-
-
-async def test_ones_own_check_is_only_a_report_and_a_report_can_be_taken_back(smart):
-    await tell(smart, "U1", "I'll ship pricing", claim("I'll ship pricing", text="ship pricing"))
-    await tell(smart, "U1", "I checked pricing", about("ship pricing", "I checked pricing", act="check"))
-    assert (await smart.promise())["status"] == "reported"
-    await tell(smart, "U1", "pricing broke, reopening", about("ship pricing", "pricing broke", act="resume"))
-    assert (await smart.promise())["status"] == "planned"
-
-
-async def test_a_promise_changes_hands_only_when_the_one_it_was_offered_to_accepts(smart):
-    await tell(
-        smart,
+        team,
         "U1",
         "I'll ship pricing by Friday",
         claim("I'll ship pricing", text="ship pricing", when="Friday"),
         id="p",
     )
     offer = about("ship pricing", "handing this to @Dana", act="offer", counterpart="U3")
-    await tell(smart, "U1", "handing this to @Dana", offer, thread="p")
-    await tell(smart, "U2", "제가 맡을게요", about("ship pricing", "제가 맡을게요", "U2", act="accept"), thread="p")
-    assert (await smart.promise())["owner"] == "U1"
-    await tell(smart, "U3", "sure, taking it", about("ship pricing", "taking it", "U3", act="accept"), thread="p")
-    assert "ship pricing" in await smart.say("U3", "/today")
-    assert "ship pricing" not in await smart.say("U1", "/today")
-    await smart.click("U3", "done")
-    fact = await smart.promise("U1", "C1")
+    await tell(team, "U1", "handing this to @Dana", offer, thread="p")
+    await tell(team, "U2", "제가 맡을게요", about("ship pricing", "제가 맡을게요", "U2", act="accept"), thread="p")
+    assert [fact["owner"] for fact in await team.facts()] == ["U1", "U2"]  # 민지 has only made a promise of her own
+    await team.click("U2", "undo")
+    await tell(team, "U3", "sure, taking it", about("ship pricing", "taking it", "U3", act="accept"), thread="p")
+    assert "ship pricing" in await team.say("U3", "/today")
+    assert "ship pricing" not in await team.say("U1", "/today")
+    await team.click("U3", "done")
+    fact = await team.promise("U1", "C1")
     assert (fact["owner"], fact["status"], fact["target_date"]) == ("U3", "reported", "2026-03-06")
 
 
-async def test_a_short_reply_takes_its_task_from_the_thread(smart):
-    await smart.say("U1", "민지 님, 환불 문서 업데이트 부탁드려요", "C1", id="ask")
+async def test_a_short_reply_takes_its_task_from_the_thread(team):
+    await team.say("U1", "민지 님, 환불 문서 업데이트 부탁드려요", "C1", id="ask")
     reading = claim("내일까지 할게요", "U2", text="환불 문서 업데이트", when="내일")
-    await tell(smart, "U2", "넵, 내일까지 할게요", reading, thread="ask")
-    assert "환불 문서" in str(smart.claude.asked[-1].data["thread"])
-    fact = await smart.promise()
+    await tell(team, "U2", "넵, 내일까지 할게요", reading, thread="ask")
+    assert "환불 문서" in str(team.claude.asked[-1].data["earlier"])
+    fact = await team.promise()
     assert (fact["text"], fact["owner"], fact["target_date"]) == ("환불 문서 업데이트", "U2", "2026-03-03")
 
 
@@ -203,24 +207,24 @@ async def test_when_two_promises_fit_the_bot_asks_and_changes_nothing(team):
     assert [fact["status"] for fact in await team.facts("U2")] == ["reported", "planned"]
 
 
-async def test_a_report_of_other_work_keeps_no_promise(team):
-    await team.mention("U1", "I'll publish the billing export by Friday", id="p")
+async def test_a_report_of_other_work_keeps_no_promise(offline):
+    await offline.mention("U1", "I'll publish the billing export by Friday", id="p")
     for words in (
         "I finished the billing report",
         "I reviewed the billing export",
         "I finished the billing export design",
     ):
-        await team.mention("U1", words)
-    await team.mention("U3", "I finished the billing export", thread="p")
-    assert (await team.promise())["status"] == "planned"
-    await team.mention("U1", "I published the billing export")
-    assert (await team.promise())["status"] == "reported"
+        await offline.mention("U1", words)
+    await offline.mention("U3", "I finished the billing export", thread="p")
+    assert (await offline.promise())["status"] == "planned"
+    await offline.mention("U1", "I published the billing export")
+    assert (await offline.promise())["status"] == "reported"
 
 
-async def test_a_change_that_arrives_before_its_promise_is_matched_later(team):
-    assert "no promise" in await team.say("U1", "I'm moving the export to March 12", at="03-04 10:00")
-    await team.say("U1", "I'll ship the export by Friday", sent="2026-03-02T11:00:00+09:00")
-    fact = await team.promise()
+async def test_a_change_that_arrives_before_its_promise_is_matched_later(offline):
+    assert "no promise" in await offline.say("U1", "I'm moving the export to March 12", at="03-04 10:00")
+    await offline.say("U1", "I'll ship the export by Friday", sent="2026-03-02T11:00:00+09:00")
+    fact = await offline.promise()
     assert (fact["status"], fact["first_target_date"]) == ("changed", "2026-03-06")
 
 
@@ -245,11 +249,11 @@ async def test_buttons_do_what_the_words_do_and_only_for_those_who_may(team):
     assert (await team.promise("U3", "C1"))["status"] == "confirmed"
 
 
-async def test_why_shows_the_message_the_claim_and_the_answer(smart):
+async def test_why_shows_the_message_the_claim_and_the_answer(team):
     words = "Heads up, I'll ship the export by Friday"
-    await tell(smart, "U1", words, claim("I'll ship the export", text="ship the export", when="Friday"))
-    smart.claude.says("Sam aims for Friday.", "export", status="planned")
-    await smart.mention("U3", "when is the export due?", id="asked")
-    for reply in (await smart.click("U3", "why"), await smart.mention("U3", "Why do you think that?", thread="asked")):
+    await tell(team, "U1", words, claim("I'll ship the export", text="ship the export", when="Friday"))
+    team.claude.says("Sam aims for Friday.", "export", status="planned")
+    await team.mention("U3", "when is the export due?", id="asked")
+    for reply in (await team.click("U3", "why"), await team.mention("U3", "Why do you think that?", thread="asked")):
         assert words in reply and "Sam aims for Friday." in reply
         assert "“Friday” → Fri, Mar 6 (read by the model" in reply

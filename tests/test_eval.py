@@ -5,14 +5,15 @@ import pytest
 
 from bot.cli.evaluating import evaluate
 from bot.errors import BadInputError, ExpectedError
-from bot.evaluation.cases import ASKED_AT, read_cases
+from bot.evaluation.cases import ASKED_AT, Case, read_cases
 from bot.evaluation.running import play
 from bot.evaluation.scoring import scores
 from bot.intent import intent
 from bot.prices import dollars
 from bot.settings import Settings
 from tests.process import type_in
-from tests.scripted_claude import KEY, Raw, claim
+from tests.scripted_claude import KEY, Raw
+from tests.scripted_reader import claim
 
 CASES = {case.id: case for case in read_cases()}
 
@@ -25,10 +26,6 @@ def keyless(tmp_path, claude):
 @pytest.fixture
 def keyed(keyless):
     return Settings(**keyless.model_dump() | {"anthropic_api_key": KEY})
-
-
-def own(excerpt, **fields):
-    return lambda asked: claim(excerpt, asked.data["message"]["speaker"], **fields)
 
 
 def test_there_are_enough_cases_and_half_are_korean():
@@ -45,8 +42,10 @@ def test_every_case_is_well_formed():
         assert all((fact.kind == "commitment") == bool(fact.status) for fact in case.facts), case.id
         assert set(case.shows.statuses) <= {fact.status for fact in case.facts} - set(case.hides.statuses), case.id
         assert {*case.shows.due, *case.shows.ends} <= {fact.day for fact in case.facts} - set(case.hides.due), case.id
-        assert bool(case.facts) == bool(case.shows.given()) and case.hides.given(), case.id
-        assert intent(case.question) == "answer", case.id
+        assert bool(case.question) == (case.category != "conversations"), case.id
+        if case.question:
+            assert bool(case.facts) == bool(case.shows.given()) and case.hides.given(), case.id
+            assert intent(case.question) == "answer", case.id
 
 
 def test_an_unknown_category_is_refused_with_the_known_ones():
@@ -63,24 +62,52 @@ async def test_with_no_key_it_scores_the_rules_says_so_and_leaves_real_data_alon
     await evaluate(keyless, "completions", 2, yes=False, as_json=False)
     printed = capsys.readouterr().out
     assert "scores the rules" in printed and "model-labelled" in printed
-    assert printed.count("2/2 100%") == 6
+    assert printed.count("2/2 100%") == 9
     assert not claude.asked and not keyless.daybook_home.exists()
 
 
 async def test_each_mistake_of_the_model_lands_in_its_own_stage(keyed, claude):
-    claude.reads(own("I'll have the pricing page up by Friday", text="pricing page", when="by Friday"))
+    claude.reads(claim("I'll have the pricing page up by Friday", text="pricing page", when="Friday"))
     claude.says("The pricing page is due Friday.", "pricing page", status="planned")
-    claude.reads(own("Put me down for the onboarding survey", act="report", text="onboarding survey"))
+    claude.reads(claim("Put me down for the onboarding survey", act="report", text="onboarding survey"))
     claude.will("Sentences", {"sentences": []})
-    claude.reads(own("금요일까지 환불 정책 문서를 정리하겠습니다", text="환불 정책 문서 정리", when="금요일까지"))
+    claude.reads(claim("금요일까지 환불 정책 문서를 정리하겠습니다", text="환불 정책 문서 정리", when="금요일"))
+    claude.will("Sentences", {"sentences": []})
     cases = [CASES[name] for name in ("en-plans-1", "en-plans-3", "ko-plans-1")]
 
     report = scores([result async for result in play(keyed, cases)])
 
     failures = [(failure["id"], failure["stage"], failure["false_completion"]) for failure in report["failures"]]
     assert failures == [("en-plans-3", "claim", True), ("ko-plans-1", "answer", False)]
-    assert report["all"] == {"cases": 3, "claims": 2, "answers": 1, "end_to_end": 1, "false_completions": 1}
+    assert report["all"] == {
+        "cases": 3,
+        "claims": 2,
+        "answers": 1,
+        "end_to_end": 1,
+        "facts": 3,
+        "facts_found": 2,
+        "facts_invented": 0,
+        "false_completions": 1,
+    }
     assert all("pricing" not in asked.text for asked in claude.prompts("Sentences")[1:])
+
+
+async def test_a_conversation_is_read_in_stretches_and_scored_on_facts_found_invented_and_falsely_done(keyed, claude):
+    lines = [("Ana", "09:00", "who has the fonts?"), ("Bo", "09:01", "me"), ("Bo", "15:00", "and the icons, nearly")]
+    messages = [{"speaker": who, "at": f"2026-03-10T{at}:00+09:00", "text": text} for who, at, text in lines]
+    facts = [
+        {"kind": "commitment", "owner": "Bo", "status": "planned", "word": word} for word in ("font", "icon|glyph")
+    ]
+    case = Case(id="c", language="en", category="conversations", messages=messages, facts=facts, allowed=["lunch"])
+    claude.reads(
+        claim("who has", kind="decision", text="buy fonts"),
+        claim("me", text="the fonts", rests_on=["who has"]),
+        claim("the icons", act="report"),
+        claim("nearly", text="book lunch"),
+    )
+    report = scores([result async for result in play(keyed, [case])])["all"]
+    assert [report[key] for key in ("facts", "facts_found", "facts_invented", "false_completions")] == [2, 1, 1, 1]
+    assert [len(asked.new) for asked in claude.asked] == [2, 1]
 
 
 async def test_it_states_the_cost_and_spends_nothing_without_a_yes(keyed, claude, capsys, monkeypatch):
@@ -88,7 +115,7 @@ async def test_it_states_the_cost_and_spends_nothing_without_a_yes(keyed, claude
     with pytest.raises(ExpectedError, match="nothing was run"):
         await evaluate(keyed, "plans", 10, yes=False, as_json=True)
     printed = capsys.readouterr()
-    assert "20 calls" in printed.err and "about $0.09" in printed.err
+    assert "30 calls" in printed.err and "about $0.10" in printed.err
     assert not printed.out and not claude.asked
 
 

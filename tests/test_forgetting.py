@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.scripted_claude import claim
+from tests.scripted_reader import claim
 
 TOKEN = "ghp_" + "Quince0123456789" * 2 + "abcd"
 
@@ -19,7 +19,7 @@ async def after_a_restart_and_a_reindex(open_team, **settings):
 
 @pytest.mark.embedded
 async def test_a_secret_from_any_source_reaches_no_file_log_or_prompt(open_team, capsys):
-    team = await open_team(model=True)
+    team = await open_team()
     assert "looks like a secret" in await team.say(
         "U1", "staging is on port 6432 and the password is Quince-9x!", id="dm"
     )
@@ -44,8 +44,8 @@ async def test_a_secret_from_any_source_reaches_no_file_log_or_prompt(open_team,
 
 @pytest.mark.embedded
 async def test_a_forgotten_message_leaves_no_byte_even_where_other_records_repeated_it(open_team, capsys):
-    team = await open_team(model=True)
-    team.claude.reads(claim("my locker word is quince", kind="profile", subject="quince locker"))
+    team = await open_team()
+    team.claude.reads(claim("my locker word is quince", kind="profile"))
     await team.mention("U1", "my locker word is quince", id="said")
     team.claude.reads(claim("I'll change it", "U3", text="change the quince locker"))
     await team.mention("U3", "I'll change it", thread="said")
@@ -179,21 +179,21 @@ async def test_a_move_outlives_an_edit_of_its_promise_but_not_its_deletion(team)
     assert team.holds("chemo") == []
 
 
-async def test_an_edit_brings_back_no_forgotten_sentence_and_takes_back_what_was_borrowed(smart):
-    smart.claude.reads(claim("I'll call the mantis doctor by Friday", "U3"))
-    await smart.say("U3", "I'll call the mantis doctor by Friday. The pens came.", id="said")
-    await smart.say("U3", "forget mantis")
-    await smart.click("U3", "forget", "fact:")
+async def test_an_edit_brings_back_no_forgotten_sentence_and_takes_back_what_was_borrowed(team):
+    team.claude.reads(claim("I'll call the mantis doctor by Friday", "U3"))
+    await team.say("U3", "I'll call the mantis doctor by Friday. The pens came.", id="said")
+    await team.say("U3", "forget mantis")
+    await team.click("U3", "forget", "fact:")
     for thing in ("pencils", "crayons"):
-        await smart.step(edit="said", say=f"I'll call the mantis doctor by Friday. The {thing} came.")
-        assert smart.holds("mantis") == [] and smart.holds(thing)
+        await team.step(edit="said", say=f"I'll call the mantis doctor by Friday. The {thing} came.")
+        assert team.holds("mantis") == [] and team.holds(thing)
 
-    await smart.say("U3", "the caracal audit is overdue", "C1", id="unstored")
-    smart.claude.reads(claim("I'll do it by Friday", text="do the caracal audit"))
-    await smart.mention("U1", "I'll do it by Friday", thread="unstored")
-    assert smart.holds("caracal")
-    await smart.step(edit="unstored", say="never mind")
-    assert smart.holds("caracal") == []
+    await team.say("U3", "the caracal audit is overdue", "C1", id="unstored")
+    team.claude.reads(claim("I'll do it by Friday", text="do the caracal audit"))
+    await team.mention("U1", "I'll do it by Friday", thread="unstored")
+    assert team.holds("caracal")
+    await team.step(edit="unstored", say="never mind")
+    assert team.holds("caracal") == []
 
 
 async def test_an_export_is_sent_once_though_the_note_after_it_has_to_be_retried(team):

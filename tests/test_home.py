@@ -7,7 +7,7 @@ from bot.places import user_place
 from bot.skills.home.state import TABS
 from memory.domain.claims import Kind, Reading
 from memory.domain.episodes import Role
-from tests.scripted_claude import claim
+from tests.scripted_reader import claim
 
 
 async def test_facts_are_grouped_counted_marked_and_linked_and_can_be_added_edited_merged_and_forgotten(team):
@@ -57,6 +57,7 @@ async def test_everything_can_wait_and_each_verdict_counts_in_the_statistics(tea
 async def test_in_a_listening_channel_what_was_kept_gets_a_reaction_and_no_post(team):
     assert len(await team.say("U1", "I'll ship the export by Friday", "C2", id="kept")) == 0
     await team.say("U1", "nice weather", "C2", id="chat")
+    assert len(await team.step(at="03-02 10:05")) == 0
     assert [team.slack.reactions(team.stage.messages[name]) for name in ("kept", "chat")] == [{"memo"}, set()]
 
 
@@ -99,31 +100,31 @@ async def test_every_view_fits_slacks_limits_with_five_thousand_facts(team):
     assert len(team.slack.modals["U1"]["blocks"][0]["element"]["options"]) == 100
 
 
-async def test_profile_and_preferences_reach_every_private_prompt_and_only_style_reaches_a_channel(smart):
-    smart.claude.reads(claim("나는 결제팀이야", "U2", kind="profile"))
-    await smart.say("U2", "나는 결제팀이야")
+async def test_profile_and_preferences_reach_every_private_prompt_and_only_style_reaches_a_channel(team):
+    team.claude.reads(claim("나는 결제팀이야", "U2", kind="profile"))
+    await team.say("U2", "나는 결제팀이야")
     liking = "이직 준비 중이라 답변은 짧게"
-    smart.claude.reads(claim(liking, "U2", kind="preference", subject="답변 길이"))
-    await smart.say("U2", liking)
-    await smart.say("U2", "점심 뭐 먹지?", at="03-09 10:00")
-    assert smart.claude.asked[-1].data["about_asker"] == ["나는 결제팀이야", liking]
-    await smart.mention("U2", "내가 누구야?")
-    public = smart.claude.asked[-1]
+    team.claude.reads(claim(liking, "U2", kind="preference", traits=["short"]))
+    await team.say("U2", liking)
+    await team.say("U2", "점심 뭐 먹지?", at="03-09 10:00")
+    assert team.claude.asked[-1].data["about_asker"] == ["나는 결제팀이야", liking]
+    await team.mention("U2", "내가 누구야?")
+    public = team.claude.asked[-1]
     assert public.data["style"] == {"length": "short"} and "결제팀" not in public.text and "이직" not in public.text
 
-    await smart.say("U2", "/daybook use profile off")
-    await smart.say("U2", "내가 누구야? 무슨 팀이야?")
-    assert "결제팀" not in smart.claude.asked[-1].text and liking in smart.claude.asked[-1].text
-    await smart.say("U2", "/daybook use all off")
-    await smart.say("U2", "답변 길이는 어땠지?")
-    assert "이직" not in smart.claude.asked[-1].text and smart.claude.asked[-1].data["style"] == {}
-    assert "결제팀" in await smart.open_home("U2", "facts")
-    await smart.say("U2", "/daybook use on")
-    smart.claude.down = True
-    assert "결제팀" in await smart.say("U2", "내가 누구야?")
+    await team.say("U2", "/daybook use profile off")
+    await team.say("U2", "내가 누구야? 무슨 팀이야?")
+    assert "결제팀" not in team.claude.asked[-1].text and liking in team.claude.asked[-1].text
+    await team.say("U2", "/daybook use all off")
+    await team.say("U2", "답변 길이는 어땠지?")
+    assert "이직" not in team.claude.asked[-1].text and team.claude.asked[-1].data["style"] == {}
+    assert "결제팀" in await team.open_home("U2", "facts")
+    await team.say("U2", "/daybook use on")
+    team.claude.down = True
+    assert "결제팀" in await team.say("U2", "내가 누구야?")
 
 
-async def test_compaction_stays_within_an_audience_reports_its_counts_and_keeps_history(smart):
+async def test_compaction_stays_within_an_audience_reports_its_counts_and_keeps_history(team):
     said = [
         ("Tabs for Go", "C2"),
         ("tabs for go!!", "C2"),
@@ -133,8 +134,8 @@ async def test_compaction_stays_within_an_audience_reports_its_counts_and_keeps_
         ("Deploy daily", None),
     ]
     for number, (words, channel) in enumerate(said):
-        smart.claude.reads(claim(words, kind="decision", subject=f"topic{'abcdef'[number]}"))
-        await smart.say("U1", words, channel, id=f"m{number}")
+        team.claude.reads(claim(words, kind="decision"))
+        await team.say("U1", words, channel, id=f"m{number}")
 
     def groups(asked):
         duplicate = {"ids": [asked.id_of("Tabs"), asked.id_of("탭"), "F99"], "relation": "duplicate"}
@@ -145,19 +146,19 @@ async def test_compaction_stays_within_an_audience_reports_its_counts_and_keeps_
             ]
         }
 
-    smart.claude.will("Groups", groups)
-    await smart.step(job="compact")
-    (asked,) = smart.claude.prompts("Groups")
+    team.claude.will("Groups", groups)
+    await team.step(job="compact")
+    (asked,) = team.claude.prompts("Groups")
     assert "daily" not in asked.text
-    facts = await smart.facts(history=True)
+    facts = await team.facts(history=True)
     assert [(fact["sources"], bool(fact["valid_to"])) for fact in facts] == [
         (["m0", "m1", "m2"], False),
         (["m3"], True),
         (["m4"], False),
         (["m5"], False),
     ]
-    assert "Facts before: 6. After: 3. Tokens saved: about 1" in await smart.open_home("U1", "compacted")
-    await smart.step(job="compact")
-    assert len(smart.claude.prompts("Groups")) == 1
-    await smart.click("U1", "compact")
-    assert "Facts before: 3. After: 3." in smart.screen("U1")
+    assert "Facts before: 6. After: 3. Tokens saved: about 1" in await team.open_home("U1", "compacted")
+    await team.step(job="compact")
+    assert len(team.claude.prompts("Groups")) == 1
+    await team.click("U1", "compact")
+    assert "Facts before: 3. After: 3." in team.screen("U1")

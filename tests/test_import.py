@@ -149,7 +149,7 @@ async def test_a_later_export_brings_its_edits_and_deletions(local, tmp_path):
     assert await bring(local.services, tmp_path, {DAY: later}) == Counts(stored=1, skipped=1)
     assert await bring(local.services, tmp_path, {DAY: [said("old"), said("gone", 1)]}) == Counts(duplicates=2)
     assert [episode.text for episode in await stored(local.services)] == ["new"]
-    assert await backlog(local.services, None) == [episode_id("C2", later[0]["ts"])]
+    assert await backlog(local.services, None) == [(episode_id("C2", later[0]["ts"]),)]
 
 
 async def test_history_obeys_masking_consent_and_retention(team, tmp_path):
@@ -223,15 +223,15 @@ async def test_learning_states_its_cost_and_calls_no_model_without_a_yes(
     assert len(claude.asked) == 1
 
 
-async def test_learning_stops_in_an_outage_and_goes_on_oldest_first(smart, tmp_path):
-    services, claude = smart.services, smart.claude
+async def test_learning_stops_in_an_outage_and_goes_on_oldest_first(team, tmp_path):
+    services, claude = team.services, team.claude
     await bring(services, tmp_path, {DAY: [said("I'll ship the plum page", 1), said("I'll ship the kiwi page")]})
     claude.down = True
     with pytest.raises(ExpectedError, match="not answering"):
         await learn_backlog(services, await backlog(services, None))
     claude.down = False
     await learn_backlog(services, await backlog(services, None))
-    assert [asked.data["message"]["text"].split()[3] for asked in claude.asked] == ["kiwi", "plum"]
+    assert [[text.split()[3] for text in asked.new] for asked in claude.asked] == [["kiwi", "plum"]]
 
 
 async def test_beside_a_server_links_name_the_workspace_that_slack_reports(team, settings, tmp_path):

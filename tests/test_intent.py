@@ -3,7 +3,7 @@
 import pytest
 
 from bot.intent import intent
-from tests.test_validator import lines
+from tests.team import lines
 
 TABLES = {
     "remember": """

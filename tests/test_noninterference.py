@@ -40,10 +40,9 @@ def workspace(chance):
 async def observed(team, channels, said, user, channel):
     await team.play(users=[{"id": "G", "guest": True, "tz": "Asia/Seoul"}])
     await team.play(channels=[{**spec, "listen": True} for spec in channels])
-    team.claude.down = True  # the rules read the messages, the same way in both worlds
     for step in said:
         await team.play(**step)
-    team.claude.down = False
+    await team.stage.read_overheard()
     team.claude.asked.clear()
     seen = [
         await team.facts(user, channel, history=True, at="03-08 10:00"),
@@ -70,13 +69,13 @@ async def test_a_viewer_gets_the_same_with_and_without_what_they_may_not_see(ope
             work=chance.choice(WORK), day=9 + number % 9, mark=f"mark{number}x"
         )
         said.append(
-            {"user": speaker, "channel": place, "say": words, "id": f"m{number}", "at": seoul(f"03-03 10:{number:02}")}
+            {"user": speaker, "channel": place, "say": words, "id": f"m{number}", "at": seoul(f"03-03 {number:02}:00")}
         )
     visible = [step for step in said if (step["channel"] or step["user"]) in allowed]
     assert 0 < len(visible) < len(said)
     worlds = []
     for name, steps in (("whole", said), ("visible", visible)):
-        team = await open_team(model=True, daybook_home=tmp_path / name)
+        team = await open_team(daybook_home=tmp_path / name)
         worlds.append(await observed(team, channels, steps, user, channel))
         await open_team.close()
     assert worlds[0] == worlds[1]

@@ -18,6 +18,7 @@ from bot.settings import Settings
 from prompts import tokens
 from tests.process import daybook, type_in
 from tests.scripted_claude import KEY
+from tests.scripted_reader import WEEKDAYS, claim
 
 PAGE = (Path(__file__).parent.parent / "docs" / "notes.md").read_text()
 
@@ -80,25 +81,25 @@ async def test_nothing_is_kept_without_a_yes_and_a_bad_candidate_stops_no_other(
 
 
 async def test_a_long_note_goes_in_parts_and_a_changed_one_asks_only_about_what_changed(cli, claude):
-    filler = "\n\n".join(f"Paragraph {number}. " + "Nothing much. " * 70 for number in range(12))
+    filler = "\n\n".join(f"Paragraph {number}. " + "Nothing much. " * 70 for number in range(20))
     note = f"---\ndate: 2026-03-02\n---\n{filler}\n\n## Actions\n\n- use Valkey\n- Dana ships the export by Friday\n"
     Path("notes").mkdir()
     Path("notes/a.md").write_text(note)
 
-    def found(day):
-        promise = idea(
-            f"Dana ships the export by {day}", kind="commitment", text="ship the export", owner="Dana", when=day
-        )
-        return {"candidates": [idea("use Valkey", subject=day), promise], "relations": []}
-
-    claude.will("Proposals", {"candidates": [], "relations": []}, found("Friday"), found("Thursday"))
+    claude.reads(
+        claim("use Valkey", kind="idea"),
+        *(claim(f"Dana ships the export by {day}", "Dana", text="ship the export", when=day) for day in WEEKDAYS[3:5]),
+    )
     assert "2 kept" in await cli.ingest("notes")
     assert "0 kept" in await cli.ingest("notes") and len(claude.asked) == 2
     Path("notes/a.md").write_text(note.replace("Friday", "Thursday"))
     assert "1 kept, 0 rejected, 0 known, 1 withdrawn" in await cli.ingest("notes")
     assert "## Actions" in claude.asked[-1].text and "Paragraph" not in claude.asked[-1].text
     snapshot = (await cli.read(reading.context, "export", 500, as_of="2026-03-03"))["context"]
-    assert "ship the export | Dana | 2026-03-02 | planned | due 2026-03-05" in snapshot and "Valkey" not in snapshot
+    assert (
+        "ship the export | Dana | said by local | 2026-03-02 | planned | due 2026-03-05" in snapshot
+        and "Valkey" not in snapshot
+    )
     assert (await cli.read(reading.summary, known_at="2026-03-03"))["facts"] == 0
 
 

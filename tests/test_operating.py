@@ -20,7 +20,8 @@ from memory.graph import GraphError, GraphRefusedError
 from memory.learn.offline import rules
 from memory.ports import ModelDownError
 from tests.graph import differences_from_a_rebuild
-from tests.scripted_claude import Raw, claim
+from tests.scripted_claude import Raw
+from tests.scripted_reader import claim
 
 
 @pytest.fixture
@@ -37,30 +38,30 @@ def poison(monkeypatch):
     return words
 
 
-async def test_a_message_that_always_fails_blocks_no_other_and_is_listed_and_retried(team, poison, capsys):
-    await team.say("U1", "I'll order the quince by Friday", "C2", id="bad")
-    await team.say("U1", "I'll book the kiln by Friday", "C2")
-    assert "kiln" in (await team.promise())["text"]
-    key = episode_id("C2", team.stage.messages["bad"].ts)
+async def test_a_message_that_always_fails_blocks_no_other_and_is_listed_and_retried(offline, poison, capsys):
+    await offline.say("U1", "I'll order the quince by Friday", "C2", id="bad")
+    await offline.say("U1", "I'll book the kiln by Friday", "C2")
+    assert "kiln" in (await offline.promise())["text"]
+    key = episode_id("C2", offline.stage.messages["bad"].ts)
     attempts = []
     for _ in range(8):
-        team.stage.clock.now += timedelta(seconds=5)
-        await team.job("watch")
-        attempts.append((await read_status(team.services)).failures[0].attempts)
+        offline.stage.clock.now += timedelta(seconds=5)
+        await offline.job("watch")
+        attempts.append((await read_status(offline.services)).failures[0].attempts)
     assert attempts == [2, 2, 3, 3, 3, 3, 4, 4]
 
-    home = await team.open_home("U1", "operations")
+    home = await offline.open_home("U1", "operations")
     assert f"learn {key}: ValueError" in home and "Queue: 1 messages" in home
     assert "quince" not in home + capsys.readouterr().err
     poison.clear()
-    await team.click("U1", "retry_failed")
-    assert len(await team.facts(kind="commitment")) == 2
-    assert (await read_status(team.services)).failures == []
+    await offline.click("U1", "retry_failed")
+    assert len(await offline.facts(kind="commitment")) == 2
+    assert (await read_status(offline.services)).failures == []
 
 
 @pytest.mark.embedded
-async def test_the_terminal_lists_and_retries_failed_jobs(team, poison, capsys):
-    await team.say("U1", "I'll order the quince by Friday", "C2")
+async def test_the_terminal_lists_and_retries_failed_jobs(offline, poison, capsys):
+    await offline.say("U1", "I'll order the quince by Friday", "C2")
     settings = Settings(daybook_home=team.home)
     capsys.readouterr()
     await operating.status(settings, True)
@@ -128,7 +129,7 @@ async def test_indexing_that_is_cut_short_after_any_query_ends_equal_to_a_rebuil
 
 
 async def test_tokens_and_cost_are_counted_by_skill_and_a_spent_budget_stops_the_model_for_the_day(open_team, claude):
-    team = await open_team(model=True, daybook_daily_budget="$0.001")
+    team = await open_team(daybook_daily_budget="$0.002")
     claude.reads(claim("I'll book the kiln", text="book the kiln"))
     await team.mention("U1", "I'll book the kiln")
     await team.mention("U1", "who books the kiln?")
@@ -140,19 +141,19 @@ async def test_tokens_and_cost_are_counted_by_skill_and_a_spent_budget_stops_the
     spent = await team.mention("U1", "who books the kiln?")
     assert "budget is spent" in spent and "book the kiln" in spent
     assert "예산" in await team.mention("U2", "금요일까지 문서를 정리하겠습니다")
-    assert len(claude.asked) == 2
+    assert len(claude.asked) == 3
     assert "answer: 1 calls" in await team.open_home("U1", "operations")
     assert "budget" not in await team.mention("U1", "who books the kiln?", at="03-03 09:01")
 
 
-async def test_a_429_is_waited_out_once_and_a_long_one_is_not_waited_for(smart, claude):
-    await smart.mention("U1", "The kiln is booked for Sam")
+async def test_a_429_is_waited_out_once_and_a_long_one_is_not_waited_for(team, claude):
+    await team.mention("U1", "The kiln is booked for Sam")
     claude.will("Sentences", Raw(status=429))
     claude.says("The kiln is booked.", "kiln")
-    assert "The kiln is booked." in await smart.mention("U1", "is the kiln booked?")
+    assert "The kiln is booked." in await team.mention("U1", "is the kiln booked?")
     claude.will("Sentences", Raw(status=429, retry_after=3600))
     for _ in range(2):
-        assert "no usable answer" in await smart.mention("U1", "is the kiln booked?")
+        assert "no usable answer" in await team.mention("U1", "is the kiln booked?")
     assert len(claude.prompts("Sentences")) == 3
 
 
@@ -192,10 +193,10 @@ async def test_one_person_asking_too_fast_is_told_so_and_can_still_be_forgotten(
     assert "more than" not in await team.say("U1", "/today", at="03-02 10:02")
 
 
-async def test_the_metrics_need_no_token_and_hold_no_words(smart):
-    await smart.mention("U1", "I'll book the kiln")
+async def test_the_metrics_need_no_token_and_hold_no_words(team):
+    await team.mention("U1", "I'll book the kiln")
     async with (
-        listening(smart.services, "127.0.0.1", 0, smart.daybook.socket) as port,
+        listening(team.services, "127.0.0.1", 0, team.daybook.socket) as port,
         aiohttp.request("GET", f"http://127.0.0.1:{port}/metrics") as response,
     ):
         text = await response.text()
@@ -221,7 +222,7 @@ async def test_the_data_folder_is_made_private_unless_it_holds_other_things(open
 
 
 async def test_stopping_lets_a_request_in_hand_be_answered(open_team, claude):
-    team = await open_team(model=True)
+    team = await open_team()
     await team.mention("U1", "The kiln is booked for Sam")
     claude.says("The kiln is booked.", "kiln")
     claude.gate.clear()
@@ -265,6 +266,7 @@ async def test_other_work_gives_way_to_an_ack_but_not_for_ever(team):
 async def test_a_graph_that_hangs_holds_up_neither_a_reply_nor_the_status(team, monkeypatch):
     await team.mention("U1", "I'll book the kiln")
     team.daybook.jobs.handlers["index"] = lambda _: asyncio.sleep(0)
+    team.daybook.stretches.scripted = False
     monkeypatch.setattr("memory.recall.view.SEARCH_SECONDS", 0.1)
     monkeypatch.setattr(team.daybook.graph, "run", lambda *_, **__: asyncio.Event().wait())
     assert "could not search" in await team.mention("U1", "who books the kiln?")

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.privacy_requests import ASIDE, LAST, ME, THREAD, privacy_request
-from tests.test_validator import lines
+from tests.team import lines
 
 TABLES = {
     ("off_record", ""): """

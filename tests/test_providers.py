@@ -5,7 +5,7 @@ import json
 import pytest
 from aiohttp import web
 
-from tests.scripted_claude import claim
+from tests.scripted_reader import NOTHING, claim
 
 
 @pytest.fixture
@@ -49,8 +49,9 @@ async def server():
 
 async def test_an_openai_compatible_model_learns_and_answers_with_tools(open_team, server):
     team = await open_team(daybook_provider="ollama", daybook_model="qwen", openai_base_url=server.url)
-    server.replies.append({"claims": [claim("we use Valkey", kind="decision")], "asks": False})
+    server.replies.append(NOTHING | {"claims": [claim("we use Valkey", "U1", kind="decision", message="m1")]})
     assert "we use Valkey · decision" in await team.say("U1", "From now on we use Valkey")
+    server.replies.append(NOTHING)
     server.replies.append({"name": "recall", "arguments": '{"query": "Valkey"}'})
     server.replies.append({"sentences": [{"text": "We use Valkey.", "evidence": ["E1"], "status": "none"}]})
     assert "We use Valkey." in await team.say("U1", "what is the cache?", at="03-03 10:00")
@@ -59,7 +60,9 @@ async def test_an_openai_compatible_model_learns_and_answers_with_tools(open_tea
 
 
 async def test_a_new_embedder_embeds_everything_anew_and_an_outage_falls_back_on_keywords(open_team, server):
-    team = await open_team(daybook_embedder="voyage", voyage_api_key="fictional", voyage_base_url=server.url)
+    team = await open_team(
+        model=False, daybook_embedder="voyage", voyage_api_key="fictional", voyage_base_url=server.url
+    )
     for words in ("the kiln is booked", "the lathe is free"):
         await team.say("U1", words, "C2")
     await open_team.close()

@@ -13,7 +13,7 @@ from memory.journal import locks
 from memory.journal.database import Database
 from tests.faults.cluster import Cluster
 from tests.process import daybook
-from tests.scripted_claude import claim
+from tests.scripted_reader import claim
 from tests.servers import needs_postgresql, new_database
 
 

@@ -11,7 +11,7 @@ from bot.reply.sheet import Sheet
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading
 from memory.domain.fold import fold
 from prompts.answer import Sentence
-from tests.test_validator import NOW, SAM, lines, said
+from tests.team import NOW, SAM, lines, said
 
 
 def made(day, text, due=None, kind=Kind.COMMITMENT, **fields):

@@ -60,11 +60,11 @@ async def test_a_draft_is_not_posted_once_its_audience_has_changed(team):
     assert "out of date" in refusal.text
 
 
-async def test_with_a_model_the_other_language_has_each_line_translated(smart):
-    await smart.github(1, title="썸네일 캐시", author="minji", state="merged")
-    await smart.say("U2", "/worklog")
-    smart.claude.will("Translations", {"texts": ["Thumbnail cache"]})
-    assert "썸네일 캐시> (Thumbnail cache)" in await smart.click("U2", "translate")
+async def test_with_a_model_the_other_language_has_each_line_translated(team):
+    await team.github(1, title="썸네일 캐시", author="minji", state="merged")
+    await team.say("U2", "/worklog")
+    team.claude.will("Translations", {"texts": ["Thumbnail cache"]})
+    assert "썸네일 캐시> (Thumbnail cache)" in await team.click("U2", "translate")
 
 
 def test_peoples_text_stays_text_through_markdown():

@@ -3,8 +3,7 @@
 import pytest
 
 from bot.router import route
-from tests.team import start
-from tests.test_validator import lines
+from tests.team import lines, start
 
 TABLES = {
     "due": """

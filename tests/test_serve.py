@@ -11,7 +11,7 @@ from bot.sandbox.github import GitHubSandbox
 from bot.sandbox.slack import SlackSandbox
 from bot.slack.manifest import EVENTS, SCOPES
 from tests.process import daybook, services, start
-from tests.scripted_claude import claim
+from tests.scripted_reader import claim
 
 DIFF = "--- /dev/null\n+++ b/limit.py\n@@ -0,0 +1 @@\n+LIMIT = -1\n"
 

@@ -43,25 +43,25 @@ async def test_a_message_that_cannot_be_journaled_gets_no_ack_and_is_kept_on_its
     assert (await team.promise())["text"] == "rotate the keys"
 
 
-async def test_the_asker_sees_that_work_has_begun_before_the_model_answers(smart):
-    smart.claude.gate.clear()
-    message = await smart.slack.say("U1", "@daybook what is new?", channel="C1")
-    await asyncio.wait_for(smart.claude.called.wait(), 30)
-    assert smart.slack.reactions(message) == {"eyes"}
-    smart.claude.gate.set()
-    assert len(await smart.settle()) == 1
-    assert smart.slack.reactions(message) == set()
-    await smart.say("U2", "/today")
-    assert smart.slack.acks[-1] == {"text": "확인하고 있어요…"}
+async def test_the_asker_sees_that_work_has_begun_before_the_model_answers(team):
+    team.claude.gate.clear()
+    message = await team.slack.say("U1", "@daybook what is new?", channel="C1")
+    await asyncio.wait_for(team.claude.called.wait(), 30)
+    assert team.slack.reactions(message) == {"eyes"}
+    team.claude.gate.set()
+    assert len(await team.settle()) == 1
+    assert team.slack.reactions(message) == set()
+    await team.say("U2", "/today")
+    assert team.slack.acks[-1] == {"text": "확인하고 있어요…"}
 
 
-async def test_a_link_preview_is_neither_an_edit_nor_a_question(smart):
-    reply = (await smart.say("U1", "where is https://example.com/runbook?", id="asked")).all[0]
-    before = len(smart.claude.asked), len(await stored(smart, *Role))
-    await smart.slack.unfurl(reply.message)
-    await smart.slack.unfurl(smart.stage.messages["asked"])
-    assert len(await smart.settle()) == 0
-    assert (len(smart.claude.asked), len(await stored(smart, *Role))) == before
+async def test_a_link_preview_is_neither_an_edit_nor_a_question(team):
+    reply = (await team.say("U1", "where is https://example.com/runbook?", id="asked")).all[0]
+    before = len(team.claude.asked), len(await stored(team, *Role))
+    await team.slack.unfurl(reply.message)
+    await team.slack.unfurl(team.stage.messages["asked"])
+    assert len(await team.settle()) == 0
+    assert (len(team.claude.asked), len(await stored(team, *Role))) == before
 
 
 async def test_a_post_that_got_through_but_failed_is_not_posted_again(team):
@@ -112,12 +112,12 @@ async def test_peoples_text_pings_nobody_and_formats_nothing(team):
     assert "mrkdwn" not in str(posts)
 
 
-async def test_bold_works_where_korean_touches_the_marker(smart):
-    await smart.say("U2", "점검은 목요일까지입니다")
-    smart.claude.says("점검은 **목요일**까지입니다", "점검")
-    reply = await smart.say("U2", "점검 언제까지야?")
+async def test_bold_works_where_korean_touches_the_marker(team):
+    await team.say("U2", "점검은 목요일까지입니다")
+    team.claude.says("점검은 **목요일**까지입니다", "점검")
+    reply = await team.say("U2", "점검 언제까지야?")
     assert "*" not in reply.text
-    assert "{'type': 'text', 'text': '목요일', 'style': {'bold': True}}" in str(smart.slack.calls[-2:])
+    assert "{'type': 'text', 'text': '목요일', 'style': {'bold': True}}" in str(team.slack.calls[-2:])
 
 
 async def test_a_forwarded_message_is_not_the_senders_promise(team):

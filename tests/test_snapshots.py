@@ -70,10 +70,10 @@ async def test_a_failed_snapshot_never_looks_like_nothing_to_do(team):
     assert "could not read" not in await team.say("U1", "/today")
 
 
-async def test_github_data_costs_no_model_call(smart):
-    await smart.github(1, title="Cache thumbnails", author="sam", state="merged")
-    assert len(await smart.facts()) == 2
-    assert smart.claude.asked == []
+async def test_github_data_costs_no_model_call(team):
+    await team.github(1, title="Cache thumbnails", author="sam", state="merged")
+    assert len(await team.facts()) == 2
+    assert team.claude.asked == []
 
 
 async def test_only_an_admin_can_link_a_login(team):

@@ -4,17 +4,17 @@ import random
 from datetime import timedelta
 
 from memory.domain.episodes import Role
-from tests.scripted_claude import claim
+from tests.scripted_reader import claim, date
 
 
-async def test_team_questions_get_exact_lists_in_both_languages(team):
-    await team.github(5, title="New schema", author="minji", reviewers=["sam"])
-    await team.mention("U1", "I'll publish the pricing page by Thursday.")
-    await team.mention("U3", "I'll rewrite the mailer by March 20.")
-    await team.say("U3", "I'll book the Otter interview by Friday.")
-    await team.mention("U3", "I'll ship the export once #5 is merged")
-    await team.say("U2", "블로커: Sam 님의 배포 승인", "C2")
-    await team.mention("U3", "I'm on leave until Tuesday")
+async def test_team_questions_get_exact_lists_in_both_languages(offline):
+    await offline.github(5, title="New schema", author="minji", reviewers=["sam"])
+    await offline.mention("U1", "I'll publish the pricing page by Thursday.")
+    await offline.mention("U3", "I'll rewrite the mailer by March 20.")
+    await offline.say("U3", "I'll book the Otter interview by Friday.")
+    await offline.mention("U3", "I'll ship the export once #5 is merged")
+    await offline.say("U2", "블로커: Sam 님의 배포 승인", "C2")
+    await offline.mention("U3", "I'm on leave until Tuesday")
     names = ["pricing page", "mailer", "Otter", "the export", "배포 승인", "on leave", "New schema"]
     questions = {
         ("U2", "What is due this week?", "이번 주 마감인 거 뭐야?"): ["pricing page"],
@@ -28,50 +28,59 @@ async def test_team_questions_get_exact_lists_in_both_languages(team):
     }
     for (user, *wordings), expected in questions.items():
         for words in wordings:
-            reply = await team.mention(user, words)
+            reply = await offline.mention(user, words)
             assert [name for name in names if name in reply] == expected, words
 
 
-async def test_a_threads_summary_has_its_decisions_and_promises(smart):
-    smart.claude.reads(claim("we go with Valkey", kind="decision"))
-    await smart.say("U1", "After the test, we go with Valkey", "C2", id="root")
-    smart.claude.reads(claim("I'll migrate it", "U3", when="Friday"))
-    await smart.say("U3", "I'll migrate it by Friday", "C2", thread="root")
-    await smart.say("U3", "unrelated lunch talk", "C2")
-    await smart.mention("U2", "summarise this thread", "C2", thread="root")
-    asked = smart.claude.asked[-1]
+async def test_a_threads_summary_has_its_decisions_and_promises(team):
+    team.claude.reads(claim("we go with Valkey", kind="decision"))
+    await team.say("U1", "After the test, we go with Valkey", "C2", id="root")
+    team.claude.reads(claim("I'll migrate it", "U3", when="Friday"))
+    await team.say("U3", "I'll migrate it by Friday", "C2", thread="root")
+    await team.say("U3", "unrelated lunch talk", "C2")
+    await team.mention("U2", "summarise this thread", "C2", thread="root")
+    asked = team.claude.asked[-1]
     assert "Valkey" in asked.text and "migrate it" in asked.text and len(asked.data["thread"]) >= 2
-    smart.claude.down = True
-    summary = await smart.mention("U2", "이 스레드 요약해 줘", "C2", thread="root")
+    team.claude.down = True
+    summary = await team.mention("U2", "이 스레드 요약해 줘", "C2", thread="root")
     assert "Valkey — Sam · 결정" in summary and "migrate it — Dana · 예정" in summary and "lunch" not in summary
 
 
-async def test_back_from_leave_the_brief_has_only_changed_decisions_and_dates_and_what_waits(smart):
+async def test_back_from_leave_the_brief_has_only_changed_decisions_and_dates_and_what_waits(team):
     async def tell(user, words, at=None, **reading):
-        smart.claude.reads(claim(words, user, **reading))
-        return await smart.mention(user, words, **({"at": at} if at else {}))
+        team.claude.reads(claim(words, user, **reading))
+        return await team.mention(user, words, **({"at": at} if at else {}))
 
-    await smart.play(users=[{"id": "U1", "morning": "09:00"}])
+    await team.play(users=[{"id": "U1", "morning": "09:00"}])
     await tell("U3", "I'll ship the export by Thursday", text="ship the export", when="Thursday")
-    await tell("U1", "I'm on leave Wed-Fri", kind="state", text="on leave", when="Wed-Fri")
+    days = [date("Wed", "from", weekday="wed"), date("Fri", "until", weekday="fri")]
+    await tell("U1", "I'm on leave Wed-Fri", kind="state", text="on leave", traits=["away"], dates=days)
     receipt = await tell("U1", "I'll send the invoice by Thursday", text="send the invoice", when="Thursday")
     assert "Thu, Mar 5 falls in Sam’s leave" in receipt
-    await tell("U3", "moving the export to March 12", "03-04 10:00", act="move", text="export", when="March 12")
+    await tell(
+        "U3",
+        "moving the export to March 12",
+        "03-04 10:00",
+        act="move",
+        text="export",
+        about="export",
+        dates=[date("March 12", month=3, day=12)],
+    )
     await tell("U3", "we go with Valkey", kind="decision")
     await tell("U3", "I'll order the chairs")
-    await smart.github(5, title="New schema", author="minji", reviewers=["sam"])
-    assert len(await smart.step(job="morning", at="03-06 09:00")) == 0
-    briefs = [await smart.step(job="morning", at="03-09 09:00"), await smart.say("U1", "what did I miss?")]
-    await smart.say("U1", "/today")
-    for brief in (*briefs, await smart.click("U1", "catch_up")):
+    await team.github(5, title="New schema", author="minji", reviewers=["sam"])
+    assert len(await team.step(job="morning", at="03-06 09:00")) == 0
+    briefs = [await team.step(job="morning", at="03-09 09:00"), await team.say("U1", "what did I miss?")]
+    await team.say("U1", "/today")
+    for brief in (*briefs, await team.click("U1", "catch_up")):
         for words in ("Valkey", "due Thu, Mar 12 · first Thu, Mar 5", "New schema"):
             assert words in brief.text
         assert "chairs" not in brief
-    assert "Valkey" not in await smart.step(job="morning", at="03-10 09:00")
+    assert "Valkey" not in await team.step(job="morning", at="03-10 09:00")
 
 
 async def test_a_question_finds_the_other_language_and_its_quotation_is_translated(open_team):
-    team = await open_team(model=True, daybook_embedder="local")
+    team = await open_team(daybook_embedder="local")
     await team.say("U2", "야간 백업은 새벽 3시에 돌아갑니다", "C2")
     await team.say("U1", "The staging database listens on port 6432", "C2")
     team.claude.says("The nightly backup runs at 3.", "백업")
@@ -119,19 +128,13 @@ async def test_after_ten_weeks_today_is_still_short_and_the_rest_is_one_press_aw
     assert "over 14 days" in await team.say("U1", "/today")
 
 
-async def test_a_state_is_leave_only_if_that_is_what_it_says_of_the_person(smart):
-    away = ["taking tomorrow off", "on parental leave", "out sick", "오후 반차", "여름 휴가 중", "on vacation in Jeju"]
-    working = [
-        "working on the holiday pricing banner",
-        "on the leave request form",
-        "휴가 신청 API 개발 중",
-        "out of ideas",
-    ]
-    for words in (*away, *working):
-        smart.claude.reads(claim(f"{words}, tomorrow", kind="state", text=words, when="tomorrow"))
-        await smart.mention("U1", f"{words}, tomorrow")
-    out = await smart.mention("U3", "anyone out tomorrow?")
-    assert [words for words in (*away, *working) if words in out] == away
+async def test_a_state_is_leave_only_if_the_reader_says_so_whatever_its_words(team):
+    said = {"at my sister's wedding": ["away"], "오후엔 병원": ["half_day"], "on vacation duty for the pager": []}
+    for words, traits in said.items():
+        team.claude.reads(claim(f"{words}, tomorrow", kind="state", text=words, when="tomorrow", traits=traits))
+        await team.mention("U1", f"{words}, tomorrow")
+    out = await team.mention("U3", "anyone out tomorrow?")
+    assert [words in out for words in said] == [True, True, False]
 
 
 async def test_leave_warns_of_targets_in_it_and_ends_on_return_and_a_half_day_keeps_the_morning(team):
@@ -157,14 +160,14 @@ async def test_a_blocker_lasts_until_the_next_stand_up_its_merge_or_a_week(team)
     (news,) = (await team.github(5, state="merged")).all
     assert news.user == "U1"
     await team.say("U2", "오늘: 문서 정리", "C2", at="03-03 09:00")
-    left = await team.mention("U3", "who is blocked?")
+    left = await team.mention("U3", "who is blocked?", at="03-03 09:05")
     assert "(1)" in left and "SSO cert" in left
     assert "(0)" in await team.mention("U3", "who is blocked?", at="03-11 09:00")
 
 
-async def test_a_list_has_a_translation_beside_words_in_the_other_language(smart):
-    await smart.github(5, title="썸네일 캐시", author="minji", reviewers=["sam"])
-    smart.claude.will("Translations", {"texts": ["Thumbnail cache"]})
-    assert "(Thumbnail cache)" in await smart.say("U1", "what did I miss?")
-    await smart.say("U1", "who is blocked?")
-    assert len(smart.claude.prompts("Translations")) == 1
+async def test_a_list_has_a_translation_beside_words_in_the_other_language(team):
+    await team.github(5, title="썸네일 캐시", author="minji", reviewers=["sam"])
+    team.claude.will("Translations", {"texts": ["Thumbnail cache"]})
+    assert "(Thumbnail cache)" in await team.say("U1", "what did I miss?")
+    await team.say("U1", "who is blocked?")
+    assert len(team.claude.prompts("Translations")) == 1

@@ -2,18 +2,19 @@
 
 import pytest
 
-from tests.scripted_claude import claim, tool_use
+from tests.scripted_claude import tool_use
+from tests.scripted_reader import claim
 from tests.team import seoul
 
 
 @pytest.fixture
-async def late(team):
+async def late(offline):
     """A move made on Thursday that Daybook only hears of on the next Monday."""
-    await team.mention("U1", "I'll ship the export by Friday.")
-    await team.mention("U1", "I'll renew the domain by March 30.")
-    await team.mention("U1", "I'm moving the export to March 12.", sent=seoul("03-05 10:00"), at="03-09 09:00")
-    await team.mention("U3", "I'll order the chairs by March 20.", at="03-10 09:00")
-    return team
+    await offline.mention("U1", "I'll ship the export by Friday.")
+    await offline.mention("U1", "I'll renew the domain by March 30.")
+    await offline.mention("U1", "I'm moving the export to March 12.", sent=seoul("03-05 10:00"), at="03-09 09:00")
+    await offline.mention("U3", "I'll order the chairs by March 20.", at="03-10 09:00")
+    return offline
 
 
 @pytest.mark.parametrize(
@@ -35,15 +36,15 @@ async def test_questions_about_time_are_answered_on_the_right_axis(late, questio
     assert [words for words in hidden if words in reply] == []
 
 
-async def test_a_later_value_is_not_in_the_prompt_for_an_earlier_day(smart):
+async def test_a_later_value_is_not_in_the_prompt_for_an_earlier_day(team):
     for port, day in (("7001", "03-02 11:00"), ("7002", "03-09 11:00")):
-        smart.claude.reads(claim(f"Port is {port}", kind="decision", subject="port"))
-        await smart.say("U1", f"Port is {port}", "C2", at=day)
-    await smart.mention("U3", "What was the port as of 5 March?")
-    assert "7001" in smart.claude.asked[-1].text and "7002" not in smart.claude.asked[-1].text
-    smart.claude.will("Sentences", tool_use("recall", query="port", true_on="2026-03-05"))
-    await smart.mention("U3", "which port is it?")
-    now = smart.claude.asked[-1]
+        team.claude.reads(claim(f"Port is {port}", kind="decision", about=["Port is"] * (port == "7002")))
+        await team.say("U1", f"Port is {port}", "C2", at=day)
+    await team.mention("U3", "What was the port as of 5 March?")
+    assert "7001" in team.claude.asked[-1].text and "7002" not in team.claude.asked[-1].text
+    team.claude.will("Sentences", tool_use("recall", query="port", true_on="2026-03-05"))
+    await team.mention("U3", "which port is it?")
+    now = team.claude.asked[-1]
     assert [(entry["text"], "replaced" in entry) for entry in now.data["evidence"]] == [
         ("Port is 7002", False),
         ("Port is 7001", True),
@@ -52,19 +53,19 @@ async def test_a_later_value_is_not_in_the_prompt_for_an_earlier_day(smart):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-async def test_a_new_value_closes_the_old_one_on_its_topic_and_nothing_else(team, order):
+async def test_a_new_value_closes_the_old_one_on_its_topic_and_nothing_else(offline, order):
     said = [
         ("I'm on the search team", "01-10 10:00"),
         ("I prefer short answers", "02-01 10:00"),
         ("지난달부터 결제팀입니다", "05-06 10:00"),
     ]
-    await team.play(at="06-01 10:00")
+    await offline.play(at="06-01 10:00")
     for words, sent in said[::order]:
-        await team.mention("U1", words, sent=seoul(sent))
-    await team.mention("U3", "I'm on the design team")
+        await offline.mention("U1", words, sent=seoul(sent))
+    await offline.mention("U3", "I'm on the design team")
     facts = [
         (f["text"], f["valid_from"][5:10], f["valid_to"] and f["valid_to"][5:10])
-        for f in await team.facts(history=True)
+        for f in await offline.facts(history=True)
     ]
     assert facts == [
         ("on the search team", "01-10", "04-01"),
@@ -72,19 +73,17 @@ async def test_a_new_value_closes_the_old_one_on_its_topic_and_nothing_else(team
         ("결제팀", "04-01", None),
         ("on the design team", "06-01", None),
     ]
-    assert [fact["text"] for fact in await team.facts(kind="profile", true_at="04-15 10:00")] == ["결제팀"]
+    assert [fact["text"] for fact in await offline.facts(kind="profile", true_at="04-15 10:00")] == ["결제팀"]
 
 
-async def test_a_decision_is_replaced_only_by_one_that_the_model_tied_to_it(smart):
-    smart.claude.reads(claim("sessions go in Redis", kind="decision", subject="session store"))
-    await smart.say("U1", "Decided: sessions go in Redis", "C2")
-    smart.claude.reads(claim("logs go in Loki", "U3", kind="decision", subject="log store"))
-    await smart.say("U3", "Decided: logs go in Loki", "C2")
-    smart.claude.reads(
-        lambda a: claim("세션은 Valkey로", "U2", kind="decision", subject="세션", about=a.id_of("Redis"))
-    )
-    await smart.say("U2", "Redis 대신 세션은 Valkey로 가기로 했어요", "C2")
-    assert [fact["text"] for fact in await smart.facts()] == ["logs go in Loki", "세션은 Valkey로"]
+async def test_a_decision_is_replaced_only_by_one_that_the_model_tied_to_it(team):
+    team.claude.reads(claim("sessions go in Redis", kind="decision"))
+    await team.say("U1", "Decided: sessions go in Redis", "C2")
+    team.claude.reads(claim("logs go in Loki", "U3", kind="decision"))
+    await team.say("U3", "Decided: logs go in Loki", "C2")
+    team.claude.reads(claim("세션은 Valkey로", "U2", kind="decision", about="Redis"))
+    await team.say("U2", "Redis 대신 세션은 Valkey로 가기로 했어요", "C2")
+    assert [fact["text"] for fact in await team.facts()] == ["logs go in Loki", "세션은 Valkey로"]
 
 
 async def test_a_state_can_start_in_the_future_and_is_only_expected_to_end(team):

@@ -41,26 +41,26 @@ async def test_as_a_mention_the_plan_shows_only_what_the_channel_may_see(team):
         assert "renew the domain" in plan and "Otter" not in plan
 
 
-async def test_the_prompt_holds_the_plan_and_what_search_found_around_it(smart):
-    await smart.github(2, title="Resize uploads", author="minji", reviewers=["sam"])
-    await smart.say("U3", "acme/web#2 blocks the launch", "C2")
-    smart.claude.says("Start with Resize uploads, which blocks the launch.", "Resize", "launch")
-    plan = await smart.say("U1", "/today")
-    data = smart.claude.asked[-1].data
+async def test_the_prompt_holds_the_plan_and_what_search_found_around_it(team):
+    await team.github(2, title="Resize uploads", author="minji", reviewers=["sam"])
+    await team.say("U3", "acme/web#2 blocks the launch", "C2")
+    team.claude.says("Start with Resize uploads, which blocks the launch.", "Resize", "launch")
+    plan = await team.say("U1", "/today")
+    data = team.claude.asked[-1].data
     assert "Resize uploads" in str(data["plan"]) and "blocks the launch" in str(data["evidence"])
     assert "Start with Resize uploads" in plan
 
 
-async def test_a_promise_hides_only_its_own_task_and_what_is_left_untouched_folds(team):
-    await team.github(1, title="Resize uploads", author="minji", reviewers=["sam"])
-    await team.github(2, type="issue", title="Dark mode", assignees=["sam"])
-    await team.github(3, title="New schema", author="minji")
-    await team.mention("U1", "I'll write the announcement for #1")
-    await team.mention("U1", "I finished #2")
-    await team.mention("U1", "I'll ship the export")
-    await team.mention("U1", "I'll ship it after #3 is merged")
-    plan = await team.say("U1", "/today")
+async def test_a_promise_hides_only_its_own_task_and_what_is_left_untouched_folds(offline):
+    await offline.github(1, title="Resize uploads", author="minji", reviewers=["sam"])
+    await offline.github(2, type="issue", title="Dark mode", assignees=["sam"])
+    await offline.github(3, title="New schema", author="minji")
+    await offline.mention("U1", "I'll write the announcement for #1")
+    await offline.mention("U1", "I finished #2")
+    await offline.mention("U1", "I'll ship the export")
+    await offline.mention("U1", "I'll ship it after #3 is merged")
+    plan = await offline.say("U1", "/today")
     assert "Resize uploads" in plan and "On hold: ship the export" in plan
     assert "Dark mode" not in plan and "ship it" not in plan
-    assert "may need a new plan" in await team.github(3, state="closed")
-    assert "over 14 days: 2" in await team.say("U1", "/today", at="04-20 10:00")
+    assert "may need a new plan" in await offline.github(3, state="closed")
+    assert "over 14 days: 2" in await offline.say("U1", "/today", at="04-20 10:00")

@@ -49,13 +49,13 @@ async def test_a_range_that_cannot_be_read_gets_examples(team):
     assert "오늘, 어제, 이번 주" in await team.say("U2", "/worklog 2026-02-30")
 
 
-async def test_the_prompt_holds_the_work_and_only_that_periods_talk(smart):
-    await smart.say("U1", "Thumbnails were slow back in the winter", "C2")
-    await smart.say("U1", "Thumbnails now load twice as fast", "C2", at="03-09 10:00")
-    await smart.github(1, title="Cache thumbnails", author="sam", state="merged")
-    smart.claude.says("You merged 7 changes to thumbnails.", "Cache")
-    log = await smart.say("U1", "/worklog this week")
-    prompt = smart.claude.asked[-1].text
+async def test_the_prompt_holds_the_work_and_only_that_periods_talk(team):
+    await team.say("U1", "Thumbnails were slow back in the winter", "C2")
+    await team.say("U1", "Thumbnails now load twice as fast", "C2", at="03-09 10:00")
+    await team.github(1, title="Cache thumbnails", author="sam", state="merged")
+    team.claude.says("You merged 7 changes to thumbnails.", "Cache")
+    log = await team.say("U1", "/worklog this week")
+    prompt = team.claude.asked[-1].text
     assert "Cache thumbnails" in prompt and "twice as fast" in prompt and "winter" not in prompt
     assert "7 changes" not in log and "done: 1" in log
 

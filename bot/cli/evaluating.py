@@ -3,6 +3,8 @@
 import json
 import sys
 from collections.abc import Sequence
+from datetime import timedelta
+from itertools import pairwise
 from typing import Any
 
 from bot.cli.terminal import read_line
@@ -15,13 +17,13 @@ from bot.providers import open_models
 from bot.settings import Settings
 
 # Rough tokens in and out for one call, with its schema, its tools and some thinking.
-READING_TOKENS, ANSWERING_TOKENS = (1800, 300), (2500, 400)
+READING_TOKENS, ANSWERING_TOKENS = (3600, 400), (2500, 400)
 
 
 async def evaluate(settings: Settings, only: str | None, limit: int | None, yes: bool, as_json: bool) -> None:
     cases, models = read_cases(only, limit), await _models(settings)
     if models:
-        print(_estimate(cases, models), file=sys.stderr)
+        print(_estimate(cases, models, timedelta(seconds=settings.daybook_pause_seconds)), file=sys.stderr)
         if not yes:
             print("Run it? [y/N] ", end="", file=sys.stderr, flush=True)
             if (await read_line("") or "").strip().lower() not in ("y", "yes"):
@@ -56,8 +58,10 @@ async def _models(settings: Settings) -> dict[str, str] | None:
     return {"answers": clients[0].model, "extraction": clients[1].model}
 
 
-def _estimate(cases: Sequence[Case], models: dict[str, str]) -> str:
-    readings, answers = sum(len(case.messages) for case in cases), len(cases)
+def _estimate(cases: Sequence[Case], models: dict[str, str], pause: timedelta) -> str:
+    answers = sum(bool(case.question) for case in cases)
+    pauses = (after.at - before.at >= pause for case in cases for before, after in pairwise(case.messages))
+    readings = len(cases) + sum(pauses) + answers
     reading = dollars(models["extraction"], *(readings * tokens for tokens in READING_TOKENS))
     answering = dollars(models["answers"], *(answers * tokens for tokens in ANSWERING_TOKENS))
     cost = "unknown" if reading is None or answering is None else f"about ${max(reading + answering, 0.01):.2f}"
@@ -72,7 +76,7 @@ def _table(report: dict[str, Any]) -> str:
         return f"{right}/{among} {right / among:4.0%}" if among else "-"
 
     def line(name: str, *cells: object) -> str:
-        return f"{name:<12}" + "".join(f"{cell:>19}" for cell in cells)
+        return f"{name:<14}" + "".join(f"{cell:>18}" for cell in cells)
 
     models, failures = report["models"], report["failures"]
     lines = [
@@ -81,12 +85,23 @@ def _table(report: dict[str, Any]) -> str:
         else "No model is set up, so this scores the rules. They abstain on all but plain sentences.",
         "The cases are fictional and model-labelled. Claim → answer counts only cases whose claim was right.",
         "End to end counts every right answer, also one that rests on a message's own words.",
+        "Conversations ask no question: one is right if all its facts are found and none is invented.",
         "",
-        line("", "source → claim", "claim → answer", "end to end", "false completions"),
+        line(
+            "", "source → claim", "claim → answer", "end to end", "facts found", "facts invented", "false completions"
+        ),
     ]
     for name, row in {"all": report["all"], **report["languages"], **report["categories"]}.items():
         stages = (row["claims"], row["cases"]), (row["answers"], row["claims"]), (row["end_to_end"], row["cases"])
-        lines.append(line(name, *(share(*stage) for stage in stages), row["false_completions"]))
+        lines.append(
+            line(
+                name,
+                *(share(*stage) for stage in stages),
+                share(row["facts_found"], row["facts"]),
+                row["facts_invented"],
+                row["false_completions"],
+            )
+        )
     listed = {
         "Failed at the claim": [failure["id"] for failure in failures if failure["stage"] == "claim"],
         "Failed at the answer": [failure["id"] for failure in failures if failure["stage"] == "answer"],

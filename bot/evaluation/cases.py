@@ -12,6 +12,7 @@ from bot.reply.catalogue import Language
 from memory.domain.claims import Kind
 from memory.domain.commitments import Status
 
+FILES = ("cases.jsonl", "conversations.jsonl")
 ZONE = "Asia/Seoul"
 ASKED_AT = datetime.fromisoformat("2026-03-11T17:00:00+09:00")
 """One moment for every question, since the virtual clock never runs back."""
@@ -32,7 +33,7 @@ class Stored(Part):
     day: date | None = None
     """A commitment's target, or a state's expected end."""
     word: str = ""
-    """A word of its text, where the rest does not tell it from another fact."""
+    """A word of its text, or several with `|` between them, where the rest does not tell it from another fact."""
 
 
 class Marks(Part):
@@ -50,14 +51,18 @@ class Case(Part):
     category: str
     messages: tuple[Message, ...]
     facts: tuple[Stored, ...]
-    question: str
-    shows: Marks
-    hides: Marks
+    allowed: tuple[str, ...] = ()
+    """Words of facts that may fairly be kept or left. They count neither as found nor as invented, unless done."""
+    question: str = ""
+    """A conversation has none: it is scored on what is stored."""
+    shows: Marks = Marks()
+    hides: Marks = Marks()
 
 
 def read_cases(only: str | None = None, limit: int | None = None) -> list[Case]:
     """Categories and languages take turns, so that a limit gives a spread."""
-    _about, *lines = (files("bot.evaluation") / "cases.jsonl").read_text(encoding="utf-8").splitlines()
+    texts = ((files("bot.evaluation") / name).read_text(encoding="utf-8") for name in FILES)
+    lines = [line for text in texts for line in text.splitlines()[1:]]  # the first says where they come from
     groups: dict[tuple[str, str], list[Case]] = {}
     for case in map(Case.model_validate_json, lines):
         groups.setdefault((case.category, case.language), []).append(case)

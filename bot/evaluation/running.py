@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import AsyncIterator, Sequence
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,7 +29,7 @@ async def play(settings: Settings, cases: Sequence[Case]) -> AsyncIterator[Resul
         ) as stage:
             unanswered = 0
             for number, case in enumerate(cases):
-                result = await _play(stage, case, number)
+                result = await _play(stage, case, number, timedelta(seconds=settings.daybook_pause_seconds))
                 unanswered = 0 if result else unanswered + 1
                 if result:
                     yield result
@@ -36,7 +37,7 @@ async def play(settings: Settings, cases: Sequence[Case]) -> AsyncIterator[Resul
                     return
 
 
-async def _play(stage: Stage, case: Case, number: int) -> Result | None:
+async def _play(stage: Stage, case: Case, number: int, pause: timedelta) -> Result | None:
     services, channel = stage.daybook.services, f"C{number}"
     names = dict.fromkeys([ASKER, *(message.speaker for message in case.messages)])
     ids = {name: f"U{number}P{position}" for position, name in enumerate(names)}
@@ -44,19 +45,24 @@ async def _play(stage: Stage, case: Case, number: int) -> Result | None:
     await stage.play(Users(users=users))
     await stage.play(Channels(channels=[Channel(id=channel, kind="private", members=[*ids.values()], listen=True)]))
     keys = [f"{case.id}/{position}" for position in range(len(case.messages))]
-    for key, said in zip(keys, case.messages, strict=True):
+    for key, said, before in zip(keys, case.messages, (None, *case.messages), strict=False):
+        if (
+            before and said.at - before.at >= pause
+        ):  # they all arrive at once, and are read as they would have been live
+            await stage.read_overheard()
         thread = keys[0] if said.in_thread else None
         await stage.play(
             Say(id=key, user=ids[said.speaker], channel=channel, thread=thread, say=said.text, sent=said.at)
         )
 
+    await stage.read_overheard()
     view = await stage.view(Placed(user=ids[ASKER], channel=channel))
     episodes = [episode_id(channel, stage.messages[key].ts) for key in keys]
     if services.model and await _read_by_rules(stage, view, episodes):
         return None
     facts = await view.facts()
-    outcome = await stage.play(Say(user=ids[ASKER], channel=channel, say=f"@daybook {case.question}"))
-    answer = "\n".join(reply.text for reply in outcome.replies)
+    asked = Say(user=ids[ASKER], channel=channel, say=f"@daybook {case.question}")
+    answer = "\n".join(reply.text for reply in (await stage.play(asked)).replies) if case.question else ""
     voice = Voice(case.language, (await services.directory.profile(ids[ASKER])).person, stage.clock())
     if voice("note.model") in answer or voice("note.model_reading") in answer:
         return None

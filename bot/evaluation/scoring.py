@@ -21,9 +21,14 @@ class Result:
     case: Case
     stored: list[Stored]
     answer: str
-    claim_right: bool
+    found: int
+    invented: int
     answer_right: bool
     false_completion: bool
+
+    @property
+    def claim_right(self) -> bool:
+        return self.found == len(self.case.facts) and not self.invented
 
     @property
     def failed_at(self) -> Literal["claim", "answer"] | None:
@@ -32,37 +37,54 @@ class Result:
 
 def judge(case: Case, facts: Iterable[Fact], answer: str, voice: Voice) -> Result:
     stored = [found for found in map(_stored, facts) if found.kind in SCORED]
-    extra, missing = list(stored), 0
+    extra, missing = list(stored), []
     for wanted in case.facts:
         if match := next((found for found in extra if _fits(wanted, found)), None):
             extra.remove(match)
         else:
-            missing += 1
+            missing.append(wanted)
+    extra = [fact for fact in extra if fact.status in COMPLETE or not any(_has(fact, word) for word in case.allowed)]
+    # A fact with a wrong date or status is missed. One that nothing in the talk bears out is invented.
+    invented = [fact for fact in extra if not any(_is_about(wanted, fact) for wanted in missing)]
     broke = voice("note.failure", reference="§").partition("§")[0] in answer
     shown = all(_seen(case.shows, answer, voice)) and not any(_seen(case.hides, answer, voice))
     done, truly_done = (sum(fact.status in COMPLETE for fact in some) for some in (stored, case.facts))
     said_done = not truly_done and any(_seen(Marks(statuses=COMPLETE), answer, voice))
-    still_open = {fact.word.lower() for fact in case.facts if fact.word and fact.status not in COMPLETE}
-    wrong_one = any(fact.status in COMPLETE and word in fact.word.lower() for fact in extra for word in still_open)
+    still_open = {fact.word for fact in missing if fact.word and fact.status not in COMPLETE}
+    wrong_one = any(fact.status in COMPLETE and _has(fact, word) for fact in extra for word in still_open)
     return Result(
         case,
         stored,
         answer,
-        claim_right=not (extra or missing),
-        answer_right=bool(answer) and shown and not broke,
+        found=len(case.facts) - len(missing),
+        invented=len(invented),
+        answer_right=bool(answer) and shown and not broke if case.question else not (missing or invented),
         false_completion=done > truly_done or wrong_one or said_done,
     )
 
 
 def _stored(fact: Fact) -> Stored:
-    if fact.first.act is Act.REPORT:  # work that nobody had promised is kept as an event
+    if fact.first.act is Act.REPORT and not fact.commitment:  # work that nobody had promised is kept as an event
         return Stored(kind=Kind.COMMITMENT, owner=fact.owner.name, status=Status.REPORTED, word=fact.text)
     day = fact.commitment.target.day if fact.commitment else fact.expected_end
     return Stored(kind=fact.kind, owner=fact.owner.name, status=fact.status, day=day, word=fact.text)
 
 
 def _fits(wanted: Stored, found: Stored) -> bool:
-    return wanted.model_copy(update={"word": found.word}) == found and wanted.word.lower() in found.word.lower()
+    same = wanted.kind is Kind.DECISION or (wanted.owner, wanted.status, wanted.day) == (
+        found.owner,
+        found.status,
+        found.day,
+    )
+    return same and _is_about(wanted, found)
+
+
+def _is_about(wanted: Stored, found: Stored) -> bool:
+    return wanted.kind is found.kind and _has(found, wanted.word)
+
+
+def _has(fact: Stored, words: str) -> bool:
+    return any(word in fact.word.lower() for word in words.lower().split("|"))
 
 
 def _seen(marks: Marks, answer: str, voice: Voice) -> Iterator[bool]:
@@ -74,12 +96,18 @@ def _seen(marks: Marks, answer: str, voice: Voice) -> Iterator[bool]:
 
 
 def tally(results: Sequence[Result]) -> dict[str, int]:
-    """`answers` is out of `claims`: an answer is not blamed for the claim that it was given."""
+    """`answers` is out of `claims`: an answer is not blamed for the claim that it was given.
+
+    A conversation has no question, so it is right at each stage if all its facts are found and none is invented.
+    """
     return {
         "cases": len(results),
         "claims": sum(result.claim_right for result in results),
         "answers": sum(result.claim_right and result.answer_right for result in results),
         "end_to_end": sum(result.answer_right for result in results),
+        "facts": sum(len(result.case.facts) for result in results),
+        "facts_found": sum(result.found for result in results),
+        "facts_invented": sum(result.invented for result in results),
         "false_completions": sum(result.false_completion for result in results),
     }
 

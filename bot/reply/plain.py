@@ -113,5 +113,6 @@ def _report(claim: Claim, voice: Voice) -> str:
     """A report supports the day that it names, which need not be the day that it was made."""
     said = voice.day(claim.said_at)
     if claim.act is Act.REPORT and claim.when and claim.when.day:
-        return voice("fact.reported_for", name=claim.speaker.name, date=voice.day(claim.when.day), said=said)
+        days = voice.period(claim.when.earliest or claim.when.day, claim.when.day)
+        return voice("fact.reported_for", name=claim.speaker.name, date=days, said=said)
     return voice("fact.reported_on" if claim.act is Act.REPORT else "fact.seen", name=claim.speaker.name, date=said)

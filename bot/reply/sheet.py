@@ -71,6 +71,8 @@ def _describe_fact(fact: Fact) -> Entry:
     }
     if fact.valid_to:
         entry["replaced" if fact.replaced_by else "ended"] = _day(fact.valid_to, owner)
+    if fact.target and not commitment:
+        entry["target"] = _when(fact.target)
     if fact.expected_end:
         entry["expected_end"] = _when(Dated("", fact.expected_end))
     if commitment:
@@ -78,7 +80,7 @@ def _describe_fact(fact: Fact) -> Entry:
             "status": fact.status,
             "target": _when(commitment.target),
             "first_target": len(commitment.targets) > 1 and _when(commitment.first_target),
-            "waits_for": commitment.condition,
+            "waits_for": commitment.is_open and commitment.condition,
             "criterion": commitment.criterion,
         }
     return entry | {"history": [_describe_claim(claim) for claim in fact.claims[:1] + fact.claims[1:][1 - HISTORY :]]}
@@ -86,7 +88,7 @@ def _describe_fact(fact: Fact) -> Entry:
 
 def _describe_claim(claim: Claim) -> Entry:
     entry = {
-        "act": claim.act,
+        "act": "settled" if claim.cause else claim.act,
         "by": claim.speaker.name,
         "on": _day(claim.said_at, claim.speaker),
         "for": claim.when and _when(claim.when),
@@ -102,4 +104,6 @@ def _day(moment: datetime, person: Person) -> str:
 
 
 def _when(when: Dated) -> str:
+    if when.earliest:
+        return f"{when.earliest:%a %Y-%m-%d} to {when.day:%a %Y-%m-%d}"
     return f"{when.day:%a %Y-%m-%d}" + (f" {when.at:%H:%M}" if when.at else "") if when.day else when.words

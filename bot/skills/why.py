@@ -94,7 +94,11 @@ def _step(claim: Claim, originals: dict[str, Episode], voice: Voice) -> Iterator
         yield row(
             "quote", Span(voice("why.said", name=claim.speaker.name, time=voice.moment(claim.said_at)), claim.source)
         )
-    stored = [voice(f"kind.{claim.kind}"), voice(f"act.{claim.act}"), shorten(claim.text, 300)]
+    stored = [
+        voice(f"kind.{claim.kind}"),
+        voice("act.settled" if claim.cause else f"act.{claim.act}"),
+        shorten(claim.text, 300),
+    ]
     if claim.when:
         stored.append(f"“{claim.when.words}” → {voice.dated(claim.when, claim.owner)}")
     reading = voice(f"why.{claim.reader}", time=voice.moment(claim.recorded_at))

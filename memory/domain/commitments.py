@@ -115,16 +115,20 @@ class Commitment:
         return Status.CHANGED if len(self.targets) > 1 else Status.PLANNED
 
     def lapsed(self, at: datetime) -> datetime | None:
-        """When a request that nobody answered ran out, if it has."""
-        end = day_end(self.request.lapses, self.owner.zone) if self.request and self.request.lapses else None
-        return end if end and end < at and self.is_open else None
+        """When a request that nobody answered ran out, if it has. One for a review does so with its pull request."""
+        if not (self.request and self.request.lapses and self.is_open):
+            return None
+        end = day_end(self.request.lapses, self.owner.zone)
+        moot = self._completion(self.tasks) if Trait.REVIEW in self.request.traits else None
+        end = min(end, moot.said_at) if moot and moot.said_at > self.request.said_at else end
+        return end if end <= at else None
 
     def asked_of(self, person: Person, at: datetime) -> Claim | None:
         """The request or the offer that this person has yet to answer."""
         offer = self.offer if self.offer and self.offer.counterpart == person else None
         asked = self.request if self.request and person == self.owner else offer
         over = asked and asked.lapses and day_end(asked.lapses, person.zone) < at
-        return asked if self.is_open and not over else None
+        return asked if self.is_open and not (over or self.lapsed(at)) else None
 
     def can_pass_to(self, person: Person) -> bool:
         """Nobody takes a promise from its owner unasked. What is only requested is anyone's to take."""
@@ -183,7 +187,8 @@ class Commitment:
         return replace(self, hearsay=claim) if claim.act in _RELAYED else self
 
     def _reopen(self, claim: Claim) -> "Commitment":
-        return replace(self, report=None, check=None, reopened=claim)
+        waited = claim.linked and (self.report or self.confirmation)  # what was finished once has stopped waiting
+        return replace(self, report=None, check=None, reopened=claim, wait=None if waited else self.wait)
 
     def _targets_after(self, claim: Claim) -> tuple[Target, ...]:
         when = claim.when or (UNDATED if claim.act is Act.MOVE else None)

@@ -41,6 +41,10 @@ def find_tasks(text: str, repository: str | None = None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(refs))
 
 
+def bare_numbers(text: str) -> list[int]:
+    return [int(found["number"]) for found in REFERENCE.finditer(text) if found["number"] and not found["named"]]
+
+
 def split_ref(ref: str) -> tuple[str, int]:
     repository, number = ref.split("#")
     return repository, int(number)

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role
+from memory.domain.fold import PERSONAL
 from memory.domain.refusals import Refusal
 from memory.journal.erasure import bury, mask
 from memory.journal.rows import (
@@ -73,8 +74,9 @@ def settle(connection: sa.Connection, result: Result, learning: Learning, now: d
 
 
 def is_loose(claim: Claim) -> bool:
-    """Whether it may continue a promise that its speaker made where the reader could not look."""
-    return claim.linked and claim.kind is Kind.COMMITMENT and not (claim.about or claim.is_hearsay)
+    """Whether it may continue a fact that its owner has where the reader could not look."""
+    own = (claim.kind is Kind.COMMITMENT and not claim.is_hearsay) or claim.kind in PERSONAL
+    return claim.linked and own and not (claim.about or claim.unowned)
 
 
 def count_refusals(connection: sa.Connection, refused: Iterable[Refusal], now: datetime) -> None:

@@ -20,7 +20,7 @@ class Learning(StrEnum):
     PROVISIONAL = "provisional"
     """Read by the rules, until a model can read it."""
     UNLINKED = "unlinked"
-    """Read, and yet to be set beside the promises that its speaker made in more private places."""
+    """Read, and yet to be set beside the facts that its people have in more private places."""
     DONE = "done"
 
 

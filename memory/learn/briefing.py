@@ -6,15 +6,16 @@ from datetime import datetime
 from functools import cached_property
 
 from memory.domain.claims import Claim, Dated, Entity
-from memory.domain.episodes import Episode, Role
+from memory.domain.episodes import Episode, Person, Role
 from memory.domain.facts import Fact
-from memory.domain.tasks import Task, find_tasks
+from memory.domain.tasks import Task, bare_numbers, find_tasks, split_ref
 from memory.domain.words import shorten
 from memory.learn.known import known_facts, later_claims
 from memory.learn.people import Colleague, People
 from memory.recall.view import View
 
 EARLIER, EARLIER_CHARACTERS, FACT_CHARACTERS = 20, 800, 200
+MOST_TASKS = 12
 _TYPED = (Role.STATEMENT, Role.REQUEST)
 Row = dict[str, object]
 
@@ -56,11 +57,13 @@ class Briefing:
     def data(self) -> Row:
         new, rows = {message.id for message in self.new}, self._message_rows()
         names = {key: [entity.name for entity in entities] for key, entities in self.entities.items()}
+        people = {
+            key: list(dict.fromkeys((one.person.name, *one.other_names, *names.get(key, ()))))
+            for key, one in self.people.items()
+        }
         return _filled(
-            people={
-                key: list(dict.fromkeys((one.person.name, *one.other_names, *names.get(key, ()))))
-                for key, one in self.people.items()
-            },
+            people={key: found for key, found in people.items() if self.people[key].present},
+            people_elsewhere={key: found for key, found in people.items() if not self.people[key].present},
             entities={key: found for key, found in names.items() if key not in self.people},
             refs={task.ref: f"{task.state}: {shorten(task.title, FACT_CHARACTERS)}" for task in self.tasks},
             known=[{"id": label, **_fact_row(fact)} for label, fact in self.facts.items()],
@@ -70,15 +73,16 @@ class Briefing:
 
     def _message_rows(self) -> dict[str, Row]:
         new, rows, day = {message.id for message in self.new}, {}, None
-        roots: dict[str, str] = {}
+        replied_to = dict.fromkeys(message.thread for message in self.messages.values() if message.in_reply)
+        threads = {thread: f"t{number}" for number, thread in enumerate(replied_to, 1)}
         for label, message in self.messages.items():
-            at, root = message.speaker.local(message.said_at), roots.setdefault(message.thread, label)
+            at = message.speaker.local(message.said_at)
             this_day = (at.date(), message.id in new)
             rows[message.id] = _filled(
                 id=label,
                 by=message.speaker.id,
                 at=f"{at:%H:%M}" if this_day == day else f"{at:%a %Y-%m-%d %H:%M}",
-                thread=message.in_reply and root,
+                thread=threads.get(message.thread),
                 to_daybook=message.addressed,
                 note=message.role is Role.NOTE,
                 text=message.text if message.id in new else shorten(message.text, EARLIER_CHARACTERS),
@@ -100,16 +104,26 @@ async def brief(
         *(fact.owner for fact in known),
         *(claim.owner for claim in later),
     ]
-    refs = [ref for message in said for ref in find_tasks(message.text, message.repository)]
     return Briefing(
         new,
         earlier,
         known,
         later,
         people.with_others([*involved, *others]),
-        await view.tasks(refs=refs[:EARLIER]),
+        await _tasks(view, said, involved),
         await next_positions(view, new),
     )
+
+
+async def _tasks(view: View, said: Sequence[Episode], people: Sequence[Person]) -> list[Task]:
+    """Those that the talk names, those that a bare number may mean where no repository is bound, and its people's."""
+    named = await view.tasks(refs=[ref for e in said for ref in find_tasks(e.text, e.repository)][:MOST_TASKS])
+    numbers = {number for message in said if not message.repository for number in bare_numbers(message.text)}
+    newest = sorted(await view.tasks(states=["open"]), key=lambda task: task.updated_at, reverse=True)
+    numbered = [task for task in newest if split_ref(task.ref)[1] in numbers]
+    ids = {person.id for person in people}
+    theirs = [task for task in newest if ids & {*task.assignees, task.author if task.is_change else None}]
+    return list({task.ref: task for task in (*named, *numbered, *theirs)}.values())[:MOST_TASKS]
 
 
 async def next_positions(view: View, messages: Sequence[Episode]) -> dict[str, int]:

@@ -10,7 +10,7 @@ from memory.domain.episodes import Episode, Person, Role, digest
 from memory.domain.facts import Fact
 from memory.domain.fold import fold
 from memory.domain.refusals import Reason, Refusal
-from memory.domain.tasks import find_tasks
+from memory.domain.tasks import bare_numbers, find_tasks, split_ref
 from memory.domain.words import fold_case, shorten, verbatim
 from memory.learn import linking
 from memory.learn.briefing import Briefing
@@ -196,10 +196,14 @@ class _Check:
         return holder and Entity(digest(self._message.place, fold_case(holder[1])), mention.type, holder[1])
 
     def _refs(self, words: str) -> tuple[str, ...]:
-        said = self._briefing.messages.values()
-        shown = {ref for message in said for ref in find_tasks(message.text, message.repository)}
-        shown |= {ref for fact in self._briefing.known for claim in fact.claims for ref in claim.tasks}
-        return tuple(ref for ref in find_tasks(words, self._message.repository) if self._valid(ref in shown, "refs"))
+        """Where no repository is bound, a bare number is the one task that was shown with it."""
+        briefing, repository = self._briefing, self._message.repository
+        shown = {ref for message in briefing.messages.values() for ref in find_tasks(message.text, message.repository)}
+        shown |= {ref for fact in briefing.known for claim in fact.claims for ref in claim.tasks}
+        shown |= {task.ref for task in briefing.tasks}
+        fitting = ([ref for ref in shown if split_ref(ref)[1] == number] for number in bare_numbers(words))
+        meant = [*find_tasks(words, repository), *(refs[0] for refs in fitting if len(refs) == 1 and not repository)]
+        return tuple(ref for ref in dict.fromkeys(meant) if self._valid(ref in shown, "refs"))
 
     def _dated(self, reading: Reading, continued: Fact | None) -> Reading:
         holders = [self._sources.find(given.words) for given in self._given.dates]

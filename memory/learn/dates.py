@@ -34,7 +34,10 @@ def with_dates(reading: Reading, dates: Sequence[DateParts], said: Episode, holi
     if done:
         if (found.first or found.last or date.min) > now.date():
             raise NotYetError
-        return replace(reading, when=Dated(words, min(found.due or now.date(), now.date())))
+        day = min(found.due or now.date(), now.date())
+        return replace(
+            reading, when=Dated(words, day, earliest=found.first if found.first and found.first < day else None)
+        )
     if found.at and found.last and found.due:  # an hour passes on its owner's clock
         moment = reading.owner.local(datetime.combine(found.due, found.at, zone))
         found = replace(found, last=moment.date(), due=moment.date(), at=moment.time())

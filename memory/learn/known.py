@@ -43,9 +43,9 @@ async def known_facts(
         own = [f for f in facts if f.owner == person or (f.commitment and f.commitment.asked_of(person, end))]
         work = [fact for fact in own if fact.first.kind is Kind.COMMITMENT]
         queues += [
-            [fact for fact in work if fact.commitment and fact.commitment.is_open and not fact.valid_to],
-            [fact for fact in own if fact.kind in PERSONAL and _is_current(fact, end)],
-            [f for f in work if not (f.commitment and f.commitment.is_open) and end - f.claims[-1].said_at < FRESH][:3],
+            [fact for fact in work if is_current(fact, end)],
+            [fact for fact in own if fact.kind in PERSONAL and is_current(fact, end)],
+            [f for f in work if not is_current(f, end) and end - f.claims[-1].said_at < FRESH][:3],
         ]
     chosen = list({fact.id: fact for turn in zip_longest(*queues) for fact in turn if fact}.values())
     return sorted(chosen[: min(MOST_FACTS, LEAST_FACTS + len(new))], key=lambda fact: fact.first.order)
@@ -85,12 +85,15 @@ async def _searched(
             since=since,
             true_at=at,
         )
-        found.append([item.first for item in (await view.recall(LEARN, query)).evidence if isinstance(item, Fact)])
+        if not (recall := await view.recall(LEARN, query)).searched:
+            break
+        found.append([item.first for item in recall.evidence if isinstance(item, Fact)])
     return found
 
 
-def _is_current(fact: Fact, at: datetime) -> bool:
-    """A state that names no end is not news for ever, though a search may still find it."""
-    if fact.kind is not Kind.STATE:
-        return True
-    return (fact.expected_end or fact.claims[-1].said_at.date()) + FRESH >= at.date()
+def is_current(fact: Fact, at: datetime) -> bool:
+    """Open work, or what still holds. A state that names no end is not news for ever, though a search may find it."""
+    if fact.first.kind is Kind.COMMITMENT:
+        return bool(fact.commitment and fact.commitment.is_open and not fact.valid_to)
+    stale = fact.kind is Kind.STATE and (fact.expected_end or fact.claims[-1].said_at.date()) + FRESH < at.date()
+    return not (fact.valid_to or stale)

@@ -1,17 +1,17 @@
 """Learning from a stretch: with the reader if the model answers, and with the rules if not."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import structlog
 
-from memory.domain.claims import Claim, Kind
+from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.refusals import Refusal
-from memory.journal.readings import Result, is_loose, settle
+from memory.journal.readings import Result, settle
 from memory.journal.rows import Learning
 from memory.learn.briefing import next_positions
-from memory.learn.known import MOST_FACTS
+from memory.learn.known import MOST_FACTS, is_current
 from memory.learn.offline import rules
 from memory.learn.reader import Failed, Reader, Surroundings
 from memory.memory import Memory
@@ -47,24 +47,28 @@ class Learner:
             results.append(await self._by_rules(list(left.values()), around))
         return results, not left
 
-    async def link(self, episode_ids: Collection[str], own: View, around: Surroundings) -> None:
-        """Sets one person's messages beside their open promises elsewhere. `own` is all that they may see."""
-        loose = [c for c in await own.claims(episodes=episode_ids) if is_loose(c) and not c.withdrawal]
-        promises = [
+    async def link(self, loose: Sequence[Claim], own: View, around: Surroundings) -> bool:
+        """Sets one person's new facts beside those that they have elsewhere. False if the model is away.
+
+        `own` is all that they may see.
+        """
+        seen = around.view.viewer.places
+        facts = [
             fact
-            for fact in await own.facts([Kind.COMMITMENT], {claim.owner.id for claim in loose})
-            if fact.commitment and fact.commitment.is_open and fact.first.place not in around.view.viewer.places
-            if fact.first.order < loose[-1].order
+            for fact in await own.facts({claim.kind for claim in loose}, [loose[0].owner.id], history=True)
+            if fact.first.place not in seen
+            and fact.first.order < loose[-1].order
+            and is_current(fact, loose[0].said_at)
         ]
-        if self._reader and promises:
+        if self._reader and facts and loose[0].place in own.viewer.places:
             try:
-                result = await self._reader.link(loose, promises[-MOST_FACTS:], around.people)
+                result = await self._reader.link(loose, facts[-MOST_FACTS:], around.people)
             except ModelDownError:
-                return
+                return False
             except ModelOutputError as error:
                 result = Result([], 0, refusals=[Refusal(loose[0].episode, error.reason, "stretch")])
             await self._store(result, Learning.DONE)
-        await self._memory.unread.mark(episode_ids, [Learning.UNLINKED], Learning.DONE)
+        return True
 
     async def _after_a_failure(self, message: Episode, around: Surroundings) -> Result:
         result, unread = await self._by_rules([message], around), self._memory.unread

@@ -28,6 +28,8 @@ class Choices(Protocol):
 class Colleague:
     person: Person
     other_names: tuple[str, ...] = ()
+    present: bool = True
+    """A member of the conversation."""
 
 
 @dataclass(frozen=True)

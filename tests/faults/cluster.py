@@ -74,6 +74,7 @@ class Cluster:
             self.hub = await stack.enter_async_context(GitHubSandbox(wall_clock))
             self.claude = await stack.enter_async_context(ScriptedClaude())
             usual = {
+                "DAYBOOK_PAUSE_SECONDS": "1",
                 "DAYBOOK_EMBEDDER": "openai",
                 "OPENAI_BASE_URL": await stack.enter_async_context(loopback_embedder()),
             }

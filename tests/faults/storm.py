@@ -10,7 +10,7 @@ from bot.slack.messages import episode_id
 from memory.domain.episodes import Role
 from tests.faults.harm import HARMS, Weather
 from tests.graph import differences_from_a_rebuild
-from tests.scripted_claude import claim
+from tests.scripted_reader import NOTHING, claim
 
 PEOPLE = [f"U{number}" for number in range(12)]
 TOKEN = re.compile(r"zq\d+x")
@@ -40,7 +40,7 @@ async def prepare(cluster, replicas):
     for channel in ("C1", "C2"):
         await cluster.slack.put_channel(channel)
     cluster.hub.put("acme/web", 7, title="Add a limiter", author="sam", diff=DIFF)
-    cluster.claude.will("Extraction", *[_reading] * 100_000)
+    cluster.claude.will("Reading", *[_reading] * 100_000)
     await cluster.start(replicas)
     await cluster.slack.command("U0", "/daybook listen on", channel="C1")
     await cluster.settle()
@@ -127,7 +127,7 @@ def _repeated(counts):
 
 
 def _reading(asked):
-    text, speaker = asked.data["message"]["text"], asked.data["message"]["speaker"]
-    if "prefer" in text:
-        return {"claims": [claim(text, speaker, kind="preference", subject="editor")], "asks": False}
-    return {"claims": [claim(text, speaker)] if PROMISE.search(text) else [], "asks": False}
+    said = [(row["text"], row["id"], row["by"]) for row in asked.data["messages"]]
+    promises = [claim(text, by, message=key) for text, key, by in said if PROMISE.search(text)]
+    likings = [claim(text, by, message=key, kind="preference") for text, key, by in said if "prefer" in text]
+    return NOTHING | {"claims": promises + likings}

@@ -62,7 +62,9 @@ def period(start: Parts | None, end: Parts | None, view: View) -> Period:
     due = last
     if end and last and end.unit == "week" and end.weekday is None and end.role != "before":
         week = (last - DAY * back for back in range(6 - FRIDAY, 7))
-        due = next((day for day in week if day not in view.holidays and day >= view.today), last)
+        due = next(
+            (day for day in week if day not in view.holidays and (view.lean == "past" or day >= view.today)), last
+        )
     return Period(first, last, due, _hour(end, view) if end and last else None)
 
 
