@@ -1,4 +1,4 @@
-"""What a message costs the model, acks under load, and the start of the command: python -m benchmarks.load"""
+"""Acks under load, the import's rate, and the start of the command: python -m benchmarks.load"""
 
 import asyncio
 import json
@@ -14,40 +14,15 @@ from subprocess import DEVNULL, PIPE
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from pydantic import SecretStr
 
 from benchmarks.workspace import words
 from bot import logs
-from bot.app import wall_clock
-from bot.replay.script import parse_step
-from bot.replay.stage import open_stage
-from bot.settings import Settings
 from tests.faults.cluster import Cluster
 from tests.faults.storm import TALK, prepare, talk
 from tests.process import DAYBOOK
-from tests.scripted_claude import KEY, ScriptedClaude
-from tests.scripted_reader import claim
 
 RATE, SECONDS, IMPORTED = 50, 30, 100_000
 MODEL_SECONDS = 1
-
-
-async def model_input() -> dict[str, float]:
-    """The next sentence after 50 promises, in characters of the whole request, schema included."""
-    chance = random.Random(1)
-    with TemporaryDirectory() as home:
-        async with ScriptedClaude() as claude:
-            settings = Settings.model_construct(
-                daybook_home=Path(home), anthropic_api_key=SecretStr(KEY), anthropic_base_url=claude.url
-            )
-            async with open_stage(settings, wall_clock()) as stage:
-                await stage.play(parse_step({"users": [{"id": "U1"}, {"id": "U2"}]}))
-                await stage.play(parse_step({"channels": [{"id": "C1", "listen": True}]}))
-                for number in range(51):
-                    user, work = f"U{1 + number % 2}", f"ship the {words(chance, 3)} export"
-                    claude.reads(claim(f"I'll {work}", user, text=work, when="Friday"))
-                    await stage.play(parse_step({"user": user, "channel": "C1", "say": f"I'll {work} by Friday"}))
-    return {"calls_per_message": len(claude.asked) / 51, "characters": len(claude.asked[-1].text)}
 
 
 async def acks(lines: Sequence[tuple[int, str | None, str]]) -> dict[str, float]:
@@ -125,7 +100,7 @@ async def help_seconds() -> dict[str, float]:
 
 async def main() -> None:
     logs.configure(logging.ERROR)
-    print(json.dumps(await help_seconds() | await model_input() | await import_rate()), flush=True)
+    print(json.dumps(await help_seconds() | await import_rate()), flush=True)
     for name, lines in (("overheard", [line for line in TALK if line[1] == "C1"]), ("with_requests", TALK)):
         print(json.dumps({name: await acks(lines)}), flush=True)
 

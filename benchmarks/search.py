@@ -31,6 +31,9 @@ from integrations.directory import Channel
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, scope
 from memory.graph.store import Store
+from memory.learn.learner import Learner
+from memory.learn.people import People
+from memory.learn.reader import Surroundings
 from memory.memory import Memory
 from memory.recall.recipes import ANSWER, Query, Weights
 from tests.faults.cluster import Cluster
@@ -58,7 +61,8 @@ async def build(memory: Memory, episodes: list[Episode]) -> Figures:
     rate = len(episodes) / (time.perf_counter() - start)
     for episode in episodes:
         if episode.text.startswith("I"):
-            await memory.learn(episode, Viewer.of(episode.place))
+            around = Surroundings(memory.view(Viewer.of(episode.place)), People((), {}))
+            await Learner(memory, None, lambda: NOW).learn([episode], around)
     await memory.index.catch_up()
     await memory.index.embed()
     return {"import_per_s": round(rate)}

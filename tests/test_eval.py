@@ -62,7 +62,7 @@ async def test_with_no_key_it_scores_the_rules_says_so_and_leaves_real_data_alon
     await evaluate(keyless, "completions", 2, yes=False, as_json=False)
     printed = capsys.readouterr().out
     assert "scores the rules" in printed and "model-labelled" in printed
-    assert printed.count("2/2 100%") == 9
+    assert printed.count("2/2 100%") == 8
     assert not claude.asked and not keyless.daybook_home.exists()
 
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.domain.claims import OUTCOMES, Act, Claim, Dated, Kind, Reading
+from memory.domain.claims import OUTCOMES, Act, Claim, Dated, Kind, Reading, Trait
 from memory.domain.commitments import Status
 from memory.domain.episodes import Episode, Person, Role
 from memory.domain.fold import fold
@@ -23,11 +23,11 @@ seeded = settings(derandomize=True, max_examples=150, deadline=None, database=No
 
 @st.composite
 def histories(draw):
-    claims = []
+    claims, linked = [], draw(st.booleans())
     for number in range(draw(st.integers(1, 12))):
         kind = draw(st.sampled_from([Kind.COMMITMENT] * 4 + [Kind.EVENT, Kind.PREFERENCE, Kind.DECISION, Kind.STATE]))
         acts = {Kind.COMMITMENT: ON_COMMITMENTS, Kind.EVENT: sorted(OUTCOMES)}.get(
-            kind, [Act.ASSERT, Act.CORRECT, Act.DROP]
+            kind, [Act.ASSERT, Act.CORRECT, Act.DROP, Act.REPEAT, Act.MOVE]
         )
         subject = draw(st.sampled_from(["export", "billing export", "안내 페이지"]))
         reading = Reading(
@@ -38,6 +38,8 @@ def histories(draw):
             subject=subject,
             owner=draw(PEOPLE),
             counterpart=draw(PEOPLE),
+            linked=linked,
+            traits=(Trait.MERGE_FINISHES,),
             about=draw(st.sampled_from([None, *(claim.id for claim in claims)])),
             tasks=("acme/web#1",) if kind is Kind.EVENT or draw(st.booleans()) else (),
             when=draw(st.none() | TIMES.map(lambda at: Dated("then", at.date()))),

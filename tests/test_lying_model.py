@@ -18,7 +18,7 @@ PLAN = "I'll publish the pricing page by next Friday"
 
 
 def honest(**fields):
-    return claim(PLAN, **{"text": "publish the pricing page", "when": "next Friday"} | fields)
+    return claim(**{"excerpt": PLAN, "text": "publish the pricing page", "when": "next Friday"} | fields)
 
 
 async def test_a_claim_with_an_invented_quotation_person_or_completion_is_refused_and_counted(team):
@@ -41,8 +41,9 @@ async def test_a_claim_with_an_invented_quotation_person_or_completion_is_refuse
 
 async def test_a_bad_optional_field_costs_that_field_and_not_the_claim(team):
     bad = {
-        "about": "F9", "ends": "F9", "reason": "legal objected", "condition": "once it rains", "refs": ["acme/web#9"],
-        "to": "U9", "traits": ["urgent"], "entities": [{"name": "Otter", "type": "project", "id": ""}], "relation": "owns",
+        "about": "F9", "ends": "F9", "reason": "legal objected", "condition": "once it rains",
+        "refs": ["acme/web#9"], "to": "U9", "traits": ["urgent"],
+        "entities": [{"name": "Otter", "type": "project", "id": ""}], "relation": "owns",
         "dates": [date("next Friday", month=2, day=30), date("March 4", month=3, day=4)],
     }  # fmt: skip
     team.claude.reads(honest(**bad))

@@ -62,7 +62,7 @@ async def test_a_message_that_always_fails_blocks_no_other_and_is_listed_and_ret
 @pytest.mark.embedded
 async def test_the_terminal_lists_and_retries_failed_jobs(offline, poison, capsys):
     await offline.say("U1", "I'll order the quince by Friday", "C2")
-    settings = Settings(daybook_home=team.home)
+    settings = Settings(daybook_home=offline.home)
     capsys.readouterr()
     await operating.status(settings, True)
     (failure,) = json.loads(capsys.readouterr().out)["failures"]

@@ -110,7 +110,7 @@ async def test_a_slip_that_is_put_right_leaves_only_the_right_value(team):
         ("prod runs 7.1", None),
         ("tag 3.5", "2026-03-06"),
     ]
-    assert "3.4" not in str(facts) and len(team.claude.asked) == 1
+    assert facts[1]["excerpt"] == "*3.5" and len(team.claude.asked) == 1
 
 
 async def test_two_facts_on_one_subject_both_stand_and_so_do_two_that_replace_one(team):

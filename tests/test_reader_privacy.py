@@ -52,7 +52,7 @@ async def test_a_secret_that_the_mask_missed_is_masked_in_its_message_and_its_co
     await team.say("U3", "don't paste that here", "C2")
     also(team, secrets=lambda _: ["모과나무열매"])
     (told,) = (await team.step(job="sweep")).all
-    assert (told.to, told.user) == ("ephemeral", "U1") and "looks like a secret" in told.text
+    assert (told.to, told.user) == ("ephemeral", "U1") and "가렸어요" in told.text
     assert team.holds("모과") == [] and [fact["text"] for fact in await team.facts()] == ["the door takes [masked]"]
 
 

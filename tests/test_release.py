@@ -76,3 +76,28 @@ async def test_a_newer_data_folder_is_refused(history):
     with pytest.raises(ExpectedError, match="newer Daybook"):
         async with open_daybook(Settings(daybook_home=home, daybook_embedder="off"), Terminal()):
             pass
+
+
+async def test_the_first_releases_claims_get_the_fields_that_it_found_in_their_words():
+    home = shutil.copytree(RELEASE / "home", Path("home"))
+    said = {
+        ("state", "on leave"): ("away",),
+        ("state", "오후 반차"): ("half_day",),
+        ("state", "blocked on the cert"): ("blocked",),
+        ("state", "working on the holiday banner"): (),
+        ("preference", "prefer short answers in Korean"): ("korean", "short"),
+        ("commitment", "review #5"): ("review",),
+        ("commitment", "fix #5"): ("merge_finishes",),
+    }
+    with closing(sqlite3.connect(home / "journal.db", isolation_level=None)) as journal:
+        rows = journal.execute("SELECT id, body FROM claims ORDER BY id").fetchall()
+        for (key, body), (kind, text) in zip(rows, said, strict=False):
+            stored = json.loads(body) | {"kind": kind, "text": text, "excerpt": text, "subject": text}
+            journal.execute("UPDATE claims SET body = ? WHERE id = ?", (json.dumps(stored), key))
+        standup = "UPDATE episodes SET body = json_set(body, '$.text', 'Today: the kiln') WHERE id = ?"
+        (key,) = journal.execute("SELECT id FROM episodes WHERE role = 'statement'").fetchone()
+        journal.execute(standup, (key,))
+    async with open_daybook(Settings(daybook_home=home, daybook_embedder="off"), Terminal()) as daybook:
+        view = await daybook.services.everywhere()
+        assert {(c.kind, c.text): c.traits for c in await view.claims() if (c.kind, c.text) in said} == said
+        assert (await view.episodes(ids=[key]))[0].standup

@@ -1,5 +1,6 @@
 """Replay scripts, the demo and the terminal."""
 
+import asyncio
 import json
 import re
 from pathlib import Path
@@ -9,6 +10,8 @@ import pytest
 from bot.errors import BadInputError
 from bot.replay.script import read_script
 from tests.process import daybook
+from tests.scripted_claude import KEY, ScriptedClaude
+from tests.team import CHANNELS, PEOPLE
 
 ROOT = Path(__file__).parent.parent
 USERS = '{"users": [{"id": "U1"}], "at": "2026-03-02T10:00:00Z"}'
@@ -62,3 +65,28 @@ async def test_chat_uses_the_same_skills_and_its_memory_lasts():
     ended = await daybook("chat", typed="/today\n2\nin 20 days\n\nwhat about the kiln?\n")
     assert "Due soon: book the kiln" in ended.out and "초안" not in ended.out
     assert "book the kiln — local · changed" in ended.out
+
+
+async def test_equal_scripts_make_equal_prompts():
+    """In two processes, whose sets are ordered differently, and with vectors, which are made in the background."""
+    steps = [{"users": PEOPLE}, {"channels": [channel | {"listen": True} for channel in CHANNELS]}]
+    steps += [{"github": {"repo": "acme/web", "number": n, "title": f"Fix {n}", "author": "sam"}} for n in (1, 2)]
+    for number, work in enumerate(["export", "importer", "banner", "export docs", "mailer", "cache"] * 2):
+        user, channel = f"U{1 + number % 2}", ["C1", "C2", "C3", None][number % 4]
+        words = f"I'll ship the {work} by Friday" if number < 8 else f"I finished the {work}"
+        steps += [
+            {"user": user, "channel": channel, "say": words},
+            {"user": "U3", "channel": "C1", "say": f"{work}, #1?"},
+        ]
+        steps += [{"user": user, "channel": channel, "say": f"@daybook is the {work} out?"}] * (number % 3 == 2)
+    steps += [{"user": "U1", "click": "undo"}, *({"user": "U1", "say": name} for name in ("/today", "/worklog"))]
+    Path("script.jsonl").write_text("\n".join(map(json.dumps, steps)))
+
+    async def prompts(seed):
+        async with ScriptedClaude() as claude:
+            model = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": claude.url, "DAYBOOK_EMBEDDER": "local"}
+            assert (await daybook("replay", "script.jsonl", PYTHONHASHSEED=seed, **model)).status == 0
+        return [asked.text for asked in claude.asked]
+
+    first, second = await asyncio.gather(prompts("1"), prompts("2"))
+    assert first == second and len(first) > 12 and "Mon 2026-01-05" in first[0]

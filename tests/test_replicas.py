@@ -59,10 +59,11 @@ async def test_replicas_share_the_work_and_one_takes_over_from_the_dead(tmp_path
 
             assert sum(daily) == jobs("workflow_uuid LIKE 'compact%'") >= 1  # two if midnight has passed
 
-            # Both are stuck in the model: one reads a message, on the queue, and one answers a request.
+            # Both are stuck in the model: one reads a stretch, and one answers a request.
             claude.gate.clear()
             calls = len(claude.asked)
             await slack.say("U1", "I'll fire the glaze", channel="C1")
+            await until(lambda: asyncio.sleep(0, len(claude.asked) == calls + 1))
             asked = await slack.say("U1", "@daybook is the kiln booked?", channel="C1")
             await until(lambda: asyncio.sleep(0, len(claude.asked) == calls + 2))
             first = cluster.replicas[:]
@@ -73,6 +74,11 @@ async def test_replicas_share_the_work_and_one_takes_over_from_the_dead(tmp_path
             await cluster.settle()
             await until(lambda: asyncio.to_thread(lambda: not jobs("status <> 'SUCCESS'")))
         assert [post.thread for post in slack.posts()[1]].count(asked.ts) == 1
+        # Once by the replica that was killed, and once by the one that took over.
+        assert sum("I'll fire the glaze" in prompt.new for prompt in claude.prompts("Reading")) == 2
+        async with cluster.open() as opened:
+            claims = await (await opened.services.everywhere()).claims()
+        assert [claim.text for claim in claims] == ["book the kiln", "fire the glaze"]
 
         backup = str(tmp_path / "backup.zip")
         assert (await daybook("backup", backup, **cluster.settings)).status == 0

@@ -23,7 +23,7 @@ class Line:
     text: str
     words: str = ""
     """A context holds this line if it holds these words. Everyday talk has none."""
-    claim: dict[str, str] = field(default_factory=dict)
+    claim: dict[str, Any] = field(default_factory=dict)
     pull: dict[str, Any] = field(default_factory=dict)
     worked_on: date | None = None
     """The day whose log this belongs in, which for a late report is not the day it was said."""
@@ -74,9 +74,11 @@ class History:
         def said(act: str, day: int, named: int | None = None, turn: int | None = None, reason: str = "") -> Line:
             when = "" if named is None else _day_words(_workday(named), _workday(day), owner)
             text, words = self._worded(act, owner, turn, work=work, when=when, reason=reason)
-            claim = {"kind": "commitment", "act": "report" if act == "late" else act, "text": work, "subject": work}
+            claim = {"kind": "commitment", "act": "report" if act == "late" else act, "text": work}
+            day_named = _workday(named or 0)
+            dates = [{"words": when, "role": "on", "month": day_named.month, "day": day_named.day}] if when else []
             worked_on = None if act == "assert" else _workday(named if act == "late" and named else day)
-            return Line(self._at(day), owner, text, words, claim | {"when": when, "reason": reason}, {}, worked_on)
+            return Line(self._at(day), owner, text, words, claim | {"dates": dates, "reason": reason}, {}, worked_on)
 
         day = rng.randrange(self._days)
         due = day + rng.randint(2, 8)
@@ -100,7 +102,7 @@ class History:
             speaker = self._rng.choice(PEOPLE)
             rule = topic["rule"][side(speaker)].format(value[side(speaker)])
             text, words = self._worded("decide" if day == days[0] else "redecide", speaker, rule=rule)
-            claim = {"kind": "decision", "act": "assert", "text": rule, "subject": topic["subject"][side(speaker)]}
+            claim = {"kind": "decision", "act": "assert", "text": rule}
             yield Line(self._at(day), speaker, text, words, claim)
 
     def _pull(self, number: int) -> Iterator[Line]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from benchmarks.experiment.history import History
 from memory.ports import Tool
 from prompts import Prompt
-from prompts.extract import Candidate
+from tests.scripted_reader import NOTHING
 
 
 class Oracle:
@@ -20,17 +20,17 @@ class Oracle:
 
     async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool] = ()) -> T:
         if prompt.name == "extract":
-            return prompt.schema.model_validate({"claims": [self._candidate(prompt.data)], "asks": False})
+            return prompt.schema.model_validate(NOTHING | {"claims": [self._candidate(prompt.data)]})
         self.prompts.append(prompt)
         fields = prompt.schema.model_fields
         return prompt.schema.model_validate({name: "" if fields[name].annotation is str else [] for name in fields})
 
-    def _candidate(self, data: dict[str, Any]) -> dict[str, str]:
-        line, earlier = self._truth[data["message"]["text"]]
+    def _candidate(self, data: dict[str, Any]) -> dict[str, Any]:
+        line, earlier = self._truth[data["messages"][0]["text"]]
         # Like a real model, it can point only at a fact that it was shown.
-        shown = {fact["text"]: fact["id"] for fact in data["known"]}
+        shown = {fact["text"]: fact["id"] for fact in data.get("known", ())}
         about = next((shown[old.claim["text"]] for old in reversed(earlier) if old.claim["text"] in shown), "")
         if earlier and not about:
             self.unlinked.append(line.text)
-        stated = {"excerpt": line.words, "owner": line.speaker.id, "about": about, "confidence": "high"}
-        return dict.fromkeys(Candidate.model_fields, "") | line.claim | stated
+        stated = {"excerpt": line.words, "owner": line.speaker.id, "about": [about] if about else []}
+        return line.claim | stated | {"message": data["messages"][0]["id"]}

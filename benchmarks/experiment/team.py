@@ -16,6 +16,7 @@ from benchmarks.experiment.talk import PEOPLE, SPEAKS
 from bot.app import open_daybook
 from bot.cli.terminal import Terminal
 from bot.intake import Intake
+from bot.learning import Stretches
 from bot.places import Destination, channel_place
 from bot.replay.stage import VirtualClock
 from bot.router import route
@@ -46,7 +47,7 @@ class Team:
     oracle: Oracle
 
     async def live(self, history: History) -> list[str]:
-        """Returns the messages whose claim the validator vetoed."""
+        """Returns the messages whose claim the checks refused."""
         vetoed, read_at = [], self.clock.now
         for line in history.lines:
             self.clock.now = line.at
@@ -91,10 +92,10 @@ class Team:
         )
         await memory.record(episode)
         if not line.claim:  # the oracle would find nothing, so the search that prepares its prompt is spared
-            await memory.journal.settle(episode, [], Learning.DONE, line.at)
+            await memory.unread.mark([key], [Learning.PENDING], Learning.DONE)
             return True
         await self._index()
-        await memory.learn(episode, Viewer.of(place))
+        await Stretches(self.services, quiet=True).read_history([key])
         return bool(await memory.view(Viewer.of(place)).claims(episodes=[key]))
 
     async def _index(self) -> None:
@@ -120,7 +121,7 @@ async def open_team(history: History, embedder: Embedder) -> AsyncIterator[Team]
             )
             async with open_daybook(settings, Terminal(), clock=clock) as daybook:
                 database = daybook.services.memory.journal.database
-                memory, roster = Memory(database, daybook.graph, clock, oracle, embedder), Roster(database)
+                memory, roster = Memory(database, daybook.graph, clock, embedder), Roster(database)
                 services = replace(daybook.services, memory=memory, model=oracle, reader=oracle)
                 channel = Channel(CHANNEL, "team", public=True, shared=False)
                 await roster.conversations.set(CHANNEL, channel=channel, members=[person.id for person in PEOPLE])

@@ -29,6 +29,7 @@ class Status(StrEnum):
 class Target:
     when: Dated
     set_by: Claim
+    tentative: bool
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Commitment:
 
     @property
     def tentative(self) -> bool:
-        return Trait.TENTATIVE in (self.targets[-1].set_by if self.targets else self.claims[0]).traits
+        return self.targets[-1].tentative if self.targets else Trait.TENTATIVE in self.claims[0].traits
 
     @property
     def watched(self) -> tuple[str, ...]:
@@ -194,14 +195,14 @@ class Commitment:
         when = claim.when or (UNDATED if claim.act is Act.MOVE else None)
         if when is None:
             return self.targets
+        tentative = Trait.TENTATIVE in claim.traits
         if when.day and (when.day, when.at) == (self.target.day, self.target.at):
-            firmer = claim.linked and self.tentative and Trait.TENTATIVE not in claim.traits and len(self.targets) == 1
-            return (Target(when, claim),) if firmer else self.targets
+            return (*self.targets[:-1], replace(self.targets[-1], tentative=tentative))
         if claim.act is Act.REPEAT and self.target.day and (when.day or self.target.day) <= self.target.day:
             return self.targets  # to work on it today does not bring its deadline forward
         # The date that was asked for was never promised, so another is no postponement.
         kept = self.targets[:-1] if claim.act is Act.CORRECT or self.request else self.targets
-        return (*kept, Target(when, claim))
+        return (*kept, Target(when, claim, tentative))
 
     def _completion(self, tasks: tuple[str, ...]) -> Claim | None:
         """The observation that finished the last of these tasks, if all are finished."""

@@ -63,7 +63,8 @@ async def later_claims(view: View, new: Sequence[Episode], people: Collection[Pe
         return []
     theirs = candidates(await view.claims(owners=[person.id for person in people], since=since, oldest=LATER_CLAIMS))
     found = candidates(claim for search in await _searched(view, new, now, since) for claim in search)
-    ranked = unique([*(claim for claim in theirs if claim.act is not Act.ASSERT), *found, *theirs])
+    here = candidates(await view.claims(places=[new[0].place], since=since, oldest=LATER_CLAIMS))
+    ranked = unique([*(claim for claim in theirs if claim.act is not Act.ASSERT), *found, *theirs, *here])
     heard = (claim for claim in await strands_through(view, ranked) if claim.episode not in unread)
     continuing = {claim.id for fact in fold(heard, now, now).facts for claim in fact.claims[1:]}
     targets = {claim.id for claim in await view.claims(ids={claim.about for claim in ranked if claim.about})}

@@ -48,7 +48,9 @@ def period(start: Parts | None, end: Parts | None, view: View) -> Period:
     closing = _days(end, view) if end else None
     if start and end and opening and closing and end is not start:
         # "The 16th to the 18th" may have begun already, and "Thursday to Tuesday" ends after it starts.
-        if view.lean == "past" or (start.day and end.day and start.floats):
+        if end.floats and not end.month and (start.month or not start.floats):
+            closing = _days(end, view.on(opening[0], "future"))
+        elif view.lean == "past" or (start.day and end.day and start.floats):
             opening = _days(start, view.on(closing[1], "past")) if start.floats else opening
         elif end.floats and opening[0] > closing[1]:
             closing = _days(end, view.on(opening[0], "future"))
