@@ -21,7 +21,7 @@ OPENAI_URL, OLLAMA_URL = "https://api.openai.com/v1", "http://127.0.0.1:11434/v1
 
 
 def open_models(settings: Settings) -> "tuple[Claude | OpenAICompatible, Claude | OpenAICompatible] | None":
-    """The one that writes, and the small one that reads each message."""
+    """The one that writes, and the small one that reads what people say."""
     writer, reader = settings.daybook_model, settings.daybook_extraction_model
     if settings.daybook_provider == "anthropic":
         if not (key := _plain(settings.anthropic_api_key)):

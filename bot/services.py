@@ -37,7 +37,7 @@ class Services:
     pace: Pace
     model: Model | None
     reader: Model | None
-    """The small model, for extraction and compaction."""
+    """The small model, for reading and compaction."""
     github: GitHub | None
     device_flow: DeviceFlow | None
     embedder_failed: bool
