@@ -155,7 +155,7 @@ async def test_a_promise_changes_hands_only_when_the_one_it_was_offered_to_accep
         claim("I'll ship pricing", text="ship pricing", when="Friday"),
         id="p",
     )
-    offer = about("ship pricing", "handing this to @Dana", act="offer", counterpart="U3")
+    offer = about("ship pricing", "handing this to @Dana", act="offer", to="U3")
     await tell(team, "U1", "handing this to @Dana", offer, thread="p")
     await tell(team, "U2", "제가 맡을게요", about("ship pricing", "제가 맡을게요", "U2", act="accept"), thread="p")
     assert [fact["owner"] for fact in await team.facts()] == ["U1", "U2"]  # 민지 has only made a promise of her own

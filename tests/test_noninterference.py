@@ -42,7 +42,7 @@ async def observed(team, channels, said, user, channel):
     await team.play(channels=[{**spec, "listen": True} for spec in channels])
     for step in said:
         await team.play(**step)
-    await team.stage.read_overheard()
+        await team.stage.read_overheard()
     team.claude.asked.clear()
     seen = [
         await team.facts(user, channel, history=True, at="03-08 10:00"),

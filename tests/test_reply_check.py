@@ -1,7 +1,7 @@
 """A model's sentence is shown only if its evidence bears it out."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 
@@ -9,9 +9,16 @@ from bot.reply.catalogue import Voice
 from bot.reply.check import holds
 from bot.reply.sheet import Sheet
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading
+from memory.domain.episodes import Episode, Person, Role
 from memory.domain.fold import fold
 from prompts.answer import Sentence
-from tests.team import NOW, SAM, lines, said
+from tests.team import MONDAY, lines
+
+SAM, NOW = Person("U1", "Sam", "Asia/Seoul"), datetime.fromisoformat(MONDAY)
+
+
+def said(text, key="e"):
+    return Episode(id=key, role=Role.STATEMENT, place="p", scope="s", speaker=SAM, said_at=NOW, text=text)
 
 
 def made(day, text, due=None, kind=Kind.COMMITMENT, **fields):

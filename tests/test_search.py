@@ -115,8 +115,8 @@ async def test_a_stock_graphiti_client_finds_a_stored_fact_with_its_times(open_t
     await team.say("U1", "I now prefer detailed answers.", at="03-09 10:00")
     driver = FalkorDriver(falkor_db=FalkorDB.from_url(team.daybook.graph.url), database="daybook")
     graphiti = Graphiti(graph_driver=driver, llm_client=NoModel(None), embedder=Local(), cross_encoder=NoReranker())
-    old = next(edge for edge in await graphiti.search("short answers") if edge.name == "PREFERENCE_ASSERT")
-    assert "prefer short answers" in old.fact
+    found = {edge.fact: edge for edge in await graphiti.search("short answers") if edge.name == "PREFERENCE_ASSERT"}
+    (old,) = (edge for fact, edge in found.items() if "prefer short answers" in fact)
     assert (old.valid_at.day, old.invalid_at.day, old.expired_at.day) == (2, 9, 9)
     assert (await EpisodicNode.get_by_uuid(driver, old.episodes[0])).content == "I prefer short answers."
     await graphiti.close()

@@ -40,7 +40,7 @@ async def test_a_later_value_is_not_in_the_prompt_for_an_earlier_day(team):
     for port, day in (("7001", "03-02 11:00"), ("7002", "03-09 11:00")):
         team.claude.reads(claim(f"Port is {port}", kind="decision", about=["Port is"] * (port == "7002")))
         await team.say("U1", f"Port is {port}", "C2", at=day)
-    await team.mention("U3", "What was the port as of 5 March?")
+    await team.mention("U3", "What was the port as of 5 March?", at="03-09 12:00")
     assert "7001" in team.claude.asked[-1].text and "7002" not in team.claude.asked[-1].text
     team.claude.will("Sentences", tool_use("recall", query="port", true_on="2026-03-05"))
     await team.mention("U3", "which port is it?")

@@ -56,7 +56,7 @@ class Journal:
             old = stored.body and EPISODE.validate_json(stored.body)
             if not old or old.revision >= episode.revision or old.text == episode.text:
                 return False
-            if episode.role is Role.STATEMENT:
+            if old.role is Role.STATEMENT:
                 made = [*carried(read_claims(connection, claims.c.episode == episode.id), old.text, episode.text, now)]
             reread_dependents(connection, episode.id, unread)
             erase(connection, [episode.id])

@@ -11,7 +11,7 @@ import holidays
 from memory.domain.episodes import Person
 from memory.domain.words import HANGUL, RUN, fold_case
 
-MOST_PEOPLE = 30
+MOST_PEOPLE, MOST_NAMED = 30, 12
 
 
 class Choices(Protocol):
@@ -59,7 +59,7 @@ class People:
             for colleague in self.around
             for parts in [RUN.findall(fold_case(" ".join((colleague.person.name, *colleague.other_names))))]
             if any((part[-2:] if HANGUL.match(part) else part[:3]) in pieces for part in parts if part.isalpha())
-        ][:MOST_PEOPLE]
+        ][:MOST_NAMED]
 
     def with_others(self, involved: Iterable[Person]) -> dict[str, Colleague]:
         """These people, and as many others as there is room for."""
