@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from bot.places import thread_place
-from bot.privacy_requests import PASSING, is_aside
+from bot.privacy_requests import PASSING, is_aside, wish_in
 from bot.router import route
 from bot.services import Services
 from bot.store.options import ThreadOptions
-from memory.domain.episodes import Episode, Role
+from memory.domain.episodes import Episode, Role, digest
 from memory.learn.redact import redact
 
 
@@ -24,6 +24,13 @@ async def admitted(services: Services, episode: Episode) -> Episode:
         if episode.passing or episode.skill or skill != "remember":
             episode = replace(episode, role=Role.REQUEST)
     return episode
+
+
+def wish_of(episode: Episode) -> Episode | None:
+    """For the reader, which can tell what "don't keep that" is about. It is erased once it has been read."""
+    words = wish_in(episode.text) if episode.passing and not episode.skill else ""
+    wish = replace(episode, id=digest(episode.id, "wish"), role=Role.REQUEST, text=words, addressed=False, mentions=())
+    return replace(wish, origin="", source="") if words else None
 
 
 async def with_consent(services: Services, episode: Episode) -> Episode:

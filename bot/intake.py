@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from bot.consent import admitted
+from bot.consent import admitted, wish_of
 from bot.places import Destination, user_place
 from bot.privacy_requests import ABOUT_PRIVACY
 from bot.reply.outbox import STALE
@@ -22,6 +22,8 @@ class Intake:
         services = self._services
         episode = await admitted(services, episode)
         answered = episode.addressed and not self._too_late(episode, missed)
+        if services.reader and (wish := wish_of(episode)) and await services.memory.record(wish, to_read=True):
+            self._jobs.start("learn", wish.id)
         if episode.passing and (not answered or episode.revision):
             if episode.revision:  # what it said before the edit must not stay either
                 await self.deleted(episode.id)

@@ -41,7 +41,7 @@ async def surroundings(services: Services, message: Episode) -> Surroundings:
             replace(audience, places=audience.places | viewer.places),
             await services.access.people(here),
         )
-    return Surroundings(services.memory.view(viewer), People(colleagues, await services.people.all()))
+    return Surroundings(services.memory.view(viewer), People(colleagues, await services.people.all(), bool(keeper)))
 
 
 class Stretches:
@@ -98,7 +98,9 @@ class Stretches:
         if not stored:
             return True
         around = await surroundings(services, stored[0])
-        messages = [message for message in stored if around.people.consents(message.speaker, message.said_at)]
+        messages = [
+            message for message in stored if message.passing or around.people.consents(message.speaker, message.said_at)
+        ]
         await memory.unread.mark({e.id for e in stored} - {e.id for e in messages}, unread, Learning.DONE)
         if services.reader and self._read_thread:
             asked_in = {message.thread: message for message in messages if message.addressed and message.in_reply}

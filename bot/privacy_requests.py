@@ -2,7 +2,7 @@
 
 import re
 
-from memory.domain.words import pattern
+from memory.domain.words import RUN, pattern
 
 # A request to forget or not to keep something is not kept itself.
 PASSING = frozenset({"forget_words", "off_record", "isolate"})
@@ -73,6 +73,7 @@ _TARGETS = {
     LAST: pattern(r"|that|this|it|(?:that|this|the last|my last) message|(?:방금\S*|그거|이거|그건|이건)(?: \S+)?"),
 }
 _ABOUT = pattern(r"(?<=\S)(?:에 ?[대관]한| 관련)? (?:기억|기록)[은을]?$")
+_OPENS_OFF_RECORD = pattern(rf"\W*(?:{_OFF}|{_OFF_KO})")
 _BARE_NOT_THIS = pattern(_NOT_THIS)
 # The request has to be a clause of its own: "I don't remember this" and "the off the record button" are talk.
 _ASIDE = pattern(
@@ -86,6 +87,16 @@ _ASIDE = pattern(
 def is_aside(text: str) -> bool:
     """Whether a message says of itself that it is not to be kept."""
     return bool(_ASIDE.search(text))
+
+
+def wish_in(text: str) -> str:
+    """An aside without its other words. It may be about earlier messages, unless it opens with "off the record"."""
+    found = _ASIDE.search(text)
+    if not found or _OPENS_OFF_RECORD.match(text):
+        return ""
+    before, after = (len(RUN.findall(words)) for words in (text[: found.start()], text[found.end() :]))
+    parts = f"[{before} words]" * bool(before), found[0].strip(" .,:;!?(—–\n"), f"[{after} words]" * bool(after)
+    return " ".join(filter(None, parts))
 
 
 def privacy_request(text: str) -> tuple[str, str] | None:

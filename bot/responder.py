@@ -90,7 +90,8 @@ class Responder:
             if (read := await stored_episode(services, episode.id)) is None:
                 return Reply()  # it asked not to be kept, and its speaker has been told
             if chosen.skill in ("remember", "answer") and not (episode.skill or episode.passing):
-                chosen = replace(chosen, skill="answer" if read.role is Role.REQUEST else "remember")
+                words = route(read.text, now).argument  # with any secret that the reader found masked
+                chosen = Route("answer" if read.role is Role.REQUEST else "remember", words)
             episode = read
         request = await open_request(services, episode, chosen.argument, to)
         if hurried:

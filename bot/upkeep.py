@@ -16,7 +16,7 @@ from memory.ports import EmbedderDownError
 
 REREAD = timedelta(days=7)
 """How far back the model rereads what the rules read in its absence. Adding a key must not run up a bill."""
-REREAD_AT_ONCE = 20
+REREAD_AT_ONCE, GIVE_UP_AFTER = 20, 3
 EAGER_ROUNDS, REST_SECONDS = 3, 0.5
 
 log = structlog.get_logger()
@@ -75,8 +75,11 @@ class Upkeep:
         since, failing = self._services.clock() - REREAD, await jobs.failures.keys("reread")
         for waiting in await unread.places(Learning.UNLINKED):
             await jobs.run("link", waiting.place)
+        in_vain = 0
         for ids in (await unread.stretches([Learning.PROVISIONAL], since, STRETCH))[:REREAD_AT_ONCE]:
             if (ids := [key for key in ids if key not in failing]) and not jobs.stopping:
                 await jobs.run("reread", ids[0])
-                if all(e.learning == Learning.PROVISIONAL for e in await self._services.memory.journal.entries(ids)):
+                entries = await self._services.memory.journal.entries(ids)
+                in_vain += all(entry.learning == Learning.PROVISIONAL for entry in entries)
+                if in_vain == GIVE_UP_AFTER:
                     break  # the model is still away

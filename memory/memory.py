@@ -63,8 +63,8 @@ class Memory:
         for batch in batched(episode_ids, ERASED_AT_ONCE):
             await self.journal.database.transact(erasure.bury, batch)
 
-    async def excise(self, claims: Collection[Claim]) -> None:
-        await self.journal.database.transact(erasure.excise, claims)
+    async def excise(self, claims: Collection[Claim], *, only: bool = False) -> None:
+        await self.journal.database.transact(erasure.excise, claims, only=only)
 
     async def forget_verdicts(self, person: str) -> None:
         await self.journal.database.transact(erasure.forget_verdicts, person)

@@ -20,7 +20,8 @@ class ModelDownError(Exception):
     """The model could not be reached, or would not serve. The same call may work later."""
 
     status: int | None = None
-    timed_out = False
+    reason: Reason | None = None
+    """Set where a smaller request may be served."""
     transient = False
     """Worth another try at once."""
     retry_after = 0.5
@@ -32,8 +33,9 @@ class ModelDownError(Exception):
         status, headers = (None, {}) if response is None else (response.status_code, response.headers)
         down = cls(type(error).__name__ + (f" (HTTP {status})" if status else ""))
         down.status, down.transient = status, status is None or status in (408, 409, 429) or status >= 500
-        down.timed_out = type(error).__name__ == "APITimeoutError"
-        down.transient &= not down.timed_out and "spend_limit_reached" not in str(getattr(error, "body", ""))
+        timed_out = type(error).__name__ == "APITimeoutError"
+        down.reason = Reason.TIMED_OUT if timed_out else Reason.REJECTED if status in (400, 413) else None
+        down.transient &= not timed_out and "spend_limit_reached" not in str(getattr(error, "body", ""))
         with suppress(KeyError, ValueError):
             milliseconds = headers.get("retry-after-ms")
             down.retry_after = float(milliseconds) / 1000 if milliseconds else int(headers["retry-after"])

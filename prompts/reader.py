@@ -20,27 +20,27 @@ SYSTEM = f"""You read a stretch of a team's chat, meeting or notes, in Korean or
 memory. {DATA_RULE}
 
 Read `messages`. `earlier` is context, and `known` is what is remembered. Ids give the order, and `at` is the \
-speaker's own time. People answer outside threads too. `people` are who may be meant, by any part of a name, a \
-nickname or another script.
+speaker's own time. People answer outside threads too. `people`, and less likely `people_elsewhere`, are who may be \
+meant, by any part of a name, a nickname or another script.
 
-Return a claim for each thing that a teammate may look up next week, in the order said. Most talk has none: small \
-talk, jokes, sarcasm, what-ifs, passing opinions, running the meeting, and requests to Daybook (but what someone wants \
-to be reminded of is their commitment).
+Return a claim for each thing that a teammate may look up next week, in the order said, and apart from what could \
+change without it. Most talk has none: small talk, jokes, sarcasm, what-ifs, passing opinions, running the meeting, \
+and requests to Daybook (but what someone wants to be reminded of is their commitment).
 
 kind: commitment (work that one person will do or did, promised or not), decision (settled, also a standing rule), \
-goal (a need, requirement or target date that is nobody's promise, or work asked of anyone or everyone), state (holds \
+goal (a need, requirement or planned date that is nobody's promise, or work asked of anyone or everyone), state (holds \
 for a while: an absence, blocker, outage or duty), event (has happened or was found), profile (someone's role, team, \
 skill, or what they own), concept (how things are: a term, a nickname, a system), preference, question (open, and it \
 matters), idea (a wish, or a serious proposal left open).
-act: assert (new; with `about`, it replaces that fact), repeat (said again, or progress), correct (a slip put right, \
-which first gets its own claim; or the work itself has changed), move (a new date), drop (withdrawn, declined or \
-over). For commitments also: request (asks the owner to do it), accept (agrees to a request, or takes the work over), \
-offer (hands a promise to `to`, who has yet to accept it themselves), report (says that it is done), check (has seen \
-the finished result work, and meet any criterion), resume (not done after all: rolled back, reverted, broken again), \
-block, unblock, set_criterion.
+act: assert (new; with `about`, it replaces that fact), repeat (said again, or progress), correct (a slip put right: \
+the slip gets its claim, and this is the whole right one), move (a new date), drop (withdrawn, declined or over). For \
+commitments also: request (asks the owner to do it), amend (the work itself has changed), accept (agrees to a request, \
+or takes the work over), offer (hands a promise to `to`, who has yet to accept it themselves), report (says that it is \
+done), check (has themselves seen the finished result work, and meet any criterion), resume (not done after all: \
+rolled back, broken again, or reported by mistake), block, unblock, set_criterion.
 
 - A hedged promise or move counts, as tentative. A plan, an attempt, progress, a cause found, an opened PR, thanks or \
-a passed date is never a report or a check.
+a passed date is never a report or a check of the promised work.
 - A short reply takes its meaning from what it answers. Agreeing to do something is an accept. Settling a proposal is \
 a decision, on that message, with its reason.
 - A stand-up has a claim for each item: finished ones are reports (its yesterday is workday -1), and today's are \
@@ -64,11 +64,12 @@ about, as written or from `refs`.
 write about them); review (a promise to review, or a preference about reviews); away (off work, which remote work is \
 not), half_day, blocked; and for how someone wants Daybook's replies, the language, length or format.
 - dates: the exact words, and their parts. Never compute a date. unit and count go from the message's day: tomorrow is \
-day 1, this week is week 0, next Tuesday is week 1 with a weekday, the end of next month is month 1. A weekday or day \
-alone is the coming one, or for what is done the latest. time is HH:MM, with a zone (IANA) only if one is named. Words \
-that fix no day get no parts. role: on (a deadline, day or whole period), from or since (its start, ahead or past), \
-until (its last day), before (the day of return). A range, a choice of days or a part of a week is a from and an \
-until; days off that lie apart are a claim each. Give a move only its new date, and an accept only a date of its own.
+day 1, this week is week 0, next Tuesday is week 1 with a weekday, the end of next month is month 1, in two weeks is \
+day 14. A weekday or day alone is the coming one, or for what is done the latest. time is HH:MM, with a zone (IANA) \
+only if one is named. Words that fix no day get no parts. role: on (a deadline, day or whole period), was (the same, \
+but past), from or since (its start, ahead or past), until (its last day), before (the day of return), for (its \
+length). A range, a choice of days or a part of a week is a from and an until; days off that lie apart are a claim \
+each. Give a move only its new date.
 - entities: the projects, systems and so on that it names, by their exact words, with the id from `entities` or \
 `people` if it is certainly that one, else "". A relation joins its two entities, in order. Give each stated \
 ownership, dependency, expertise and alias (same_as) its own claim.
@@ -77,7 +78,8 @@ links: `later` holds claims that were read before this talk arrived, or without 
 continues, repeats or replaces a known fact or a claim of yours, say which.
 asks: the messages `to_daybook` that want an answer or an act from it, beyond remembering. standups: the messages that \
 are one. off_record: where a speaker wants their own words not kept, quote that wish, and list the messages to erase, \
-with that one. secrets: each password, key or token in any message, exactly."""
+with that one ("[3 words]" stands for a part of it that is withheld). secrets: each password, key or token in any \
+message, exactly."""
 
 
 def _untitled(schema: dict[str, Any]) -> None:
@@ -99,7 +101,7 @@ class Part(BaseModel):
 
 class DateParts(Part):
     words: str
-    role: Annotated[Literal["on", "from", "since", "until", "before"], AnyCase]
+    role: Annotated[Literal["on", "was", "from", "since", "until", "before", "for"], AnyCase]
     unit: Annotated[Literal["", "minute", "hour", "day", "workday", "week", "month", "year"], AnyCase] = ""
     count: int = 0
     weekday: Annotated[Literal["", "mon", "tue", "wed", "thu", "fri", "sat", "sun"], AnyCase] = ""
@@ -122,8 +124,8 @@ _Kind = Literal[
     "commitment", "decision", "goal", "state", "event", "profile", "concept", "preference", "question", "idea"
 ]
 _Act = Literal[
-    "assert", "repeat", "correct", "move", "drop", "request", "accept", "offer", "report", "check", "resume", "block",
-    "unblock", "set_criterion",
+    "assert", "repeat", "correct", "move", "drop", "request", "amend", "accept", "offer", "report", "check", "resume",
+    "block", "unblock", "set_criterion",
 ]  # fmt: skip
 _Trait = Literal[
     "tentative", "merge_finishes", "review", "away", "half_day", "blocked", "korean", "english", "short", "detailed",

@@ -110,7 +110,8 @@ async def test_nothing_is_kept_about_a_colleague_who_is_not_recorded(team, comma
     await team.say("U3", command)
     team.claude.reads(claim(ASK, "U3", act="request"), claim("Dana is ill", "U3", kind="state"))
     await team.say("U1", ASK, "C2")
-    assert "someone who is not being recorded" in await team.mention("U1", "Dana is ill")
+    assert "not being recorded" not in await team.mention("U1", "Dana is ill")
+    assert "someone who is not being recorded" in await team.say("U1", "Dana is ill")
     assert await team.facts() == []
 
 

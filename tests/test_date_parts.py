@@ -70,7 +70,7 @@ WEEK, NEXT_WEEK = {"unit": "week"}, {"unit": "week", "count": 1}
         (span({"day": 30}, {"month": 5, "day": 2}), {"kind": "state"}, "04-30 05-02"),
         (span({"weekday": "fri"}, {"weekday": "thu"}), {"kind": "state"}, "03-06 03-12"),
         (span(NEXT_WEEK | {"weekday": "wed"}, {"weekday": "fri"}), {"kind": "state"}, "03-11 03-13"),
-        (span(WEEK, NEXT_WEEK), {}, "03-02 03-13"),
+        (span(WEEK, NEXT_WEEK), {}, "03-04 03-13"),
         ([NEXT_WEEK], {"kind": "state"}, "03-09 03-15"),
         ([{"role": "before", "weekday": "wed"}], {"kind": "state"}, "03-10"),
         ([{"role": "since", "weekday": "mon"}, {"role": "until", "weekday": "fri"}], {"kind": "state"}, "03-02 03-06"),

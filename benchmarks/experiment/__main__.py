@@ -33,7 +33,7 @@ from bot import logs
 from integrations.embedder import load_local
 
 CLAIMS = (
-    "No real model ran. An oracle proposed the generator's own truth as claims, which went through the reader's real checks "
+    "No real model ran. An oracle proposed the generator's own truth as claims, which went through the real checks "
     "and journal. So this measures memory and recall given a faultless reader, and says nothing of extraction."
 )
 MOST_TOKENS, MOST_MISSING = 1 / 20, 0.05

@@ -77,6 +77,10 @@ async def learn(settings: Settings, since: datetime | None, yes: bool, again: bo
             await learn_backlog(services, progress.track(stretches, description="Learning"))
             await _catch_up(services.memory.index, progress)
         print("Done.", flush=True)
+        if left := sum(map(len, await backlog(services, since))):
+            print(
+                f"The model could not read {left:,} of them. `daybook status` says why, and `learn` tries them again."
+            )
         await _embed(services.memory.index)
 
 

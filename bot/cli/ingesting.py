@@ -16,9 +16,10 @@ from bot.notes.candidates import Candidate, excerpt_of, read_candidates
 from bot.notes.ingest import Ingest
 from bot.notes.note import Note, find_notes, read_note
 from bot.settings import Settings
-from memory.domain.claims import Act, Claim, Reading
+from memory.domain.claims import Act, Claim, Kind, Reading
 from memory.domain.episodes import digest
 from memory.domain.facts import Fact
+from memory.domain.fold import PERSONAL
 from memory.ports import ModelDownError
 from prompts.notes import proposals
 
@@ -34,12 +35,11 @@ class AtTheKeyboard:
     async def judge(self, reading: Reading, rival: Fact | None) -> Reading | None:
         kind = "relation" if reading.relation else reading.kind
         kind += "" if reading.act is Act.ASSERT else f" ({reading.act})"
+        owned = reading.kind in (Kind.COMMITMENT, *PERSONAL) and not reading.unowned
+        owner = f" — {reading.owner.name}" if owned else ""
         due = f" (due {reading.when.day or reading.when.words})" if reading.when else ""
-        print(
-            printable(
-                f"\n{kind}: {reading.text}{due}\n  excerpt: “{reading.excerpt}”\n  confidence: {reading.confidence}"
-            )
-        )
+        print(printable(f"\n{kind}: {reading.text}{owner}{due}"))
+        print(printable(f"  excerpt: “{reading.excerpt}”\n  confidence: {reading.confidence}"))
         if rival:
             print(printable(f"  replaces: {rival.text} (type B to keep both)"))
         match await self._choice("[A]ccept, [R]eject or [E]dit? ", "areb" if rival else "are"):

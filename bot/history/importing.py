@@ -8,7 +8,7 @@ from itertools import batched
 
 from pydantic import BaseModel
 
-from bot.consent import admitted
+from bot.consent import admitted, wish_of
 from bot.history.archive import File
 from bot.history.export import Export
 from bot.places import channel_of
@@ -21,6 +21,7 @@ from memory.domain.episodes import Episode, Person
 from memory.graph import GraphError
 from memory.journal.bulk import record_history
 from memory.journal.database import Database
+from memory.journal.rows import Learning
 
 BATCH = 150
 """Small enough that a running server never waits long for its turn to write, or finds its index far behind."""
@@ -133,4 +134,6 @@ class Importer:
             days = (await services.channels.get(channel_of(episode.place) or "")).retention_days or usual
             if not episode.passing and not (days and episode.said_at < now - timedelta(days)):
                 kept.append(episode)
+            elif wish := wish_of(episode):
+                await live.memory.journal.record(wish, (), now, Learning.IMPORTED)
         return kept

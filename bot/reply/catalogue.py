@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from bot.reply import Button
-from memory.domain.claims import Dated
+from memory.domain.claims import Claim, Dated
 from memory.domain.episodes import Person
 from memory.domain.words import HANGUL
 
@@ -54,6 +54,9 @@ class Voice:
 
     def button(self, name: str, value: str) -> Button:
         return Button(name, self(f"button.{name}"), value)
+
+    def act(self, claim: Claim) -> str:
+        return self("act.settled" if claim.cause else f"act.{claim.act}")
 
     def day(self, day: date | datetime) -> str:
         day = self.reader.local(day).date() if isinstance(day, datetime) else day

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bot.reply import Button, Row, Span, row
 from bot.reply.catalogue import Voice
-from memory.domain.claims import Act, Claim, Dated, Kind
+from memory.domain.claims import Act, Claim, Dated, Kind, Trait
 from memory.domain.commitments import Commitment
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
@@ -72,8 +72,13 @@ def _grounds(fact: Fact, voice: Voice) -> Iterator[str]:
 def _validity(fact: Fact, voice: Voice) -> str:
     label, start = voice(f"kind.{fact.kind}"), voice.day(fact.owner.local(fact.valid_from).date())
     if fact.valid_to:
-        key = "corrected" if fact.valid_to == fact.valid_from else "replaced" if fact.replaced_by else "ended"
+        never, once = ("corrected", "replaced") if fact.replaced_by else ("called_off", "ended")
+        key = never if fact.valid_to == fact.valid_from else once
         return f"{label} · {voice(f'fact.{key}', start=start, end=voice.day(fact.valid_to))}"
+    if Trait.HALF_DAY in fact.first.traits and fact.first.linked:
+        return f"{label} · {voice('fact.half_day', date=start)}"
+    if Trait.AWAY in fact.first.traits and fact.first.linked and fact.expected_end == fact.first.starts is not None:
+        return f"{label} · {start}"
     if fact.kind is Kind.STATE and (end := fact.expected_end):
         key = "lapsed" if end < fact.owner.local(voice.now).date() else "expected"
         return f"{label} · {voice(f'fact.{key}', start=start, end=voice.dated(Dated('', end), fact.owner))}"

@@ -7,7 +7,7 @@ from bot.places import thread_place
 from bot.privacy_requests import ASIDE
 from bot.reply import Reply, say
 from bot.skills import Request
-from bot.skills.forgetting import thread_episodes
+from bot.skills.forgetting import privately, thread_episodes
 from bot.skills.settings import refusal_to_manage
 from bot.store.options import Mode, PersonOptions, ThreadOptions
 from memory.domain.episodes import Role
@@ -46,7 +46,7 @@ async def pause(request: Request) -> Reply:
 
 async def off_record(request: Request) -> Reply:
     if request.argument == ASIDE:
-        return say(request.voice("consent.aside"))
+        return await privately(request, say(request.voice("consent.aside")))
     if _tops_a_dm(request):
         return await _pause(request, 1, "consent.off_record_dm")
     if not request.episode.thread:

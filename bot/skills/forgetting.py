@@ -63,11 +63,16 @@ async def forget_words(request: Request) -> Reply:
     reply = Reply((row("text", voice("forget.which")), *rows[:MOST_ROWS])) if rows else say(voice("forget.nothing"))
     if len(rows) > MOST_ROWS:
         reply = reply.plus(row("note", voice("forget.more", count=len(rows) - MOST_ROWS)))
+    return await privately(request, reply, say(voice("forget.privately")))
+
+
+async def privately(request: Request, reply: Reply, in_public: Reply | None = None) -> Reply:
+    """In a channel, the reply goes to the asker alone."""
     if request.to.alone:
         return reply
     aside = replace(request.to, alone=True, ephemeral=True, message=None)
     await request.services.outbox.send(digest(request.episode.id, "privately"), aside, reply)
-    return say(voice("forget.privately"))
+    return in_public or Reply()
 
 
 async def export_mine(request: Request) -> Reply:
@@ -152,11 +157,15 @@ async def _forget_me(request: Request) -> Reply:
     options = await services.people.get(me)
     await services.people.reset(me, opted_out=options.opted_out, paused=options.paused)
     await services.memory.forget_verdicts(me)
-    await services.memory.excise(about)  # left out of the receipt's count: they may lie where this person cannot see
-    return await _erase(request, list({episode.id: episode for episode in said}.values()), [])
+    seen = (await request.private_view()).viewer.places  # the rest is left out of the receipt's count
+    await services.memory.excise(about, only=True)
+    episodes = list({episode.id: episode for episode in said}.values())
+    return await _erase(
+        request, episodes, [], besides=sum(claim.place in seen and not claim.withdrawal for claim in about)
+    )
 
 
-async def _erase(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim]) -> Reply:
+async def _erase(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim], besides: int = 0) -> Reply:
     voice = request.voice
     if not episodes and not claims:
         return say(voice("forget.nothing"))
@@ -167,7 +176,7 @@ async def _erase(request: Request, episodes: Sequence[Episode], claims: Sequence
         request.note("graph_erasure")
     return Reply(
         (
-            row("text", voice("forget.receipt", messages=len(messages), claims=len(made))),
+            row("text", voice("forget.receipt", messages=len(messages), claims=len(made) + besides)),
             row("note", voice("forget.elsewhere")),
         )
     )

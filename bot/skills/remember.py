@@ -11,7 +11,7 @@ from bot.skills import Request
 from bot.skills.answer import answer
 from bot.skills.offers import answer_buttons, leave_warnings, unshared_move
 from bot.skills.why import refusal_rows
-from memory.domain.claims import Act, Claim
+from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Role
 from memory.domain.fold import Folded
 from memory.domain.words import shorten
@@ -88,4 +88,11 @@ def _receipt(claim: Claim, folded: Folded, voice: Voice) -> Iterator[Row]:
                 buttons=(Button("pick", voice("button.pick"), f"{claim.id} {fact.id}"),),
             )
     elif claim.stands_alone and claim.act is not Act.ASSERT and not claim.cause:
-        yield row("text", voice("remember.unmatched", text=shorten(claim.excerpt, 200)), buttons=(undo,))
+        yield row(
+            "text",
+            voice(
+                "remember.unmatched" if claim.kind is Kind.COMMITMENT else "remember.unknown",
+                text=shorten(claim.excerpt, 200),
+            ),
+            buttons=(undo,),
+        )

@@ -99,6 +99,10 @@ async def _judge(request: Request, verdict: Verdict) -> Reply:
     ]
     if not allowed:
         return say(request.voice("verdict.not_yours"))
+    for claim in (claim for claim in allowed if claim.is_hearsay and claim.speaker == me):
+        fact = await request.view.fact(claim.id)
+        if fact and fact.id == claim.id and fact.commitment and not fact.commitment.unanswered:
+            return say(request.voice("verdict.answered", name=fact.owner.name))
     changed = [await memory.review(claim, verdict, me.id) for claim in allowed]
     return await _outcome(request, verdict if any(changed) else "stale", allowed[0].about or allowed[0].id)
 

@@ -9,6 +9,7 @@ from bot.skills import Request
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.facts import Fact
+from memory.domain.refusals import Reason
 from memory.domain.words import shorten
 from memory.journal.rows import Learning
 
@@ -47,6 +48,8 @@ async def refusal_rows(request: Request, episode_id: str, only: Collection[str] 
     """What was read from a message and not kept, and why."""
     voice, rows = request.voice, []
     for refusal in dict.fromkeys(await request.services.memory.unread.refusals([episode_id])):
+        if refusal.reason is Reason.CONSENT and not request.to.alone:  # a colleague's setting is no news for a channel
+            continue
         if refusal.part in only or not (only or refusal.part == "stretch"):
             key = {"claim": "refused", "message": "unread", "dates": "left_out_date"}.get(refusal.part, "left_out")
             claim = f"{voice(f'kind.{refusal.kind}')} · {voice(f'act.{refusal.act}')}" if refusal.kind else "–"
@@ -69,7 +72,8 @@ async def _message(request: Request, message: Episode) -> Reply:
         rows = [line for said in await view.readable([message]) for line in _quotation(said, voice)]
         entry = await request.services.memory.journal.entry(message.id)
         unread = entry is None or entry.learning in (Learning.PENDING, Learning.IMPORTED)
-        rows.append(row("note", voice("why.not_read" if unread else "why.no_claim")))
+        by_rules = entry is not None and entry.learning == Learning.PROVISIONAL
+        rows.append(row("note", voice("why.not_read" if unread else "why.by_rules" if by_rules else "why.no_claim")))
     return Reply((*rows, *await refusal_rows(request, message.id)))
 
 
@@ -96,7 +100,7 @@ def _step(claim: Claim, originals: dict[str, Episode], voice: Voice) -> Iterator
         )
     stored = [
         voice(f"kind.{claim.kind}"),
-        voice("act.settled" if claim.cause else f"act.{claim.act}"),
+        voice.act(claim),
         shorten(claim.text, 300),
     ]
     if claim.when:

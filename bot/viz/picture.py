@@ -41,7 +41,12 @@ def picture(facts: Sequence[Fact], voice: Voice, limit: int = MOST_FACTS) -> Jso
                     edges.append({"source": key[0], "target": key[2], "label": label, "fact": len(rows)})
                 drawn.append(own[key])
             target = voice.dated(then.commitment.target, then.owner) if then.commitment else ""
-            phase = {"status": status, "owner": then.owner.name, "target": target, "edges": drawn}
+            phase = {
+                "status": status,
+                "owner": "" if fact.first.unowned else then.owner.name,
+                "target": target,
+                "edges": drawn,
+            }
             if not phases or phases[-1] | phase != phases[-1]:
                 phases.append(phase | {"day": _number(day)})
         steps = [_step(claim, fact, voice) for claim in fact.claims]
@@ -92,7 +97,7 @@ def _step(claim: Claim, fact: Fact, voice: Voice) -> Json:
     step: Json = {
         "day": _number(voice.reader.local(claim.said_at).date()),
         "when": voice.moment(claim.said_at),
-        "act": voice(f"act.{claim.act}"),
+        "act": voice.act(claim),
         "observed": claim.reader == "tracker",
         "who": claim.speaker.name,
         "excerpt": claim.excerpt,

@@ -19,7 +19,7 @@ def days_of(fact: Fact) -> tuple[date, date]:
 def leaves(states: list[Fact], first: date, last: date, *, half_days: bool = True) -> list[Fact]:
     """The absences that touch these days."""
     kinds = (Trait.AWAY, Trait.HALF_DAY) if half_days else (Trait.AWAY,)
-    found = (_ended(fact, states, Trait.BACK) for fact in states if _is(fact, *kinds))
+    found = (_ended(fact, states, Trait.BACK) for fact in states if _is(fact, *kinds) and not _is_vague(fact))
     return [fact for fact in found if max(first, days_of(fact)[0]) <= min(last, days_of(fact)[1])]
 
 
@@ -31,6 +31,11 @@ def blocking(states: list[Fact], today: date) -> list[Fact]:
         for fact in found
         if not fact.valid_to and today <= (fact.expected_end or fact.claims[-1].said_at.date() + BLOCKER_LASTS)
     ]
+
+
+def _is_vague(fact: Fact) -> bool:
+    """A leave "next sprint" is not one today."""
+    return fact.when is not None and not (fact.when.day or fact.first.starts)
 
 
 def _is(fact: Fact, *traits: Trait) -> bool:

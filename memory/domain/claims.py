@@ -39,6 +39,8 @@ class Act(StrEnum):
     SUPERSEDE = "supersede"
     # Commitments only.
     REQUEST = "request"
+    AMEND = "amend"
+    """The work itself has changed, from now on. A correction holds from the start."""
     REPORT = "report"
     CHECK = "check"
     RESUME = "resume"
@@ -263,6 +265,10 @@ class Claim(Reading):
     @property
     def is_hearsay(self) -> bool:
         return self.linked and self.speaker != self.owner
+
+    @property
+    def rewords(self) -> bool:
+        return self.linked and self.act in (Act.CORRECT, Act.AMEND) and bool(self.text)
 
     @property
     def cause(self) -> str | None:

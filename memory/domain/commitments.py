@@ -9,7 +9,7 @@ from memory.domain.claims import OUTCOMES, Act, Claim, Dated, Trait, day_end
 from memory.domain.episodes import Person
 
 UNDATED = Dated("")
-_RELAYED = frozenset({Act.REPORT, Act.MOVE, Act.DROP, Act.CORRECT})
+_RELAYED = frozenset({Act.REPORT, Act.MOVE, Act.DROP, Act.CORRECT, Act.AMEND})
 _ANYONES = frozenset({Act.CHECK, Act.RESUME, Act.BLOCK, Act.UNBLOCK, Act.OFFER})
 """What a colleague can see or do for themselves."""
 
@@ -39,6 +39,8 @@ class Commitment:
     targets: tuple[Target, ...] = ()
     """The first target, then each move."""
     tasks: tuple[str, ...] = ()
+    deliverables: tuple[str, ...] = ()
+    """The tasks whose end is its own."""
     wait: Claim | None = None
     criterion: str = ""
     request: Claim | None = None
@@ -68,12 +70,6 @@ class Commitment:
     @property
     def watched(self) -> tuple[str, ...]:
         return self.tasks + (self.wait.blockers if self.wait else ())
-
-    @property
-    def deliverables(self) -> tuple[str, ...]:
-        """The tasks whose end is its own. The claim that first names a task decides."""
-        naming = {task: claim for claim in reversed(self.claims) for task in claim.tasks}
-        return tuple(task for task in self.tasks if Trait.MERGE_FINISHES in naming[task].traits)
 
     @property
     def condition(self) -> str:
@@ -140,7 +136,17 @@ class Commitment:
         """Whether the speaker decides on it: its owner does, and until they speak, whoever asked or told of it."""
         if not (claim.linked and self.claims) or claim.speaker == self.owner or claim.act is Act.ACCEPT:
             return True
-        return claim.speaker == self.claims[0].speaker and all(said.speaker != self.owner for said in self.claims)
+        if self.request and claim.act is Act.REPORT:  # to ask for work is not to know that it was done
+            return self.passes_by(claim) and claim.speaker == claim.owner
+        return claim.speaker == self.claims[0].speaker and self.unanswered
+
+    @property
+    def unanswered(self) -> bool:
+        return all(claim.speaker != self.owner for claim in self.claims)
+
+    def passes_by(self, claim: Claim) -> bool:
+        """Whether the claim gives it another owner: someone else did it, or is asked, before this one has answered."""
+        return claim.counterpart == self.owner != claim.owner and self.unanswered
 
     def after(self, claim: Claim) -> "Commitment":
         """The commitment once this claim has been said."""
@@ -152,8 +158,9 @@ class Commitment:
             return replace(this, offer=None)  # declined
         if not self.heeds(claim):
             return this._acted(claim) if claim.act in _ANYONES else this._told(claim)
-        this = replace(this, tasks=tuple(dict.fromkeys(self.tasks + claim.tasks)))
-        this = this._acted(claim)
+        if self.passes_by(claim):
+            this = replace(this, owner=claim.owner)
+        this = this._with_tasks(claim)._acted(claim)
         if claim.speaker == this.owner:
             this = replace(this, hearsay=None, request=self.request if claim.act is Act.OFFER else None)
         if claim.act in (Act.REPORT, Act.CHECK, Act.DROP, Act.UNBLOCK, Act.OFFER):
@@ -161,6 +168,14 @@ class Commitment:
         if claim.act in (Act.MOVE, Act.RESUME) or (claim.linked and claim.act is Act.ASSERT and not self.is_open):
             this = replace(this._reopen(claim), drop=None)
         return replace(this, targets=self._targets_after(claim), criterion=claim.criterion or self.criterion)
+
+    def _with_tasks(self, claim: Claim) -> "Commitment":
+        """The claim that first names a task says whether its end finishes the promise, until the work is reworded."""
+        same = claim.tasks == self.tasks and claim.when not in (None, self.target)  # only its date is new
+        this = replace(self, tasks=(), deliverables=()) if claim.rewords and claim.tasks and not same else self
+        named = tuple(task for task in claim.tasks if task not in this.tasks)
+        finishing = named if Trait.MERGE_FINISHES in claim.traits else ()
+        return replace(this, tasks=this.tasks + named, deliverables=this.deliverables + finishing)
 
     def _acted(self, claim: Claim) -> "Commitment":
         match claim.act:
@@ -185,7 +200,8 @@ class Commitment:
         return replace(this, wait=claim) if claim.condition else this
 
     def _told(self, claim: Claim) -> "Commitment":
-        return replace(self, hearsay=claim) if claim.act in _RELAYED else self
+        declines = claim.act is Act.DROP and any(asked.owner == claim.speaker for asked in self.claims[:-1])
+        return replace(self, hearsay=claim) if claim.act in _RELAYED and not declines else self
 
     def _reopen(self, claim: Claim) -> "Commitment":
         waited = claim.linked and (self.report or self.confirmation)  # what was finished once has stopped waiting

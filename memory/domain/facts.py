@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
-from memory.domain.claims import Act, Claim, Dated, Kind, Trait
+from memory.domain.claims import Claim, Dated, Kind, Trait
 from memory.domain.commitments import Commitment, Status
 from memory.domain.episodes import Person
 
@@ -30,9 +30,9 @@ class Fact:
 
     @property
     def stated(self) -> Claim:
-        """The claim that words it: the first, unless that has been corrected."""
+        """The claim that words it: the first, unless that has been corrected or amended."""
         promise = self.commitment
-        corrections = (c for c in reversed(self.claims) if c.linked and c.act is Act.CORRECT and c.text)
+        corrections = (c for c in reversed(self.claims) if c.rewords)
         return next((c for c in corrections if promise and c.speaker in (self.owner, self.first.speaker)), self.first)
 
     @property

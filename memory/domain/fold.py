@@ -7,6 +7,7 @@ from datetime import datetime
 
 from memory.domain.claims import LINKS, OUTCOMES, PROMISES, Act, Claim, Kind
 from memory.domain.commitments import Commitment
+from memory.domain.episodes import Person
 from memory.domain.facts import Fact
 from memory.domain.matching import candidates, may_change, topic
 from memory.domain.words import RUN, fold_case, keywords
@@ -72,7 +73,7 @@ def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list
     for claim in said:
         if claim.act in OUTCOMES:
             outcomes[claim.tasks[0]] = claim
-            for key in involving[claim.tasks[0]]:
+            for key in involving[claim.tasks[0]].keys() & promises.keys():
                 promises[key] = promises[key].after(claim)
         if claim.kind is not Kind.COMMITMENT:
             continue
@@ -88,7 +89,7 @@ def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list
         ):
             found = [named]
         else:
-            found = candidates(claim, [promises[key] for key in involving[claim.owner.id]])
+            found = candidates(claim, [promises[key] for key in involving[claim.owner.id] if key in promises])
         if len(found) > 1:
             doubts[claim.id] = tuple(commitment.claims[0].id for commitment in found)
         elif found or _opens(claim):
@@ -98,6 +99,9 @@ def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list
                 if task in outcomes and task not in before.watched:
                     after = after.after(outcomes[task])
             key = home[claim.id] = after.claims[0].id
+            if claim.act is Act.OFFER and claim.counterpart:
+                for early in _volunteered(promises, home, key, claim.counterpart):
+                    after, home[early.id] = after.after(early), key
             promises[key] = after
             if claim.linked and claim.about:  # if the request is gone, what was said about it goes to its acceptance
                 home.setdefault(claim.about, key)
@@ -110,6 +114,15 @@ def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list
         elif claim.act is Act.REPORT and claim.stands_alone and (claim.linked or topic(claim.subject) or claim.tasks):
             loose[claim.id] = claim
     return list(promises.values()), list(loose.values()), doubts
+
+
+def _volunteered(promises: dict[str, Commitment], home: dict[str, str], key: str, person: Person) -> tuple[Claim, ...]:
+    """Takes out the promise of someone who said that they would take this one over, before it was offered to them."""
+    for own, commitment in promises.items():
+        first = commitment.claims[0]
+        if own != key and (first.act, first.speaker, home.get(first.about or "")) == (Act.ACCEPT, person, key):
+            return promises.pop(own).claims
+    return ()
 
 
 def _opens(claim: Claim) -> bool:

@@ -15,6 +15,7 @@ class Reason(StrEnum):
     # Of a whole reading.
     CUT_OFF = "cut_off"
     REFUSED = "refused"
+    REJECTED = "rejected"
     TIMED_OUT = "timed_out"
     UNUSABLE = "unusable"
 

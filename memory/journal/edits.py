@@ -1,40 +1,58 @@
 """What an edit, or a message that arrives late, does to the readings around it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 
 import sqlalchemy as sa
 
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
-from memory.domain.words import sentences, widen
+from memory.domain.words import MASK, RUN, sentences, widen
 from memory.journal.rows import Learning
 from memory.journal.tables import claims, episodes, uses
 
 ANSWERS, ANSWERED_WITHIN = 5, timedelta(minutes=30)
 LONGEST_SENTENCE = 1000
+ALIKE, ALIKE_IF_ANOTHERS = 0.75, 0.9
+"""How much of a sentence has to stay for it to be the same promise. A colleague agreed to those very words."""
 _READ = episodes.c.learning.in_([Learning.DONE, Learning.UNLINKED]) & (episodes.c.role == Role.STATEMENT)
 
 
 def carried(made: Sequence[Claim], before: str, after: str, now: datetime) -> Iterator[Claim]:
     """The claims of an edited message, moved onto its new words and rid of the old ones.
 
-    A verdict stays. Any other claim is withdrawn, and remains only so that the next reading can take its place.
+    A verdict stays, and so until the next reading does the model's claim on an unchanged sentence. Any other is
+    withdrawn, and remains only so that the next reading can take its place.
     """
     rewritten = [line for line in sentences(after) if line not in before and len(line) <= LONGEST_SENTENCE]
     for claim in made:
-        if claim.excerpt in after:
-            excerpt = claim.excerpt
-        else:
-            old = widen(before, claim.excerpt) if claim.excerpt in before else ""
-            excerpt = next(iter(get_close_matches(old[:LONGEST_SENTENCE], rewritten, n=1)), "")
+        old = widen(before, claim.excerpt) if claim.excerpt in before else ""
+        alike = ALIKE_IF_ANOTHERS if claim.is_hearsay else ALIKE
+        close = get_close_matches(old[:LONGEST_SENTENCE], rewritten, n=1, cutoff=alike)
+        excerpt = claim.excerpt if claim.excerpt in after else next(iter(close), "")
         if excerpt == claim.excerpt and claim.reader == "person" and not claim.borrowed:
             yield claim
         elif excerpt:
             moved = replace(claim, excerpt=excerpt).in_its_own_words(after)
-            yield replace(moved, withdrawn_at=claim.kept_at or now, withdrawal=claim.withdrawal or "replaced")
+            stands = claim.withdrawal or (
+                claim.reader == "model" and RUN.findall(old) == RUN.findall(widen(after, excerpt))
+            )
+            yield moved if stands else replace(moved, withdrawn_at=claim.kept_at or now, withdrawal="replaced")
+
+
+def still_masked(before: str, after: str) -> str:
+    """An edit arrives with the secret that the reader had found. What now stands in a mask's place is masked."""
+    if MASK not in before:
+        return after
+    old, new = (re.findall(r"\s*\S+", text) for text in (before, after))
+    parts = []
+    for change, start, end, left, right in SequenceMatcher(None, old, new).get_opcodes():
+        masks, words = [word for word in old[start:end] if MASK in word], "".join(new[left:right])
+        parts.append("".join(masks) if change == "replace" and masks and MASK not in words else words)
+    return "".join(parts)
 
 
 def reread_dependents(connection: sa.Connection, episode_id: str, unread: Learning) -> None:

@@ -1,16 +1,19 @@
 """Erasure: an episode's words leave the journal, and so do the copies that other records made of them."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
 import sqlalchemy as sa
 
-from memory.domain.claims import Claim, Kind
+from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Episode, Role, digest
 from memory.domain.words import MASK, RUN, fold_case, sentences, without_sentences
 from memory.journal.database import ERASED
 from memory.journal.rows import body_of, next_change, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import claims, episodes, tasks, uses, verdicts
+
+_NEW_VALUES = (Act.ASSERT, Act.MOVE, Act.CORRECT)
 
 
 def bury(connection: sa.Connection, episode_ids: Collection[str]) -> None:
@@ -21,18 +24,24 @@ def bury(connection: sa.Connection, episode_ids: Collection[str]) -> None:
         connection.execute(episodes.insert(), {"id": episode_id, "change": next_change(connection)})
 
 
-def excise(connection: sa.Connection, unwanted: Collection[Claim]) -> None:
-    """Forget these claims with their sentences. The rest of a message stays if it says something else."""
+def excise(connection: sa.Connection, unwanted: Collection[Claim], *, only: bool = False) -> None:
+    """Forget these claims with their sentences. The rest of a message stays if it says something else.
+
+    With `only`, so do the words that another claim shares with them.
+    """
+    ids = {claim.id for claim in unwanted}
     for episode in read_episodes(connection, episodes.c.id.in_({claim.episode for claim in unwanted})):
         excerpts = [claim.excerpt for claim in unwanted if claim.episode == episode.id]
         made = read_claims(connection, claims.c.episode == episode.id)
         others = [claim for claim in made if not any(claim.excerpt in e or e in claim.excerpt for e in excerpts)]
+        others = [claim for claim in made if ids.isdisjoint((claim.id, claim.cause))] if only else others
         text = without_sentences(episode.text, excerpts)
         if not all(claim.excerpt in text for claim in others):  # they share a sentence
             text = "\n".join(dict.fromkeys(claim.excerpt for claim in others))
         if episode.role is not Role.STATEMENT or not text:
             bury(connection, [episode.id])
             continue
+        bypass(connection, [claim for claim in made if claim not in others])
         connection.execute(claims.delete().where(claims.c.episode == episode.id))
         put_claims(connection, others)
         before = connection.scalar(sa.select(episodes.c.excised).where(episodes.c.id == episode.id))
@@ -47,7 +56,7 @@ def mask(connection: sa.Connection, episode_ids: Collection[str], secret: str) -
     """In these episodes, in their claims, and in whatever took words from them."""
 
     def masked(words: str) -> str:
-        return words.replace(secret, MASK)
+        return re.sub(re.escape(secret), MASK, words, flags=re.IGNORECASE)
 
     seen = set[str]()
     while ids := set(episode_ids) - seen:
@@ -75,7 +84,9 @@ def forget_verdicts(connection: sa.Connection, person: str) -> None:
 
 
 def erase(connection: sa.Connection, episode_ids: Collection[str]) -> None:
-    observed = {c.tasks[0] for c in read_claims(connection, claims.c.episode.in_(episode_ids)) if c.reader == "tracker"}
+    gone = read_claims(connection, claims.c.episode.in_(episode_ids))
+    observed = {claim.tasks[0] for claim in gone if claim.reader == "tracker"}
+    bypass(connection, gone)
     connection.execute(claims.delete().where(claims.c.episode.in_(episode_ids)))
     connection.execute(uses.delete().where(uses.c.episode.in_(episode_ids)))
     connection.execute(episodes.delete().where(episodes.c.id.in_(episode_ids)))
@@ -83,6 +94,16 @@ def erase(connection: sa.Connection, episode_ids: Collection[str]) -> None:
     connection.execute(tasks.delete().where(tasks.c.ref.in_(observed), tasks.c.state != "open", unmentioned))
     recall_copies(connection, episode_ids)
     connection.info[ERASED] = True
+
+
+def bypass(connection: sa.Connection, gone: Collection[Claim]) -> None:
+    """What replaced a value that goes now replaces the one before it, which would otherwise hold again beside it."""
+    for middle in sorted(gone, key=lambda claim: claim.order):
+        if middle.linked and middle.about and middle.kind is not Kind.COMMITMENT:
+            (middle,) = read_claims(connection, claims.c.id == middle.id)  # its own may have been bypassed
+            anothers = middle.counterpart or middle.owner
+            later = [c for c in read_claims(connection, claims.c.about == middle.id) if c.act in _NEW_VALUES]
+            put_claims(connection, [replace(claim, about=middle.about, counterpart=anothers) for claim in later])
 
 
 def acts_on(connection: sa.Connection, sources: Collection[str]) -> set[str]:

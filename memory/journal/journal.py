@@ -12,8 +12,8 @@ from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
 from memory.journal.database import Database, atomic
-from memory.journal.edits import carried, reread_answers, reread_dependents
-from memory.journal.erasure import acts_on, erase, recall_copies, without_excised
+from memory.journal.edits import carried, reread_answers, reread_dependents, still_masked
+from memory.journal.erasure import acts_on, bypass, erase, recall_copies, without_excised
 from memory.journal.rows import Learning, body_of, insert_episode, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import EPISODE, TASK, claims, episodes, head, tasks, verdicts
 
@@ -54,7 +54,10 @@ class Journal:
         if stored:
             episode = without_excised(episode, stored.excised)
             old = stored.body and EPISODE.validate_json(stored.body)
-            if not old or old.revision >= episode.revision or old.text == episode.text:
+            if not old or old.revision >= episode.revision:
+                return False
+            episode = replace(episode, text=still_masked(old.text, episode.text))
+            if old.text == episode.text:
                 return False
             if old.role is Role.STATEMENT:
                 made = [*carried(read_claims(connection, claims.c.episode == episode.id), old.text, episode.text, now)]
@@ -93,6 +96,7 @@ class Journal:
             return replace(one, withdrawn_at=now, withdrawal=verdict)
 
         put_claims(connection, [*map(judged, (claim, *effects)), *([instead] if instead else [])])
+        bypass(connection, [claim] if verdict in ("undone", "rejected") else [])
         entry = {"claim": claim.id, "kind": claim.kind, "person": person, "verdict": verdict, "at": now}
         connection.execute(verdicts.insert(), entry)
         touch(connection, claim.episode)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 from difflib import SequenceMatcher
 
 import sqlalchemy as sa
@@ -46,19 +46,23 @@ def settle(connection: sa.Connection, result: Result, learning: Learning, now: d
         own = [claim for claim in result.claims if claim.episode == message.id]
         earlier = read_claims(connection, claims.c.episode == message.id)
         live = [claim for claim in earlier if not claim.withdrawal]
-        if learning is Learning.PROVISIONAL and any(claim.reader != "person" for claim in live):
-            own = []  # the rules improve on no reading
-        else:
-            kept = _kept(connection, earlier, message.text)
-            twins |= {c.id: k.id for c in own for k in kept if c.kind is k.kind and _overlap(c, k, message.text)}
-            own = [claim for claim in own if not any(_overlap(claim, other, message.text) for other in kept)]
-            own = _as_heirs(own, [claim for claim in earlier if claim not in kept], message.text)
-            put_claims(connection, [replace(c, withdrawn_at=now, withdrawal="replaced") for c in live if c not in kept])
+        kept = _kept(connection, earlier, message.text)
+        kept += live if learning is Learning.PROVISIONAL else ()  # the rules improve on no reading
+        twins |= {c.id: k.id for c in own for k in kept if c.kind is k.kind and _overlap(c, k, message.text)}
+        own = [claim for claim in own if not any(_overlap(claim, other, message.text) for other in kept)]
+        own = _as_heirs(own, [claim for claim in earlier if claim not in kept], message.text)
+        put_claims(connection, [replace(c, withdrawn_at=now, withdrawal="replaced") for c in live if c not in kept])
         made += own
         note_uses(connection, message.id, (source for claim in own for source in claim.borrowed))
         only_asks = message.role is Role.REQUEST or (message.addressed and message.asks and learning is Learning.DONE)
         role = Role.REQUEST if only_asks and not (own or live) else Role.STATEMENT
-        state = Learning.DONE if role is Role.REQUEST else Learning.UNLINKED if any(map(is_loose, own)) else learning
+        state = (
+            Learning.DONE
+            if role is Role.REQUEST and not message.passing
+            else Learning.UNLINKED
+            if any(map(is_loose, own))
+            else learning
+        )
         touch(connection, message.id, learning=state, role=role, body=body_of(replace(message, role=role)))
     put_claims(connection, [replace(claim, about=twins.get(claim.about, claim.about)) for claim in made])
     for episode, link in result.links:
@@ -68,15 +72,15 @@ def settle(connection: sa.Connection, result: Result, learning: Learning, now: d
     count_refusals(connection, result.refusals, now)
     for message, secret in result.secrets:
         mask(connection, [message.id], secret)
-    if result.off_record:
-        bury(connection, [message.id for message in result.off_record])
+    wishes = [message for message in fresh if message.passing and learning is Learning.DONE]
+    if unwanted := [*result.off_record, *wishes]:
+        bury(connection, [message.id for message in unwanted])
     return [message.id for message in fresh]
 
 
 def is_loose(claim: Claim) -> bool:
-    """Whether it may continue a fact that its owner has where the reader could not look."""
-    own = (claim.kind is Kind.COMMITMENT and not claim.is_hearsay) or claim.kind in PERSONAL
-    return claim.linked and own and not (claim.about or claim.unowned)
+    """Whether it may belong with a fact that its owner has where the reader could not look."""
+    return claim.linked and claim.kind in {Kind.COMMITMENT, *PERSONAL} and not (claim.about or claim.unowned)
 
 
 def count_refusals(connection: sa.Connection, refused: Iterable[Refusal], now: datetime) -> None:
@@ -118,11 +122,16 @@ def _as_heirs(fresh: list[Claim], earlier: Collection[Claim], text: str) -> list
             new.id: (new.act is old.act, SequenceMatcher(None, old.text, new.text).ratio())
             for new in fresh
             if (new.kind, bool(new.cause)) == (old.kind, bool(old.cause)) and _overlap(new, old, text)
+            if not old.is_hearsay or (new.owner, _day(new)) == (old.owner, _day(old))  # their answer was to that
         }
         if fits:
             heir = heirs[max(fits, key=fits.__getitem__)]
             heirs[heir.id] = replace(heir, replaces=(*heir.replaces, old.id))
     return list(heirs.values())
+
+
+def _day(claim: Claim) -> date | None:
+    return claim.when.day if claim.when else None
 
 
 def _overlap(one: Claim, other: Claim, text: str) -> bool:

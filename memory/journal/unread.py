@@ -44,7 +44,7 @@ class Unread:
     async def stretches(self, states: Collection[Learning], since: datetime | None, size: int) -> list[Sequence[str]]:
         """Each holds one place's messages, and the one that begins first comes first."""
         query = sa.select(episodes.c.place, episodes.c.id).where(
-            _among(states, since), episodes.c.role == Role.STATEMENT
+            _among(states, since), (episodes.c.role == Role.STATEMENT) | (episodes.c.learning != Learning.DONE)
         )
         by_place: dict[str, list[str]] = {}
         order: dict[str, int] = {}

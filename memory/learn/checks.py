@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from memory.domain.claims import Act, Claim, Dated, Entity, Kind, Reading, Trait
+from memory.domain.claims import PROMISES, Act, Claim, Dated, Entity, Kind, Reading, Trait
 from memory.domain.dates.when import View
 from memory.domain.episodes import Episode, Person, Role, digest
 from memory.domain.facts import Fact
@@ -69,14 +69,14 @@ class Claims:
 
     def _reviewers(self, reading: Reading, message: Episode) -> tuple[str, ...]:
         asked = reading.counterpart if reading.act is Act.OFFER else reading.owner
-        return tuple(dict.fromkeys(p.id for p in (message.speaker, asked) if p and self.people.reviews(p)))
+        reviewers = tuple(dict.fromkeys(p.id for p in (message.speaker, asked) if p and self.people.reviews(p)))
+        return (message.speaker.id,) if reviewers and self.people.alone else reviewers  # a colleague could never see it
 
     def _keep(self, reading: Reading, message: Episode, reviewers: tuple[str, ...]) -> Claim:
         position = self.briefing.positions.get(message.id, 0) + sum(claim.episode == message.id for claim in self.made)
         claim = Claim.of(reading, message, position, "model", self.now, waits=bool(reviewers))
-        if any(
-            other.withheld and other.episode in claim.borrowed and other.speaker != claim.speaker for other in self.made
-        ):
+        waiting = (other for other in (*self._known, *self.made) if other.speaker.id in other.reviewers)
+        if any(other.episode in claim.borrowed and other.speaker != claim.speaker for other in waiting):
             claim = replace(claim.in_its_own_words(message.text), borrowed=claim.borrowed)
         self.made.append(replace(claim, reviewers=reviewers))
         return self.made[-1]
@@ -111,11 +111,15 @@ class _Check:
             linked = next(filter(None, (linking.continuing(stated, fact, self._speaker) for fact in about)), None)
             reading = linked or linking.standing_alone(stated, self._speaker)
         continued = next((fact for fact in about if fact.id == reading.about), None)
-        settled = (f for f in about if f is not continued and f not in ends)
+        settled = (f for f in about if f is not continued and f not in ends and not f.commitment)
         ends += [fact for fact in settled if self._valid(linking.is_settled_by(fact, stated), "about", Reason.SHAPE)]
         ends = [fact for fact in ends if fact.id != reading.about]
         ends = [fact for fact in ends if self._valid(linking.may_end(fact, self._speaker), "ends", Reason.NOT_THEIRS)]
-        reading = self._consented(self._dated(reading, continued))
+        reading = self._dated(reading, continued)
+        wanted = next((fact for fact in ends if fact.kind is Kind.GOAL and reading.act in PROMISES), None)
+        if wanted and reading.kind is Kind.COMMITMENT and not reading.when:  # whoever takes it up takes its date
+            reading, continued = replace(reading, when=wanted.target), continued or wanted
+        reading = self._consented(reading)
         if reading.act is Act.CORRECT and continued and continued.commitment and reading.text == continued.text:
             reading = replace(reading, text="")
         return replace(reading, borrowed=self._sources.borrowed(reading, continued)), ends
@@ -141,7 +145,7 @@ class _Check:
         things = [entity.name for entity in entities if related or entity.type != "person"]
         return Reading(
             kind=Kind(given.kind),
-            act=Act(given.act),
+            act=Act.REPORT if given.act == "check" and "tentative" in given.traits else Act(given.act),
             text=text,
             excerpt=excerpt,
             owner=owner or self._speaker,
@@ -208,19 +212,20 @@ class _Check:
     def _dated(self, reading: Reading, continued: Fact | None) -> Reading:
         holders = [self._sources.find(given.words) for given in self._given.dates]
         dates = [
-            given.model_copy(update={"words": holder[1]})
-            for given, holder in zip(self._given.dates, holders, strict=True)
+            one.model_copy(update={"words": holder[1]})
+            for one, holder in zip(self._given.dates, holders, strict=True)
             if self._valid(holder, "dates", Reason.QUOTATION) and holder
         ]
-        if dates:
-            said = next(holder[0] for holder in reversed(holders) if holder)
-            try:
-                reading = with_dates(reading, dates, said, self._claims.people.holidays(said.speaker))
-            except NotYetError:
-                raise RefusedError(Reason.DATE) from None
-            except (ValueError, OverflowError):
-                self._valid(False, "dates", Reason.DATE)
-                reading = replace(reading, when=Dated(words_of(dates)))
+        said = next((holder[0] for holder in reversed(holders) if holder), self._message)
+        try:
+            if given := dates or self._given.dates:  # also a misquoted date shows that the work is not done yet
+                dated = with_dates(reading, given, said, self._claims.people.holidays(said.speaker))
+                reading = dated if dates else reading
+        except NotYetError:
+            raise RefusedError(Reason.DATE) from None
+        except (ValueError, OverflowError):
+            self._valid(False, "dates", Reason.DATE)
+            reading = replace(reading, when=Dated(words_of(dates)))
         if continued and not continued.commitment and reading.act in (Act.MOVE, Act.CORRECT):
             when = reading.when or (continued.when if reading.act is Act.CORRECT else None)
             reading = replace(reading, starts=reading.starts or continued.first.starts, when=when)
@@ -239,7 +244,8 @@ class _Check:
         people = {key: colleague.person for key, colleague in self._briefing.people.items()}
         unnamed = tuple(entity for entity in reading.entities if not refuses(people.get(entity.key)))
         offered = reading.counterpart if reading.act is Act.OFFER else None
-        if refuses(reading.owner) or refuses(offered) or (reading.relation and unnamed != reading.entities):
+        about_them = unnamed != reading.entities and (reading.relation or reading.unowned)
+        if refuses(reading.owner) or refuses(offered) or about_them:
             raise RefusedError(Reason.CONSENT)
         return replace(reading, entities=unnamed, waits_on=None if refuses(reading.waits_on) else reading.waits_on)
 

@@ -24,9 +24,10 @@ def with_dates(reading: Reading, dates: Sequence[DateParts], said: Episode, holi
     now, words = said.speaker.local(said.said_at), words_of(dates)
     zone = _zone(dates[-1].zone) or now.tzinfo
     done = reading.act in (Act.REPORT, Act.CHECK)
-    view = View(now, "past" if done or reading.kind is Kind.EVENT else "future", holidays)
+    past = done or reading.kind is Kind.EVENT or any(given.role == "was" for given in dates)
+    view = View(now, "past" if past else "future", holidays)
     parts = [_parts(given, reading, now) for given in dates]
-    start = next((one for one in parts if one.role in (*_STARTS, "on")), None)
+    start = next((one for one in parts if one.role in (*_STARTS, "on", "was")), None)
     end = next((one for one in reversed(parts) if one.role not in _STARTS), None)
     found = period(start, end, view)
     if not (found.first or found.last):
@@ -55,9 +56,10 @@ def _placed(reading: Reading, words: str, found: Period, *, ranged: bool, today:
         return replace(reading, starts=found.first)
     if found.due is None:  # only its start was named, which is no deadline
         return reading if reading.kind is Kind.COMMITMENT else replace(reading, when=Dated(words, found.first))
-    if found.due < today and reading.act in (Act.RESUME, Act.BLOCK, Act.REPEAT):  # when that happened, not a target
-        return reading
-    earliest = found.first if ranged and found.first and found.first < found.due else None
+    if found.due < today and (reading.act in (Act.RESUME, Act.BLOCK, Act.REPEAT) or reading.kind is Kind.DECISION):
+        return reading  # when that happened, not a target
+    first = found.first and (max(found.first, today) if found.due >= today else found.first)
+    earliest = first if ranged and first and first < found.due else None
     return replace(reading, when=Dated(words, found.due, found.at, earliest))
 
 

@@ -1,6 +1,7 @@
 """The few facts that a stretch may continue, and the later claims that may continue it."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import batched, zip_longest
 from math import ceil
@@ -30,7 +31,13 @@ async def known_facts(
     recent = await view.claims(places=[new[0].place], until=end, newest=RECENT_CLAIMS)
     claims = await strands_through(view, [*talked_of, *recent, *(claim for found in searches for claim in found)])
     claims += await strands(view, {Kind.COMMITMENT, *PERSONAL}, [person.id for person in people])
-    heard = (c for c in unique(claims) if c.said_at <= end and c.episode not in unread and not view.viewer.hides(c))
+    # What waits for review is shown when its own people speak again, or each follow-up would be a new fact.
+    speakers = {message.speaker for message in new}
+    claims = [
+        replace(c, kept_at=now) if c.waits and c.reviewers and speakers & {c.speaker, c.owner} else c
+        for c in unique(claims)
+    ]
+    heard = (c for c in claims if c.said_at <= end and c.episode not in unread and not view.viewer.hides(c))
     facts = [fact for fact in fold(heard, end, now).facts if not fact.valid_to or fact.commitment]
     facts.sort(key=lambda fact: fact.claims[-1].order, reverse=True)
     fact_of = {claim.id: fact for fact in facts for claim in fact.claims if claim.reader != "tracker"}

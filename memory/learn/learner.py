@@ -7,11 +7,11 @@ import structlog
 
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
-from memory.domain.refusals import Refusal
-from memory.journal.readings import Result, settle
+from memory.domain.refusals import Reason, Refusal
+from memory.journal.readings import Result, is_loose, settle
 from memory.journal.rows import Learning
 from memory.learn.briefing import next_positions
-from memory.learn.known import MOST_FACTS, is_current
+from memory.learn.known import MOST_FACTS, MOST_LATER, is_current
 from memory.learn.offline import rules
 from memory.learn.reader import Failed, Reader, Surroundings
 from memory.memory import Memory
@@ -52,17 +52,15 @@ class Learner:
 
         `own` is all that they may see.
         """
-        seen = around.view.viewer.places
-        facts = [
-            fact
-            for fact in await own.facts({claim.kind for claim in loose}, [loose[0].owner.id], history=True)
-            if fact.first.place not in seen
-            and fact.first.order < loose[-1].order
-            and is_current(fact, loose[0].said_at)
-        ]
-        if self._reader and facts and loose[0].place in own.viewer.places:
+        seen, kinds, owner = around.view.viewer.places, {claim.kind for claim in loose}, [loose[0].owner.id]
+        theirs = await own.facts(kinds, owner, history=True)
+        elsewhere = [fact for fact in theirs if fact.first.place not in seen]
+        older = [f for f in elsewhere if f.first.order < loose[-1].order and is_current(f, loose[0].said_at)]
+        newer = [f.first for f in elsewhere if f.first.order > loose[0].order and is_loose(f.first)][:MOST_LATER]
+        if self._reader and (older or newer) and loose[0].place in own.viewer.places:
+            known = [*older[-MOST_FACTS:], *(fact for fact in theirs if newer and fact.first in loose)]
             try:
-                result = await self._reader.link(loose, facts[-MOST_FACTS:], around.people)
+                result = await self._reader.link([*(loose if older else ()), *newer], known, around.people)
             except ModelDownError:
                 return False
             except ModelOutputError as error:
@@ -72,7 +70,8 @@ class Learner:
 
     async def _after_a_failure(self, message: Episode, around: Surroundings) -> Result:
         result, unread = await self._by_rules([message], around), self._memory.unread
-        if sum(refusal.part == "message" for refusal in await unread.refusals([message.id])) >= TRIES:
+        tried = await unread.refusals([message.id])  # a rejected request costs nothing, and may be the account's fault
+        if sum(one.part == "message" and one.reason is not Reason.REJECTED for one in tried) >= TRIES:
             await unread.mark([message.id], [Learning.PROVISIONAL], Learning.DONE)
         return result
 
@@ -85,7 +84,8 @@ class Learner:
         for message in (message for message in messages if message.role is Role.STATEMENT):
             waits = around.people.reviews(message.speaker)
             for position, reading in enumerate(rules.read(message), positions.get(message.id, 0)):
-                result.claims.append(Claim.of(reading, message, position, "rules", now, waits=waits))
+                claim = Claim.of(reading, message, position, "rules", now, waits=waits)
+                result.claims.append(replace(claim, reviewers=(message.speaker.id,) * waits))
         return await self._store(result, Learning.PROVISIONAL)
 
     async def _store(self, result: Result, learning: Learning) -> Result:

@@ -7,13 +7,14 @@ from memory.domain.episodes import Person
 from memory.domain.facts import Fact
 
 _OF_ANY_KIND = frozenset({Act.ASSERT, Act.REPEAT, Act.CORRECT, Act.MOVE, Act.DROP})
+_OUTSIDE_A_PROMISE = {Act.UNBLOCK: Act.DROP, Act.AMEND: Act.ASSERT}
 _PLANS = frozenset({Act.ASSERT, Act.REQUEST, Act.OFFER, Act.ACCEPT, Act.MOVE, Act.BLOCK})
 
 
 def standing_alone(reading: Reading, speaker: Person) -> Reading:
     """A claim that continues nothing, with a kind and an act that go together."""
     if reading.kind is not Kind.COMMITMENT:
-        act = Act.DROP if reading.act is Act.UNBLOCK else reading.act
+        act = _OUTSIDE_A_PROMISE.get(reading.act, reading.act)
         return replace(reading, act=act if act in _OF_ANY_KIND else Act.ASSERT)
     if reading.act is Act.OFFER and reading.counterpart:
         reading = replace(reading, act=Act.REQUEST, owner=reading.counterpart, unowned=False, counterpart=None)
@@ -22,7 +23,7 @@ def standing_alone(reading: Reading, speaker: Person) -> Reading:
     if reading.unowned or reading.act is Act.OFFER:
         kind = Kind.GOAL if reading.act in _PLANS else Kind.EVENT
         return replace(reading, kind=kind, act=Act.ASSERT, owner=speaker, unowned=True)
-    told = reading.act is Act.ACCEPT or (reading.act is Act.REQUEST and reading.owner == speaker)
+    told = reading.act in (Act.ACCEPT, Act.AMEND) or (reading.act is Act.REQUEST and reading.owner == speaker)
     return replace(reading, act=Act.ASSERT) if told else reading
 
 
@@ -34,7 +35,7 @@ def continuing(reading: Reading, fact: Fact, speaker: Person) -> Reading | None:
             if reading.kind is Kind.COMMITMENT or reading.act is not Act.ASSERT
             else None
         )
-    act, first = Act.DROP if reading.act is Act.UNBLOCK else reading.act, fact.first
+    act, first = _OUTSIDE_A_PROMISE.get(reading.act, reading.act), fact.first
     if act not in _OF_ANY_KIND or (act is Act.ASSERT and reading.kind is not fact.kind) or not may_end(fact, speaker):
         return None
     reading = replace(reading, kind=fact.kind, act=act, about=fact.id)
@@ -76,14 +77,20 @@ def is_settled_by(fact: Fact, reading: Reading) -> bool:
     return fact.kind in (Kind.GOAL, Kind.IDEA) and reading.act in (Act.ACCEPT, Act.REPORT)
 
 
-def _on_a_promise(reading: Reading, fact: Fact, speaker: Person) -> Reading:
-    act, named = reading.act, fact.owner if reading.unowned else reading.owner
+def _on_a_promise(reading: Reading, fact: Fact, speaker: Person) -> Reading | None:
+    act, named, promise = reading.act, fact.owner if reading.unowned else reading.owner, fact.commitment
     reading = replace(reading, kind=Kind.COMMITMENT, about=fact.id, owner=fact.owner, unowned=False)
+    passed = replace(reading, owner=named, counterpart=fact.owner)
     takes_it = named == speaker != fact.owner and act in (Act.ASSERT, Act.REQUEST)
     if takes_it or (act is Act.ACCEPT and named in (speaker, fact.owner)):
-        return replace(
-            reading, act=Act.ACCEPT, owner=speaker, counterpart=fact.owner if fact.owner != speaker else None
-        )
-    if act in (Act.ASSERT, Act.REQUEST, Act.OFFER, Act.ACCEPT) and named != fact.owner:
+        return replace(passed, act=Act.ACCEPT, owner=speaker, counterpart=fact.owner if fact.owner != speaker else None)
+    if named == fact.owner or promise is None:
+        return reading
+    if act in (Act.ASSERT, Act.REQUEST) and (promise.drop or fact.valid_to):
+        return None  # asked of someone else, after it was declined
+    asks_another = act in (Act.ASSERT, Act.REQUEST, Act.CORRECT) and speaker == fact.first.speaker
+    if promise.unanswered and (asks_another or (act is Act.REPORT and named == speaker and promise.request)):
+        return passed
+    if act in (Act.ASSERT, Act.REQUEST, Act.OFFER, Act.ACCEPT):
         return replace(reading, act=Act.OFFER, counterpart=reading.counterpart or named)
     return reading

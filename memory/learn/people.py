@@ -37,6 +37,8 @@ class People:
     around: Sequence[Colleague]
     """Those whom the place may know of, its own members first."""
     choices: Mapping[str, Choices]
+    alone: bool = False
+    """The place is one person's own."""
 
     def consents(self, person: Person, at: datetime) -> bool:
         return person.id not in self.choices or self.choices[person.id].consents(at)

@@ -46,21 +46,23 @@ class Reader:
 
     async def read(self, messages: Sequence[Episode], around: Surroundings) -> AsyncIterator[Result | Failed]:
         """Each result is to be stored before the next is asked for. Raises ModelDownError."""
+        result: Result | Failed | None = None
         done, size = 0, MOST_MESSAGES
         while rest := messages[done : done + size]:
             fit = sum(total <= STRETCH_CHARACTERS for total in accumulate(len(message.text) for message in rest))
             stretch = rest[: max(fit, 1)]
             try:
-                result: Result | Failed = await self._read(stretch, around)
+                result = await self._read(stretch, around)
             except (ModelDownError, ModelOutputError) as error:
-                if isinstance(error, ModelDownError) and not error.timed_out:
+                if (reason := error.reason) is None:
                     raise
-                reason = await self._count(stretch, error)
+                refusal = Refusal(stretch[0].id, reason, "stretch" if len(stretch) > 1 else "message")
+                await self._memory.journal.database.transact(count_refusals, [refusal], self._clock())
                 if len(stretch) > 1:
                     size = max(1, len(stretch) // 4)
                     continue
-                if reason is Reason.TIMED_OUT:
-                    raise
+                if reason is Reason.TIMED_OUT or (reason is Reason.REJECTED and isinstance(result, Failed)):
+                    raise  # it is not the message's fault
                 result = Failed(stretch[0], reason)
             yield result
             done, size = done + len(stretch), min(size * 2, MOST_MESSAGES)
@@ -77,7 +79,9 @@ class Reader:
         earlier = [] if new[0].role is Role.NOTE else await earlier_talk(view, new, around.unstored)
         # What the model has refused by itself would spoil each stretch that shows it.
         tried = await self._memory.unread.refusals([message.id for message in earlier])
-        spoilt = {one.episode for one in tried if (one.part, one.reason) == ("message", Reason.REFUSED)}
+        spoilt = {
+            one.episode for one in tried if one.part == "message" and one.reason in (Reason.REFUSED, Reason.REJECTED)
+        }
         briefing = await brief(view, new, [e for e in earlier if e.id not in spoilt], around.people, self._clock())
         output = await self._model.ask(prompt.reading(briefing.data()))
         claims, labels = Claims(briefing, around.people, self._clock()), {e.id: k for k, e in briefing.messages.items()}
@@ -96,12 +100,6 @@ class Reader:
             off_record=list(dict.fromkeys(_off_record(output, claims))),
             refusals=claims.refusals,
         )
-
-    async def _count(self, stretch: Sequence[Episode], error: ModelDownError | ModelOutputError) -> Reason:
-        reason = error.reason if isinstance(error, ModelOutputError) else Reason.TIMED_OUT
-        refusal = Refusal(stretch[0].id, reason, "stretch" if len(stretch) > 1 else "message")
-        await self._memory.journal.database.transact(count_refusals, [refusal], self._clock())
-        return reason
 
 
 def _links(output: prompt.Reading, claims: Claims) -> Iterator[tuple[Episode, Claim]]:

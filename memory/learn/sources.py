@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from memory.domain.claims import Reading
 from memory.domain.episodes import Episode
 from memory.domain.facts import Fact
-from memory.domain.words import coverage, keywords, verbatim
+from memory.domain.words import HANGUL, coverage, keywords, verbatim
 from memory.learn.briefing import Briefing
+
+NEAR = 5
 
 
 class Sources:
@@ -33,7 +35,11 @@ class Sources:
         named += _wordings([continued]) if continued and foreign else ()
         foreign = {word for word in foreign if not any(coverage([word], text) for _, text in named)}
         shown = [*((said.id, said.text) for said in briefing.messages.values()), *_wordings(briefing.known)]
-        traced = (key for key, text in shown if coverage(foreign, text))
+        traced = [key for key, text in shown if coverage(foreign, text)]
+        if foreign and not (named or traced) and len(foreign) > len(keywords(reading.text)) / 2:
+            # A translation cannot be traced, so it goes with any of the last few messages in the other script.
+            before = [said for said in briefing.messages.values() if said.said_at < self._own.said_at][-NEAR:]
+            traced = [said.id for said in before if bool(HANGUL.search(said.text)) != bool(HANGUL.search(reading.text))]
         return tuple(sorted({*(key for key, _ in named), *traced} - {self._own.id}))
 
 

@@ -101,7 +101,7 @@ def work_rows(
 def _only_asked(fact: Fact) -> bool:
     """A request that was never taken up, whether or not it was declined, is no part of anyone's work."""
     taken = any(claim.speaker == fact.owner and claim.act is not Act.DROP for claim in fact.claims)
-    return fact.first.act is Act.REQUEST and not taken and fact.status not in (Status.REPORTED, Status.CONFIRMED)
+    return fact.first.act is Act.REQUEST and not taken
 
 
 def _was_left_open(commitment: Commitment, start: datetime, end: datetime) -> bool:

@@ -6,8 +6,10 @@ from typing import Literal
 
 from memory.domain.dates.when import DAY, FRIDAY, Days, View, one
 
-Role = Literal["on", "from", "since", "until", "before"]
+Role = Literal["on", "was", "from", "since", "until", "before", "for"]
 Unit = Literal["", "minute", "hour", "day", "workday", "week", "month", "year"]
+JUST_PASSED = timedelta(days=31)
+"""A day of a named month this near is this year's, whichever way the words lean."""
 FARTHEST = 3660
 """In days, and also the largest count."""
 
@@ -45,8 +47,13 @@ class Period:
 def period(start: Parts | None, end: Parts | None, view: View) -> Period:
     """For one date, `start` and `end` are the same. Raises ValueError for a day that does not exist."""
     opening = _days(start, replace(view, lean="past") if start.role == "since" else view) if start else None
+    if end and end.role == "for":
+        opening = opening or one(view.today)
+        return _lasting(opening[0], end, view)
     closing = _days(end, view) if end else None
-    if start and end and opening and closing and end is not start:
+    if end and opening and end == Parts(role=end.role, at=end.at):  # an hour of the day that it starts
+        closing = opening if end.at else None
+    elif start and end and opening and closing and end is not start:
         # "The 16th to the 18th" may have begun already, and "Thursday to Tuesday" ends after it starts.
         if end.floats and not end.month and (start.month or not start.floats):
             closing = _days(end, view.on(opening[0], "future"))
@@ -68,6 +75,14 @@ def period(start: Parts | None, end: Parts | None, view: View) -> Period:
             (day for day in week if day not in view.holidays and (view.lean == "past" or day >= view.today)), last
         )
     return Period(first, last, due, _hour(end, view) if end and last else None)
+
+
+def _lasting(first: date, length: Parts, view: View) -> Period:
+    if not 0 < length.count <= FARTHEST or not length.unit:
+        raise ValueError("no such length")
+    unit = "business day" if length.unit == "workday" else length.unit
+    last = first if unit in ("minute", "hour") else view.on(first - DAY, "future").after(length.count, unit)
+    return Period(first, last, last, None)
 
 
 def _hour(parts: Parts, view: View) -> time | None:
@@ -104,7 +119,10 @@ def _counted(parts: Parts, view: View) -> Days | None:
 
 def _named(parts: Parts, view: View) -> Days | None:
     if parts.day:
-        return view.dated(parts.year or None, parts.month or None, parts.day)
+        near = view.today + (-JUST_PASSED if view.lean == "future" else JUST_PASSED)
+        return (view.on(near, view.lean) if parts.month else view).dated(
+            parts.year or None, parts.month or None, parts.day
+        )
     if parts.month:
         months = (parts.month - view.today.month) % 12
         ahead = months if view.lean == "future" or not months else months - 12
