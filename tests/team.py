@@ -66,6 +66,12 @@ class Team:
     async def say(self, user, text, channel=None, **step):
         return await self.step(user=user, say=text, channel=channel, **step)
 
+    async def talk(self, *lines, channel="C2"):
+        """Each line is a speaker, their words, and the claims that the reader finds in them."""
+        for user, words, *claims in lines:
+            self.claude.reads(*claims)
+            await self.say(user, words, channel, id=words)
+
     async def mention(self, user, text, channel="C1", **step):
         return await self.say(user, f"@daybook {text}", channel, **step)
 

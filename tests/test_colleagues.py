@@ -143,3 +143,106 @@ async def test_forget_me_takes_a_request_to_me_and_leaves_the_decision_that_clos
     await asked.say("U3", "/daybook forget me")
     await asked.click("U3", "forget")
     assert [fact["text"] for fact in await asked.facts()] == ["tabs it is"] and asked.holds("lamp") == []
+
+
+async def standing(team):
+    return [(fact["owner"], fact["status"], fact["target_date"]) for fact in await team.facts(kind="commitment")]
+
+
+def on_the_lamp(user, act, owner=None, **fields):
+    words = f"{act} from {user}"
+    return user, words, claim(words, owner, act=act, text="fix the lamp", about="the lamp", **fields)
+
+
+THURSDAY = "2026-03-05"
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ([("U1", "report", "U3")], [("U3", "requested", THURSDAY)]),
+        ([("U1", "report")], [("U1", "reported", THURSDAY)]),
+        ([("U2", "report")], [("U2", "reported", THURSDAY)]),
+        ([("U1", "request", "U2")], [("U2", "requested", THURSDAY)]),
+        ([("U1", "correct", "U2")], [("U2", "requested", THURSDAY)]),
+        ([("U1", "request", "U2"), ("U3", "drop")], [("U2", "requested", THURSDAY)]),
+        ([("U3", "drop"), ("U1", "request", "U2")], [("U3", "dropped", THURSDAY), ("U2", "requested", None)]),
+        ([("U3", "accept"), ("U1", "request", "U2")], [("U3", "planned", THURSDAY)]),
+        ([("U3", "accept"), ("U2", "report")], [("U3", "planned", THURSDAY)]),
+    ],
+)
+async def test_a_request_goes_to_whoever_did_it_or_is_asked_instead_until_it_is_answered(asked, lines, expected):
+    await asked.talk(*(on_the_lamp(*line) for line in lines))
+    assert await standing(asked) == expected
+
+
+async def test_a_volunteer_who_speaks_before_the_offer_takes_the_promise_over(team):
+    await team.say("U1", "I'll fix the lamp by Thursday", "C2")
+    await team.talk(on_the_lamp("U3", "accept"), on_the_lamp("U1", "offer", to="U3"))
+    assert await standing(team) == [("U3", "planned", THURSDAY)]
+
+
+async def test_a_colleague_who_only_thinks_that_it_works_confirms_nothing(team):
+    await team.say("U1", "I'll fix the lamp by Thursday", "C2")
+    await team.talk(on_the_lamp("U3", "check", "U1", traits=["tentative"]))
+    assert await standing(team) == [("U1", "planned", THURSDAY)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "owner", "when", "status"),
+    [
+        ("mind", "mind please", "U3", "Thursday", "planned"),
+        ("Thursday", "Tuesday", "U3", "Tuesday", "requested"),
+        ("Dana", "민지", "U2", "Thursday", "requested"),
+        ("fixing the lamp", "rewriting billing", "U3", "Thursday", "requested"),
+    ],
+)
+async def test_an_edit_cannot_change_what_a_colleague_has_accepted(asked, old, new, owner, when, status):
+    await asked.open_home("U3")
+    await asked.click("U3", "accept")
+    asked.claude.reads(claim(ASK.replace(old, new), owner, act="request", when=when))
+    await asked.step(edit="ask", say=ASK.replace(old, new))
+    assert [fact[:2] for fact in await standing(asked)] == [(owner, status)]
+
+
+async def test_whoever_asked_cannot_undo_a_promise_that_has_been_given(team):
+    team.claude.reads(claim("Dana, fix the lamp", "U3", act="request"))
+    await team.mention("U1", "Dana, fix the lamp")
+    await team.click("U3", "accept")
+    assert "Dana has already acted" in await team.click("U1", "undo")
+    assert await standing(team) == [("U3", "planned", None)]
+
+
+async def test_a_follow_up_continues_what_still_waits_for_review(team):
+    await team.say("U3", "/daybook review on")
+    await team.talk(("U1", ASK, claim(ASK, "U3", act="request", text="fix the lamp")))
+    assert await team.facts() == []
+    await team.talk(on_the_lamp("U3", "accept"))
+    await team.open_home("U3", "waiting")
+    for _ in range(2):
+        await team.click("U3", "accept")
+    assert await standing(team) == [("U3", "planned", None)]
+
+
+async def test_in_a_dm_the_speaker_reviews_what_the_colleague_could_never_see(team):
+    await team.say("U3", "/daybook review on")
+    team.claude.reads(claim("Dana orders the chairs", "U3"))
+    await team.say("U1", "Dana orders the chairs")
+    await team.click("U1", "accept")
+    assert await standing(team) == [("U3", "planned", None)] and await team.facts("U3") == []
+
+
+async def test_an_ownerless_fact_does_not_get_round_an_opt_out(team):
+    await team.say("U3", "/daybook optout")
+    dana = [{"name": "Dana", "type": "person", "id": "U3"}]
+    await team.talk(("U1", "Dana had a fall", claim("Dana had a fall", "", kind="event", entities=dana)))
+    assert await team.facts() == []
+
+
+async def test_forget_me_leaves_a_colleagues_own_promise_in_the_same_sentence(team):
+    both = "Dana and I will paint the hall"
+    await team.talk(("U1", both, *(claim(both, owner, text="paint the hall") for owner in ("U3", "U1"))))
+    await team.facts()
+    await team.say("U3", "/daybook forget me")
+    assert "Claims erased: 1" in await team.click("U3", "forget")
+    assert await standing(team) == [("U1", "planned", None)]

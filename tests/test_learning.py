@@ -244,6 +244,31 @@ async def test_a_failed_reading_is_counted_and_tried_again_in_smaller_stretches(
     assert "A reading of this message failed" in await team.mention("U1", "why?", "C2", thread="fig")
 
 
+async def test_a_message_that_the_provider_rejects_holds_up_no_other(team):
+    reading = team.claude.reading
+    team.claude.reading = lambda asked: Raw(status=400) if "poison" in asked.text else reading(asked)
+    await team.talk(("U1", "poison"), ("U3", "mowing soon", claim("mowing soon")))
+    assert [fact["text"] for fact in await team.facts()] == ["mowing soon"]
+    assert (await read_status(team.services)).refusals["readings"] == {"rejected": 2}
+
+
+async def test_a_small_edit_during_an_outage_loses_no_promise(team):
+    await team.talk(("U1", "mowing on Friday", claim("mowing", when="Friday")))
+    await team.facts()
+    team.claude.down = True
+    await team.step(edit="mowing on Friday", say="mowing on Friday!")
+    assert (await team.promise())["target_date"] == "2026-03-06"
+
+
+async def test_a_private_answer_to_a_request_that_was_still_unread_is_linked_to_it(team):
+    await team.talk(("U1", "Dana, the fern", claim("the fern", "U3", act="request", text="water the fern")))
+    await team.talk(("U3", "yes to Sam's plant", claim("yes to Sam's plant", act="accept")), channel=None)
+    link = NOTHING | {"links": [{"later": "L1", "to": "F1", "replaces": False}]}
+    team.claude.will("Reading", team.claude.reading, link)
+    assert [(fact["text"], fact["status"]) for fact in await team.facts("U3")] == [("water the fern", "planned")]
+    assert (await team.promise("U1"))["status"] == "requested"
+
+
 async def test_a_reading_that_times_out_is_counted_and_tried_again_in_smaller_stretches(open_team, claude, monkeypatch):
     monkeypatch.setattr("integrations.claude.TIMEOUT_SECONDS", 1)
     team = await open_team()

@@ -1,18 +1,13 @@
 """Talk as people really type it, and what is kept of it. The scripted model gives the readings."""
 
+import pytest
+
 from tests.scripted_reader import NOTHING, claim, date
-
-
-async def talk(team, *lines, channel="C2"):
-    """Each line is a speaker, their words, and the claims that the reader finds in them."""
-    for user, words, *claims in lines:
-        team.claude.reads(*claims)
-        await team.say(user, words, channel, id=words)
 
 
 async def test_a_hedged_promise_and_a_hedged_move_are_kept_as_tentative(team):
     hedged = claim("could maybe have it by Friday", text="the audit", when="Friday", traits=["tentative"])
-    await talk(team, ("U1", "audit: could maybe have it by Friday", hedged))
+    await team.talk(("U1", "audit: could maybe have it by Friday", hedged))
     assert [(await team.promise())[key] for key in ("status", "target_date", "tentative")] == [
         "planned",
         "2026-03-06",
@@ -26,10 +21,9 @@ async def test_a_hedged_promise_and_a_hedged_move_are_kept_as_tentative(team):
         dates=[date("12일", day=12)],
         traits=["tentative"],
     )
-    await talk(team, ("U1", "12일쯤 될 듯", move))
+    await team.talk(("U1", "12일쯤 될 듯", move))
     assert "changed · tentative · due Thu, Mar 12 · first Fri, Mar 6" in await team.say("U1", "/today")
-    await talk(
-        team,
+    await team.talk(
         (
             "U1",
             "the 12th for sure",
@@ -42,10 +36,10 @@ async def test_a_hedged_promise_and_a_hedged_move_are_kept_as_tentative(team):
 async def test_an_unthreaded_yes_takes_its_task_and_date_from_the_request_and_closes_it(team):
     wanted = claim("who can rotate the keys", "", kind="goal", text="rotate the keys")
     yes = claim("제가요", act="accept", text="rotate the keys", about="rotate", rests_on=["who can"], when="tomorrow")
-    await talk(team, ("U1", "who can rotate the keys by tomorrow?", wanted))
+    await team.talk(("U1", "who can rotate the keys by tomorrow?", wanted))
     assert [(fact["kind"], fact["owner"]) for fact in await team.facts()] == [("goal", None)]
     await team.play(at="03-03 08:00")
-    await talk(team, ("U2", "제가요", yes))
+    await team.talk(("U2", "제가요", yes))
     (fact,) = await team.facts()
     assert (fact["text"], fact["owner"], fact["status"], fact["target_date"]) == (
         "rotate the keys",
@@ -60,8 +54,7 @@ async def test_a_yes_to_a_proposal_is_a_decision_with_its_reason_that_closes_the
         "fine by me", kind="decision", text="Logs go to Loki", about="Use Loki", ends="Loki or Elastic",
         reason="it is cheaper", alternatives="Elastic",
     )  # fmt: skip
-    await talk(
-        team,
+    await team.talk(
         ("U3", "Loki or Elastic?", claim("Loki or Elastic?", kind="question")),
         ("U2", "Loki, it is cheaper", claim("Loki", kind="idea", text="Use Loki", within="Loki, it")),
         ("U1", "@daybook fine by me", decided),
@@ -79,9 +72,9 @@ async def test_what_is_said_of_a_colleague_is_a_fact_at_once_and_replaces_anothe
         ends = [{"name": name, "type": "person", "id": user}, {"name": "search", "type": "service", "id": ""}]
         return claim(words, user, kind="profile", text=f"{name} owns search", relation="owns", entities=ends, **fields)
 
-    await talk(team, ("U1", "search is with Dana", owns("search is with Dana", "U3", "Dana")))
+    await team.talk(("U1", "search is with Dana", owns("search is with Dana", "U3", "Dana")))
     assert [(fact["owner"], fact["said_by"]) for fact in await team.facts()] == [("U3", "U1")]
-    await talk(team, ("U1", "search goes to Min", owns("search goes to Min", "U2", "Min", about="Dana owns")))
+    await team.talk(("U1", "search goes to Min", owns("search goes to Min", "U2", "Min", about="Dana owns")))
     assert [fact["text"] for fact in await team.facts()] == ["Min owns search"]
     assert await (await team.view("U1")).facts(owners=["U3"]) == []
     assert "search goes to Min" in await team.hits("U3", "search")
@@ -94,8 +87,7 @@ async def test_what_is_said_of_a_colleague_is_a_fact_at_once_and_replaces_anothe
 
 
 async def test_a_slip_that_is_put_right_leaves_only_the_right_value(team):
-    await talk(
-        team,
+    await team.talk(
         ("U1", "prod runs 7.0", claim("prod runs 7.0", "", kind="concept")),
         (
             "U1",
@@ -114,10 +106,10 @@ async def test_a_slip_that_is_put_right_leaves_only_the_right_value(team):
 
 
 async def test_two_facts_on_one_subject_both_stand_and_so_do_two_that_replace_one(team):
-    await talk(team, *(("U1", w, claim(w, kind="decision")) for w in ("mail runs on SES", "mail retries twice")))
+    await team.talk(*(("U1", w, claim(w, kind="decision")) for w in ("mail runs on SES", "mail retries twice")))
     assert len(await team.facts()) == 2
     halves = [claim(half, kind="decision", about="runs on SES") for half in ("alerts use SNS", "receipts use Postmark")]
-    await talk(team, ("U3", "alerts use SNS, receipts use Postmark", *halves))
+    await team.talk(("U3", "alerts use SNS, receipts use Postmark", *halves))
     assert [fact["text"] for fact in await team.facts()] == [
         "mail retries twice",
         "alerts use SNS",
@@ -127,8 +119,7 @@ async def test_two_facts_on_one_subject_both_stand_and_so_do_two_that_replace_on
 
 async def test_a_merge_finishes_only_what_the_reader_says_and_a_rollback_reopens_whatever_confirmed_it(team):
     await team.github(5, title="Cache", author="sam")
-    await talk(
-        team,
+    await team.talk(
         ("U1", "#5 goes to prod on Friday", claim("#5 goes to prod", text="deploy it", when="Friday", refs=["#5"])),
         (
             "U1",
@@ -143,10 +134,9 @@ async def test_a_merge_finishes_only_what_the_reader_says_and_a_rollback_reopens
         return [fact["status"] for fact in await team.facts(kind="commitment")]
 
     assert await statuses() == ["planned", "confirmed"]
-    await talk(team, ("U3", "I see it in prod", claim("I see it in prod", "U1", act="check", about="deploy it")))
+    await team.talk(("U3", "I see it in prod", claim("I see it in prod", "U1", act="check", about="deploy it")))
     assert await statuses() == ["confirmed", "confirmed"]
-    await talk(
-        team,
+    await team.talk(
         (
             "U3",
             "had to revert",
@@ -157,9 +147,9 @@ async def test_a_merge_finishes_only_what_the_reader_says_and_a_rollback_reopens
 
 
 async def test_work_that_nobody_promised_can_be_checked_and_taken_back(team):
-    await talk(team, ("U1", "patched the VPN", claim("patched the VPN", act="report")))
+    await team.talk(("U1", "patched the VPN", claim("patched the VPN", act="report")))
     assert [fact["kind"] for fact in await team.facts()] == ["event"]
-    await talk(team, ("U3", "it still leaks", claim("it still leaks", "U1", act="resume", about="patched")))
+    await team.talk(("U3", "it still leaks", claim("it still leaks", "U1", act="resume", about="patched")))
     assert (await team.promise())["status"] == "planned"
 
 
@@ -168,9 +158,9 @@ async def test_a_launch_date_is_nobodys_and_moves(team):
     move = claim(
         "GA slips to the 27th", "", kind="goal", act="move", text="GA", about="GA", dates=[date("the 27th", day=27)]
     )
-    await talk(team, ("U1", "GA is on the 20th", launch))
+    await team.talk(("U1", "GA is on the 20th", launch))
     await team.play(at="03-04 10:00")
-    await talk(team, ("U3", "GA slips to the 27th", move))
+    await team.talk(("U3", "GA slips to the 27th", move))
     for times, day in (({}, "2026-03-27"), ({"true_at": "03-03 10:00"}, "2026-03-20")):
         assert [(fact["owner"], fact["target_date"]) for fact in await team.facts(**times)] == [(None, day)]
 
@@ -179,8 +169,8 @@ async def test_a_leave_that_is_moved_frees_its_old_days(team):
     def away(words, day, **fields):
         return claim(words, kind="state", text="out", dates=[date(words[-4:], day=day)], **fields)
 
-    await talk(team, ("U1", "out on the 10th", away("out on the 10th", 10, traits=["away"])))
-    await talk(team, ("U1", "make that the 17th", away("make that the 17th", 17, act="move", about="out")))
+    await team.talk(("U1", "out on the 10th", away("out on the 10th", 10, traits=["away"])))
+    await team.talk(("U1", "make that the 17th", away("make that the 17th", 17, act="move", about="out")))
     assert "(0)" in await team.mention("U1", "who is out next week?")
     assert "(1)" in await team.mention("U1", "who is out on March 17?")
 
@@ -202,8 +192,7 @@ async def test_the_reader_sees_who_may_be_meant_and_a_guests_channel_only_its_me
 
 async def test_who_is_waited_on_is_a_field_and_not_a_name_in_the_words(team):
     blocked = claim("stuck until she signs", kind="state", traits=["blocked"], to="U3")
-    await talk(
-        team,
+    await team.talk(
         ("U1", "stuck until she signs", blocked),
         ("U2", "Dana Street is shut", claim("Dana Street is shut", kind="state", traits=["blocked"])),
     )
@@ -230,3 +219,53 @@ async def test_when_two_promises_fit_the_reader_says_so_and_the_owner_picks(team
     facts = await team.facts()
     await team.click("U1", "pick", value=facts[1]["id"])
     assert [fact["status"] for fact in (*facts, *await team.facts())] == ["planned", "planned", "planned", "reported"]
+
+
+async def test_whoever_takes_up_open_work_takes_its_date(team):
+    await team.talk(
+        ("U1", "the keys need rotating by Friday", claim("the keys need rotating", "", kind="goal", when="Friday")),
+        ("U2", "맡을게요", claim("맡을게요", act="accept", text="rotate the keys", about="rotating")),
+    )
+    assert [(fact["owner"], fact["target_date"]) for fact in await team.facts()] == [("U2", "2026-03-06")]
+
+
+@pytest.mark.parametrize(
+    ("act", "ref", "traits", "after_five", "after_six"),
+    [
+        ("correct", "#6", ["merge_finishes"], "planned", "confirmed"),
+        ("amend", "#5", [], "planned", "planned"),
+        ("repeat", "#5", [], "confirmed", "confirmed"),
+    ],
+)
+async def test_reworded_work_is_finished_only_by_what_it_now_names(team, act, ref, traits, after_five, after_six):
+    for number in (5, 6):
+        await team.github(number, title="Cache", author="sam")
+    await team.talk(
+        ("U1", "landing #5", claim("landing #5", refs=["#5"], traits=["merge_finishes"])),
+        ("U1", f"rather, {ref}", claim(f"rather, {ref}", act=act, about="landing", refs=[ref], traits=traits)),
+    )
+    await team.facts()
+    for number, status in ((5, after_five), (6, after_six)):
+        await team.github(number, state="merged")
+        assert (await team.promise())["status"] == status
+
+
+async def test_erasing_a_middle_value_does_not_bring_the_first_one_back(team):
+    for city, before in (("Oslo", []), ("Lima", "Oslo"), ("Pune", "Lima")):
+        await team.talk(("U1", f"we meet in {city}", claim(f"we meet in {city}", kind="decision", about=before)))
+    await team.facts()
+    await team.step(delete="we meet in Lima")
+    assert [fact["text"] for fact in await team.facts()] == ["we meet in Pune"]
+
+
+async def test_a_leave_with_no_known_day_is_not_one_today(team):
+    away = claim("off next sprint", kind="state", traits=["away"], dates=[date("next sprint")])
+    await team.talk(("U3", "off next sprint", away))
+    assert len(await team.facts()) == 1 and "Dana" not in await team.say("U1", "who is out today?")
+
+
+async def test_a_report_for_a_day_to_come_is_refused_even_if_its_date_is_misquoted(team):
+    await team.say("U1", "I'll write the RFC by Friday", "C2")
+    early = claim("done tomorrow", act="report", about="RFC", dates=[date("tmrw", unit="day", count=1)])
+    await team.talk(("U1", "done tomorrow", early))
+    assert (await team.promise())["status"] == "planned"

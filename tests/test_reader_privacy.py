@@ -1,5 +1,7 @@
 """Wishes not to be recorded, and secrets, that only the reader can recognise."""
 
+import pytest
+
 from bot.status import read_status
 from tests.scripted_reader import claim
 
@@ -61,3 +63,43 @@ async def test_a_receipt_never_repeats_the_secret(team):
     also(team, secrets=lambda _: ["plumtree"])
     (receipt,) = (await team.say("U1", "I'll change plumtree, it opens the vault")).all
     assert "change [masked]" in receipt.text and "looks like a secret" in receipt.text and team.holds("plumtree") == []
+
+
+@pytest.mark.parametrize("words", ["oops, please don't keep that", "please don't keep this", "이건 기록하지 마"])
+@pytest.mark.parametrize("mention", ["", "@daybook "])
+async def test_a_wish_in_the_usual_words_also_reaches_the_message_before(team, words, mention):
+    await team.say("U1", "I'll interview at Otter", "C2")
+    also(team, off_record=wish(words[-6:], "Otter"))
+    replies = await team.say("U1", mention + words, "C2")
+    assert await team.facts() == [] and team.holds("Otter") == team.holds(words[-12:]) == []
+    assert not [reply for reply in replies.all if reply.to != "ephemeral" and "Otter" in reply.text]
+
+
+async def test_the_reader_gets_a_wish_without_the_words_that_it_guards(team):
+    await team.say("U1", "I am leaving for Otter, please don't keep this", "C2")
+    assert team.holds("Otter") == [] and await team.facts() == []
+    assert team.claude.asked[-1].new == ["[5 words] please don't keep this"] and team.holds("keep this") == []
+
+
+async def test_a_secret_is_masked_in_any_letter_case_and_stays_masked_through_an_edit(team):
+    said = "the vault opens with PlumTree"
+    await team.talk(("U1", said, claim(said, kind="concept", text="The vault's word is plumtree")))
+    also(team, secrets=lambda _: ["PlumTree"])
+    await team.facts()
+    await team.step(edit=said, say="the staging vault opens with PlumTree")
+    assert team.holds("PlumTree") == team.holds("plumtree") == [] and team.holds("staging vault")
+
+
+async def test_a_secret_in_a_question_is_not_sent_on_for_the_answer(team):
+    await team.say("U1", "the vault is in room four")
+    also(team, secrets=lambda _: ["plumtree"])
+    await team.say("U1", "why won't plumtree open the vault?")
+    assert team.claude.asked[-1].schema != "Reading" and "plumtree" not in team.claude.asked[-1].text
+
+
+async def test_words_that_a_claim_translated_go_with_their_message(team):
+    asked, taken = "수달전자 실사는 누가 맡나요", "me, then"
+    await team.talk(("U2", asked), ("U3", taken, claim(taken, text="audit Otter Electronics")))
+    assert (await team.promise())["text"] == "audit Otter Electronics"
+    await team.step(delete=asked)
+    assert (await team.promise())["text"] == taken and team.holds("Otter") == []

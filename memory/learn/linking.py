@@ -86,7 +86,7 @@ def _on_a_promise(reading: Reading, fact: Fact, speaker: Person) -> Reading | No
         return replace(passed, act=Act.ACCEPT, owner=speaker, counterpart=fact.owner if fact.owner != speaker else None)
     if named == fact.owner or promise is None:
         return reading
-    if act in (Act.ASSERT, Act.REQUEST) and (promise.drop or fact.valid_to):
+    if act in (Act.ASSERT, Act.REQUEST) and promise.drop:
         return None  # asked of someone else, after it was declined
     asks_another = act in (Act.ASSERT, Act.REQUEST, Act.CORRECT) and speaker == fact.first.speaker
     if promise.unanswered and (asks_another or (act is Act.REPORT and named == speaker and promise.request)):
