@@ -269,3 +269,11 @@ async def test_a_report_for_a_day_to_come_is_refused_even_if_its_date_is_misquot
     early = claim("done tomorrow", act="report", about="RFC", dates=[date("tmrw", unit="day", count=1)])
     await team.talk(("U1", "done tomorrow", early))
     assert (await team.promise())["status"] == "planned"
+
+
+async def test_work_that_is_done_is_no_longer_tentative(team):
+    await team.talk(
+        ("U1", "might do the audit", claim("might do the audit", traits=["tentative"])),
+        ("U1", "audit done", claim("audit done", act="report", about="the audit")),
+    )
+    assert [(await team.promise())[key] for key in ("status", "tentative")] == ["reported", False]

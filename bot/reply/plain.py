@@ -51,7 +51,7 @@ def standing(fact: Fact, voice: Voice) -> str:
         ]
     else:
         parts = [_validity(fact, voice), *_grounds(fact, voice)]
-    if fact.tentative and (not fact.commitment or fact.commitment.is_open):
+    if fact.tentative:
         parts.insert(1, voice("fact.tentative"))
     if fact.told_by:
         parts.append(

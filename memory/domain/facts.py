@@ -61,7 +61,9 @@ class Fact:
 
     @property
     def tentative(self) -> bool:
-        return self.commitment.tentative if self.commitment else Trait.TENTATIVE in self.first.traits
+        if self.commitment:
+            return self.commitment.tentative and self.commitment.is_open
+        return Trait.TENTATIVE in self.first.traits
 
     @property
     def told_by(self) -> Person | None:
