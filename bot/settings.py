@@ -68,6 +68,8 @@ class Settings(BaseSettings):
     """Slack's Web API."""
     anthropic_api_key: Token | None = None
     """With no key there is no model: rules read plain sentences, and replies list their evidence."""
+    anthropic_workspace_id: str | None = None
+    """The workspace to bill, which a key that belongs to the whole organisation has to name."""
     anthropic_base_url: Url = "https://api.anthropic.com"
     """Anthropic's API."""
     daybook_provider: Annotated[Literal["anthropic", "openai", "ollama"], _LOWER] = "anthropic"
