@@ -71,4 +71,8 @@ settings:
       - group_deleted
       - channel_shared
       - channel_unshared
+      - channel_id_changed
+      - team_join
       - user_change
+      - tokens_revoked
+      - app_uninstalled

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from bot.access import Access
+from bot.api import tokens
 from bot.backlog import Backlog
 from bot.compaction import compact_everything
 from bot.conversation import ThreadReader
@@ -28,9 +29,12 @@ from bot.responder import Responder
 from bot.services import Services
 from bot.settings import Settings
 from bot.slack.catching_up import CatchingUp
+from bot.slack.changes import Changes
+from bot.slack.comparing import Comparing
 from bot.slack.connection import Socket, sign_in
 from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages
+from bot.slack.rechecking import Rechecking
 from bot.slack.surface import SlackSurface
 from bot.snapshots import Snapshots
 from bot.store.failures import Failures
@@ -118,6 +122,7 @@ async def open_daybook(
             else None,
             embedder_failed=embedder is None and settings.daybook_embedder != "off",
         )
+        await tokens.start_counting(services)
         intake, stretches = Intake(services), Stretches(services, read_thread)
         _name_jobs(settings, services, intake, stretches, read_thread)
         stack.push_async_callback(services.jobs.drain, DRAIN_SECONDS)
@@ -150,8 +155,13 @@ def _name_jobs(
 
 
 @asynccontextmanager
-async def open_bot(settings: Settings, clock: Clock = wall_clock, name: str = "daybook") -> AsyncIterator[Daybook]:
-    """Daybook connected to Slack, with its queue. It stops in the opposite order."""
+async def open_bot(
+    settings: Settings, clock: Clock = wall_clock, name: str = "daybook", *, scripted: bool = False
+) -> AsyncIterator[Daybook]:
+    """Daybook connected to Slack, with its queue. It stops in the opposite order.
+
+    A script's Slack starts empty, and has no history to compare the journal with.
+    """
     slack = await sign_in(settings)
     directory = SlackDirectory(slack.client, slack.team, clock)
     messages, surface = Messages(slack, directory, clock), SlackSurface(slack.client, clock)
@@ -165,21 +175,31 @@ async def open_bot(settings: Settings, clock: Clock = wall_clock, name: str = "d
             raise ExpectedError(
                 f"Another Daybook is serving from {settings.daybook_home}. Stop it, or use PostgreSQL for replicas."
             )
-        listeners = Listeners(services, daybook.intake, messages)
+        changes = Changes(services, slack, directory, messages)
+        listeners = Listeners(services, daybook.intake, messages, changes)
         socket = Socket(slack, listeners.app(slack), database.precedence, clock)
         stack.push_async_callback(socket.__aexit__)  # it holds a session even if it never connects
         jobs.queue = queue = DurableQueue()
-        replica = Replica(replica_name, services, queue, socket)
-        catching_up = CatchingUp(services, slack, daybook.intake, listeners)
+        replica = Replica(replica_name, services, queue, socket, changes)
+        comparing = Comparing(services, slack.bot_user, messages, daybook.intake, listeners)
+        rechecking = Rechecking(services, slack.client, comparing)
+        catching_up = CatchingUp(services, slack, comparing, rechecking)
         jobs.handlers |= {
             "beat": replica.beat,
             "catch_up": catching_up.everywhere,
             "history": catching_up.one,
+            "recheck": rechecking.run,
+            "people": changes.load_people,
+            "token": changes.check_token,
             "prune": lambda _: queue.prune(),
         }
         await enter(replica.present())
         await enter(launched(settings.daybook_home, database, replica_name, jobs.start))
         stack.push_async_callback(jobs.drain, DRAIN_SECONDS)
+        await changes.start()
+        daybook.stretches.scripted = scripted
+        if not scripted:
+            await catching_up.after_a_restore()
         yield replace(daybook, socket=await enter(socket))
 
 

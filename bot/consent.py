@@ -10,14 +10,14 @@ from bot.router import route
 from bot.services import Services
 from bot.store.options import ThreadOptions
 from memory.domain.episodes import Episode, Role, digest
+from memory.domain.words import MASK
 from memory.learn.redact import redact
 
 
 async def admitted(services: Services, episode: Episode) -> Episode:
     """A message as the journal may have it, whether it comes live or from an export."""
-    typed = unicodedata.normalize("NFC", episode.text)
-    text = typed if episode.skill else redact(typed)
-    episode = await with_consent(services, replace(episode, text=text, masked=episode.masked or text != typed))
+    text = episode.text if episode.skill else redact(unicodedata.normalize("NFC", episode.text))
+    episode = await with_consent(services, replace(episode, text=text, masked=episode.masked or MASK in text))
     if episode.addressed:
         skill = episode.skill or route(text, episode.speaker.local(episode.said_at)).skill
         episode = replace(episode, passing=episode.passing or skill in PASSING)

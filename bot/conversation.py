@@ -1,7 +1,6 @@
 """What came before a message: its thread, or the last few minutes of a DM."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from datetime import timedelta
 
 from bot.consent import with_consent
@@ -9,11 +8,9 @@ from bot.logs import report
 from bot.places import channel_of
 from bot.services import Services
 from memory.domain.episodes import Episode
-from memory.learn.redact import redact
 from memory.recall.view import View
 
 SITTING = timedelta(minutes=30)
-MOST = 200
 
 ThreadReader = Callable[[Episode], Awaitable[list[Episode]]]
 """The messages of an episode's thread as Slack has them now."""
@@ -24,7 +21,7 @@ async def conversation(
 ) -> list[Episode]:
     """In a channel that is not listened to, the rest of the thread is read for this request and not stored."""
     if episode.in_reply:
-        said = await view.episodes(threads=[episode.thread], until=episode.said_at, newest=MOST)
+        said = await view.episodes(threads=[episode.thread], until=episode.said_at)
     elif channel_of(episode.place) is None:
         said = await view.episodes(
             places=[episode.place], since=episode.said_at - SITTING, until=episode.said_at, newest=12
@@ -39,14 +36,13 @@ async def conversation(
 async def unstored_thread(episode: Episode, view: View, services: Services, read_thread: ThreadReader) -> list[Episode]:
     """What Slack has before this message in its thread and the journal lacks, as far as it may be used."""
     try:
-        whole = await read_thread(episode) if channel_of(episode.place) else []
+        live = await read_thread(episode) if channel_of(episode.place) else []
     except Exception as error:  # the stored part of the thread will do
         report(error, episode=episode.id)
         return []
-    live = whole[:1] + whole[1:][1 - MOST :]
     known = {entry.id for entry in await services.memory.journal.entries([message.id for message in live])}
     heard = [
-        await with_consent(services, replace(message, text=redact(message.text)))
+        await with_consent(services, message)
         for message in live
         if message.id not in known and message.said_at <= episode.said_at
     ]

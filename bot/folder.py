@@ -24,6 +24,9 @@ def data_folder(settings: Settings) -> Path:
     home = settings.daybook_home
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        own = (path for name in OURS for path in home.glob(name))
+        if fixed := next((path for path in (home, *own) if not os.access(path, os.W_OK) and path.exists()), None):
+            raise BadInputError(f"DAYBOOK_HOME: {fixed} is read-only, and Daybook has to write there even to read.")
         if home.stat().st_uid == os.getuid() and all(any(map(path.match, OURS)) for path in home.iterdir()):
             home.chmod(0o700)
         if (home / SCRATCH).exists():  # if a backup was killed, forgetting would never reach its copy

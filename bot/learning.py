@@ -9,6 +9,7 @@ from bot.places import Destination, channel_of, thread_place, user_of
 from bot.reply import say
 from bot.reply.catalogue import Voice, language_of
 from bot.services import Services
+from bot.withdrawals import Withdrawal, send_receipt
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, Person, digest
 from memory.journal.readings import Result, is_loose
@@ -135,16 +136,20 @@ class Stretches:
             return
         for speaker in dict.fromkeys(message.speaker for message in result.off_record):
             own = [message for message in result.off_record if message.speaker == speaker]
-            await self._notify(speaker, own[-1], "consent.erased", count=len(own))
+            voice = await self._notify(speaker, own[-1], "consent.erased", count=len(own))
+            ids = tuple(message.id for message in own)
+            withdrawal = Withdrawal(id=digest(*ids, "receipt"), at=services.clock(), messages=ids)
+            await send_receipt(services, speaker.id, withdrawal, voice)
         for message, _ in result.secrets:
             receipted = message.addressed and any(message.id == new.id for new in result.messages)
             if not receipted and message.id not in erased:
                 await self._notify(message.speaker, message, "note.masked")
 
-    async def _notify(self, person: Person, about: Episode, text: str, **values: object) -> None:
+    async def _notify(self, person: Person, about: Episode, text: str, **values: object) -> Voice:
         """To that person alone, where they said it."""
         services, channel = self._services, channel_of(about.place) or ""
         locale, options = (await services.directory.profile(person.id)).locale, await services.people.get(person.id)
         voice = Voice(language_of(about.text, locale, options.language), person, services.clock())
         to = Destination(user=person.id, channel=channel, ephemeral=bool(channel))
         await services.outbox.send(digest(about.id, text, str(about.revision)), to, say(voice(text, **values)))
+        return voice

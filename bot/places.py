@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+LOCAL_USER = "local"
+"""Whoever sits at the terminal."""
+
 
 def user_place(user: str) -> str:
     return f"user:{user}"
@@ -44,8 +47,6 @@ class Destination:
     """The message that is being answered."""
     response_url: str | None = None
     """Set for commands and buttons, whose replies are ephemeral."""
-    replaces: bool = False
-    """Whether the reply takes the place of a note that work has begun."""
     ephemeral: bool = False
     """For a notice that nobody asked for, and so has no `response_url`."""
     home: str | None = None

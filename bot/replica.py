@@ -8,14 +8,15 @@ from sqlalchemy.exc import DBAPIError
 
 from bot.queue import DurableQueue
 from bot.services import Services
+from bot.slack.changes import Changes
 from bot.slack.connection import Socket
 from bot.store.presence import SILENCE, Outage, Presence
 
 
 class Replica:
-    def __init__(self, name: str, services: Services, queue: DurableQueue, socket: Socket) -> None:
+    def __init__(self, name: str, services: Services, queue: DurableQueue, socket: Socket, changes: Changes) -> None:
         self._name, self._services, self._queue, self._socket = name, services, queue, socket
-        self._joined, self._directory_changes = False, 0
+        self._changes, self._joined = changes, False
         self._beat_at: datetime | None = None
 
     async def beat(self, _: str) -> None:
@@ -37,16 +38,17 @@ class Replica:
         self._joined, self._beat_at = self._joined or hearing, now
         if presence.missed and presence.missed.until == now:
             services.jobs.put("catch_up", "", now.isoformat())
-        if presence.directory_changes != self._directory_changes:
-            self._directory_changes = presence.directory_changes
-            services.directory.changed()
+        self._socket.token_refused = bool(presence.token_refused)
+        await self._changes.follow(presence)
         await self._queue.take_over(self._living)
 
     @asynccontextmanager
     async def present(self) -> AsyncIterator[None]:
         """Known to the others from before its first job until after its last."""
         presence, name = self._services.presence, self._name
-        await presence.update("", lambda old: {"replicas": old.replicas | {name: self._services.clock()}})
+        await presence.update(
+            "", lambda old: {"replicas": old.replicas | {name: self._services.clock()}, "token_refused": None}
+        )
         try:
             yield
         finally:

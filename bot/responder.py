@@ -12,7 +12,7 @@ from bot.learning import Stretches, stored_episode
 from bot.logs import report
 from bot.places import Destination, channel_place
 from bot.reply import Reply, row, say
-from bot.reply.catalogue import Voice, language_of
+from bot.reply.catalogue import Voice, catalogue, language_of
 from bot.reply.outbox import STALE, Debt
 from bot.router import Route, route
 from bot.services import Services
@@ -23,6 +23,7 @@ from memory.domain.episodes import Episode, Role
 from memory.journal.rows import Learning
 from memory.recall.evidence import episodes_behind
 
+OPENS_A_FORM = frozenset({"add", "destination", "dismiss", "edit", "edit_report", "merge", "move", "search"})
 PROMPT = timedelta(seconds=3)
 UP_TO_DATE = RATED | {"remember", "why", "context"}
 """Before these, what was overheard is read."""
@@ -68,13 +69,19 @@ class Responder:
             await outbox.surface.working(debt.to, False)
 
     async def _reply(self, episode: Episode, to: Destination) -> Reply:
+        window = None
         try:
-            return await self._run(episode, to)
+            if to.trigger and episode.skill in OPENS_A_FORM:  # first of all, since a trigger lasts three seconds
+                chosen = (await self._services.people.get(to.user)).language
+                texts = catalogue(language_of(episode.speaker.name, "", chosen))
+                window = await self._services.outbox.surface.open_window(to, texts["note.working"])
+            reply = await self._run(episode, to, late=bool(to.trigger) and not window)
         except Exception as error:
             voice = Voice(language_of(episode.text, ""), episode.speaker, self._services.clock())
-            return say(voice("note.failure", reference=report(error, request=episode.id)))
+            reply = say(voice("note.failure", reference=report(error, request=episode.id)))
+        return replace(reply, window=window)
 
-    async def _run(self, episode: Episode, to: Destination) -> Reply:
+    async def _run(self, episode: Episode, to: Destination, *, late: bool) -> Reply:
         services = self._services
         now = episode.speaker.local(services.clock())
         chosen = Route(episode.skill, episode.shown[0]) if episode.skill else route(episode.text, now)
@@ -100,6 +107,8 @@ class Responder:
             await _note_unread(request, places)
         request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))
         reply = await SKILLS[chosen.skill](request)
+        if reply.form and late:
+            reply = say(request.voice("note.form_expired"))
         if reply.form or not (reply.rows or to.home is not None):
             return reply
         if not episode.passing and (reply.shown or not episode.skill):

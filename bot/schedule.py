@@ -12,7 +12,7 @@ from memory.ports import Clock
 BEAT = timedelta(seconds=5)
 MINUTE = timedelta(minutes=1)
 EVERY = {
-    **dict.fromkeys(("sweep", "morning", "links", "catch_up", "prune"), MINUTE),
+    **dict.fromkeys(("sweep", "morning", "links", "catch_up", "recheck", "token", "prune"), MINUTE),
     "github": 10 * MINUTE,
     "compact": timedelta(days=1),
 }

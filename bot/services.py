@@ -46,10 +46,6 @@ class Services:
         """For upkeep, and to find a person's own words in a channel that they have left. Never for a reply."""
         return self.memory.view(Viewer(frozenset(await self.memory.journal.places())))
 
-    async def directory_changed(self) -> None:
-        self.directory.changed()
-        await self.presence.update("", lambda old: {"directory_changes": old.directory_changes + 1})
-
     async def deactivate(self, person: str) -> None:
         """Their GitHub link and whatever would make the bot write to them are gone."""
         options = await self.people.get(person)

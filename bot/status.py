@@ -18,6 +18,7 @@ class Status:
     replicas: int
     heard_until: datetime | None
     """When a replica was last connected to Slack."""
+    token_refused: str | None
     catching_up: bool
     messages_waiting: int
     replies_waiting: int
@@ -41,6 +42,7 @@ async def read_status(services: Services, seconds: float = 15) -> Status:
     return Status(
         replicas=len(presence.living(services.clock())),
         heard_until=presence.heard_until,
+        token_refused=presence.token_refused,
         catching_up=presence.missed is not None,
         messages_waiting=await services.memory.unread.count(Learning.PENDING),
         replies_waiting=len(await services.outbox.debts()),

@@ -14,15 +14,28 @@ class Recent:
     """Keeps the lookup and not its result, so that one begun before `clear` cannot bring an old answer back."""
 
     def __init__(self, clock: Clock, life: timedelta) -> None:
-        self._lookups: TTLCache[Hashable, asyncio.Task[Any]] = TTLCache(
+        self._lookups: TTLCache[Hashable, list[asyncio.Future[Any]]] = TTLCache(
             50_000, life.total_seconds(), lambda: clock().timestamp()
         )
 
     async def get[T](self, key: Hashable, look_up: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        lookup: asyncio.Task[T] | None = self._lookups.get(key)
-        if lookup is None or (lookup.done() and (lookup.cancelled() or lookup.exception())):
-            lookup = self._lookups[key] = asyncio.create_task(look_up())
-        return await asyncio.shield(lookup)
+        slot = self._lookups.get(key)
+        if slot is None or (slot[0].done() and not _succeeded(slot[0])):
+            slot = self._lookups[key] = [asyncio.create_task(look_up())]
+        answer: T = await asyncio.shield(slot[0])
+        return answer
+
+    def revise(self, key: Hashable, change: Callable[[Any], Any]) -> None:
+        """An answer that is here is changed, and lives no longer for it. One that is on its way is dropped."""
+        if (slot := self._lookups.get(key)) and _succeeded(old := slot[0]):
+            slot[0] = old.get_loop().create_future()
+            slot[0].set_result(change(old.result()))
+        else:
+            self._lookups.pop(key, None)
 
     def clear(self) -> None:
         self._lookups.clear()
+
+
+def _succeeded(lookup: asyncio.Future[Any]) -> bool:
+    return lookup.done() and not lookup.cancelled() and not lookup.exception()

@@ -90,3 +90,20 @@ async def test_the_model_can_tell_that_a_fragment_is_a_question(team):
     team.claude.says("The staging port is 6432.", "6432")
     assert "6432" in await team.say("U3", "staging port", id="fragment")
     assert "fragment" not in await team.hits("U3", "staging port")
+
+
+async def test_a_long_threads_opening_is_read_and_what_is_left_out_is_counted(team, monkeypatch):
+    await team.say("U1", "The cause is the quince certificate", "C1", id="top")
+    for number in range(220):
+        await team.slack.say("U3", f"host{number} is fine", channel="C1", thread=team.stage.messages["top"])
+    team.claude.says("It is the quince certificate", "quince")
+    assert "did not read" not in await team.mention("U2", "what is the cause?", thread="top")
+    assert len(team.claude.asked[-1].data["thread"]) == 221
+    monkeypatch.setattr("bot.skills.answer.THREAD_TOKENS", 0)
+    team.claude.says("It is the quince certificate", "quince")
+    reply = await team.mention("U1", "what is the cause?", thread="top")
+    read = team.claude.asked[-1].data["thread"]
+    assert "quince" in read[0]["text"] and f"did not read: {221 - len(read)}." in reply
+    team.claude.down = True
+    summary = await team.mention("U1", "summarise this thread", thread="top")
+    assert "quince" in summary and "206" in summary

@@ -9,6 +9,7 @@ import pytest
 
 from bot.api.http import listening
 from bot.sandbox.slack.limits import Refusal
+from bot.status import read_status
 from memory.domain.episodes import Role
 from tests.team import seoul
 
@@ -119,13 +120,12 @@ async def test_a_channel_that_cannot_be_read_loses_nothing_and_holds_up_no_other
     assert ("The shed is open" in await stored(team)) == later
 
 
-async def test_a_message_that_was_refused_at_every_retry_is_read_from_the_history(team):
-    team.slack.ack_timeout = 1
+async def test_a_message_that_failed_after_its_ack_is_read_from_the_history(team):
+    team.services.directory.last_seen.clear()
     team.slack.fail("users.info")
-    with pytest.raises(TimeoutError):
-        await team.slack.say("U3", "The shed is open", channel="C2")
-    while not await team.daybook.jobs.failures.all():
-        await asyncio.sleep(0.05)
+    await team.slack.say("U3", "The shed is open", channel="C2")
+    await team.settle()
+    assert await stored(team) == set()
     await team.play(at="03-02 10:06")
     await team.job("watch")
     assert await stored(team) == {"The shed is open"}
@@ -200,3 +200,75 @@ async def test_a_dead_connection_shows_as_unhealthy_until_it_is_back(team):
         await asyncio.wait_for(team.slack.connected(), 60)
         assert "Noted" in await team.mention("U1", "I'll book the kiln")
         assert (await ask("/healthz"))[0] == 200
+
+
+@pytest.fixture
+def unpaced(monkeypatch):
+    monkeypatch.setattr("bot.slack.history.PAUSE_SECONDS", 0)
+
+
+async def test_old_messages_are_checked_against_slack_after_an_outage(team, unpaced):
+    team.slack.page_size = 2
+    await team.say("U1", "The first word is fig", id="first")
+    await team.say("U1", "The kiln is warm", "C2", id="top")
+    await team.say("U2", "답글은 살구입니다", "C2", thread="top", id="reply")
+    await team.say("U3", "The glaze is blue", "C2", thread="top", id="other")
+    for key, text in (("edited", "The code is quince"), ("deleted", "The key is medlar"), ("quiet", "The shed is red")):
+        await team.say("U1", text, "C2", id=key)
+    await team.play(at="05-04 09:00")
+    async with outage(team, "05-04 15:00"):
+        for key in ("first", "reply", "deleted"):
+            await team.play(delete=key)
+        await team.play(edit="edited", say="The code is pear")
+        await team.play(edit="other", say="The glaze is green")
+        await team.say("U3", "It has a new lock", "C2", thread="quiet")
+    kept = {"The kiln is warm", "The glaze is green", "The code is pear", "The shed is red", "It has a new lock"}
+    assert await stored(team) == kept
+    assert [team.holds(word) for word in ("is fig", "살구", "medlar", "quince")] == [[]] * 4
+
+
+@pytest.mark.parametrize(("days", "until"), [(30, "05-04"), (2, "03-06")])
+async def test_history_that_slack_has_expired_is_not_taken_for_deleted(team, unpaced, days, until):
+    await team.say("U1", "The kiln is warm", "C2", id="top")
+    await team.say("U2", "The glaze is blue", "C2", thread="top")
+    await team.say("U1", "The shed is red")
+    await team.say("U1", "The door is new", "C2", at=f"{until} 08:00")
+    await team.say("U1", "The key is medlar", "C2", id="deleted")
+    team.slack.keep_history(timedelta(days))
+    async with outage(team, f"{until} 15:00"):
+        await team.play(delete="deleted")
+    assert await stored(team) == {"The kiln is warm", "The glaze is blue", "The shed is red", "The door is new"}
+
+
+async def test_the_check_goes_newest_first_and_resumes_where_it_stopped(team, unpaced, monkeypatch):
+    for number in range(8):
+        await team.say("U1", f"line {number}", "C2", id=str(number))
+    await team.play(at="05-04 09:00")
+    history, asked = team.slack._api._methods["conversations.history"][1], []
+
+    async def failing(arguments):
+        if "latest" in arguments and len(asked) == 2 and broken:
+            raise Refusal("internal_error")
+        asked.extend([arguments["latest"]] if "latest" in arguments else [])
+        return await history(arguments)
+
+    monkeypatch.setitem(team.slack._api._methods, "conversations.history", (None, failing))
+    team.slack.page_size, broken = 2, True
+    async with outage(team, "05-04 15:00"):
+        for key in ("0", "7"):
+            await team.play(delete=key)
+    assert await stored(team) == {f"line {number}" for number in range(7)}
+    broken = False
+    await team.job("recheck")
+    assert await stored(team) == {f"line {number}" for number in range(1, 7)}
+    assert asked == sorted(set(asked), reverse=True)
+
+
+async def test_a_revoked_token_shows_in_health_and_status(team):
+    async with listening(team.services, "127.0.0.1", 0, team.daybook.socket) as port:
+        await team.slack.uninstall()
+        await team.settle()
+        for path in ("healthz", "readyz"):
+            async with aiohttp.request("GET", f"http://127.0.0.1:{port}/{path}") as response:
+                assert response.status == 503
+    assert (await read_status(team.services)).token_refused == "account_inactive"

@@ -202,3 +202,70 @@ async def test_an_export_is_sent_once_though_the_note_after_it_has_to_be_retried
         team.slack.fail("chat.postMessage")
         assert len(await team.say("U1", "export")) == 1
         assert len(team.slack.files) == count
+
+
+@pytest.mark.parametrize("ending", ["I'm dropping the quince order", "I finished the quince order"])
+async def test_forgetting_what_ended_a_promise_takes_the_promise_too(team, ending):
+    await team.say("U1", "I'll send the quince order by Friday. I'll sweep the shed.")
+    await team.say("U1", ending)
+    await team.click("U1", "forget")
+    assert [fact["text"] for fact in await team.facts(history=True)] == ["sweep the shed"]
+    assert team.holds("quince") == []
+
+
+async def test_forgetting_a_value_takes_ones_own_earlier_ones(team):
+    for city, before in (("Oslo", []), ("Lima", "Oslo"), ("Pune", "Lima")):
+        words = f"I live in {city}"
+        await team.talk(("U1", words, claim(words, kind="profile", about=before)), channel=None)
+    await team.say("U1", "forget Pune")
+    await team.click("U1", "forget")
+    assert await team.facts(history=True) == []
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        "I'll sweep the shed by Monday. I'll ring my quince dealer by Friday.",
+        "Quince man gets a call Friday! I'll sweep the shed by Monday.",
+    ],
+)
+async def test_a_forgotten_sentence_does_not_come_back_reworded(team, edited):
+    await team.say("U1", "I'll sweep the shed by Friday. I'll call the quince dealer by Friday.", id="said")
+    await team.say("U1", "forget quince")
+    await team.click("U1", "forget")
+    await team.step(edit="said", say=edited)
+    assert (await team.promise())["target_date"] == "2026-03-02" and team.holds("uince") == []
+
+
+async def test_what_was_undone_does_not_come_back_reworded(team):
+    await team.say("U1", "I'll call the quince dealer by Friday", id="said")
+    await team.click("U1", "undo")
+    await team.step(edit="said", say="By next Tuesday I will order ten crates of quinces")
+    assert await team.facts() == []
+
+
+@pytest.mark.parametrize(
+    "quoting",
+    [
+        "> I'll audit the quince farm by Friday\nI'll sweep the shed",
+        "I'll sweep the shed. Re “audit the quince farm”: good",
+        "Dana said: I'll audit the quince farm by Friday. I'll sweep the shed.",
+        "```I'll audit the quince farm by Friday```\nI'll sweep the shed",
+    ],
+)
+async def test_forget_me_takes_my_words_out_of_a_colleagues_quotation(offline, quoting):
+    await offline.say("U3", "I'll audit the quince farm by Friday. No blockers on my side today.", "C2")
+    await offline.say("U1", quoting, "C2", id="quoting")
+    await offline.say("U2", "No blockers on my side today.", "C2", id="own")
+    await offline.say("U3", "/daybook forget me")
+    await offline.click("U3", "forget")
+    await offline.step(edit="quoting", say=quoting + " ")
+    assert offline.holds("quince") == [] and "own" in await offline.hits("U1", "blockers")
+    assert (await offline.promise())["text"] == "sweep the shed"
+
+
+async def test_on_the_record_ends_a_pause_and_no_opt_out(team):
+    await team.say("U1", "/daybook optout")
+    assert "/daybook optin" in await team.say("U1", "on the record")
+    await team.say("U1", "I'll sweep the shed", "C2")
+    assert await team.facts() == []

@@ -51,8 +51,6 @@ async def test_the_asker_sees_that_work_has_begun_before_the_model_answers(team)
     team.claude.gate.set()
     assert len(await team.settle()) == 1
     assert team.slack.reactions(message) == set()
-    await team.say("U2", "/today")
-    assert team.slack.acks[-1] == {"text": "확인하고 있어요…"}
 
 
 async def test_a_link_preview_is_neither_an_edit_nor_a_question(team):
@@ -105,9 +103,9 @@ async def test_a_failure_becomes_a_short_reply_whose_reference_is_in_the_log(tea
 
 
 async def test_peoples_text_pings_nobody_and_formats_nothing(team):
-    await team.mention("U1", "the deploy rule is <!channel> *never* <@U9> on Fridays & `rm`")
+    await team.mention("U1", "the deploy rule is <!channel> `*never*` <@U9> on Fridays & ```rm```")
     reply = await team.mention("U3", "what is the deploy rule?")
-    assert "&lt;!channel&gt; *never* &lt;@U9&gt; on Fridays &amp; `rm`" in reply
+    assert "&lt;!channel&gt; *never* &lt;@U9&gt; on Fridays &amp; ```rm```" in reply
     posts = [arguments for method, arguments in team.slack.calls if method == "chat.postMessage"]
     assert "mrkdwn" not in str(posts)
 

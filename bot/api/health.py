@@ -25,11 +25,11 @@ def health_routes(services: Services, socket: Socket | None) -> list[Route]:
 
     async def health(_: Request) -> Response:
         """Failing, it asks for a restart, which would mend neither a database nor a graph."""
-        dead = socket is not None and await socket.dead()
+        dead = socket is not None and (await socket.dead() or socket.token_refused)
         return JSONResponse({"healthy": not dead}, 503 if dead else 200)
 
     async def readiness(_: Request) -> Response:
-        parts = {"slack": await socket.connected()} if socket else {}
+        parts = {"slack": await socket.connected() and not socket.token_refused} if socket else {}
         for name, probe in (("journal", services.memory.journal.head), ("graph", services.memory.index.lag)):
             try:
                 await asyncio.wait_for(probe(), PROBE_SECONDS)

@@ -121,11 +121,12 @@ async def context(caller: Caller, asked: shapes.ContextQuery) -> shapes.Context:
 async def forget(caller: Caller, unwanted: shapes.Unwanted) -> shapes.Forgotten:
     """Erase one of the person's own facts, messages or episodes, at once and for good. Only when they ask for it."""
     services, me = caller.services, caller.person
-    request = await open_request(services, Intake(services).private("forget", me), "", Destination(user=me.id))
+    request = await open_request(services, Intake(services).private(uuid.uuid4().hex, me), "", Destination(user=me.id))
     episodes = await forgetting.own_message(request, unwanted.id)
-    claims = await forgetting.own_claims(request, unwanted.id)
-    found = bool(episodes or claims)
-    return shapes.Forgotten(forgotten=found, complete=not found or await forgetting.erase(services, episodes, claims))
+    claims = await forgetting.with_history(request, episodes, await forgetting.own_claims(request, unwanted.id))
+    await forgetting.erase(request, episodes, claims)
+    complete = request.voice("note.graph_erasure") not in request.notes
+    return shapes.Forgotten(forgotten=bool(episodes or claims), complete=complete)
 
 
 def _row(fact: Fact) -> shapes.FactRow:

@@ -2,17 +2,36 @@
 
 import hashlib
 import secrets
+from datetime import datetime, timedelta
+
+from pydantic import BaseModel
 
 from bot.services import Services
+from bot.store.options import Options
 
 PREFIX = "daybook_"
+LAPSE, NOTED_EVERY = timedelta(days=90), timedelta(hours=1)
+
+
+class Counting(BaseModel, frozen=True):
+    since: datetime | None = None
+    """Release 0.1 noted no use, so its tokens count as used when this journal was first opened by a later one."""
+
+
+async def start_counting(services: Services) -> datetime | None:
+    counting = Options(services.memory.journal.database, "tokens", Counting)
+    if (since := (await counting.get("")).since) or not any(
+        own.tokens for own in (await services.people.all()).values()
+    ):
+        return since
+    return (await counting.update("", lambda old: {"since": old.since or services.clock()})).since
 
 
 async def issue(services: Services, user: str) -> str:
     """A further token. The earlier ones go on working."""
     token = PREFIX + secrets.token_hex(32)
-    held = (await services.people.get(user)).tokens
-    await services.people.set(user, tokens=held | {_hashed(token): services.clock()})
+    await services.people.update(user, lambda old: {"tokens": old.tokens | {_hashed(token): services.clock()}})
+    await start_counting(services)
     return token
 
 
@@ -24,9 +43,19 @@ async def revoke(services: Services, user: str) -> int:
 
 
 async def holder(services: Services, token: str) -> str | None:
-    hashed, people = _hashed(token), await services.people.all()
+    """It counts as a use."""
+    hashed, people, now = _hashed(token), await services.people.all(), services.clock()
     found = [user for user, own in people.items() for kept in own.tokens if secrets.compare_digest(kept, hashed)]
-    return found[0] if found else None
+    if not found:
+        return None
+    used = people[found[0]].tokens[hashed]
+    if now - max(used, await start_counting(services) or used) > LAPSE:
+        return None
+    if now - used > NOTED_EVERY:
+        await services.people.update(
+            found[0], lambda old: {"tokens": {key: now if key == hashed else at for key, at in old.tokens.items()}}
+        )
+    return found[0]
 
 
 def _hashed(token: str) -> str:

@@ -3,7 +3,6 @@
 So an old backup is opened by the same migrations as an old data folder.
 """
 
-import os
 import shutil
 import zlib
 from datetime import datetime
@@ -13,6 +12,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 from pydantic import BaseModel
 
 from bot.errors import BadInputError, ExpectedError
+from bot.outfile import whole_file
 from memory.journal.migrating import NewerFormatError
 
 FORMAT = 1
@@ -26,19 +26,9 @@ class Manifest(BaseModel):
 
 
 def pack(folder: Path, file: Path, now: datetime) -> None:
-    """An earlier backup of that name is replaced only by a whole one."""
-    partial = file.with_name(f"{file.name}.partial")
-    partial.unlink(missing_ok=True)
-    try:
-        with open(partial, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as raw:
-            with ZipFile(raw, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.writestr(MANIFEST, Manifest(format=FORMAT, made_at=now).model_dump_json())
-                archive.write(folder / JOURNAL, JOURNAL)
-            raw.flush()
-            os.fsync(raw.fileno())
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    with whole_file(file) as raw, ZipFile(raw, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(MANIFEST, Manifest(format=FORMAT, made_at=now).model_dump_json())
+        archive.write(folder / JOURNAL, JOURNAL)
 
 
 def unpack(file: Path, folder: Path) -> Manifest:

@@ -1,12 +1,13 @@
 """Moves every table from one database to another, and keeps a restore from undoing what people asked for."""
 
 import uuid
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from bot.reply.outbox import SETTLED
 from bot.store.options import PersonOptions
-from bot.store.presence import Presence
+from bot.store.presence import Outage, Presence
 from bot.store.tables import metadata, options, outbox
 from memory.journal import tables
 from memory.journal.erasure import bury, erase
@@ -39,6 +40,20 @@ def drop_work_in_hand(backup: sa.Connection) -> None:
     if body := backup.scalar(sa.select(options.c.body).where(_PRESENCE)):
         alone = Presence.model_validate_json(body).model_copy(update={"replicas": {}})
         backup.execute(options.update().where(_PRESENCE).values(body=alone.model_dump_json()))
+
+
+def distrust(backup: sa.Connection, made_at: datetime | None, now: datetime) -> None:
+    """A backup knows of no later revocation or erasure. Its tokens go, and `serve` first asks Slack for the rest."""
+    for key, body in backup.execute(sa.select(options.c.id, options.c.body).where(options.c.kind == "person")).all():
+        body = PersonOptions.model_validate_json(body).model_dump_json(exclude={"tokens"}, exclude_defaults=True)
+        backup.execute(options.update().where(options.c.kind == "person", options.c.id == key).values(body=body))
+    old = Presence.model_validate_json(
+        backup.scalar(options.delete().where(_PRESENCE).returning(options.c.body)) or "{}"
+    )
+    last = old.heard_until or backup.scalar(sa.select(sa.func.max(episodes.c.recorded_at)))
+    since = min(filter(None, (made_at, last, now, old.missed.since if old.missed else None)))
+    restored = old.model_copy(update={"restored": True, "missed": Outage(since=since, until=now)})
+    backup.execute(options.insert().values(kind="presence", id="", body=restored.model_dump_json()))
 
 
 def count_episodes(connection: sa.Connection) -> int:

@@ -1,18 +1,19 @@
 """`daybook viz`."""
 
-import asyncio
 from pathlib import Path
 
 from bot.cli.running import open_local, view_of
 from bot.errors import BadInputError
+from bot.outfile import check_target, whole_file
 from bot.personal import personal
 from bot.reply.catalogue import NAMES, Voice, language_of
 from bot.settings import Settings
-from bot.viz.page import page
+from bot.viz.page import is_page, page
 from bot.viz.picture import picture
 
 
 async def viz(settings: Settings, out: Path, user: str) -> None:
+    check_target(settings, out, "a picture of Daybook's", is_page)
     settings = settings.model_copy(update={"daybook_embedder": "off"})
     async with open_local(settings, user) as daybook:
         services = daybook.services
@@ -25,7 +26,8 @@ async def viz(settings: Settings, out: Path, user: str) -> None:
     drawn = picture(facts, voice)
     html = page(drawn).encode(errors="replace")
     try:
-        await asyncio.to_thread(out.write_bytes, html)
+        with whole_file(out) as file:
+            file.write(html)
     except OSError as error:
         raise BadInputError(f"--out: {out} cannot be written: {error.strerror}") from None
     print(voice("viz.wrote", file=out, facts=len(drawn["facts"])))

@@ -14,6 +14,7 @@ from bot.backup import archive, tables
 from bot.cli.running import open_local
 from bot.errors import BadInputError, ExpectedError
 from bot.folder import journal_name, open_database, scratch_folder
+from bot.outfile import check_target
 from bot.settings import Settings
 from bot.store.options import Options
 from bot.store.presence import Presence
@@ -22,9 +23,14 @@ from memory.journal.database import ERASED, Database
 from memory.journal.migrating import NewerFormatError
 from memory.journal.tables import head
 
+UNKNOWN = """No API token comes back from a backup: people make new ones.
+Before it answers anyone, `daybook serve` reads in Slack what was forgotten or opted out of since, and does it again.
+It cannot know of Undo, of other settings and links, of what was forgotten with no server running, or of receipts that \
+Slack has expired."""
+
 
 async def backup(settings: Settings, file: Path) -> None:
-    _check_target(file)
+    check_target(settings, file, "a backup", archive.is_backup)
     try:
         async with open_database(settings) as source, scratch_folder(settings) as folder:
             if not await source.values(sa.select(head.c.change).where(head.c.change > 0)):
@@ -48,27 +54,24 @@ async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
         await _refuse_while_serving(settings, stack)
         await _set_aside_if_damaged(settings, overwrite)
         target = await stack.enter_async_context(open_database(settings))
-        if await target.transact(tables.holds_data) and not overwrite:
+        if (held := await target.transact(tables.holds_data)) and not overwrite:
             raise ExpectedError(
                 f"{journal_name(settings)} holds data, so nothing was changed. Pass --overwrite to replace it."
             )
+        await copy.transact(tables.distrust, manifest.made_at, wall_clock())
         await _pour(target, copy, tables.carry_over)
         await _pour(copy, target, _replace)
         count = await target.transact(tables.count_episodes)
     made = f", as of {manifest.made_at:%Y-%m-%d %H:%M} UTC" if manifest.made_at else ""
     print(f"Restored {count:,} records{made}.", flush=True)
+    print(
+        ("What this journal had seen forgotten, revoked or set since stays so.\n" if held else "") + UNKNOWN, flush=True
+    )
     try:
         async with open_local(settings.model_copy(update={"daybook_embedder": "off"})) as daybook:
             await daybook.services.memory.index.rebuild()
     except GraphError as error:
         print(f"{error}. The graph is rebuilt when Daybook next reaches it.", file=sys.stderr)
-
-
-def _check_target(file: Path) -> None:
-    if file.is_dir() or not file.parent.is_dir():
-        raise BadInputError(f"{file}: name a file in a folder that exists.")
-    if file.exists() and not (file.is_file() and (not file.stat().st_size or archive.is_backup(file))):
-        raise BadInputError(f"{file} exists and is not a backup, so it was left alone.")
 
 
 async def _pour(source: Database, target: Database, work: Callable[[sa.Connection, sa.Connection], None]) -> None:
@@ -136,4 +139,4 @@ async def _set_aside_if_damaged(settings: Settings, overwrite: bool) -> None:
     aside.mkdir()
     for path in home.glob("journal.db*"):
         path.rename(aside / path.name)
-    print(f"The damaged journal is in {aside}. What was forgotten since the backup comes back.", file=sys.stderr)
+    print(f"The damaged journal is in {aside}. It holds everyone's words: delete it.", file=sys.stderr)

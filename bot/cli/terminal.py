@@ -34,6 +34,9 @@ class Terminal:
         if busy and self.console.is_terminal:
             self.console.print("…", style="dim", end="\r")
 
+    async def open_window(self, to: Destination, text: str) -> str | None:
+        return None
+
     async def mark_kept(self, episode: Episode) -> None:
         pass
 

@@ -70,6 +70,8 @@ class Reply:
     attachment: Attachment | None = None
     home: str | None = None
     """Where in the App Home the person is after this."""
+    window: str | None = None
+    """The id of the window that was opened for its form."""
 
     def with_buttons(self, *buttons: Button) -> "Reply":
         """For the reply as a whole, so never beside the buttons of one of its items."""

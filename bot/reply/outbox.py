@@ -34,6 +34,9 @@ class Surface(Protocol):
     async def mark_kept(self, episode: Episode) -> None:
         """Show that something was learned from a message that was only overheard. It never fails."""
 
+    async def open_window(self, to: Destination, text: str) -> str | None:
+        """For a form that is yet to be made. None if it is too late for that."""
+
     async def post(self, key: str, to: Destination, reply: Reply, *, again: bool) -> None:
         """With `again`, an earlier try may have got through: look for it first."""
 

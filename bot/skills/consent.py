@@ -1,39 +1,29 @@
 """Consent: opting out, pausing, threads that are off the record or isolated, and how long things are kept."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from bot.places import thread_place
 from bot.privacy_requests import ASIDE
 from bot.reply import Reply, say
 from bot.skills import Request
-from bot.skills.forgetting import privately, thread_episodes
+from bot.skills.forgetting import privately, thread_episodes, withdraw
 from bot.skills.settings import refusal_to_manage
-from bot.store.options import Mode, PersonOptions, ThreadOptions
-from memory.domain.episodes import Role
+from bot.store.options import Mode, ThreadOptions
+from bot.withdrawals import NO_END
 
 LONGEST_DAYS = 36_500
 _UNITS = {"m": 1 / 60, "분": 1 / 60, "h": 1, "시": 1, "d": 24, "일": 24, "w": 168, "주": 168}
 _SPELLED = {"half an hour": "30m", "an hour": "1h", "a day": "1d", "a week": "1w", "한 시간": "1h", "한시간": "1h"}
 _SPELLED |= {"하루": "1d", "일주일": "1w", "": "1h"}
-_NO_END = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 async def opt_out(request: Request) -> Reply:
-    await _stop_recording(request, _NO_END, opted_out=True)
-    return say(request.voice("consent.opted_out"))
+    return say(request.voice("consent.opted_out")).plus(*await withdraw(request, paused_until=NO_END))
 
 
 async def opt_in(request: Request) -> Reply:
-    """One that was missed in an outage ends nothing that was asked for after it."""
-    said = request.episode.said_at
-
-    def change(old: PersonOptions) -> dict[str, object]:
-        paused = [(start, min(end, said) if start <= said else end) for start, end in old.paused]
-        return {"paused": paused, "opted_out": any(end == _NO_END for _, end in paused)}
-
-    options = await request.services.people.update(request.asker.id, change)
-    return say(request.voice("consent.opted_out" if options.opted_out else "consent.opted_in"))
+    return await _resume(request, opted_in=True)
 
 
 async def pause(request: Request) -> Reply:
@@ -70,7 +60,7 @@ async def isolate(request: Request) -> Reply:
 
 async def on_record(request: Request) -> Reply:
     if _tops_a_dm(request):
-        return await opt_in(request)
+        return await _resume(request, resumed=True)  # it ends a pause, and never an opt-out
     if not request.episode.thread:
         return say(request.voice("consent.in_a_thread"))
     return say(request.voice("consent.set_by_another" if (await _hold(request, None)).holds else "consent.on_record"))
@@ -100,23 +90,20 @@ def _tops_a_dm(request: Request) -> bool:
 
 
 async def _pause(request: Request, hours: float, text: str) -> Reply:
-    voice = request.voice
-    options = await _stop_recording(request, request.episode.said_at + timedelta(hours=hours))
-    if options.opted_out:
-        return say(voice("consent.opted_out"))
-    return say(voice(text, time=voice.moment(max(end for _, end in options.paused))))
-
-
-async def _stop_recording(request: Request, until: datetime, **values: object) -> PersonOptions:
-    services, since = request.services, request.episode.said_at
-    options = await services.people.update(
-        request.asker.id, lambda old: {"paused": (*old.paused, (since, until))} | values
+    voice, receipt = (
+        request.voice,
+        await withdraw(request, paused_until=request.episode.said_at + timedelta(hours=hours)),
     )
-    # After an outage, what they said later may have arrived first.
-    view = await services.everywhere()
-    later = await view.episodes(speakers=[request.asker.id], roles=[Role.STATEMENT], since=since, until=until)
-    await services.memory.forget([said.id for said in later if said.origin and said.said_at > since])
-    return options
+    options = await request.services.people.get(request.asker.id)
+    if options.opted_out:
+        return say(voice("consent.opted_out")).plus(*receipt)
+    return say(voice(text, time=voice.moment(max(end for _, end in options.paused)))).plus(*receipt)
+
+
+async def _resume(request: Request, **how: bool) -> Reply:
+    receipt = await withdraw(request, **how)
+    still_out = (await request.services.people.get(request.asker.id)).opted_out
+    return say(request.voice("consent.opted_out" if still_out else "consent.opted_in")).plus(*receipt)
 
 
 async def _hold(request: Request, mode: Mode | None) -> ThreadOptions:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+from bot import withdrawals
 from bot.export import export
 from bot.privacy_requests import LAST, ME, THREAD
 from bot.reply import Attachment, Button, Reply, Row, row, say
 from bot.reply.plain import plain
-from bot.services import Services
 from bot.skills import Request
+from bot.withdrawals import Withdrawal
 from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Episode, Role, digest
 from memory.domain.facts import Fact
@@ -24,9 +26,25 @@ async def forget(request: Request) -> Reply:
     kind, _, key = request.argument.partition(":")
     if kind == "me":
         return await _forget_me(request)
-    if kind == "message":
-        return await _erase(request, await own_message(request, key), [])
-    return await _erase(request, [], await own_claims(request, key))
+    episodes = await own_message(request, key) if kind == "message" else []
+    claims = [] if kind == "message" else await own_claims(request, key)
+    return await erase(request, episodes, await with_history(request, episodes, claims))
+
+
+async def receipt(request: Request) -> Reply:
+    return say(request.voice("receipt.explained"))
+
+
+async def withdraw(request: Request, **what: Any) -> list[Row]:
+    """Returns the receipt, if the reply stays in their DM and so can carry it."""
+    services, to, me = request.services, request.to, request.asker.id
+    withdrawal = Withdrawal(id=digest(request.episode.id, "receipt"), at=request.episode.said_at, **what)
+    if not await withdrawals.carry_out(services, me, withdrawal):
+        request.note("graph_erasure")
+    if to.alone and to.message:
+        return withdrawals.receipt(withdrawal, request.voice)
+    await withdrawals.send_receipt(services, me, withdrawal, request.voice)
+    return []
 
 
 async def own_message(request: Request, key: str) -> list[Episode]:
@@ -41,11 +59,22 @@ async def own_claims(request: Request, key: str) -> list[Claim]:
     return [claim for claim in fact.claims if _is_ones_own(claim, fact, request)] if fact else []
 
 
-async def erase(services: Services, episodes: Sequence[Episode], claims: Sequence[Claim]) -> bool:
-    """False if the graph is down, and still has its copies."""
-    await services.memory.excise(claims)
-    await services.memory.forget([episode.id for episode in episodes])
-    return await services.memory.erase_from_graph()
+async def with_history(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim]) -> list[Claim]:
+    """With the asker's part of each fact that these have ended, which would otherwise hold again."""
+    view, found = request.unmuted, list(claims)
+    going = [*claims, *await view.claims(episodes=[episode.id for episode in episodes])]
+    while going:
+        ids, facts = {claim.id for claim in going}, (await view.effect(going)).facts
+        own = (c for fact in facts if ids & _ended_by(fact) for c in fact.claims if _is_ones_own(c, fact, request))
+        found += (going := [claim for claim in own if claim not in found])
+    return [claim for claim in found if claim.episode not in {episode.id for episode in episodes}]
+
+
+def _ended_by(fact: Fact) -> set[str | None]:
+    if promise := fact.commitment:
+        return {claim.id for claim in (promise.drop, None if promise.confirmation else promise.report) if claim}
+    merely_settled = fact.kind in (Kind.QUESTION, Kind.GOAL, Kind.IDEA) and fact.claims[-1].cause
+    return {fact.replaced_by or fact.claims[-1].id} if fact.valid_to and not merely_settled else set()
 
 
 async def forget_words(request: Request) -> Reply:
@@ -55,7 +84,7 @@ async def forget_words(request: Request) -> Reply:
         return say(voice("forget.everything"), Button("forget", voice("forget.confirm"), f"me:{request.asker.id}"))
     if words == THREAD:
         return (
-            await _erase(request, await thread_episodes(request), [])
+            await erase(request, await thread_episodes(request), [])
             if request.episode.in_reply
             else say(voice("consent.in_a_thread"))
         )
@@ -150,33 +179,23 @@ async def _forget_me(request: Request) -> Reply:
     services, me = request.services, request.asker.id
     if request.argument != f"me:{me}":
         return say(request.voice("verdict.not_yours"))
-    view = await services.everywhere()
-    said = [*await view.episodes(speakers=[me]), *await view.episodes(places=[request.own_place])]
-    about = [claim for claim in await view.claims(owners=[me]) if claim.speaker.id != me]
-    about += [claim for claim in await view.claims(counterparts=[me]) if claim.act is Act.OFFER]
-    options = await services.people.get(me)
-    await services.people.reset(me, opted_out=options.opted_out, paused=options.paused)
-    await services.memory.forget_verdicts(me)
-    seen = (await request.private_view()).viewer.places  # the rest is left out of the receipt's count
-    await services.memory.excise(about, only=True)
-    episodes = list({episode.id: episode for episode in said}.values())
-    return await _erase(
-        request, episodes, [], besides=sum(claim.place in seen and not claim.withdrawal for claim in about)
-    )
+    view, seen = await services.everywhere(), (await request.private_view()).viewer.places
+    said = {e.id: e for e in (*await view.episodes(speakers=[me]), *await view.episodes(places=[request.own_place]))}
+    # What was said of them where they cannot see is left out of the count.
+    about = sum(claim.place in seen and not claim.withdrawal for claim in await withdrawals.said_about(services, me))
+    return (await _counted(request, list(said.values()), [], about)).plus(*await withdraw(request, everything=True))
 
 
-async def _erase(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim], besides: int = 0) -> Reply:
-    voice = request.voice
+async def erase(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim]) -> Reply:
     if not episodes and not claims:
-        return say(voice("forget.nothing"))
-    ids = [episode.id for episode in episodes]
-    made = [*claims, *await (await request.services.everywhere()).claims(episodes=ids)]
+        return say(request.voice("forget.nothing"))
+    reply, messages = await _counted(request, episodes, claims), tuple(episode.id for episode in episodes)
+    return reply.plus(*await withdraw(request, messages=messages, claims=withdrawals.ids_of(claims)))
+
+
+async def _counted(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim], besides: int = 0) -> Reply:
+    voice = request.voice
+    made = [*claims, *await (await request.services.everywhere()).claims(episodes=[e.id for e in episodes])]
     messages = {e.id for e in episodes if e.role in _TYPED and e.text} | {c.episode for c in claims if c.excerpt}
-    if not await erase(request.services, episodes, claims):
-        request.note("graph_erasure")
-    return Reply(
-        (
-            row("text", voice("forget.receipt", messages=len(messages), claims=len(made) + besides)),
-            row("note", voice("forget.elsewhere")),
-        )
-    )
+    counts = voice("forget.receipt", messages=len(messages), claims=len(made) + besides)
+    return Reply((row("text", counts), row("note", voice("forget.elsewhere"))))

@@ -38,6 +38,7 @@ def status_rows(status: Status, voice: Voice, listed: int | None = None) -> list
     return [
         line("replicas", count=status.replicas),
         *([line("heard", time=voice.moment(status.heard_until))] if status.heard_until else []),
+        *([line("token_refused", cause=status.token_refused)] if status.token_refused else []),
         *([line("catching_up")] if status.catching_up else []),
         line("queue", messages=status.messages_waiting, replies=status.replies_waiting),
         line("index_down") if status.index_lag is None else line("index", count=status.index_lag),

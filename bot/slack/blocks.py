@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from bot.reply import Button, Field, Form, Row, Span
+from bot.reply import Button, Field, Form, Row, Span, row
 
 Block = dict[str, Any]
 MESSAGE_BLOCKS, VIEW_BLOCKS = 50, 100
@@ -56,6 +56,11 @@ def modal(form: Form, metadata: str) -> Block:
         "submit": plain_text(form.submit),
         "blocks": inputs,
     }
+
+
+def notice(text: str) -> Block:
+    """A window with nothing to fill in."""
+    return {"type": "modal", "title": plain_text("Daybook"), "blocks": _blocks([row("text", text[:BLOCK_CHARACTERS])])}
 
 
 def home(rows: Iterable[Row], state: str) -> Block:

@@ -1,102 +1,98 @@
-"""After an outage, reads from Slack's history what was said, edited and deleted meanwhile."""
+"""After an outage, reads from Slack's history what was said meanwhile, and after a restore what was taken back."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
-from bot.intake import Intake
+from bot.errors import ExpectedError
 from bot.services import Services
+from bot.slack.comparing import END_OF_TIME, Comparing
 from bot.slack.connection import Slack
-from bot.slack.history import History
-from bot.slack.listeners import Listeners, history_key
-from bot.slack.messages import Payload, episode_id, is_a_persons
-from memory.domain.episodes import Episode, Role
+from bot.slack.history import History, Where
+from bot.slack.listeners import history_key
+from bot.slack.rechecking import Rechecking
+from bot.withdrawals import RECEIPT, Withdrawal, carry_out
+from memory.domain.episodes import Episode
 
 MARGIN = timedelta(minutes=1)
 """A connection is dead for a while before anyone notices."""
 LOOKBACK = timedelta(days=7)
-"""Slack lists no edits or deletions, so the messages of this long before the outage are compared one by one."""
-
-Where = tuple[str, str]
-"""A channel and a `ts`."""
+"""The threads of this long before the outage are read at once, if they have news. The recheck finds the rest."""
 
 
 class CatchingUp:
-    def __init__(self, services: Services, slack: Slack, intake: Intake, listeners: Listeners) -> None:
-        self._services, self._slack, self._intake, self._listeners = services, slack, intake, listeners
+    def __init__(self, services: Services, slack: Slack, comparing: Comparing, rechecking: Rechecking) -> None:
+        self._services, self._slack, self._comparing, self._rechecking = services, slack, comparing, rechecking
 
-    async def everywhere(self, _: str) -> None:
+    async def after_a_restore(self) -> None:
+        """Nobody may be answered before this has ended."""
+        if (await self._services.presence.get("")).restored:
+            await self.everywhere("", wait=True)
+
+    async def everywhere(self, _: str, *, wait: bool = False) -> None:
         """A conversation that fails is left to a job of its own, and holds up no other."""
         services = self._services
-        async with services.locks.hold("catch_up", wait=False) as ours:
-            if not ours or (missed := (await services.presence.get("")).missed) is None:
+        async with services.locks.hold("catch_up", wait=wait) as ours:
+            presence = await services.presence.get("")
+            if not ours or (missed := presence.missed) is None:
                 return
             pages = await self._slack.client.users_conversations(
                 types="public_channel,private_channel,mpim,im", limit=999
             )
-            joined = {channel["id"] async for page in pages for channel in page["channels"]}
+            joined = {channel["id"]: channel.get("user") async for page in pages for channel in page["channels"]}
             for channel, options in (await services.channels.all()).items():
                 if options.listen and channel not in joined:
                     await services.channels.set(channel, listen=False)
-            for channel, error in (await self._read(joined, missed.since - MARGIN)).items():
-                await services.jobs.failures.record("history", history_key(channel, missed.since - MARGIN), error)
+            history, since, asked_at = History(self._slack.client), missed.since - MARGIN, services.clock()
+            for channel in joined:
+                await history.read_channel(channel, since - LOOKBACK)
+            if presence.restored:
+                await self._heed_receipts(history, joined)
+            await self._compare(history, joined, since, asked_at)
+            for channel, error in history.failed.items():
+                await services.jobs.failures.record("history", history_key(channel, since), error)
+            services.directory.changed()
+            everyone = await services.directory.everyone()
             for user, own in (await services.people.all()).items():
-                if (own.tokens or own.morning) and (await services.directory.profile(user)).deactivated:
+                if (own.tokens or own.morning) and user in everyone and everyone[user].deactivated:
                     await services.deactivate(user)
-            await services.presence.update("", lambda old: {"missed": None} if old.missed == missed else {})
+            await services.presence.update(
+                "", lambda old: {"restored": False, "missed": None if old.missed == missed else old.missed}
+            )
 
     async def one(self, key: str) -> None:
-        channel, since = key.split(":")
-        for error in (await self._read([channel], datetime.fromtimestamp(int(since), UTC))).values():
+        channel, seconds = key.split(":")
+        history, since = History(self._slack.client), datetime.fromtimestamp(int(seconds), UTC)
+        asked_at = self._services.clock()
+        await history.read_channel(channel, since - LOOKBACK)
+        await self._compare(history, [channel], since, asked_at)
+        for error in history.failed.values():
             raise error
 
-    async def _read(self, channels: Iterable[str], since: datetime) -> dict[str, Exception]:
-        """What is new comes first. Quiet threads, which can hold only edits and deletions, follow."""
-        oldest, history = since - LOOKBACK, History(self._slack.client)
-        # Before Slack is asked, so that a message which arrives meanwhile is not taken for deleted.
-        kept = await (await self._services.everywhere()).episodes(roles=[Role.STATEMENT, Role.REQUEST], since=oldest)
-        stored = {_where(e.origin): e for e in kept if e.id == episode_id(*_where(e.origin)) and e.said_at > oldest}
+    async def _compare(self, history: History, channels: Collection[str], since: datetime, asked_at: datetime) -> None:
+        for channel, parent in sorted(w for w, m in history.shown.items() if self._comparing.has_news(m, since)):
+            await history.read_thread(channel, parent)
+        oldest, stored = f"{(since - LOOKBACK).timestamp() + 1:f}", dict[Where, Episode]()
         for channel in channels:
-            await history.read_channel(channel, oldest)
-        lively = {where for where, message in history.shown.items() if self._has_news(message, since)}
-        threads = {
-            _where(e.thread) for e in stored.values() if e.in_reply and (_where(e.thread)[0], "") in history.whole
-        }
-        for batch in (lively, threads - lively):
-            for channel, parent in sorted(batch):
-                await history.read_thread(channel, parent)
-            await self._compare(history, stored, since)
-            history.shown.clear()
-            history.whole.clear()
-        return history.failed
+            stored |= await self._comparing.stored(channel, oldest, END_OF_TIME, asked_at)
+        await self._comparing.compare(history, stored, since)
+        for channel in channels:
+            await self._rechecking.begin(channel, since)
+        self._services.jobs.start("recheck")
 
-    def _has_news(self, parent: Payload, since: datetime) -> bool:
-        only_ours = parent.get("reply_users") == [self._slack.bot_user]
-        return float(parent.get("latest_reply", 0)) >= since.timestamp() and not only_ours
-
-    async def _compare(self, history: History, stored: dict[Where, Episode], since: datetime) -> None:
-        shown = history.shown
-        for where, episode in stored.items():
-            listed = (_where(episode.thread) if episode.in_reply else (where[0], "")) in history.whole
-            if shown[where].get("subtype") == "tombstone" if where in shown else listed:
-                await self._intake.deleted(episode.id)
-        for (channel, ts), message in shown.items():
-            if message.get("subtype") in ("channel_join", "group_join") and message.get("user") == self._slack.bot_user:
-                told = (await self._services.channels.get(channel)).announced_at
-                if float(ts) >= max(since, told or since).timestamp():  # a new invitation is no new consent
-                    await self._services.channels.set(channel, listen=False)
-        # In the order they were said, so that an opt-out comes before what it covers.
-        for where, message in sorted(shown.items(), key=lambda pair: float(pair[0][1])):
-            edited = float(message.get("edited", {}).get("ts", 0))
-            news = (
-                edited > stored[where].revision
-                if where in stored
-                else max(edited, float(where[1])) >= since.timestamp()
+    async def _heed_receipts(self, history: History, partners: dict[str, str | None]) -> None:
+        if history.failed:
+            raise ExpectedError(
+                f"Slack did not give the history of {min(history.failed)}. After a restore, Daybook has to read what"
+                " people have since asked it to forget before it answers anyone. Start it again."
             )
-            if news and is_a_persons(message):
-                with history.trying(where[0]):
-                    await self._listeners.said(where[0], message, missed=True)
-
-
-def _where(origin: str) -> Where:
-    channel, _, ts = origin.partition(":")
-    return channel, ts
+        found = [
+            (Withdrawal.model_validate_json(element["value"]), person)
+            for (channel, _), message in history.shown.items()
+            if (person := partners[channel]) and message.get("user") == self._slack.bot_user
+            for block in message.get("blocks", ())
+            for element in block.get("elements", ())
+            if element.get("action_id", "").startswith(f"{RECEIPT}:")
+        ]
+        for withdrawal, person in sorted(found, key=lambda pair: pair[0].at):
+            if not await self._services.memory.journal.entry(withdrawal.id):
+                await carry_out(self._services, person, withdrawal)

@@ -85,6 +85,8 @@ class Socket(AsyncSocketModeHandler):
         super().__init__(app, slack.app_token)
         self.client.proxy = slack.client.proxy
         self._precedence, self._clock, self._open_at = precedence, clock, clock()
+        self.token_refused = False
+        """The socket stays open when the bot's own token is revoked."""
 
     async def __aenter__(self) -> Self:
         try:

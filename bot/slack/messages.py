@@ -1,15 +1,18 @@
 """A Slack message as an episode."""
 
 import re
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
 from slack_sdk.errors import SlackApiError
 
 from bot.places import channel_place, user_place
-from integrations.directory import Directory
+from bot.slack.markup import tidy, unmarked
+from integrations.directory import Directory, Profile, SlackDirectory
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.tasks import find_tasks
+from memory.learn.redact import redact
 from memory.ports import Clock
 
 Payload = dict[str, Any]
@@ -23,8 +26,17 @@ def episode_id(channel: str, ts: str) -> str:
 
 
 def is_a_persons(message: Payload) -> bool:
+    return is_talk(message) and not message.get("bot_id")
+
+
+def is_talk(message: Payload) -> bool:
+    """Not a notice, and from a user: a person or a bot."""
     plain = message.get("subtype") in (None, "thread_broadcast", "file_share", "me_message")
-    return plain and not message.get("bot_id") and message.get("user") not in (None, "USLACKBOT")
+    return plain and message.get("user") not in (None, "USLACKBOT")
+
+
+def mentioned(text: str) -> list[str]:
+    return list(dict.fromkeys(_MENTION.findall(text)))[:MOST_MENTIONS]
 
 
 class Workspace(Protocol):
@@ -40,14 +52,34 @@ class Workspace(Protocol):
 class Messages:
     def __init__(self, slack: Workspace, directory: Directory, clock: Clock) -> None:
         self._slack, self._directory, self._clock = slack, directory, clock
+        live = directory if isinstance(directory, SlackDirectory) else None
+        self._last_seen, self._channel_names = (live.last_seen, live.public_names) if live else ({}, {})
+        self.former_ids: dict[str, dict[str, float]] = {}
+
+    def id_of(self, channel: str, ts: str) -> str:
+        later = [(until, old) for old, until in self.former_ids.get(channel, {}).items() if float(ts) < until]
+        return episode_id(min(later)[1] if later else channel, ts)
+
+    def knows(self, users: Iterable[str]) -> bool:
+        """Whether a message of theirs, or one that mentions them, can be read with no call to Slack."""
+        return all(user == self._slack.bot_user or user in self._last_seen for user in users)
+
+    async def profile(self, user: str) -> Profile:
+        return self._last_seen.get(user) or await self._directory.profile(user)
+
+    async def is_a_persons(self, message: Payload) -> bool:
+        """What a person posts through an app has a `bot_id` too."""
+        if not is_talk(message) or message["user"] == self._slack.bot_user:
+            return False
+        return not message.get("bot_id") or not (await self.profile(message["user"])).bot
 
     def mentions_bot(self, message: Payload) -> bool:
         return self._slack.bot_user in _MENTION.findall(message.get("text") or "")
 
     async def episode(self, channel: str, message: Payload, *, direct: bool, repository: str | None) -> Episode:
         """Attachments are left out. A forwarded message is someone else's words, perhaps from a private place."""
-        speaker, ts = (await self._directory.profile(message["user"])).person, message["ts"]
-        text, mentions = await self.decode(message.get("text") or "")
+        speaker, ts = (await self.profile(message["user"])).person, message["ts"]
+        text, mentions = await self.decode(message.get("text") or "", message.get("blocks") or ())
         parent = message.get("thread_ts") or ts
         if tasks := find_tasks(text, repository):
             about = scope("task", tasks[0])
@@ -57,7 +89,7 @@ class Messages:
             about = scope("user", speaker.id) if direct else scope("channel", channel)
         link = f"{self._slack.url}archives/{channel}/p{ts.replace('.', '')}"
         return Episode(
-            id=episode_id(channel, ts),
+            id=self.id_of(channel, ts),
             role=Role.STATEMENT,
             place=user_place(speaker.id) if direct else channel_place(channel),
             scope=about,
@@ -76,18 +108,19 @@ class Messages:
 
     async def thread(self, episode: Episode) -> list[Episode]:
         channel, parent = episode.thread.split(":")
-        messages = filter(is_a_persons, await self._directory.thread(channel, parent))
         return [
-            await self.episode(channel, message, direct=False, repository=episode.repository) for message in messages
+            await self.episode(channel, message, direct=False, repository=episode.repository)
+            for message in await self._directory.thread(channel, parent)
+            if await self.is_a_persons(message)
         ]
 
-    async def decode(self, text: str) -> tuple[str, tuple[Person, ...]]:
-        """The text as it was typed, without the bot's name, and the people it mentions."""
+    async def decode(self, text: str, blocks: Sequence[Payload] = ()) -> tuple[str, tuple[Person, ...]]:
+        """The text as it reads, without the bot's name, and the people it mentions."""
         people: dict[str, Person] = {}
-        for user in list(dict.fromkeys(_MENTION.findall(text)))[:MOST_MENTIONS]:
+        for user in mentioned(text):
             if user != self._slack.bot_user:
                 try:
-                    people[user] = (await self._directory.profile(user)).person
+                    people[user] = (await self.profile(user)).person
                 except SlackApiError:
                     continue  # someone from another workspace stays an id
 
@@ -98,10 +131,11 @@ class Messages:
             if target.startswith("@"):
                 return f"@{people[target[1:]].name}" if target[1:] in people else target
             if target.startswith("#"):
-                return f"#{label}" if label else target
+                return f"#{name}" if (name := label or self._channel_names.get(target[1:])) else target
             if target.startswith("!"):
                 return label or f"@{target[1:]}"
             return target if not label else label if target.endswith(label) else f"{label} ({target})"
 
         plain = _MARKUP.sub(typed, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+        plain = unmarked(redact(tidy(plain)), blocks)  # a code mark can be all that shows where a secret ends
         return re.sub(r"^[,:]\s", "", plain.strip()).strip(), tuple(people.values())

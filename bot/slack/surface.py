@@ -11,8 +11,8 @@ from slack_sdk.webhook.async_client import AsyncWebhookClient
 from bot.places import Destination
 from bot.reply import Reply
 from bot.reply.outbox import DESTINATION, STALE
-from bot.slack.blocks import Block, home, messages, modal, preview
-from bot.slack.connection import UNREACHABLE
+from bot.slack.blocks import Block, home, messages, modal, notice, preview
+from bot.slack.connection import UNREACHABLE, cause_of
 from memory.domain.episodes import Episode
 from memory.ports import Clock
 
@@ -30,11 +30,16 @@ class SlackSurface:
             with suppress(SlackApiError, *UNREACHABLE):
                 await react(channel=to.channel, timestamp=to.message, name=WORKING)
 
+    async def open_window(self, to: Destination, text: str) -> str | None:
+        try:
+            opened = await self._client.views_open(trigger_id=to.trigger, view=notice(text))
+        except (SlackApiError, *UNREACHABLE):
+            return None
+        return str(opened["view"]["id"])
+
     async def post(self, key: str, to: Destination, reply: Reply, *, again: bool) -> None:
-        if reply.form and to.trigger and not again:  # a trigger works once, for three seconds
-            back = DESTINATION.dump_python(replace(to, trigger=None), mode="json", exclude_defaults=True)
-            metadata = json.dumps({"value": reply.form.value, "to": back}, ensure_ascii=False)
-            await self._client.views_open(trigger_id=to.trigger, view=modal(reply.form, metadata))
+        if reply.window:
+            await self._fill(reply.window, to, reply)
         if file := reply.attachment:
             channel, title = await self._direct(to.user), f"{file.name} ({key[:8]})"
             if not (again and title in await self._posted(channel, Destination(user=to.user))):
@@ -48,6 +53,18 @@ class SlackSurface:
         channel, ts = episode.origin.split(":")
         with suppress(SlackApiError, *UNREACHABLE):
             await self._client.reactions_add(channel=channel, timestamp=ts, name=KEPT)
+
+    async def _fill(self, window: str, to: Destination, reply: Reply) -> None:
+        if reply.form:
+            back = DESTINATION.dump_python(replace(to, trigger=None), mode="json", exclude_defaults=True)
+            view = modal(reply.form, json.dumps({"value": reply.form.value, "to": back}, ensure_ascii=False))
+        else:
+            view = notice(next((line.text for line in reply.rows if line.text), "–"))
+        try:
+            await self._client.views_update(view_id=window, view=view)
+        except SlackApiError as error:
+            if cause_of(error) != "not_found":  # they have closed it
+                raise
 
     async def _direct(self, user: str) -> str:
         return str((await self._client.conversations_open(users=user))["channel"]["id"])
@@ -82,10 +99,10 @@ class SlackSurface:
         """False if the URL is spent or has expired."""
         webhook = AsyncWebhookClient(url, timeout=15)
         webhook.proxy = self._client.proxy
-        for number, blocks in enumerate(pages):
+        for blocks in pages:
             body = {
                 "response_type": "ephemeral",
-                "replace_original": to.replaces and not number,
+                "replace_original": False,
                 "text": text,
                 "blocks": blocks,
             }

@@ -18,8 +18,13 @@ class Presence(BaseModel, frozen=True):
     heard_until: datetime | None = None
     missed: Outage | None = None
     """Until its messages have been read from Slack's history."""
+    restored: bool = False
+    """Until Slack has told what people took back after the backup was made."""
     directory_changes: int = 0
-    """Slack tells only one replica that someone's access has changed."""
+    people_changes: int = 0
+    """Slack tells only one replica that a channel or a person has changed."""
+    token_refused: str | None = None
+    """Slack's word for why the bot's token no longer works."""
 
     def living(self, now: datetime) -> dict[str, datetime]:
         return {name: seen for name, seen in self.replicas.items() if now - seen < SILENCE}

@@ -4,6 +4,7 @@ import json
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from bot.viz.picture import Json
@@ -29,3 +30,11 @@ def page(picture: Json) -> str:
 
 def _read(name: str) -> str:
     return (files("bot.viz") / name).read_text("utf-8")
+
+
+def is_page(file: Path) -> bool:
+    with file.open("rb") as stream:
+        head = stream.read(2000)
+    return (
+        head.startswith(b"<!doctype html>") and b"Content-Security-Policy" in head and b"<title>Daybook</title>" in head
+    )

@@ -5,6 +5,7 @@ import json
 from collections.abc import AsyncIterator, Sequence
 from itertools import batched
 from typing import Any
+from urllib.parse import unquote
 
 from memory.graph.mirror import PROPERTIES, Mirror, Page
 from memory.graph.store import Store
@@ -12,6 +13,9 @@ from memory.journal.journal import Journal
 
 CHANGES, BATCHES = 1000, 20  # read at a time, so that the event loop stays free for acks
 AT_ONCE = 4
+_FREE_TEXT = frozenset({"group_id", "name_of_owner", "stream", "thread", "place", "owner"})
+# FalkorDB's toJSON escapes nothing, so what would end a string is percent-encoded for the way.
+_QUOTED = r"""replace(replace(replace({}, '%', '%25'), '\\', '%5C'), '"', '%22')"""
 
 
 class Follower:
@@ -47,11 +51,13 @@ class Follower:
 
     async def _pages(self, counter: str, after: int, upto: int, step: int, names: Sequence[str]) -> AsyncIterator[Page]:
         # One JSON string a page is many times quicker to parse than the client's own rows.
+        columns = ((_QUOTED if name in _FREE_TEXT else "{}").format(f"e.{name}") for name in names)
         query = f"""MATCH ()-[e:RELATES_TO]->() WHERE e.{counter} > $after AND e.{counter} <= $upto
-        RETURN toJSON(collect([{", ".join(f"e.{name}" for name in names)}])) AS page"""
+        RETURN toJSON(collect([{", ".join(columns)}])) AS page"""
         for starts in batched(range(after, upto, step), AT_ONCE):
             reads = (self._store.run(query, after=start, upto=min(start + step, upto)) for start in starts)
             for (result,) in await asyncio.gather(*reads):
-                if edges := json.loads(result["page"]):
-                    yield dict(zip(names, zip(*edges, strict=True), strict=True))
+                if edges := json.loads(result["page"], strict=False):
+                    page = dict(zip(names, zip(*edges, strict=True), strict=True))
+                    yield page | {name: tuple(map(unquote, page[name])) for name in _FREE_TEXT & page.keys()}
                     await asyncio.sleep(0)

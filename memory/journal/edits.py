@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
-from memory.domain.words import MASK, RUN, sentences, widen
+from memory.domain.words import MASK, RUN, coverage, keywords, sentences, widen
 from memory.journal.rows import Learning
 from memory.journal.tables import claims, episodes, uses
 
@@ -32,6 +32,10 @@ def carried(made: Sequence[Claim], before: str, after: str, now: datetime) -> It
         old = widen(before, claim.excerpt) if claim.excerpt in before else ""
         alike = ALIKE_IF_ANOTHERS if claim.is_hearsay else ALIKE
         close = get_close_matches(old[:LONGEST_SENTENCE], rewritten, n=1, cutoff=alike)
+        if not close and claim.withheld and claim.withdrawal:  # what was undone stays so, however it is reworded
+            others = [line[:LONGEST_SENTENCE] for line in sentences(before) if line not in old]
+            named = (line for line in rewritten if coverage(keywords(claim.text), line))
+            close = [line for line in named if not get_close_matches(line, others, n=1, cutoff=ALIKE)]
         excerpt = claim.excerpt if claim.excerpt in after else next(iter(close), "")
         if excerpt == claim.excerpt and claim.reader == "person" and not claim.borrowed:
             yield claim

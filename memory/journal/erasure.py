@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from difflib import get_close_matches
 
 import sqlalchemy as sa
 
@@ -35,20 +36,36 @@ def excise(connection: sa.Connection, unwanted: Collection[Claim], *, only: bool
         made = read_claims(connection, claims.c.episode == episode.id)
         others = [claim for claim in made if not any(claim.excerpt in e or e in claim.excerpt for e in excerpts)]
         others = [claim for claim in made if ids.isdisjoint((claim.id, claim.cause))] if only else others
-        text = without_sentences(episode.text, excerpts)
-        if not all(claim.excerpt in text for claim in others):  # they share a sentence
-            text = "\n".join(dict.fromkeys(claim.excerpt for claim in others))
-        if episode.role is not Role.STATEMENT or not text:
-            bury(connection, [episode.id])
-            continue
-        bypass(connection, [claim for claim in made if claim not in others])
-        connection.execute(claims.delete().where(claims.c.episode == episode.id))
-        put_claims(connection, others)
-        before = connection.scalar(sa.select(episodes.c.excised).where(episodes.c.id == episode.id))
-        gone = [_hash(episode, sentence) for sentence in sentences(episode.text) if sentence not in text]
-        excised = " ".join([*(before or "").split(), *gone])
-        touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
-        recall_copies(connection, [episode.id])
+        _keep_only(connection, episode, without_sentences(episode.text, excerpts), made, others)
+
+
+def erase_passages(connection: sa.Connection, episode_id: str, passages: Collection[str]) -> None:
+    """A claim that quotes one goes, and one that only repeats its words falls back on the rest of the message."""
+    for episode in read_episodes(connection, episodes.c.id == episode_id):
+        text = episode.text
+        for passage in passages:
+            text = text.replace(passage, "")
+        made = read_claims(connection, claims.c.episode == episode.id)
+        text = text.strip() if RUN.search(text) else ""
+        others = [replace(c.in_its_own_words(text), borrowed=c.borrowed) for c in made if c.excerpt in text]
+        _keep_only(connection, episode, text, made, others)
+
+
+def _keep_only(connection: sa.Connection, episode: Episode, text: str, made: list[Claim], kept: list[Claim]) -> None:
+    if not all(claim.excerpt in text for claim in kept):  # they share a sentence with what goes
+        text = "\n".join(dict.fromkeys(claim.excerpt for claim in kept))
+    if episode.role is not Role.STATEMENT or not text:
+        bury(connection, [episode.id])
+        return
+    staying = {claim.id for claim in kept}
+    bypass(connection, [claim for claim in made if claim.id not in staying])
+    connection.execute(claims.delete().where(claims.c.episode == episode.id))
+    put_claims(connection, kept)
+    before = connection.scalar(sa.select(episodes.c.excised).where(episodes.c.id == episode.id))
+    gone = [_hash(episode, sentence) for sentence in sentences(episode.text) if sentence not in text]
+    excised = " ".join([*(before or "").split(), *gone])
+    touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
+    recall_copies(connection, [episode.id])
     connection.info[ERASED] = True
 
 
@@ -70,13 +87,28 @@ def mask(connection: sa.Connection, episode_ids: Collection[str], secret: str) -
     connection.info[ERASED] = True
 
 
-def without_excised(episode: Episode, excised: str | None) -> Episode:
-    """An edit arrives with all of the message, also the sentences that were forgotten."""
-    text = episode.text
-    for sentence in sentences(text):
-        if excised and _hash(episode, sentence) in excised:
-            text = text.replace(sentence, "").strip()
+def without_excised(episode: Episode, excised: str | None, kept: str) -> Episode:
+    """An edit arrives with all of the message, also the sentences that were forgotten, of which only hashes are left.
+
+    If one of those has been reworded, any new sentence could be it. Then only those that are like a kept one stay.
+    """
+    if not excised:
+        return episode
+    text, old = episode.text, sentences(kept)
+    hashes = {sentence: _hash(episode, sentence) for sentence in sentences(text)}
+    new = [sentence for sentence, hashed in hashes.items() if hashed not in excised and sentence not in old]
+    if set(excised.split()) <= set(hashes.values()):
+        staying = {*old, *new}
+    else:
+        changed = (sentence for sentence in old if sentence not in hashes)
+        staying = {*old, *(close for sentence in changed for close in _alike(sentence, new))}
+    for sentence in sorted(hashes.keys() - staying, key=len, reverse=True):
+        text = text.replace(sentence, "").strip()
     return replace(episode, text=text)
+
+
+def _alike(sentence: str, others: list[str]) -> list[str]:
+    return get_close_matches(sentence, [other for other in others if len(other) <= 1000], n=1, cutoff=0.8)
 
 
 def forget_verdicts(connection: sa.Connection, person: str) -> None:

@@ -52,10 +52,10 @@ class Journal:
         stored = connection.execute(_STORED, {"id": episode.id}).first()
         unread = Learning.IMPORTED if learning is Learning.IMPORTED else Learning.PENDING
         if stored:
-            episode = without_excised(episode, stored.excised)
             old = stored.body and EPISODE.validate_json(stored.body)
             if not old or old.revision >= episode.revision:
                 return False
+            episode = without_excised(episode, stored.excised, old.text)
             episode = replace(episode, text=still_masked(old.text, episode.text))
             if old.text == episode.text:
                 return False

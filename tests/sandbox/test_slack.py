@@ -261,7 +261,7 @@ async def test_a_deleted_parent_leaves_a_tombstone(slack, client, bot):
     assert "edited" in mention
     assert deleted["deleted_ts"] == last.ts
     assert tombstone["message"]["subtype"] == "tombstone"
-    assert len((await client.conversations_history(channel="C1"))["messages"]) == 1
+    assert len((await client.conversations_history(channel="C1"))["messages"]) == 2  # with its creator's joining
     assert len((await client.conversations_replies(channel="C1", ts=parent.ts))["messages"]) == 2
 
 
@@ -303,12 +303,12 @@ async def test_the_app_returns_after_a_dropped_socket(slack, bot):
     assert [event["text"] for event in bot.events()] == ["Still there?"]
 
 
-async def test_a_response_url_replaces_the_placeholder_five_times_at_most(slack, bot):
+async def test_a_commands_response_url_works_five_times_and_replaces_nothing(slack, bot):
     bot.answer = {"text": "Working"}
     await slack.command("U1", "/worklog @sam", channel="C2", twice=True)
     assert (bot.heard[0]["command"], bot.heard[0]["text"]) == ("/worklog", "<@U2|sam>")
     assert [await bot.respond(text=f"Try {n}", replace_original=True) for n in range(6)] == [200] * 5 + [404]
-    assert [(shown.to, shown.text) for shown in slack.take()] == [("ephemeral", "Try 4")]
+    assert sorted(shown.text for shown in slack.take()) == [*(f"Try {n}" for n in range(5)), "Working"]
 
 
 async def test_triggers_and_response_urls_expire(slack, client, bot, clock):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bot.sandbox.slack.blocks import Json
 from bot.sandbox.slack.server import SlackServer
@@ -23,17 +23,21 @@ class PeopledSlack(SlackServer):
         guest: bool | None = None,
         deactivated: bool | None = None,
         admin: bool | None = None,
+        bot: bool | None = None,
+        teams: tuple[str, ...] | None = None,
     ) -> None:
         """Adds a person, or updates the fields given."""
         workspace = self._workspace
         before = [(channel, workspace.members(channel)) for channel in workspace.channels.values()]
         known = workspace.users.get(id)
         given: Json = {"name": name, "tz": tz, "locale": locale}
-        given |= {"guest": guest, "deactivated": deactivated, "admin": admin}
+        given |= {"guest": guest, "deactivated": deactivated, "admin": admin, "bot": bot, "teams": teams}
         user = replace(known or User(id, id), **{key: value for key, value in given.items() if value is not None})
         workspace.users[id] = user
         workspace.channels.setdefault(f"D{id}", Channel(f"D{id}", "", "im", bot=True, everyone=False, listed={id}))
-        envelopes = self._socket.event({"type": "user_change", "user": user.wire(locale=True)}) if known else []
+        envelopes = self._socket.event(
+            {"type": "user_change" if known else "team_join", "user": user.wire(locale=True)}
+        )
         await self._announce(envelopes + [move for pair in before for move in self._moves(*pair)])
 
     async def put_channel(
@@ -60,6 +64,7 @@ class PeopledSlack(SlackServer):
         if bot is not None:
             channel.bot = bot
         if not known:
+            workspace.post(channel, "UCREATOR", "joined the channel", extras={"subtype": "channel_join"})
             await self._announce(self._moves(channel, workspace.members(channel) - {BOT_USER}))
             return
         events: list[Json] = []
@@ -78,6 +83,21 @@ class PeopledSlack(SlackServer):
         envelopes = [envelope for event in events for envelope in self._socket.event(event, channel)]
         await self._announce(envelopes + self._moves(channel, before))
 
+    async def change_id(self, old: str, new: str) -> None:
+        """As happens to some private channels when they are shared."""
+        channel = self._workspace.channels[new] = self._workspace.channels.pop(old)
+        channel.id = new
+        await self._announce(
+            self._socket.event({"type": "channel_id_changed", "old_channel_id": old, "new_channel_id": new})
+        )
+
+    async def uninstall(self) -> None:
+        self.revoked = True
+        await self._announce(self._socket.event({"type": "app_uninstalled"}))
+
+    def keep_history(self, length: timedelta) -> None:
+        self._workspace.retention = length.total_seconds()
+
     async def say(
         self,
         user: str,
@@ -89,10 +109,11 @@ class PeopledSlack(SlackServer):
         twice: bool = False,
         forwarded: Message | None = None,
         files: bool = False,
+        through_app: bool = False,
     ) -> Message:
         """Writes in a channel, or else in the thread's conversation, or else in the DM with the bot."""
         place = await self._visit(user, channel or (thread.channel if thread else None))
-        extras: Json = {}
+        extras: Json = {"bot_id": "BOTHER", "app_id": "AOTHER"} if through_app else {}
         if files:
             extras |= {
                 "subtype": "file_share",

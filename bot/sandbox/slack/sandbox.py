@@ -41,8 +41,7 @@ class SlackSandbox(PeopledSlack):
         }
 
         def show(ack: Json) -> None:
-            # On loopback an answer can overtake the ack whose placeholder it replaces.
-            if (ack.get("text") or ack.get("blocks")) and not url.superseded:
+            if ack.get("text") or ack.get("blocks"):
                 self._api.answer(url, ack)
 
         await self._deliver([Envelope("slash_commands", payload, show)], twice=twice)
@@ -76,6 +75,8 @@ class SlackSandbox(PeopledSlack):
 
     async def submit(self, user: str, values: Mapping[str, Entry]) -> Json:
         """Submits the open modal with `values` by block id, and returns the ack."""
+        if "submit" not in self.modals[user]:  # it can only be closed
+            return self.modals.pop(user)
         view = filled(self.modals[user], values)
         for block, element in controls(view["blocks"]):
             required = block["type"] == "input" and not block.get("optional")

@@ -28,7 +28,7 @@ class SlackServer:
         self._failures: dict[str, list[tuple[Refusal, bool]]] = defaultdict(list)
         self._response_urls: dict[str, ResponseUrl] = {}
         self.page_size = 200
-        self.rate_limits = False
+        self.rate_limits = self.revoked = False
         self.ack_timeout = 10.0
         self.delivering = True
         """Off, events are lost, as they are in an outage that outlasts their retries."""
@@ -109,6 +109,8 @@ class SlackServer:
         opens_socket = method == "apps.connections.open"
         if token not in (self.bot_token, self.app_token):
             raise Refusal("invalid_auth" if token else "not_authed")
+        if self.revoked and token == self.bot_token:
+            raise Refusal("account_inactive")
         if opens_socket != (token == self.app_token):
             raise Refusal("not_allowed_token_type")
         if self.rate_limits:

@@ -59,7 +59,7 @@ class SocketMode:
     def event(self, event: Json, channel: Channel | None = None) -> list[Envelope]:
         """The event's envelope, or none if the app's subscriptions, scopes or channels leave it out."""
         workspace, name = self._workspace, event["type"]
-        scope = {"user_change": "users:read", "app_mention": "app_mentions:read"}.get(name)
+        scope = {"user_change": "users:read", "team_join": "users:read", "app_mention": "app_mentions:read"}.get(name)
         event = {"event_ts": event.get("ts", f"{workspace.now():.6f}")} | event
         if channel:
             if not channel.bot and name not in ("channel_left", "group_left"):

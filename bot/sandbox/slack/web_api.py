@@ -19,8 +19,8 @@ class ResponseUrl:
     user: str
     issued: float
     original: Post | None = None
+    """The message whose button was pressed. The answer to a command cannot be replaced."""
     clicked: bool = False
-    superseded: bool = False
     uses: int = 0
 
 
@@ -91,7 +91,6 @@ class WebApi:
         original = url.original if url.original in self._workspace.bot_posts else None
         # After a click, Slack replaces the message unless it is told not to.
         replace, delete = _flag(body.get("replace_original", url.clicked)), _flag(body.get("delete_original"))
-        url.superseded |= replace or delete
         if delete and original:
             await self._socket.echo(original, self._workspace.remove(original))
         if replace and original and not delete:
@@ -103,10 +102,7 @@ class WebApi:
 
     def answer(self, url: ResponseUrl, body: Json) -> Post:
         """Posts a new message in answer to a command or an interaction."""
-        post = self._post(url.channel, body, None if body.get("response_type") == "in_channel" else url.user)
-        if not url.clicked:
-            url.original = post
-        return post
+        return self._post(url.channel, body, None if body.get("response_type") == "in_channel" else url.user)
 
     def _need(self, scope: str) -> None:
         if not self._workspace.use_scope(scope):
@@ -147,6 +143,7 @@ class WebApi:
     def _messages(self, posts: list[Post], args: Json) -> Json:
         oldest, latest = float(args.get("oldest") or 0), float(args.get("latest") or "inf")
         edges = (oldest, latest) if _flag(args.get("inclusive")) else ()
+        posts = [post for post in posts if float(post.ts) >= self._workspace.now() - self._workspace.retention]
         page = self._page("messages", [p for p in posts if oldest < float(p.ts) < latest or float(p.ts) in edges], args)
         hidden = () if _flag(args.get("include_all_metadata")) else ("metadata",)
         return page | {

@@ -1,6 +1,7 @@
 """The state of the fictional workspace: its people, conversations, messages and views."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -40,18 +41,22 @@ class User:
     guest: bool = False
     deactivated: bool = False
     admin: bool = False
+    bot: bool = False
+    teams: tuple[str, ...] = (TEAM,)
+    """On Enterprise Grid, their workspaces."""
 
     def wire(self, *, locale: bool = False) -> Json:
         return {
             "id": self.id,
-            "team_id": TEAM,
+            "team_id": self.teams[0],
+            **({"enterprise_user": {"teams": self.teams}} if self.teams != (TEAM,) else {}),
             "name": self.name.lower(),
             "real_name": self.name,
             "profile": {"display_name": self.name, "real_name": self.name},
             "tz": self.tz,
             "deleted": self.deactivated,
             "is_admin": self.admin,
-            "is_bot": self.id == BOT_USER,
+            "is_bot": self.bot,
             "is_restricted": self.guest,
             "is_ultra_restricted": False,
         } | ({"locale": self.locale} if locale else {})
@@ -157,12 +162,14 @@ class Workspace:
         self.clock = clock
         self.scopes = frozenset(scopes)
         self.scopes_used: set[str] = set()
-        self.users = {BOT_USER: User(BOT_USER, "Daybook")}
+        self.users = {BOT_USER: User(BOT_USER, "Daybook", bot=True)}
         self.channels: dict[str, Channel] = {}
         self.homes: dict[str, Json] = {}
         self.modals: dict[str, Json] = {}
         self.bot_posts: list[Post] = []
         self.unseen: list[Post] = []
+        self.retention = math.inf
+        """In seconds. The history shows nothing older."""
         self.serial = itertools.count(1)
 
     def now(self) -> float:

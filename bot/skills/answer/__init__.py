@@ -4,7 +4,7 @@ from bot import personal
 from bot.reply import Reply, Row, row
 from bot.reply.check import checked
 from bot.reply.plain import plain
-from bot.reply.sheet import Sheet
+from bot.reply.sheet import Entry, Sheet
 from bot.skills import Request
 from bot.skills.answer.lookups import changed_since, lookups
 from bot.skills.answer.question import Question, read_question
@@ -22,7 +22,7 @@ from prompts.answer import sentences
 
 PLAIN_ROWS = 5
 LISTED_ROWS = 15
-THREAD_MESSAGES = 30
+THREAD_TOKENS = 15_000
 
 
 async def answer(request: Request) -> Reply:
@@ -30,11 +30,7 @@ async def answer(request: Request) -> Reply:
     earlier = [said for said in request.conversation if said.role is Role.REQUEST and said.text]
     runs = [said for said in request.conversation if said.role is Role.RUN and said.shown]
     followed = await request.view.evidence(runs[-1].shown) if runs and not question.is_dated else []
-    thread = await request.view.spoken(
-        [s for s in request.conversation if s.role is Role.STATEMENT][
-            0 if question.wants_summary else -THREAD_MESSAGES :
-        ]
-    )
+    thread = await request.view.spoken([said for said in request.conversation if said.role is Role.STATEMENT])
     text = question.text if question.topic or not earlier else f"{earlier[-1].text} {question.text}"
     query = _query(text, question, request)
     recall = await request.recall(ANSWER, query)
@@ -47,11 +43,11 @@ async def answer(request: Request) -> Reply:
     searched = [*recall.evidence[: FACTS.limit], *facts, *recall.evidence[FACTS.limit :]]
     own = [] if question.is_dated else request.personal.facts
     evidence = sheet.add(distinct([*listed[:LISTED_ROWS], *near, *searched, *own]))
-    sheet.budget += ANSWER.tokens * 4 if question.wants_summary else ANSWER.tokens // 2
+    read = [] if question.is_dated else _add_thread(sheet, thread, question)
     data = {
         **request.setting,
         "evidence": evidence,
-        "thread": [] if question.is_dated else sheet.add(reversed(thread))[::-1],
+        "thread": read,
         "conversation": [shorten(said.text, 500) for said in earlier[-4:]],
         "as_of": question.true_at and f"{request.asker.local(question.true_at):%a %Y-%m-%d}",
         "question": question.text[:8000],
@@ -60,12 +56,14 @@ async def answer(request: Request) -> Reply:
         days = [request.asker.local(at).date() for at in (question.true_at, question.since) if at]
         rows, shown = checked(output.sentences, sheet, request.voice, days)
         if rows or not output.sentences:
+            if 0 < len(read) < len(thread):
+                request.note("long_thread", count=len(thread) - len(read))
             cited = distinct(item for item in sheet.items.values() if identity(item) in shown)
             rows += await _quotations(request, cited)
             return _reply(request, question, rows, cited, buttons_for=cited)
 
     if question.wants_summary:
-        found, most = sorted(thread, key=lambda item: not isinstance(item, Fact)), LISTED_ROWS
+        found, most = [*thread[:1], *sorted(thread[1:], key=lambda item: not isinstance(item, Fact))], LISTED_ROWS
     elif listed or question.about_self or (question.is_dated and not question.topic):
         found, most = listed, LISTED_ROWS
     elif question.topic:
@@ -86,6 +84,19 @@ async def answer(request: Request) -> Reply:
     if len(found) > most:
         rows.append(row("note", request.voice("answer.more", count=len(found) - most)))
     return _reply(request, question, rows and [row("text", request.voice("answer.found")), *rows], found[:most])
+
+
+def _add_thread(sheet: Sheet, thread: list[Evidence], question: Question) -> list[Entry]:
+    """In order. If not all of it fits, its opening comes first, then what the question names, then the newest."""
+
+    def urgency(number: int) -> tuple[bool, float, int]:
+        return number == 0, coverage(question.topic, words_of(thread[number])), number
+
+    sheet.budget += THREAD_TOKENS
+    added = {number: sheet.add([thread[number]]) for number in sorted(range(len(thread)), key=urgency, reverse=True)}
+    entries = [entry for number in sorted(added) for entry in added[number]]
+    sheet.budget = min(sheet.budget, ANSWER.tokens)  # for the lookups
+    return entries
 
 
 async def _quotations(request: Request, cited: list[Evidence]) -> list[Row]:

@@ -1,0 +1,52 @@
+"""A person's words inside a colleague's message, which go when that person is forgotten."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import sqlalchemy as sa
+
+from memory.domain.episodes import Episode, Role
+from memory.domain.words import RUN, fold_case, sentences
+from memory.journal.database import Database
+from memory.journal.erasure import erase_passages
+from memory.journal.tables import EPISODE, episodes
+
+LEAST_WORDS, PAGE = 3, 2000
+_QUOTED = re.compile(
+    r"^>>>(?s:.*)|^[ \t]*>.*|```(?s:.*?)```|\"[^\"\n]+\"|“[^“”]+”|「[^「」]+」|‘[^‘\n]+’|(?<!\w)'.+?'(?![A-Za-z])",
+    re.MULTILINE,
+)
+
+
+async def unquote(database: Database, said: Sequence[Episode]) -> None:
+    """`said` is one person's messages, oldest first."""
+    if not said:
+        return
+    person, after = said[0].speaker, ""
+    theirs = "\n".join(f" {_words(message.text)} " for message in said)
+    whole = {_words(sentence) for message in said for sentence in sentences(message.text)}
+    names = {fold_case(message.speaker.name) for message in said}
+    others = sa.select(episodes.c.body).where(
+        episodes.c.speaker != person.id,
+        episodes.c.said_at >= said[0].said_at,
+        episodes.c.role.in_([Role.STATEMENT, Role.REQUEST]),
+    )
+    while page := await database.values(others.where(episodes.c.id > after).order_by(episodes.c.id).limit(PAGE)):
+        for message in map(EPISODE.validate_json, page):
+            named = person in message.mentions or any(name in fold_case(message.text) for name in names)
+            passages = [*_matching(_QUOTED.findall(message.text), lambda words: f" {words}" in theirs)]
+            # With no marks, only their name tells a quotation from the same sentence said by two people.
+            passages += _matching(re.split(r"(?<=:) ", message.text) if named else (), whole.__contains__)
+            if passages:
+                await database.transact(erase_passages, message.id, passages)
+            after = message.id
+
+
+def _matching(passages: Sequence[str], is_theirs: Callable[[str], bool]) -> Iterator[str]:
+    for sentence in (sentence for passage in passages for sentence in sentences(passage)):
+        if (words := _words(sentence)).count(" ") + 1 >= LEAST_WORDS and is_theirs(words):
+            yield sentence
+
+
+def _words(text: str) -> str:
+    return " ".join(RUN.findall(fold_case(text)))
