@@ -4,26 +4,27 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 from pydantic import BaseModel
 
 from bot import metrics
-from bot.prices import dollars
+from bot.prices import charge
 from bot.store.spending import Spending
-from memory.ports import BudgetSpentError, ModelDownError, Tool, Usage
+from memory.ports import Meter, ModelDownError, ModelOutputError, Tool
 from prompts import Prompt
 
 PATIENCE_SECONDS = 10
 """Told to wait longer than this, a request does without the model."""
 LONGEST_PAUSE_SECONDS = 300
-UNPRICED_AS = "claude-sonnet-5-6"
 
 
 class Client(Protocol):
     model: str
 
-    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], usage: Usage) -> T: ...
+    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], meter: Meter) -> T: ...
 
 
 class Throttle:
@@ -58,9 +59,30 @@ class Throttle:
 class Metered:
     def __init__(self, client: Client, spending: Spending, throttle: Throttle, *, free: bool) -> None:
         self.model = client.model
-        self._client, self._spending, self._throttle, self._free = client, spending, throttle, free
+        self._client, self._spending, self._throttle = client, spending, throttle
+        self._cost = (lambda _: 0.0) if free else partial(charge, self.model)
 
     async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool] = ()) -> T:
+        try:
+            return await self._with_a_retry(prompt, tools)
+        except ModelDownError as error:
+            if error.status in (400, 402, 403, 404):
+                await self._try_without_words(prompt, tools)
+            raise
+
+    async def _try_without_words[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool]) -> None:
+        """A 400 may be for what was said, or for the account, and only prose that can change tells which.
+
+        If the prompt fails with nobody's words in it, then the model is away, and the explanation is safe to log.
+        """
+        try:
+            await self._with_a_retry(replace(prompt, data={}), [replace(tool, run=_nothing) for tool in tools])
+        except ModelOutputError:
+            pass
+        except ModelDownError as error:
+            raise type(error)(error.explained()) from None
+
+    async def _with_a_retry[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool]) -> T:
         """The SDKs' own retries are off: they would hide a 429, and sleep as long as they are told."""
         try:
             return await self._attempt(prompt, tools)
@@ -71,17 +93,13 @@ class Metered:
         return await self._attempt(prompt, tools)
 
     async def _attempt[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool]) -> T:
-        used = Usage()
         try:
             async with self._throttle.turn():
-                if not self._free and await self._spending.exhausted():
-                    raise BudgetSpentError("today's budget is spent")
-                return await self._client.ask(prompt, tools, used)
+                return await self._client.ask(prompt, tools, partial(self._spending.call, prompt.name, self._cost))
         except ModelDownError as error:
             metrics.MODEL_ERRORS.labels(error.status or type(error).__name__).inc()
             raise
-        finally:
-            if used.calls:
-                tokens = used.input_tokens, used.output_tokens
-                cost = 0 if self._free else dollars(self.model, *tokens) or dollars(UNPRICED_AS, *tokens) or 0
-                await self._spending.add(prompt.name, used, cost)
+
+
+async def _nothing(_: object) -> str:
+    return "Nothing was found."

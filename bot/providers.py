@@ -1,6 +1,7 @@
 """The model, the embedder and the GitHub client that the settings name. Each SDK is imported only if it is used."""
 
 import asyncio
+import re
 from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
@@ -28,8 +29,13 @@ def open_models(settings: Settings) -> "tuple[Claude | OpenAICompatible, Claude 
             return None
         from integrations.claude import Claude
 
-        url = settings.anthropic_base_url
-        return Claude(key, url, writer or "claude-sonnet-5-6"), Claude(key, url, reader or "claude-haiku-5-5")
+        url, workspace = settings.anthropic_base_url, settings.anthropic_workspace_id
+        if workspace and not re.fullmatch(r"[\w-]+", workspace, re.ASCII):
+            raise BadInputError("ANTHROPIC_WORKSPACE_ID takes the workspace's id (`wrkspc_…`), not its name.")
+        return (
+            Claude(key, url, writer or "claude-sonnet-5-6", workspace),
+            Claude(key, url, reader or "claude-haiku-5-5", workspace),
+        )
     key, url = _openai(settings)
     if not writer or not (key or url != OPENAI_URL):
         raise BadInputError(

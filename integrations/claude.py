@@ -1,58 +1,56 @@
 """Claude as the model: structured output, with a few rounds of read-only tools."""
 
+import asyncio
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, cast
 
 import anthropic
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, ToolUseBlock
 from pydantic import BaseModel, ValidationError
 
-from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, ModelDownError, ModelOutputError, Tool, Usage, use_tool
+from memory.domain.refusals import Reason
+from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, Meter, ModelDownError, ModelOutputError, Tool, Usage, use_tool
 from prompts import Prompt, as_json
+
+TIMEOUTS_A_CALL = 5
+"""The client's timeout is for silence. A stream that stays alive may take this many times as long."""
+_GARBLED = ValueError, AttributeError, LookupError, TypeError
 
 
 class Claude:
-    def __init__(self, key: str, base_url: str, model: str) -> None:
-        self.model = model
+    def __init__(self, key: str, base_url: str, model: str, workspace: str | None = None) -> None:
+        self.model, self._workspace, self._takes_effort = model, workspace, True
         self._client = anthropic.AsyncAnthropic(api_key=key, base_url=base_url, timeout=TIMEOUT_SECONDS, max_retries=0)
 
-    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], usage: Usage) -> T:
+    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], meter: Meter) -> T:
         messages: list[MessageParam] = [{"role": "user", "content": as_json(prompt.data)}]
-        reply = await self._create(prompt, messages, tools, "auto", usage)
-        for remaining in reversed(range(TOOL_ROUNDS)):
-            if reply.stop_reason != "tool_use":
+        for remaining in reversed(range(TOOL_ROUNDS + 1)):
+            request = self._request(prompt, messages, tools, may_look=remaining > 0)
+            reply = await self._send(request, meter)
+            if reply.stop_reason == "schema_enforcement_failed":  # the request is valid, so it can succeed
+                reply = await self._send(request, meter)
+            if reply.stop_reason != "tool_use" or not remaining:
                 break
             results = [await _use(block, tools) for block in reply.content if block.type == "tool_use"]
             messages += [
                 {"role": "assistant", "content": reply.content},
                 {"role": "user", "content": results},
             ]
-            reply = await self._create(prompt, messages, tools, "auto" if remaining else "none", usage)
         if reply.stop_reason != "end_turn":
             raise ModelOutputError.of(reply.stop_reason)
         try:
-            return prompt.schema.model_validate_json("".join(b.text for b in reply.content if b.type == "text"))
+            return prompt.schema.model_validate_json(
+                next((b.text for b in reply.content[::-1] if b.type == "text"), "")
+            )
         except ValidationError:
             raise ModelOutputError("Claude's output did not fit the schema") from None
-
-    async def check(self) -> None:
-        """Raise if the key or the model's name is wrong. It costs no tokens."""
-        try:
-            await self._client.models.retrieve(self.model)
-        except anthropic.APIError as error:
-            raise ModelDownError.of(error) from None
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def _create[T: BaseModel](
-        self,
-        prompt: Prompt[T],
-        messages: list[MessageParam],
-        tools: Sequence[Tool],
-        choice: Literal["auto", "none"],
-        usage: Usage,
-    ) -> Message:
+    def _request[T: BaseModel](
+        self, prompt: Prompt[T], messages: list[MessageParam], tools: Sequence[Tool], *, may_look: bool
+    ) -> dict[str, Any]:
         offered: list[ToolParam] = [
             {
                 "name": t.name,
@@ -61,25 +59,53 @@ class Claude:
             }
             for t in tools
         ]
+        # With `output_format`, the SDK would parse cut-off JSON itself, and lose the stop reason.
+        form = {"type": "json_schema", "schema": anthropic.transform_schema(prompt.schema)}
+        return {
+            "model": self.model,
+            "max_tokens": prompt.most_output,
+            "system": prompt.system,
+            "messages": messages,
+            "output_config": {"format": form} | ({"effort": prompt.effort} if self._takes_effort else {}),
+            "tools": offered or anthropic.omit,
+            "tool_choice": anthropic.omit if may_look else {"type": "none"},
+        }
+
+    async def _send(self, request: dict[str, Any], meter: Meter) -> Message:
         try:
-            # `messages.parse` would lose the stop reason of cut-off JSON.
-            reply = await self._client.messages.create(
-                model=self.model,
-                max_tokens=prompt.max_tokens,
-                system=prompt.system,
-                messages=messages,
-                output_config={"format": {"type": "json_schema", "schema": anthropic.transform_schema(prompt.schema)}},
-                tools=offered or anthropic.omit,
-                tool_choice={"type": "none"} if choice == "none" else anthropic.omit,
-            )
-        except (anthropic.APIError, ValueError) as error:
-            raise ModelDownError.of(error) from None
-        if not isinstance(reply, Message) or not isinstance(reply.content, list) or reply.usage is None:
-            raise ModelDownError("Claude's reply was not a message")
-        used = reply.usage
-        usage.add(
-            (used.input_tokens, used.cache_creation_input_tokens, used.cache_read_input_tokens), used.output_tokens
-        )
+            return await self._stream(request, meter)
+        except ModelDownError as error:
+            if error.status != 400 or "effort" not in error.explanation or "effort" not in request["output_config"]:
+                raise
+        del request["output_config"]["effort"]  # older models refuse it
+        reply = await self._stream(request, meter)
+        self._takes_effort = False
+        return reply
+
+    async def _stream(self, request: dict[str, Any], meter: Meter) -> Message:
+        usage, reply = Usage.at_most(request, request["max_tokens"]), None
+        async with meter(usage):
+            try:
+                async with (
+                    asyncio.timeout(TIMEOUTS_A_CALL * cast(float, self._client.timeout)),
+                    self._client.messages.stream(**request, workspace_id=self._workspace or anthropic.omit) as stream,
+                ):
+                    async for event in stream:
+                        if event.type in ("message_start", "message_delta"):
+                            used = (reply := stream.current_message_snapshot).usage
+                            usage.count_input(
+                                used.input_tokens, used.cache_creation_input_tokens, used.cache_read_input_tokens
+                            )
+                if reply is None or reply.stop_reason is None:
+                    raise EOFError
+            except (anthropic.APIError, TimeoutError, EOFError, *_GARBLED) as error:
+                down, began = ModelDownError.of(error), bool(reply and reply.content)
+                if began and down.status == 400:  # the request was taken, so it is the answer that is barred
+                    raise ModelOutputError.of("content_filter") from None
+                if not (began or down.reason is Reason.TIMED_OUT or down.status == 504):
+                    usage.count_output(0)  # else an outage would use up the budget
+                raise down from None
+            usage.count_output(reply.usage.output_tokens)
         return reply
 
 

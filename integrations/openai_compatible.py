@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import openai
+from openai.types.chat.chat_completion import Choice
 from pydantic import BaseModel, ValidationError
 
-from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, ModelDownError, ModelOutputError, Tool, Usage, use_tool
+from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, Meter, ModelDownError, ModelOutputError, Tool, Usage, use_tool
 from prompts import Prompt, as_json
 
 
 class OpenAICompatible:
     def __init__(self, key: str, base_url: str, model: str) -> None:
-        self.model = model
+        self.model, self._refused_limits = model, set[int]()
         self._client = openai.AsyncOpenAI(api_key=key, base_url=base_url, timeout=TIMEOUT_SECONDS, max_retries=0)
 
-    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], usage: Usage) -> T:
+    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], meter: Meter) -> T:
         messages: list[Any] = [
             {"role": "system", "content": prompt.system},
             {"role": "user", "content": as_json(prompt.data)},
@@ -33,20 +34,16 @@ class OpenAICompatible:
             for t in tools
         ]
         for remaining in reversed(range(TOOL_ROUNDS + 1)):
-            try:
-                reply = await self._client.chat.completions.create(
-                    model=self.model,
-                    messages=messages,
-                    response_format={
-                        "type": "json_schema",
-                        "json_schema": {"name": prompt.name, "schema": schema, "strict": True},
-                    },
-                    tools=offered if offered and remaining else openai.omit,
-                )
-                choice, used = reply.choices[0], reply.usage
-                usage.add([used and used.prompt_tokens], used and used.completion_tokens)
-            except (openai.APIError, ValueError, AttributeError, LookupError, TypeError) as error:
-                raise ModelDownError.of(error) from None
+            request = {
+                "model": self.model,
+                "messages": messages,
+                "response_format": {
+                    "type": "json_schema",
+                    "json_schema": {"name": prompt.name, "schema": schema, "strict": True},
+                },
+                "tools": offered if offered and remaining else openai.omit,
+            }
+            choice = await self._send(request, prompt.most_output, meter)
             if not choice.message.tool_calls:
                 break
             messages.append(choice.message.model_dump(include={"role", "content", "tool_calls"}))
@@ -64,11 +61,30 @@ class OpenAICompatible:
         except ValidationError:
             raise ModelOutputError("the model's output did not fit the schema") from None
 
-    async def check(self) -> None:
-        try:
-            await self._client.models.retrieve(self.model)
-        except openai.APIError as error:
-            raise ModelDownError.of(error) from None
-
     async def close(self) -> None:
         await self._client.close()
+
+    async def _send(self, request: dict[str, Any], limit: int, meter: Meter) -> Choice:
+        """A server refuses a limit that is above its model's own, which then bounds the cost in its place."""
+        if limit not in self._refused_limits:
+            try:
+                return await self._create(request | {"max_completion_tokens": limit}, limit, meter)
+            except ModelDownError as error:
+                named = any(name in error.explanation for name in ("max_tokens", "max_completion_tokens", str(limit)))
+                if error.status not in (400, 422) or not named:
+                    raise
+        choice = await self._create(request, limit, meter)
+        self._refused_limits.add(limit)
+        return choice
+
+    async def _create(self, request: dict[str, Any], limit: int, meter: Meter) -> Choice:
+        async with meter(usage := Usage.at_most(request, limit)):
+            try:
+                reply = await self._client.chat.completions.create(**request)
+                choice: Choice = reply.choices[0]
+                if used := reply.usage:
+                    usage.count_input(used.prompt_tokens)
+                usage.count_output(used.completion_tokens if used else len(choice.message.to_json().encode()))
+            except (openai.APIError, ValueError, AttributeError, LookupError, TypeError) as error:
+                raise ModelDownError.of(error) from None
+        return choice

@@ -71,8 +71,8 @@ class Check(BaseModel):
 
 
 def find(data: dict[str, object]) -> Prompt[Review]:
-    return Prompt("review", FIND, data, Review, max_tokens=16_000)
+    return Prompt("review", FIND, data, Review, max_tokens=16_000, effort="high")
 
 
 def check(data: dict[str, object]) -> Prompt[Check]:
-    return Prompt("review_check", CHECK, data, Check, max_tokens=16_000)
+    return Prompt("review_check", CHECK, data, Check, max_tokens=16_000, effort="high")

@@ -13,4 +13,4 @@ class Translations(BaseModel):
 
 
 def translations(texts: list[str], language: str) -> Prompt[Translations]:
-    return Prompt("translate", SYSTEM, {"language": language, "texts": texts}, Translations)
+    return Prompt("translate", SYSTEM, {"language": language, "texts": texts}, Translations, effort="low")

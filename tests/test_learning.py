@@ -244,12 +244,12 @@ async def test_a_failed_reading_is_counted_and_tried_again_in_smaller_stretches(
     assert "A reading of this message failed" in await team.mention("U1", "why?", "C2", thread="fig")
 
 
-async def test_a_message_that_the_provider_rejects_holds_up_no_other(team):
+async def test_messages_that_the_provider_rejects_hold_up_no_other(team):
     reading = team.claude.reading
     team.claude.reading = lambda asked: Raw(status=400) if "poison" in asked.text else reading(asked)
-    await team.talk(("U1", "poison"), ("U3", "mowing soon", claim("mowing soon")))
+    await team.talk(("U1", "poison"), ("U2", "more poison"), ("U3", "mowing soon", claim("mowing soon")))
     assert [fact["text"] for fact in await team.facts()] == ["mowing soon"]
-    assert (await read_status(team.services)).refusals["readings"] == {"rejected": 2}
+    assert (await read_status(team.services)).refusals["readings"] == {"rejected": 4}
 
 
 async def test_a_small_edit_during_an_outage_loses_no_promise(team):

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from contextlib import nullcontext
 
 import anthropic
 import pytest
@@ -10,7 +11,7 @@ from pydantic import BaseModel, create_model
 import prompts
 from bot.status import read_status
 from integrations.claude import Claude
-from memory.ports import ModelDownError, Usage
+from memory.ports import ModelDownError
 from tests.scripted_claude import KEY, Raw
 from tests.scripted_reader import NOTHING, claim, date
 
@@ -101,14 +102,17 @@ async def test_the_stand_in_takes_every_schema_and_refuses_one_that_the_api_woul
         claude.will(schema.__name__, {})
         form = {"format": {"type": "json_schema", "schema": anthropic.transform_schema(schema)}}
         await client.messages.create(
-            model="m", max_tokens=1, messages=[{"role": "user", "content": "{}"}], output_config=form
+            model="claude-sonnet-5-6",
+            max_tokens=99,
+            messages=[{"role": "user", "content": '{"a": 1}'}],
+            output_config=form,
         )
     await client.close()
     assert {"Reading", "Sentences", "Review", "Groups", "Translations"} <= {asked.schema for asked in claude.asked}
-    model = Claude(KEY, claude.url, "m")
+    model = Claude(KEY, claude.url, "claude-sonnet-5-6")
     for schema in (Tree, *(create_model("Wide", **fields) for fields in many)):
         with pytest.raises(ModelDownError, match="400"):
-            await model.ask(prompts.Prompt("p", "", {}, schema), (), Usage())
+            await model.ask(prompts.Prompt("p", "", {}, schema), (), nullcontext)
     await model.close()
 
 

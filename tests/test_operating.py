@@ -129,7 +129,7 @@ async def test_indexing_that_is_cut_short_after_any_query_ends_equal_to_a_rebuil
 
 
 async def test_tokens_and_cost_are_counted_by_skill_and_a_spent_budget_stops_the_model_for_the_day(open_team, claude):
-    team = await open_team(daybook_daily_budget="$0.002")
+    team = await open_team(daybook_daily_budget="$0.25")
     claude.reads(claim("I'll book the kiln", text="book the kiln"))
     await team.mention("U1", "I'll book the kiln")
     await team.mention("U1", "who books the kiln?")
@@ -138,11 +138,14 @@ async def test_tokens_and_cost_are_counted_by_skill_and_a_spent_budget_stops_the
     assert (answer.skill, answer.calls, answer.input_tokens, answer.output_tokens) == ("answer", 1, sent, 50)
     assert (extract.skill, answer.dollars) == ("extract", pytest.approx((sent * 2 + 50 * 10) / 1e6))
 
+    claude.will("Sentences", Raw(stop_reason="refusal", usage={"input_tokens": 40_000, "output_tokens": 16_000}))
+    await team.mention("U1", "who books the kiln?")
+    calls = len(claude.asked)
     spent = await team.mention("U1", "who books the kiln?")
     assert "budget is spent" in spent and "book the kiln" in spent
     assert "예산" in await team.mention("U2", "금요일까지 문서를 정리하겠습니다")
-    assert len(claude.asked) == 3
-    assert "answer: 1 calls" in await team.open_home("U1", "operations")
+    assert len(claude.asked) == calls and await team.services.spending.today() < 0.25
+    assert "answer: 2 calls" in await team.open_home("U1", "operations")
     assert "budget" not in await team.mention("U1", "who books the kiln?", at="03-03 09:01")
 
 

@@ -1,19 +1,22 @@
 """`daybook doctor`: each check says what it found, or how to fix it."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, nullcontext, suppress
 
 from sqlalchemy.exc import DBAPIError
 
 from bot.cli.running import open_local
 from bot.errors import ExpectedError, first_line
 from bot.folder import journal_name
+from bot.prices import UNLISTED, listed
 from bot.providers import open_embedder, open_github, open_models
 from bot.settings import Settings
 from bot.slack.connection import sign_in
 from bot.slack.manifest import SCOPES
 from integrations.github import GitHubError
 from memory.graph import GraphError
-from memory.ports import EmbedderDownError, ModelDownError
+from memory.ports import EmbedderDownError, ModelDownError, ModelOutputError
+from prompts.checkup import ready
 
 
 async def doctor(settings: Settings) -> None:
@@ -75,22 +78,44 @@ async def _slack(settings: Settings) -> str:
 async def _model(settings: Settings) -> str:
     if (models := open_models(settings)) is None:
         return "no ANTHROPIC_API_KEY, so rules read plain sentences and there are no line reviews"
-    vendor = "ANTHROPIC" if settings.daybook_provider == "anthropic" else "OPENAI"
-    for setting, model in zip(("DAYBOOK_MODEL", "DAYBOOK_EXTRACTION_MODEL"), models, strict=True):
-        try:
-            await model.check()
-        except ModelDownError as error:
-            suspect = (
-                setting
-                if "404" in str(error)
-                else f"{vendor}_API_KEY"
-                if "HTTP 40" in str(error)
-                else f"{vendor}_BASE_URL"
-            )
-            raise ExpectedError(f"{model.model}: {error}. Check {suspect}.") from None
-        finally:
-            await model.close()
-    return " and ".join(model.model for model in models)
+    async with AsyncExitStack() as stack:
+        for model in models:
+            stack.push_async_callback(model.close)
+        for setting, model in zip(("DAYBOOK_MODEL", "DAYBOOK_EXTRACTION_MODEL"), models, strict=True):
+            try:
+                with suppress(ModelOutputError):  # only a real call meets a spend limit, and any answer will do
+                    await model.ask(ready(), (), nullcontext)
+            except ModelDownError as error:
+                suspect = _suspect(
+                    error, setting, "ANTHROPIC" if settings.daybook_provider == "anthropic" else "OPENAI"
+                )
+                raise ExpectedError(f"{model.model}: {error.explained()}. Check {suspect}.") from None
+    found = " and ".join(model.model for model in models)
+    unlisted = sorted({model.model for model in models if not listed(model.model)})
+    if not unlisted or settings.daybook_provider == "ollama":
+        return found
+    return (
+        f"{found}; I know no price for {' or '.join(unlisted)}, so the budget counts "
+        f"${UNLISTED.input:g} in and ${UNLISTED.output:g} out for a million tokens"
+    )
+
+
+def _suspect(error: ModelDownError, model_setting: str, vendor: str) -> str:
+    said = error.explanation.lower()
+    if "anthropic-workspace-id" in said or (
+        vendor == "ANTHROPIC" and error.status in (403, 404) and "workspace" in said
+    ):
+        return "ANTHROPIC_WORKSPACE_ID"
+    match error.status:
+        case 401 | 403:
+            return f"{vendor}_API_KEY"
+        case 404:
+            return model_setting
+        case 400:
+            return f"the account's credit and limits, and {model_setting}"
+        case 402 | 429:
+            return "the account's credit and limits"
+    return f"{vendor}_BASE_URL"
 
 
 async def _github(settings: Settings) -> str:

@@ -46,7 +46,7 @@ class Reader:
 
     async def read(self, messages: Sequence[Episode], around: Surroundings) -> AsyncIterator[Result | Failed]:
         """Each result is to be stored before the next is asked for. Raises ModelDownError."""
-        result: Result | Failed | None = None
+        result: Result | Failed
         done, size = 0, MOST_MESSAGES
         while rest := messages[done : done + size]:
             fit = sum(total <= STRETCH_CHARACTERS for total in accumulate(len(message.text) for message in rest))
@@ -61,7 +61,7 @@ class Reader:
                 if len(stretch) > 1:
                     size = max(1, len(stretch) // 4)
                     continue
-                if reason is Reason.TIMED_OUT or (reason is Reason.REJECTED and isinstance(result, Failed)):
+                if reason is Reason.TIMED_OUT:
                     raise  # it is not the message's fault
                 result = Failed(stretch[0], reason)
             yield result
