@@ -225,6 +225,7 @@ async def test_the_returning_model_replaces_the_rules_claims_except_those_acted_
         (Raw([{"type": "text", "text": '{"claims": [{"mess'}], "max_tokens"), "cut_off"),
         (Raw([{"type": "text", "text": json.dumps(NOTHING)}], "refusal"), "refused"),
         (Raw([{"type": "text", "text": '{"claims": "none"}'}]), "unusable"),
+        (Raw(status=400), "rejected"),
     ],
 )
 async def test_a_failed_reading_is_counted_and_tried_again_in_smaller_stretches(team, failure, reason):

@@ -7,7 +7,7 @@ import structlog
 
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
-from memory.domain.refusals import Reason, Refusal
+from memory.domain.refusals import Refusal
 from memory.journal.readings import Result, is_loose, settle
 from memory.journal.rows import Learning
 from memory.learn.briefing import next_positions
@@ -70,8 +70,8 @@ class Learner:
 
     async def _after_a_failure(self, message: Episode, around: Surroundings) -> Result:
         result, unread = await self._by_rules([message], around), self._memory.unread
-        tried = await unread.refusals([message.id])  # a rejected request costs nothing, and may be the account's fault
-        if sum(one.part == "message" and one.reason is not Reason.REJECTED for one in tried) >= TRIES:
+        tried = await unread.refusals([message.id])
+        if sum(one.part == "message" for one in tried) >= TRIES:
             await unread.mark([message.id], [Learning.PROVISIONAL], Learning.DONE)
         return result
 
