@@ -7,7 +7,7 @@ from datetime import timedelta
 from bot.places import Destination, channel_place, repositories_among, repository_place, thread_place, user_place
 from bot.store.options import ChannelOptions, Options, PersonOptions, WorkspaceOptions
 from integrations.directory import Directory
-from integrations.github import GitHub, GitHubError
+from integrations.github import GitHub, GitHubError, Repository
 from integrations.recent import Recent
 from memory.domain.audience import Viewer
 from memory.domain.claims import Kind
@@ -70,20 +70,30 @@ class Access:
 
     async def may_read(self, repository: str, to: Destination) -> bool:
         """Whether a reply to this destination may draw on a repository."""
+        reader = to.user if to.alone else None
         if not to.alone:
-            if repository in (await self._channels.get(to.channel)).repositories:
-                return True
-            if not await self._is_internal(to.channel):
+            channel = await self._channels.get(to.channel)
+            if repository in channel.repositories:
+                if (reader := channel.bound_while_public.get(repository)) is None:
+                    return True
+            elif not await self._is_internal(to.channel):
                 return False
         if (github := self._github) is None:
             return repository in (await self._workspace.get("")).played_repositories
         found = await self._repositories.get(repository, lambda: github.repository(repository))
         if found is None or found.public:
             return found is not None
-        account = (await self._people.get(to.user)).github if to.alone else None
+        account = (await self._people.get(reader)).proven_github if reader else None
         if account is None:
             return False
         return await self._repositories.get((repository, account), lambda: github.can_read(repository, account))
+
+    async def readable_now(self, repository: str, user: str) -> Repository | None:
+        """Before an act: asked afresh, and of the person alone. A forbidden repository looks like an unknown one."""
+        if self._github is None or (found := await self._github.repository(repository)) is None:
+            return None
+        account = (await self._people.get(user)).proven_github
+        return found if found.public or (account and await self._github.can_read(repository, account)) else None
 
     def repositories_changed(self) -> None:
         self._repositories.clear()

@@ -141,7 +141,7 @@ def _name_jobs(
         "watch": upkeep.watch,
         "sweep": upkeep.sweep,
         "compact": lambda _: compact_everything(services),
-        "github": Snapshots(services).take,
+        "github": Snapshots(services, settings.github_repositories).take,
         "morning": nudges.mornings,
         "unblocked": nudges.unblocked,
         "links": nudges.links,

@@ -9,6 +9,7 @@ from memory.journal.tables import CLAIM
 from memory.recall.view import View
 
 FORMAT = 1
+_INTERNAL = {"linking", "link_notices", "github_searched", "tokens"}
 
 
 async def export(services: Services, person: str, view: View) -> str:
@@ -20,7 +21,7 @@ async def export(services: Services, person: str, view: View) -> str:
         "format": FORMAT,
         "person": person,
         "exported_at": services.clock().isoformat(),
-        "settings": (await services.people.get(person)).model_dump(mode="json", exclude={"linking", "tokens"}),
+        "settings": (await services.people.get(person)).model_dump(mode="json", exclude=_INTERNAL),
         "messages": [
             {"at": e.said_at.isoformat(), "place": e.place, "text": e.text, "source": e.source} for e in said if e.text
         ],

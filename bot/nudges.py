@@ -1,16 +1,18 @@
-"""The DMs that the bot begins: the morning plan, a blocker that has cleared, and a GitHub link that is complete.
+"""The DMs that the bot begins: the morning plan, a blocker that has cleared, and news of a GitHub link.
 
 Each is a request with a key of its own, so the outbox sends it once, however often its job runs.
 """
 
 from datetime import datetime, timedelta
+from functools import partial
 
 import holidays
 
 from bot.intake import Intake
+from bot.links import finish_linking
 from bot.places import Destination
 from bot.services import Services
-from bot.skills.linking import finish_linking
+from bot.store.options import LinkNotice, PersonOptions
 from memory.domain.claims import Act, Kind
 
 FRESH = timedelta(days=1)
@@ -47,11 +49,24 @@ class Nudges:
                     await self._send(claim.owner.id, "unblocked", ref, occasion)
 
     async def links(self, _: str) -> None:
-        """For whoever entered their code at GitHub and did not come back to press the button."""
-        for user, options in (await self._services.people.all()).items():
-            if options.linking and await finish_linking(self._services, user) == "linked":
-                await self._send(user, "linked", str(options.linking.expires_at))
+        """For whoever gave their proof and did not come back to press the button, or had their link changed."""
+        services = self._services
+        if services.jobs.queue is None:  # in a terminal, what is meant for someone in Slack would be printed there
+            return
+        for user, options in (await services.people.all()).items():
+            if options.linking and await finish_linking(services, user) == "linked":
+                profile = options.linking.profile
+                login = profile.account.login if profile else "-"
+                await self._send(user, "linked", login, f" {options.linking.expires_at}")
+            if options.link_notices and user in await services.directory.everyone():
+                for notice in options.link_notices:
+                    await self._send(user, "link_changed", notice.model_dump_json())
+                await services.people.update(user, partial(_without, options.link_notices))
 
     async def _send(self, user: str, skill: str, value: str, occasion: str = "") -> None:
         person = (await self._services.directory.profile(user)).person
         await self._intake.press(f"{skill} {user} {value}{occasion}", person, skill, value, Destination(user=user))
+
+
+def _without(told: tuple[LinkNotice, ...], options: PersonOptions) -> dict[str, object]:
+    return {"link_notices": [notice for notice in options.link_notices if notice not in told]}

@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, StringConstraints, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from redis.asyncio import ConnectionPool
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
 from bot.errors import BadInputError
+from memory.domain.tasks import REPOSITORY
 
 Url = Annotated[str, StringConstraints(pattern=r"^https?://[^\s/]+\S*$"), AfterValidator(lambda url: url.rstrip("/"))]
 _LOWER = BeforeValidator(lambda value: value.strip().lower())
@@ -45,6 +46,16 @@ def _falkordb(url: str) -> str:
 
 def _amount(value: object) -> object:
     return value.strip().removeprefix("$") if isinstance(value, str) else value
+
+
+def _repositories(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    names = [name.removesuffix("/*") for name in value.lower().replace(",", " ").split()]
+    for name in names:
+        if not REPOSITORY.fullmatch(name if "/" in name else f"{name}/any"):
+            raise ValueError(f"{name!r} is neither an owner nor owner/repo")
+    return names
 
 
 Token = Annotated[SecretStr, AfterValidator(_token)]
@@ -92,10 +103,12 @@ class Settings(BaseSettings):
     """Any OpenAI-compatible server. By default OpenAI's, or for `ollama` the one on this machine."""
     github_token: Token | None = None
     """Reads issues, pull requests and contents. With no token there is no GitHub."""
+    github_repositories: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_repositories)] = ()
+    """Public work to follow besides the token's own, its organisations' and bound repositories: `owner,owner/repo`."""
     github_api_url: Url = "https://api.github.com"
     """For GitHub Enterprise Server, `https://HOST/api/v3`."""
     github_client_id: str | None = None
-    """An app's client id, with the device flow enabled. It lets people prove their own login."""
+    """An app's client id, with the device flow enabled. People can then prove a login with no code in their bio."""
     github_app_id: int | None = None
     """A GitHub App in place of the token. It needs the next two settings."""
     github_app_installation_id: int | None = None

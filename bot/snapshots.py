@@ -2,13 +2,16 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import structlog
 
 from bot.places import repository_place
 from bot.services import Services
+from bot.store.options import PersonOptions
+from bot.team_repositories import STRANGER, TeamRepositories
 from integrations.github import Account, Change, GitHub, GitHubError, Item
 from memory.domain.claims import OUTCOMES, Act, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role, digest, scope
@@ -28,35 +31,57 @@ log = structlog.get_logger()
 class Seen:
     """What one snapshot has found so far."""
 
+    team: TeamRepositories
     people: dict[int, Person] = field(default_factory=dict)
+    unproven: set[int] = field(default_factory=set)
+    searched: dict[str, str] = field(default_factory=dict)
     items: dict[str, Item] = field(default_factory=dict)
     requested: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     concerns: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     new: set[str] = field(default_factory=set)
     failed: set[str] = field(default_factory=set)
 
+    async def people_in(self, repository: str) -> dict[int, Person]:
+        """Who may be credited with work there."""
+        if await self.team.is_outside(repository):
+            return {}
+        if self.unproven and not await self.team.is_public(repository):
+            return {key: person for key, person in self.people.items() if key not in self.unproven}
+        return self.people
+
 
 class Snapshots:
-    def __init__(self, services: Services) -> None:
-        self._services = services
+    def __init__(self, services: Services, added: Collection[str]) -> None:
+        self._services, self._added = services, added
         self._turn = asyncio.Lock()
 
     async def take(self, only: str) -> None:
         """For everyone, or only for the person who has just been linked."""
         if self._services.github:
             async with self._turn:
-                await Snapshot(self._services, self._services.github).take(only)
+                await Snapshot(self._services, self._services.github, self._added).take(only)
             self._services.jobs.start("unblocked")
 
 
 class Snapshot:
-    def __init__(self, services: Services, github: GitHub) -> None:
-        self._services, self._github = services, github
+    def __init__(self, services: Services, github: GitHub, added: Collection[str] = ()) -> None:
+        """`added` are the owners and repositories that the operator has named."""
+        self._services, self._github, self._added = services, github, added
 
     async def take(self, only: str) -> None:
         services, started = self._services, self._services.clock()
+        try:
+            team = await TeamRepositories.read(services, self._github, self._added)
+        except GitHubError as error:
+            log.warning("snapshot failed", cause=error.cause)
+            for user, options in (await services.people.all()).items():
+                if options.github and only in ("", user):
+                    await services.people.set(user, github_failed=True)
+            services.access.repositories_changed()
+            return
+        miscredited = await team.shelve(services)
         everything = await services.everywhere()
-        seen = await self._search(only)
+        seen = await self._search(only, team)
         promised = await everything.claims(kinds=[Kind.COMMITMENT, Kind.STATE], since=started - WATCH)
         watched = {ref for claim in promised for ref in (*claim.tasks, *claim.blockers)}
         tasks = [
@@ -65,13 +90,16 @@ class Snapshot:
         ]
         known = {task.ref: task for task in tasks}
         # What has dropped out of someone's open list is looked up: search does not say why it left.
+        linked = {user for user, options in (await services.people.all()).items() if options.github}
         for task in tasks:
-            if task.state == "open":
-                seen.concerns[task.ref] |= (
-                    task.reviewers | (set() if task.is_change else task.assignees)
-                ) - seen.failed
+            if task.state == "open" and task.place == repository_place(split_ref(task.ref)[0]):
+                relinked = {user for user in seen.new if user == task.author}
+                holders = task.reviewers | (relinked if task.is_change else task.assignees)
+                seen.concerns[task.ref] |= holders - seen.failed
+                if task.author and task.author not in linked and task.ref not in seen.items:
+                    await services.memory.journal.put_task(replace(task, author=None))
         watched -= {task.ref for task in tasks if task.state == "merged"}
-        for ref in sorted(watched | {ref for ref, people in seen.concerns.items() if people}):
+        for ref in sorted(watched | miscredited | {ref for ref, people in seen.concerns.items() if people}):
             try:
                 await self._update(ref, known.get(ref), seen)
             except GitHubError as error:
@@ -81,13 +109,13 @@ class Snapshot:
             result = (
                 {"github_failed": True}
                 if person.id in seen.failed
-                else {"github_failed": False, "github_read_at": started}
+                else {"github_failed": False, "github_read_at": started, "github_searched": seen.searched[person.id]}
             )
             await services.people.set(person.id, **result)
         services.access.repositories_changed()
 
-    async def _search(self, only: str) -> Seen:
-        seen = Seen()
+    async def _search(self, only: str, team: TeamRepositories) -> Seen:
+        seen = Seen(team)
         for user, options in (await self._services.people.all()).items():
             if options.github is None or options.opted_out:
                 continue
@@ -96,26 +124,30 @@ class Snapshot:
                 await self._services.deactivate(user)
                 continue
             seen.people[options.github.id] = profile.person
+            if options.github_unproven:
+                seen.unproven.add(options.github.id)
             if only not in ("", user):
                 seen.failed.add(user)  # their share of each task stays as it was
                 continue
-            if options.github_read_at is None:
+            seen.searched[user] = digest(str(options.github.id), str(options.github_unproven), *sorted(team.names))
+            if options.github_read_at is None or options.github_searched != seen.searched[user]:
                 seen.new.add(user)
             try:
-                await self._search_for(user, options.github, options.github_read_at, seen)
+                await self._search_for(user, options.github, options, seen)
             except GitHubError as error:
                 log.warning("snapshot failed", person=user, cause=error.cause)
                 seen.failed.add(user)
         return seen
 
-    async def _search_for(self, user: str, account: Account, read_at: datetime | None, seen: Seen) -> None:
+    async def _search_for(self, user: str, account: Account, options: PersonOptions, seen: Seen) -> None:
         current = await self._github.account_by_id(account.id)  # a login can be renamed, and then reused
         if current is None:
             raise GitHubError("refused", "the linked account is gone")
         if current != account:
-            await self._services.people.set(user, github=current)
-        login = current.login
-        since = (read_at - OVERLAP if read_at else self._services.clock() - BACKFILL).isoformat(timespec="seconds")
+            await self._services.people.update(user, lambda now: {"github": current} if now.github == account else {})
+        login, starts = current.login, [options.github_read_at - OVERLAP] if options.github_read_at else []
+        starts += [self._services.clock() - BACKFILL] if user in seen.new else []
+        since = min(starts).isoformat(timespec="seconds")
         requested = f"is:pull-request is:open review-requested:{login}"
         for query in (
             requested,
@@ -123,9 +155,9 @@ class Snapshot:
             f"is:issue is:closed assignee:{login} updated:>={since}",
             f"is:pull-request author:{login} updated:>={since}",
             f"is:pull-request reviewed-by:{login} updated:>={since}",
-            *([] if read_at else [f"is:pull-request is:open author:{login}"]),
+            *([f"is:pull-request is:open author:{login}"] if user in seen.new else []),
         ):
-            for item in await self._github.search(query, patient=True):
+            for item in await seen.team.search(query, private=not options.github_unproven):
                 seen.items[item.ref] = item
                 seen.concerns[item.ref].add(user)
                 if query is requested:
@@ -139,8 +171,10 @@ class Snapshot:
                 await journal.put_task(replace(known, state="abandoned"))
             return
         item = replace(item, title=redact(item.title))
-        assignees = [seen.people[account.id] for account in item.assignees if account.id in seen.people]
-        author = seen.people.get(item.author.id)
+        people = await seen.people_in(item.repo)
+        assignees = [people[account.id] for account in item.assignees if account.id in people]
+        author = people.get(item.author.id)
+        reviewers = seen.requested[ref] | (known.reviewers & seen.failed if known else set())
         task = Task(
             ref=item.ref,
             place=repository_place(item.repo),
@@ -152,7 +186,7 @@ class Snapshot:
             updated_at=item.updated_at,
             author=author.id if author else None,
             assignees=frozenset(person.id for person in assignees),
-            reviewers=frozenset(seen.requested[ref] | (known.reviewers & seen.failed if known else set())),
+            reviewers=frozenset(person.id for person in people.values() if person.id in reviewers),
         )
         if (
             task == known
@@ -161,7 +195,7 @@ class Snapshot:
         ):
             return
         for change in await self._github.changes(item, patient=True):
-            for owner in _credited(item, change, assignees, seen.people):
+            for owner in _credited(item, change, assignees, people):
                 await self._record(item, change, owner)
         if task != known:
             await journal.put_task(task)  # last, so that an interrupted update is done again
@@ -199,4 +233,4 @@ def _credited(item: Item, change: Change, assignees: list[Person], people: dict[
     if who and who.id in people:
         return [people[who.id]]
     who = who or item.author
-    return [Person(f"github:{who.id}", who.login)] if change.what in (*OUTCOMES, "opened", "renamed") else []
+    return [Person(f"{STRANGER}{who.id}", who.login)] if change.what in (*OUTCOMES, "opened", "renamed") else []

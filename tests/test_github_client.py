@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from bot.sandbox.github import GitHubSandbox, files_of
-from bot.sandbox.github.sign_in import CLIENT_ID
+from bot.sandbox.github.sign_in import CLIENT_ID, INSTALLATION_TOKEN
 from integrations.github import Account, GitHub, GitHubError, Installation, Pull, Repository
 from integrations.github.device import DeviceFlow
 
@@ -286,6 +286,26 @@ async def test_an_app_that_got_nonsense_for_a_token_asks_again(hub, clock, fault
             await github.check()
         for _ in range(8):  # each thread has a token of its own
             await github.check()
+        assert await github.owners() == {"acme"} and ("GET", "/user") not in hub.calls
+
+
+async def test_a_tokens_owners_are_found_whatever_its_kind(hub, github):
+    hub.put("minji/hobby", 1)
+    hub.put("upstream/lib", 1)
+    hub.other_organisations.add("upstream")
+    assert await github.owners() == {"daybook-bot", "acme"}
+    hub.fail("/user/orgs", status=403)
+    assert await github.owners() == {"daybook-bot", "acme"}
+    hub.token_kind = "fine_grained"
+    assert await github.owners() == {"daybook-bot", "acme"}
+    with closing(GitHub(INSTALLATION_TOKEN, hub.url)) as pasted:
+        assert await pasted.owners() == {"acme"}
+
+
+async def test_a_profile_is_not_read_under_a_login_that_has_changed_hands(hub, github):
+    hub.bios["minji"] = "tea"
+    assert "tea" in await github.profile_text(Account(hub.account("minji"), "minji"))
+    assert await github.profile_text(Account(7, "minji")) == ""
 
 
 async def test_concurrent_calls_get_their_own_answers(hub, github):

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from bot.skills.review import asking, sources
+from bot.skills.review import asking, passes, sources
+from memory.journal.locks import Locks
 from tests.scripted_claude import Raw
 from tests.scripted_reader import claim
 
@@ -103,13 +104,40 @@ async def test_the_first_pass_sees_what_the_repository_shows_and_no_memory(team)
         comment={"by": "sam", "body": "On a line.", "path": "app.py", "line": 2},
     )
     await team.github(7, comment={"by": "sam", "body": "In the conversation."})
+    team.claude.reads(claim("I lead the Osprey layoffs", kind="profile"))
+    await team.say("U1", "I lead the Osprey layoffs")
     await team.say("U1", "review acme/web#7 with an eye on locking")
     (first,), (second,) = team.claude.prompts("Review"), team.claude.prompts("Check")
     assert first.data["code"][0] == {"path": "app.py", "diff": " @@\n  above()\n -old()\n2 +new()\n  below()\n  "}
     assert first.data["guidelines"] == {"CONTRIBUTING.md": "Test every boundary."}
     assert len(first.data["comments"]) == 3 and first.data["checks"] == {"tests": "success"}
     assert "At most 100" in first.text and "locking" in first.text and "Pelican" not in first.text
-    assert "Halibut" not in first.text and "Halibut" in second.text
+    assert all(word not in first.text and word in second.text for word in ("Halibut", "Osprey"))
+
+
+async def test_a_linked_issue_that_was_transferred_to_a_private_repository_is_not_read(team):
+    team.hub.put("acme/vault", 1, type="issue", title="Pelican", private=True, readers=["sam"])
+    await team.github(7, body="Closes #3.", diff=limiter())
+    team.hub.fail("/web/issues/3", status=301, headers={"Location": f"{team.hub.url}/repos/acme/vault/issues/1"})
+    await team.say("U1", "review acme/web#7")
+    assert ("GET", "/repos/acme/vault/issues/1") in team.hub.calls
+    assert team.claude.prompts("Review")[0].data["issues"] == []
+
+
+async def test_all_the_code_that_was_read_is_checked_against_memory(team, monkeypatch):
+    monkeypatch.setattr(passes, "CHECK_TOKENS", 10)
+    await decide(team, "The limiter stores counts in Redis.")
+    await team.github(7, title="Add a limiter", diff=added("first.py", "x = 1") + limiter())
+    drafts(team, finding("Unused.", 1, path="first.py"))
+    for _ in range(2):
+        checks(team, conflicts=[("Not the agreed store.", "Redis")])
+    reply = await team.mention("U1", "review #7")
+    assert "Not the agreed store." in reply and "Unused." in reply and "unchecked" not in reply
+    assert sorted(len(asked.data["candidates"]) for asked in team.claude.prompts("Check")) == [0, 1]
+
+
+async def test_the_findings_that_are_left_out_are_all_counted(team):
+    assert "than these: 15." in await reviewed(team, *(finding(f"Problem {n}.") for n in range(20)))
 
 
 async def test_only_supported_findings_in_the_diff_are_shown_and_can_be_asked_about(team):
@@ -246,6 +274,31 @@ async def test_only_a_reader_can_post_and_a_failed_post_is_never_doubled(team, m
     assert len(team.hub.reviews) == 1
 
 
+async def test_a_post_waits_for_another_process_that_is_posting_and_then_finds_its_review(team, monkeypatch):
+    await reviewed(team, finding())
+    locks, github = team.services.locks, team.services.github
+    (key,) = {found.episode for found in await (await team.view("U1")).claims(kinds=["finding"])}
+    pull, other, blocked = await github.pull("acme/web", 7), Locks(locks._ground, locks._namespace), asyncio.Event()
+    try_lock = locks._set
+
+    async def watched(name, key, *, on):
+        got = await try_lock(name, key, on=on)
+        if name == "review":
+            blocked.set()
+            assert not (got and other_posts)
+        return got
+
+    monkeypatch.setattr(locks, "_set", watched)
+    async with other.hold("review"):
+        other_posts = True
+        await team.slack.click("U1", "post")
+        await blocked.wait()
+        await github.post_review(pull, f"<!-- daybook-review {key} {pull.head_sha} -->", [])
+        other_posts = False
+    await other.close()
+    assert "on GitHub already" in await team.settle() and len(team.hub.reviews) == 1
+
+
 async def test_the_pull_request_that_is_meant_is_reviewed_and_others_are_named(team):
     await team.github(7, title="Add a limiter", diff=limiter())
     await team.github(8, title="Other change", diff=limiter())
@@ -255,6 +308,7 @@ async def test_the_pull_request_that_is_meant_is_reviewed_and_others_are_named(t
     assert "cannot find" in await team.mention("U1", "review #99 again", thread="ask")
     assert "Other change" in await team.mention("U1", "review PR 8", thread="ask")
     assert "separately for acme/web#8" in await team.mention("U1", "review #7 and #8")
+    assert "separately for acme/web#8" in await team.mention("U1", "review #7 #21 #22 #23 #24 #8")
 
 
 async def test_a_finding_with_no_ruling_is_shown_posted_once_and_can_be_dismissed_in_words(team):

@@ -74,13 +74,3 @@ async def test_github_data_costs_no_model_call(team):
     await team.github(1, title="Cache thumbnails", author="sam", state="merged")
     assert len(await team.facts()) == 2
     assert team.claude.asked == []
-
-
-async def test_only_an_admin_can_link_a_login(team):
-    team.hub.put("acme/vault", 1, type="issue", title="Rotate the seal", assignees=["dana-gh"], private=True)
-    assert "Only a workspace admin" in await team.say("U3", "/daybook link @Dana dana-gh")
-    assert "no user nobody" in await team.say("U1", "/daybook link @Dana nobody")
-    await team.step(job="github")
-    assert "Rotate the seal" not in await team.say("U3", "/today")
-    assert "Dana is linked to dana-gh" in await team.say("U1", "/daybook link @Dana dana-gh")
-    assert "Rotate the seal" in await team.say("U3", "/today")

@@ -264,6 +264,14 @@ def token(
     running.run(serving.token, user, revoke)
 
 
+@app.command()
+def link(login: str, user: User = LOCAL_USER) -> None:
+    """Link a person to a GitHub login. Your word is proof, so it opens what that account can read."""
+    from bot.cli import linking, running
+
+    running.run(linking.link, login, user)
+
+
 @app.command("eval")
 def evaluate(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask before spending on the model.")] = False,

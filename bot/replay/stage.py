@@ -126,6 +126,8 @@ class Stage:
                     options = user.given("github", "morning", "country")
                     if user.github:
                         options["github"] = Account(self.github.account(user.github), user.github)
+                    if "github" in options:
+                        options["github_unproven"] = False
                     await services.people.set(user.id, **options)
             case steps.Channels():
                 for channel in step.channels:
@@ -134,6 +136,8 @@ class Stage:
                         {"repos": "repositories"}.get(key, key): value
                         for key, value in channel.given("listen", "repos").items()
                     }
+                    if "repositories" in options:
+                        options["bound_while_public"] = {}
                     await services.channels.set(channel.id, **options)
             case steps.Say() if step.say.startswith("/"):
                 command, _, argument = step.say.partition(" ")

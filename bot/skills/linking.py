@@ -1,89 +1,101 @@
-"""Linking a GitHub account: by device flow, or on an admin's word. A login that is merely typed grants nothing."""
+"""`/daybook link`: people prove their own GitHub account, and an admin's word links its public work."""
 
-import re
-import uuid
+from dataclasses import replace
 from datetime import timedelta
-from typing import Literal
 
-from bot.reply import Reply, Span, row, say
-from bot.services import Services
+from bot.links import LOGIN, finish_linking, follow_up, profile_code, set_link
+from bot.reply import Reply, Row, Span, row, say
 from bot.skills import Request
-from bot.store.options import Linking
+from bot.store.options import Linking, LinkNotice
 from integrations.github import Account, GitHubError
+from memory.domain.episodes import Person
+
+CODE_LASTS = timedelta(minutes=15)  # as long as one of GitHub's device codes
 
 
 async def link(request: Request) -> Reply:
-    voice, services = request.voice, request.services
-    if services.github is None:
+    voice, services, asker = request.voice, request.services, request.asker
+    if (github := services.github) is None:
         return say(voice("review.no_github"))
-    admin = (await services.directory.profile(request.asker.id)).admin
+    person = next(iter(request.episode.mentions), asker)
+    own, admin = person.id == asker.id, (await services.directory.profile(asker.id)).admin
+    if not (own or admin):
+        return say(voice("settings.admins_only"))
+    words = request.argument.removeprefix(f"@{person.name}").strip() if request.episode.mentions else request.argument
     try:
-        if admin and request.argument.strip("-"):
-            return await _vouch(request)
-        if services.device_flow is None or request.episode.mentions:
-            return say(voice("settings.link_usage" if admin else "settings.admins_only"))
-        if not request.to.alone:  # whoever entered the code first would be linked to the asker
-            return say(voice("link.privately"))
-        code = await services.device_flow.begin()
+        if own and not words.strip("-"):
+            options = await services.people.get(asker.id)
+            return await _ask_for_proof(request, options.github if options.github_unproven else None)
+        if (login := LOGIN.fullmatch(words)) is None:
+            return say(voice("link.usage" if own else "settings.link_usage"))
+        if (account := await github.account(login[1])) is None:
+            return say(voice("settings.no_such_login", login=login[1]))
+        if admin or request.to.terminal:
+            return await _vouch(request, person, account)
+        return await _ask_for_proof(request, account)
     except GitHubError:
         return say(voice("note.github_failed"))
-    expires_at = voice.now + timedelta(seconds=code.seconds)
-    await services.people.set(request.asker.id, linking=Linking(device_code=code.device_code, expires_at=expires_at))
-    parts = voice("link.enter"), Span(code.user_code, bold=True), " · ", Span(code.url, code.url)
-    return Reply((row("text", *parts, buttons=(voice.button("linked", "-"),)),))
 
 
 async def linked(request: Request) -> Reply:
     voice, state = request.voice, await finish_linking(request.services, request.asker.id)
     if state == "pending":
-        return say(voice("link.pending"), voice.button("linked", "-"))
-    account = (await request.services.people.get(request.asker.id)).github
+        return say(voice("link.pending"), voice.button("linked", request.argument))
+    account = (await request.services.people.get(request.asker.id)).proven_github
     if state == "expired" or account is None:
-        return say(voice("link.expired"), voice.button("link", "-"))
+        return say(voice("link.expired"), voice.button("link", request.argument))
     return say(voice("settings.linked", name=request.asker.name, login=account.login))
 
 
 async def unlink(request: Request) -> Reply:
-    await request.services.people.set(request.asker.id, github=None, linking=None)
+    await request.services.people.set(request.asker.id, github=None, github_unproven=False, linking=None)
     return say(request.voice("link.unlinked"))
 
 
-async def finish_linking(services: Services, user: str) -> Literal["linked", "pending", "expired"] | None:
-    """None if no link is under way."""
-    linking = (await services.people.get(user)).linking
-    if linking is None or services.device_flow is None:
-        return None
+async def link_changed(request: Request) -> Reply:
+    voice, notice = request.voice, LinkNotice.model_validate_json(request.argument)
+    prove, undo = replace(voice.button("link", notice.login), label=voice("link.prove")), voice.button("unlink", "-")
+    buttons = {"linked": (prove, undo), "operator": (undo,)}.get(notice.what, (prove,))
+    return say(voice(f"link_notice.{notice.what}", login=notice.login, name=notice.by), *buttons)
+
+
+async def _vouch(request: Request, person: Person, account: Account) -> Reply:
+    """Whoever types at the terminal is the operator, who holds the GitHub token anyway."""
+    services = request.services
+    outcome = await set_link(services, person.id, account, proven=request.to.terminal, by=request.asker)
+    if outcome in ("linked", "proposed"):
+        follow_up(services, person.id)
+    names = {"name": person.name, "login": account.login}
+    if outcome in ("held", "proposed"):
+        reply = say(request.voice(f"link.{outcome}", **names))
+    elif (await services.people.get(person.id)).github_unproven:
+        reply = say(request.voice("link.unproven", **names))
+    else:
+        return say(request.voice("settings.linked", **names))
+    return reply.plus(*(await _ask_for_proof(request, account)).rows) if person.id == request.asker.id else reply
+
+
+async def _ask_for_proof(request: Request, account: Account | None) -> Reply:
+    """Each code is kept with the person who asked for it, so it can link nobody else."""
+    voice, services = request.voice, request.services
+    if not request.to.alone:  # whoever entered the code first would be linked to the asker
+        return say(voice("link.privately"))
+    if not (account or services.device_flow):
+        return say(voice("link.usage"))
+    rows: list[Row] = []
     try:
-        found = (
-            await services.device_flow.poll(linking.device_code) if services.clock() < linking.expires_at else "expired"
-        )
+        device = await services.device_flow.begin() if services.device_flow else None
     except GitHubError:
-        return "pending"
-    if isinstance(found, Account):
-        await _link(services, user, found)
-        return "linked"
-    if found == "expired":
-        await services.people.set(user, linking=None)
-    return found
-
-
-async def _vouch(request: Request) -> Reply:
-    voice, github = request.voice, request.services.github
-    person = next(iter(request.episode.mentions), request.asker)
-    login = re.fullmatch(
-        r"@?([A-Za-z0-9][\w-]{0,38})", request.argument.removeprefix(f"@{person.name}").strip(), re.ASCII
-    )
-    if login is None or github is None:
-        return say(voice("settings.link_usage"))
-    if (account := await github.account(login[1])) is None:
-        return say(voice("settings.no_such_login", login=login[1]))
-    await _link(request.services, person.id, account)
-    return say(voice("settings.linked", name=person.name, login=account.login))
-
-
-async def _link(services: Services, user: str, account: Account) -> None:
-    for other, options in (await services.people.all()).items():
-        if options.github and options.github.id == account.id:
-            await services.people.set(other, github=None)
-    await services.people.set(user, github=account, github_read_at=None, github_failed=False, linking=None)
-    services.jobs.put("github", user, uuid.uuid4().hex)
+        if account is None:
+            return say(f"{voice('link.no_device_flow')} {voice('link.usage')}")
+        device = None
+    if device:
+        code = Span(device.user_code, bold=True)
+        rows.append(row("text", voice("link.enter"), code, " · ", Span(device.url, device.url)))
+    profile = profile_code(request.asker, account) if account else None
+    if profile:
+        words = voice("link.or_profile" if device else "link.profile", login=profile.account.login)
+        rows += [row("text", words), row("code", profile.code)]
+    linking = Linking(device_code=device and device.device_code, profile=profile, expires_at=voice.now + CODE_LASTS)
+    await services.people.set(request.asker.id, linking=linking)
+    return Reply((*rows, row("note", buttons=(voice.button("linked", account.login if account else "-"),))))

@@ -32,7 +32,7 @@ _ALL: tuple[Skill, ...] = (
     morning.welcome, morning.morning, morning.unblocked, morning.morning_hour, morning.country,
     drafts.destination, drafts.destined, drafts.translate, drafts.markdown, drafts.edit_report, drafts.report_edited,
     drafts.post_report,
-    linking.link, linking.linked, linking.unlink,
+    linking.link, linking.linked, linking.unlink, linking.link_changed,
     settings.show_help, settings.language, settings.listen, settings.bind, settings.unbind, settings.review_all,
     settings.use,
     forgetting.forget, forgetting.forget_words, forgetting.export_mine,

@@ -6,6 +6,7 @@ from bot.personal import KINDS
 from bot.places import Destination
 from bot.reply import Reply, row, say
 from bot.skills import Request
+from bot.store.options import ChannelOptions
 from integrations.github import GitHubError
 from memory.domain.tasks import REPOSITORY
 
@@ -103,11 +104,22 @@ async def _bind(request: Request, *, bound: bool) -> Reply:
         return say(voice("settings.bind_usage"))
     if refusal := await refusal_to_manage(request, admin=True):
         return refusal
+    if bound and services.github is None:
+        return say(voice("review.no_github"))
     try:
-        if bound and not (services.github and await services.github.repository(name)):
-            return say(voice("settings.no_such_repository", repository=name))
+        found = await services.access.readable_now(name, request.asker.id) if bound else None
     except GitHubError:
         return say(voice("note.github_failed"))
-    others = [other for other in (await services.channels.get(channel)).repositories if other != name]
-    await services.channels.set(channel, repositories=[*others, name] if bound else others)
+    if bound and found is None:
+        return say(voice("settings.no_such_repository", repository=name))
+
+    def change(old: ChannelOptions) -> dict[str, object]:
+        others = [other for other in old.repositories if other != name]
+        binders = {other: user for other, user in old.bound_while_public.items() if other != name}
+        return {
+            "repositories": [*others, name] if bound else others,
+            "bound_while_public": binders | ({name: request.asker.id} if found and found.public else {}),
+        }
+
+    await services.channels.update(channel, change)
     return say(voice("settings.bound" if bound else "settings.unbound", repository=name))

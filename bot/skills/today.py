@@ -139,6 +139,8 @@ async def note_stale_github(request: Request) -> None:
     """A failed snapshot must never look like nothing to do."""
     options = await request.services.people.get(request.asker.id)
     if request.services.github and options.github:
+        if options.github_unproven:
+            request.note("github_unproven")
         read_at = options.github_read_at
         if read_at is None:
             request.note("github_failed" if options.github_failed else "github_unread")
@@ -209,7 +211,7 @@ async def _why_empty(request: Request) -> str:
         return "today.empty"
     if options.github is None:
         return "today.empty_unlinked"
-    unsure = options.github_failed or options.github_read_at is None or request.notes
+    unsure = options.github_failed or options.github_unproven or options.github_read_at is None or request.notes
     return "today.empty_unsure" if unsure else "today.empty"
 
 

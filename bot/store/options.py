@@ -26,15 +26,35 @@ class Compaction(BaseModel, frozen=True):
     tokens_saved: int
 
 
+class ProfileCode(BaseModel, frozen=True):
+    account: Account
+    code: str
+
+
 class Linking(BaseModel, frozen=True):
-    device_code: str
+    """A proof that is under way. Either code completes it."""
+
+    device_code: str | None = None
+    profile: ProfileCode | None = None
     expires_at: datetime
+
+
+class LinkNotice(BaseModel, frozen=True):
+    id: str
+    what: str
+    login: str
+    by: str
 
 
 class PersonOptions(BaseModel, frozen=True):
     language: Literal["en", "ko"] | None = None
     github: Account | None = None
-    """Only ever a verified link."""
+    github_unproven: bool = False
+    """The link rests on an admin's word, and so is good for public work only."""
+    link_notices: tuple[LinkNotice, ...] = ()
+    """What others have done to the link, until the person has been told."""
+    github_searched: str = ""
+    """A digest of the account and the repositories that the last snapshot covered."""
     github_read_at: datetime | None = None
     github_failed: bool = False
     told_of_no_model: bool = False
@@ -52,6 +72,10 @@ class PersonOptions(BaseModel, frozen=True):
     paused: tuple[tuple[datetime, datetime], ...] = ()
     """Each pause and opt-out, from and until. Past ones stay: Slack still has what was said in them."""
     compaction: Compaction | None = None
+
+    @property
+    def proven_github(self) -> Account | None:
+        return None if self.github_unproven else self.github
 
     def consents(self, at: datetime) -> bool:
         return not self.opted_out and not any(start <= at < end for start, end in self.paused)
@@ -80,6 +104,8 @@ class ChannelOptions(BaseModel, frozen=True):
     announced_at: datetime | None = None
     """When the channel was last told that it is listened to, or no longer is."""
     repositories: tuple[str, ...] = ()
+    bound_while_public: dict[str, str] = {}
+    """Who bound each of these. They had no access to prove, so if it turns private, theirs is checked then."""
     retention_days: int | None = None
 
     @property

@@ -20,6 +20,7 @@ class GitHub:
 
     def __init__(self, token: str | Installation, base_url: str, *, sleep: Sleep = asyncio.sleep) -> None:
         self._transport = Transport(token, base_url, sleep)
+        self._is_app = isinstance(token, Installation)
 
     def close(self) -> None:
         self._transport.close()
@@ -36,6 +37,30 @@ class GitHub:
         header = response.headers.get("x-oauth-scopes")
         scopes = None if header is None else frozenset(header.replace(",", " ").split())
         return parse.account(response.json()), scopes
+
+    @checked
+    async def owners(self) -> set[str]:
+        """The token's own account and its organisations, or the account in which an app is installed."""
+        me = None if self._is_app else await self._find("/user", parse.account, absent=(403,), patient=True)
+        if me is None:  # an installation's token, however it was come by, has no user
+            response = await self._transport.get("/installation/repositories", patient=True, per_page=1)
+            owners = [raw["owner"] for raw in parse.rows(response.json()["repositories"])]
+            return {parse.account(raw).login.lower() for raw in owners}
+        owners = await self._list_if_allowed("/user/orgs")
+        if not owners:  # a fine-grained token is told of none, and a classic one without `read:org` may be refused
+            repositories = await self._list_if_allowed("/user/repos", affiliation="organization_member")
+            owners = [raw["owner"] for raw in repositories]
+        return {account.login.lower() for account in (me, *map(parse.account, owners))}
+
+    @checked
+    async def profile_text(self, account: Account) -> str:
+        """What only the account's owner can write. Empty if the login has passed to someone else."""
+
+        def written(raw: Json) -> str:
+            fields = ("bio", "name", "company", "location", "blog") if raw["id"] == account.id else ()
+            return "\n".join(raw.get(name) or "" for name in fields)
+
+        return await self._find(f"/users/{account.login}", written) or ""
 
     @checked
     async def account(self, login: str) -> Account | None:
@@ -70,6 +95,15 @@ class GitHub:
                 raise GitHubError("incomplete", f"the search has over {_SEARCH_CAP} results")
             found |= {item.ref: item for item in map(parse.item, parse.rows(page["items"]))}
         return list(found.values())
+
+    async def search_in(self, name: str, query: str) -> list[Item]:
+        """Within one owner or repository. GitHub refuses a name under which the token can read nothing."""
+        try:
+            return await self.search(f"{query} {'repo' if '/' in name else 'user'}:{name}", patient=True)
+        except GitHubError as error:
+            if error.status == 422:
+                return []
+            raise
 
     @checked
     async def item(self, repo: str, number: int, *, patient: bool = False) -> Item | None:
@@ -138,15 +172,15 @@ class GitHub:
         response = await self._transport.get(path, patient=patient)
         return None if response.status in absent else read(response.json())
 
-    async def _list(self, path: str, key: str | None = None, *, patient: bool = False) -> list[Json]:
+    async def _list(self, path: str, key: str | None = None, *, patient: bool = False, **query: str) -> list[Json]:
         rows: list[Json] = []
-        async for page in self._transport.pages(path, patient=patient):
+        async for page in self._transport.pages(path, patient=patient, **query):
             rows += parse.rows(page[key] if key else page)
         return rows
 
-    async def _list_if_allowed(self, path: str, key: str) -> list[Json]:
+    async def _list_if_allowed(self, path: str, key: str | None = None, **query: str) -> list[Json]:
         try:
-            return await self._list(path, key)
+            return await self._list(path, key, patient=False, **query)
         except GitHubError as error:
             if error.cause == "refused" and error.status in _ABSENT_OR_FORBIDDEN:
                 return []

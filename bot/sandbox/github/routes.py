@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from typing import Literal
 
 from aiohttp import web
 from aiohttp.web import Request, Response, json_response
 
 from bot.sandbox.github import payloads
-from bot.sandbox.github.records import BASE_BRANCH, Item, Json, Repository
+from bot.sandbox.github.records import BASE_BRANCH, Item, Json, Repository, User
 from bot.sandbox.github.search import search
 from bot.sandbox.github.world import World
 
@@ -29,6 +30,7 @@ class Routes(World):
         self.reviews: list[Json] = []
         self.search_lag = timedelta()
         self.search_times_out = False
+        self.token_kind: Literal["classic", "fine_grained"] = "classic"
         self._owner = self.user(_TOKEN_OWNER)
 
     def routes(self) -> list[web.RouteDef]:
@@ -36,6 +38,9 @@ class Routes(World):
         issue, pull = repo + r"/issues/{number:\d+}", repo + r"/{pulls:pulls}/{number:\d+}"
         return [
             web.get("/user", self._get_owner),
+            web.get("/user/orgs", self._list_organisations),
+            web.get("/user/repos", self._list_own_repositories),
+            web.get("/installation/repositories", self._list_installed),
             web.get(r"/user/{id:\d+}", self._get_user_by_id),
             web.get("/users/{login}", self._get_user),
             web.get("/search/issues", self._search),
@@ -55,14 +60,29 @@ class Routes(World):
         ]
 
     async def _get_owner(self, request: Request) -> Response:
-        return json_response(vars(self._owner), headers={"X-OAuth-Scopes": "repo"})
+        scopes = {"X-OAuth-Scopes": "repo"} if self.token_kind == "classic" else {}
+        return json_response(vars(self._owner), headers=scopes)
+
+    async def _list_organisations(self, request: Request) -> Response:
+        owners = {row["owner"]["login"]: row["owner"] for row in self._own_repositories()}
+        return _page(request, list(owners.values()) if self.token_kind == "classic" else [])
+
+    async def _list_own_repositories(self, request: Request) -> Response:
+        if request.query.get("affiliation") != "organization_member":
+            return refusal(422, "The sandbox lists only the repositories of the token's organisations")
+        return _page(request, self._own_repositories())
+
+    async def _list_installed(self, request: Request) -> Response:
+        """An app is installed in one account: here, the first organisation."""
+        rows = self._own_repositories()
+        rows = [row for row in rows if row["owner"] == rows[0]["owner"]]
+        return _page(request, rows, "repositories", total_count=len(rows))
 
     async def _get_user(self, request: Request) -> Response:
-        return json_response(vars(_found(self.users.get(request.match_info["login"].lower()))))
+        return self._profile(self.users.get(request.match_info["login"].lower()))
 
     async def _get_user_by_id(self, request: Request) -> Response:
-        by_id = {user.id: user for user in self.users.values()}
-        return json_response(vars(_found(by_id.get(int(request.match_info["id"])))))
+        return self._profile({user.id: user for user in self.users.values()}.get(int(request.match_info["id"])))
 
     async def _search(self, request: Request) -> Response:
         try:
@@ -136,6 +156,13 @@ class Routes(World):
         for comment in comments:
             self.put(item.repo, item.number, comment=by | comment)
         return json_response(payloads.review(item, self._item(request).reviews[-1]))
+
+    def _profile(self, user: User | None) -> Response:
+        user = _found(user)
+        return json_response(vars(user) | {"bio": self.bios.get(user.login.lower())})
+
+    def _own_repositories(self) -> list[Json]:
+        return [payloads.repository(repo) | {"owner": self.owner(repo.name)} for repo in self.own_repositories()]
 
     def _repository(self, request: Request) -> Repository:
         return _found(self.repositories.get("{owner}/{name}".format_map(request.match_info).lower()))

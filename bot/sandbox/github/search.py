@@ -32,10 +32,13 @@ _FLAGS: dict[str, Test] = {
     "draft:false": lambda item: not item.draft,
 }
 _DATES = ("created", "updated", "closed", "merged")
+_LONGEST_QUERY = 256
 
 
 def search(world: World, query: str, indexed_until: datetime) -> list[Item]:
     """Matches items as they were when last indexed, and returns them as they are now."""
+    if len(query) > _LONGEST_QUERY:
+        raise ValueError(f"The search is longer than {_LONGEST_QUERY} characters")
     test = _compile(world, shlex.split(query))
     found = []
     for repository in world.repositories.values():
@@ -71,6 +74,11 @@ def _test(world: World, term: str) -> Test:
         return _FLAGS[term]
     if name == "repo":
         return lambda item: item.repo.lower() == value.lower()
+    if name in ("user", "org"):
+        prefix = f"{value.lower()}/"
+        if not any(repo.startswith(prefix) for repo in world.repositories):
+            raise ValueError("The listed users cannot be searched")
+        return lambda item: item.repo.lower().startswith(prefix)
     if name == "is" and value in ("public", "private"):
         return lambda item: (world.repositories[item.repo.lower()].visibility == "public") == (value == "public")
     if name in _PEOPLE:

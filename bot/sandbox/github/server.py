@@ -10,9 +10,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.sandbox.github.routes import Routes, refusal
-from bot.sandbox.github.sign_in import SignIn
+from bot.sandbox.github.sign_in import INSTALLATION_TOKEN, SignIn
 
 _LIMITS = {"search": (30, 60), "core": (5000, 3600)}  # calls, seconds
+_USERS_ONLY = ("/user", "/user/orgs", "/user/repos")
+_APPS_ONLY = ("/installation/repositories",)
 
 
 @dataclass
@@ -32,7 +34,7 @@ class GitHubSandbox(Routes):
         super().__init__(clock)
         self.url = ""
         self.token = "sandbox-github-token"
-        self.sign_in = SignIn(self.now, self.token)
+        self.sign_in = SignIn(self.now)
         self.calls: list[tuple[str, str]] = []
         self.rate_limits = False
         self.down = False
@@ -68,17 +70,18 @@ class GitHubSandbox(Routes):
     async def _serve(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         self.calls.append((request.method, request.path))
         headers = {"Date": format_datetime(self.now(), usegmt=True)}
+        token = request.headers.get("Authorization", "").rpartition(" ")[2]
         response: web.StreamResponse
         if self.down:
             response = refusal(503, "Service Unavailable")
         elif self.sign_in.handles(request):
             response = await self._answer(request, self.sign_in.answer)
-        elif request.path == "/user" and (
-            login := self.sign_in.logins.get(request.headers.get("Authorization", "").rpartition(" ")[2])
-        ):
+        elif request.path == "/user" and (login := self.sign_in.logins.get(token)):
             response = web.json_response({"id": self.account(login), "login": login})
-        elif request.headers.get("Authorization") not in (f"token {self.token}", f"Bearer {self.token}"):
+        elif token not in (self.token, INSTALLATION_TOKEN):
             response = refusal(401, "Bad credentials")
+        elif request.path in (_APPS_ONLY if token == self.token else _USERS_ONLY):
+            response = refusal(403, "Resource not accessible with this kind of token")
         else:
             allowed, quota = self._spend(request.path) if self.rate_limits else (True, {})
             headers |= quota

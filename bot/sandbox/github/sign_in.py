@@ -8,11 +8,12 @@ import jwt
 from aiohttp import web
 
 CLIENT_ID = "sandbox-client"
+INSTALLATION_TOKEN = "sandbox-installation-token"
 
 
 class SignIn:
-    def __init__(self, now: Callable[[], datetime], installation_token: str) -> None:
-        self._now, self._installation_token = now, installation_token
+    def __init__(self, now: Callable[[], datetime]) -> None:
+        self._now = now
         self._codes: dict[str, tuple[str, datetime]] = {}
         self._approved: dict[str, str] = {}
         self.logins: dict[str, str] = {}
@@ -56,4 +57,4 @@ class SignIn:
             jwt.decode(request.headers.get("Authorization", "").removeprefix("Bearer "), self.app_public_key, ["RS256"])
         except jwt.PyJWTError:
             return web.json_response({"message": "A JSON web token could not be decoded"}, status=401)
-        return web.json_response({"token": self._installation_token, "expires_at": "2099-01-01T00:00:00Z"}, status=201)
+        return web.json_response({"token": INSTALLATION_TOKEN, "expires_at": "2099-01-01T00:00:00Z"}, status=201)

@@ -5,9 +5,10 @@ from copy import copy
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any
+from zlib import crc32
 
 from bot.sandbox.github.diffs import digest, files_of
-from bot.sandbox.github.records import Entry, Item, Repository, User
+from bot.sandbox.github.records import Entry, Item, Json, Repository, User
 
 _STATES = ("open", "merged", "closed", "not_planned")
 
@@ -18,6 +19,9 @@ class World:
         self._ids = count(1001)
         self.users: dict[str, User] = {}
         self.repositories: dict[str, Repository] = {}
+        self.bios: dict[str, str] = {}
+        self.other_organisations: set[str] = set()
+        """The token belongs to every organisation but these. A user's login names no organisation."""
 
     def now(self) -> datetime:
         return self._clock().astimezone(UTC).replace(microsecond=0)
@@ -30,6 +34,18 @@ class World:
     def account(self, login: str) -> int:
         """The user's numeric id; a new login is created."""
         return self.user(login).id
+
+    def owner(self, name: str) -> Json:
+        """The owner of a repository with this name."""
+        login = name.partition("/")[0].lower()
+        if user := self.users.get(login):
+            return vars(user) | {"type": "User"}
+        return {"id": crc32(login.encode()), "login": login, "type": "Organization"}
+
+    def own_repositories(self) -> list[Repository]:
+        """Those of the token's organisations."""
+        others = self.users.keys() | self.other_organisations
+        return [repo for name, repo in self.repositories.items() if name.partition("/")[0] not in others]
 
     def put_repository(
         self,

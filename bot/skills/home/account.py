@@ -4,9 +4,11 @@ from collections import Counter
 
 from bot.personal import KINDS
 from bot.reply import Button, Row, row
+from bot.reply.catalogue import Voice
 from bot.skills import Request
 from bot.skills.home.facts import OWN_KINDS
 from bot.skills.home.state import State
+from bot.store.options import PersonOptions
 from memory.domain.claims import Kind
 
 
@@ -44,6 +46,7 @@ async def settings(request: Request, _: State) -> list[Row]:
     consent = ("pause", "1d"), ("opt_out", "-")
     languages = (("auto", voice("home.automatic")), ("ko", "한국어"), ("en", "English"))
     return [
+        *([_github(options, voice)] if request.services.github else []),
         row(
             "bullet",
             voice("home.keeping" if keeping else "home.not_keeping"),
@@ -64,3 +67,13 @@ async def settings(request: Request, _: State) -> list[Row]:
             "bullet", voice("home.data"), buttons=(voice.button("export_mine", "-"), voice.button("forget_words", "me"))
         ),
     ]
+
+
+def _github(options: PersonOptions, voice: Voice) -> Row:
+    link, unlink = voice.button("link", "-"), voice.button("unlink", "-")
+    if options.github is None:
+        return row("bullet", voice("link.home_none"), buttons=(link,))
+    if options.github_unproven:
+        prove = Button("link", voice("link.prove"), "-")
+        return row("bullet", voice("link.home_unproven", login=options.github.login), buttons=(prove, unlink))
+    return row("bullet", voice("link.home", login=options.github.login), buttons=(unlink,))

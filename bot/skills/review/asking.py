@@ -32,15 +32,17 @@ async def review(request: Request) -> Reply:
                     pulls = [pull]
                     break
         if not pulls:
-            return say(voice("review.not_found"))
+            untried = ", ".join(named[TRIED_REFERENCES:])
+            notes = [row("note", voice("review.one_at_a_time", refs=untried))] if untried else []
+            return say(voice("review.not_found")).plus(*notes)
         pull, *others = pulls
         if pull.changed_files > MOST_FILES or pull.additions + pull.deletions > MOST_LINES:
             return say(voice("review.too_large", files=MOST_FILES, lines=MOST_LINES))
         reply = await review_change(request, github, Change(pull, await github.files(pull), await github.checks(pull)))
     except GitHubError:
         return say(voice("review.github_down"))
-    skipped = ", ".join(other.item.ref for other in others)
-    return reply.plus(row("note", voice("review.one_at_a_time", refs=skipped))) if others else reply
+    skipped = ", ".join([*(other.item.ref for other in others), *named[TRIED_REFERENCES:]])
+    return reply.plus(row("note", voice("review.one_at_a_time", refs=skipped))) if skipped else reply
 
 
 async def _pull(request: Request, github: GitHub, ref: str) -> Pull | None:

@@ -31,6 +31,8 @@ class Draft:
     """The paths in the parts for which the model gave nothing."""
     checked: bool = False
     fixed: list[Finding] = field(default_factory=list)
+    spare: int = 0
+    """How many candidates there were beyond those that are checked."""
 
 
 async def first_pass(
@@ -44,6 +46,7 @@ async def first_pass(
     return Draft(
         summary=answered[0][1].summary[: TEXT * 2],
         remarks=_by_severity(remarks)[:MOST_CANDIDATES],
+        spare=len(_by_severity(remarks)[MOST_CANDIDATES:]),
         read=[piece for part, _ in answered for piece in part],
         failed={piece.path for part, output in zip(split, outputs, strict=True) if not output for piece in part},
     )
@@ -66,47 +69,53 @@ async def second_pass(
     def urgency(piece: Piece) -> tuple[bool, bool]:
         return not any(code_at([piece], r) is not None for r in draft.remarks), piece.path not in revisited
 
-    code, *unseen = parts(sorted(draft.read, key=urgency), CHECK_TOKENS)
+    split = list(parts(sorted(draft.read, key=urgency), CHECK_TOKENS))
     data = {
+        **background,
+        **request.setting,
         "memory": sheet.add(memory),
-        "candidates": [_entry(key, remark) for key, remark in candidates.items()],
         "earlier": [
             _entry(key, f.remark) | {"status": f.status, "reason": f.ending and f.ending.reason}
             for key, f in before.items()
         ],
         "elsewhere": [_entry(key, finding.remark) for key, finding in others.items()],
     }
-    output = await request.ask(prompt.check(background | data | _code(code)))
+
+    async def check(code: list[Piece]) -> prompt.Check | None:
+        here = {key: _entry(key, remark) for key, remark in candidates.items() if code_at(code, remark) is not None}
+        output = await request.ask(prompt.check(data | {"candidates": list(here.values())} | _code(code)))
+        return output and output.model_copy(update={"rulings": [each for each in output.rulings if each.id in here]})
+
+    outputs = await asyncio.gather(*map(check, split))
+    answered = [(code, output) for code, output in zip(split, outputs, strict=True) if output]
+    rulings = {ruling.id: ruling for _, output in answered for ruling in output.rulings}
     # With nobody to tell one point from another, a line is not raised twice.
     raised = {(finding.remark.path, finding.claim.excerpt) for finding in earlier if finding.status != "fixed"}
-    ruled = {ruling.id for ruling in output.rulings} if output else set()
     unruled = [
-        r for key, r in candidates.items() if key not in ruled and (r.path, code_at(draft.read, r)) not in raised
+        r for key, r in candidates.items() if key not in rulings and (r.path, code_at(draft.read, r)) not in raised
     ]
-    if output is None:
-        return replace(draft, remarks=unruled)
-
-    rulings = {ruling.id: ruling for ruling in output.rulings}
     remarks = [
         replace(remark, recurs=tuple(others[other].claim.id for other in rulings[key].recurs if other in others))
         for key, remark in candidates.items()
         if key in rulings and rulings[key].ruling == "stands"
     ] + unruled
-    for conflict in output.conflicts:
-        cited = [sheet.items.get(label) for label in dict.fromkeys(conflict.evidence)]
-        current = tuple(fact.id for fact in cited if isinstance(fact, Fact) and in_force(fact, request))
-        if current and len(current) == len(cited) and (remark := _remark(conflict, code, commit)):
-            remarks.insert(0, replace(remark, rests_on=current))
+    fixed: set[str] = set()
+    for code, output in answered:
+        for conflict in output.conflicts:
+            cited = [sheet.items.get(label) for label in dict.fromkeys(conflict.evidence)]
+            current = tuple(fact.id for fact in cited if isinstance(fact, Fact) and in_force(fact, request))
+            if current and len(current) == len(cited) and (remark := _remark(conflict, code, commit)):
+                remarks.insert(0, replace(remark, rests_on=current))
+        # A fix takes a new commit, and code that was in sight or has left the change.
+        hidden = {file.path for file in change.files} - {piece.path for piece in code}
+        hidden |= draft.failed | {piece.path for part in split if part is not code for piece in part}
+        fixed |= {key for key in output.fixed if key in before and before[key].remark.path not in hidden}
     said = {(finding.remark.path, finding.remark.problem) for finding in earlier if finding.status != "fixed"}
-    # A fix takes a new commit, and code that was in sight or has left the change.
-    hidden = {file.path for file in change.files} - {piece.path for piece in code}
-    hidden |= draft.failed | {piece.path for part in unseen for piece in part}
-    fixed = [f for key, f in before.items() if key in output.fixed and not f.ending and f.remark.commit != commit]
     return replace(
         draft,
         remarks=_by_severity(remark for remark in remarks if (remark.path, remark.problem) not in said),
-        checked=not unruled,
-        fixed=[finding for finding in fixed if finding.remark.path not in hidden],
+        checked=not unruled and len(answered) == len(split),
+        fixed=[f for key, f in before.items() if key in fixed and not f.ending and f.remark.commit != commit],
     )
 
 

@@ -29,9 +29,12 @@ async def post(request: Request) -> Reply:
     # With no finding of its own to add, any review of this commit has said it all.
     sought = marker if remarks else f" {review.commit} -->"
     try:
-        if not (pull := await _may_post(request, github, repository) and await github.pull(repository, number)):
+        # A channel's binding lets people read a review, not write one.
+        allowed = await request.services.access.readable_now(repository, request.asker.id)
+        if not (pull := allowed and await github.pull(repository, number)):
             return say(voice("review.may_not_post"))
-        async with request.services.locks.hold("review", review.commit):
+        # With no key, the lock also holds between a server and a terminal on one data folder.
+        async with request.services.locks.hold("review"):
             if url := await _posted(github, pull, sought):
                 return Reply((row("text", Span(voice("review.posted_already"), url)),))
             body = _body(review, claims[0].speaker.name, voice)
@@ -43,15 +46,6 @@ async def post(request: Request) -> Reply:
     withheld = len(still_open) - len(remarks)
     notes = [row("note", voice("review.withheld", count=withheld))] if withheld else []
     return Reply((row("text", Span(voice("review.posted"), url)), *notes))
-
-
-async def _may_post(request: Request, github: GitHub, repository: str) -> bool:
-    """Asked afresh, and of the presser: a channel's binding lets people read a review, not write one."""
-    found = await github.repository(repository)
-    if found is None or found.public:
-        return found is not None
-    account = (await request.services.people.get(request.asker.id)).github
-    return account is not None and await github.can_read(repository, account)
 
 
 async def _posted(github: GitHub, pull: Pull, marker: str) -> str | None:

@@ -68,8 +68,8 @@ async def review_change(request: Request, github: GitHub, change: Change) -> Rep
     cited = [fact for finding in fresh for ground in finding.remark.rests_on if (fact := await view.fact(ground))]
     meanings = await translated(request, map(report.quotation, cited), voice.language)
     rows += [line for finding in fresh for line in await report.finding(finding, view, voice, meanings)]
-    if draft and len(draft.remarks) > MOST_FINDINGS:
-        rows.append(row("note", voice("review.more", count=len(draft.remarks) - MOST_FINDINGS)))
+    if draft and (more := len(draft.remarks[MOST_FINDINGS:]) + draft.spare):
+        rows.append(row("note", voice("review.more", count=more)))
     rows += report.section("review.earlier", [report.revisited(finding, voice) for finding in followed], voice)
     rows += report.section("review.memory", [plain(evidence, voice) for evidence in known], voice)
     rows += report.names("review.unread", unread, voice)

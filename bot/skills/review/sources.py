@@ -51,6 +51,7 @@ async def read_background(request: Request, github: GitHub, change: Change) -> d
     guidelines = await _contents(github, item.repo, GUIDELINES, pull.base_ref)
     return {
         **request.setting,
+        "about_asker": [],  # it is memory, and what is written from this background may be posted
         "request": request.argument[:1000],
         "title": item.title,
         "description": item.body[:6000],
@@ -70,12 +71,16 @@ def label(file: File) -> str:
 
 
 async def _issue(request: Request, github: GitHub, ref: str, home: str) -> Item | None:
-    repository, number = split_ref(ref)
-    if repository != home:
+    async def quotable(repository: str) -> bool:
+        if repository == home:
+            return True
         found = await request.services.access.may_read(repository, request.to) and await github.repository(repository)
-        if not found or not found.public:
-            return None
-    return await github.item(repository, number)
+        return bool(found and found.public)
+
+    repository, number = split_ref(ref)
+    issue = await github.item(repository, number) if await quotable(repository) else None
+    # GitHub redirects to an issue that was transferred, which may be into a private repository.
+    return issue if issue and (issue.repo == repository or await quotable(issue.repo)) else None
 
 
 async def _contents(github: GitHub, repository: str, paths: Collection[str], ref: str) -> dict[str, str]:
