@@ -116,6 +116,7 @@ async def open_daybook(
             locks=database.locks,
             spending=spending,
             pace=Pace(settings.daybook_requests_per_minute, clock),
+            api_pace=Pace(settings.daybook_api_requests_per_minute, clock),
             github=github,
             device_flow=DeviceFlow(settings.github_client_id, settings.github_api_url)
             if settings.github_client_id
@@ -208,8 +209,9 @@ def _models(settings: Settings, spending: Spending, stack: AsyncExitStack) -> tu
         return None, None
     for client in clients:
         stack.push_async_callback(client.close)
-    throttle, free = Throttle(settings.daybook_model_concurrency), settings.daybook_provider == "ollama"
-    return Metered(clients[0], spending, throttle, free=free), Metered(clients[1], spending, throttle, free=free)
+    throttle = Throttle(settings.daybook_model_concurrency)
+    price = settings.daybook_model_price or ((0, 0) if settings.daybook_provider == "ollama" else None)
+    return Metered(clients[0], spending, throttle, price), Metered(clients[1], spending, throttle, price)
 
 
 async def _embedder(settings: Settings) -> Embedder | None:

@@ -57,10 +57,12 @@ class Throttle:
 
 
 class Metered:
-    def __init__(self, client: Client, spending: Spending, throttle: Throttle, *, free: bool) -> None:
+    def __init__(
+        self, client: Client, spending: Spending, throttle: Throttle, price: tuple[float, float] | None
+    ) -> None:
         self.model = client.model
         self._client, self._spending, self._throttle = client, spending, throttle
-        self._cost = (lambda _: 0.0) if free else partial(charge, self.model)
+        self._cost = partial(charge, self.model, price)
 
     async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool] = ()) -> T:
         try:

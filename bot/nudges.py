@@ -6,14 +6,13 @@ Each is a request with a key of its own, so the outbox sends it once, however of
 from datetime import datetime, timedelta
 from functools import partial
 
-import holidays
-
 from bot.intake import Intake
 from bot.links import finish_linking
 from bot.places import Destination
 from bot.services import Services
 from bot.store.options import LinkNotice, PersonOptions
 from memory.domain.claims import Act, Kind
+from memory.learn.people import public_holidays
 
 FRESH = timedelta(days=1)
 MORNING_LASTS = timedelta(hours=6)
@@ -31,7 +30,7 @@ class Nudges:
             if options.morning is None:
                 continue
             now = (await services.directory.profile(user)).person.local(services.clock())
-            holiday = options.country and now.date() in holidays.country_holidays(options.country, years=now.year)
+            holiday = now.date() in public_holidays(options.country)
             begun = options.morning_from is None or options.morning_from <= now.date()
             late = now.replace(tzinfo=None) - datetime.combine(now.date(), options.morning)
             if begun and timedelta() <= late <= MORNING_LASTS and now.weekday() < 5 and not holiday:

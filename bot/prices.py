@@ -45,9 +45,9 @@ def dollars(model: str, input_tokens: int, output_tokens: int) -> float | None:
     return _cost(price, Usage(input_tokens, output_tokens)) if (price := listed(model)) else None
 
 
-def charge(model: str, used: Usage) -> float:
-    """What one call takes from the budget."""
-    return _cost(listed(model, used.prompt_tokens) or UNLISTED, used)
+def charge(model: str, stated: tuple[float, float] | None, used: Usage) -> float:
+    """What one call takes from the budget. `stated` is the operator's price for a model that is not listed."""
+    return _cost(listed(model, used.prompt_tokens) or (Price(*stated, stated[0]) if stated else UNLISTED), used)
 
 
 def _cost(price: Price, used: Usage) -> float:

@@ -18,12 +18,11 @@ from bot.router import Route, route
 from bot.services import Services
 from bot.skills import Request, open_request
 from bot.skills.home import screen
-from bot.skills.registry import COSTLY, RATED, SKILLS
+from bot.skills.registry import COSTLY, OPENS_A_FORM, RATED, SKILLS
 from memory.domain.episodes import Episode, Role
 from memory.journal.rows import Learning
 from memory.recall.evidence import episodes_behind
 
-OPENS_A_FORM = frozenset({"add", "destination", "dismiss", "edit", "edit_report", "merge", "move", "search"})
 PROMPT = timedelta(seconds=3)
 UP_TO_DATE = RATED | {"remember", "why", "context"}
 """Before these, what was overheard is read."""

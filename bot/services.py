@@ -35,6 +35,7 @@ class Services:
     locks: Locks
     spending: Spending
     pace: Pace
+    api_pace: Pace
     model: Model | None
     reader: Model | None
     """The small model, for reading and compaction."""

@@ -58,6 +58,11 @@ def _repositories(value: object) -> object:
     return names
 
 
+def _pair(value: object) -> object:
+    return value.split(",") if isinstance(value, str) else value
+
+
+Dollars = Annotated[float, BeforeValidator(_amount), Field(ge=0, allow_inf_nan=False)]
 Token = Annotated[SecretStr, AfterValidator(_token)]
 
 
@@ -91,8 +96,10 @@ class Settings(BaseSettings):
     """Reads the stored messages. By default `claude-haiku-5-5`, or with another provider `DAYBOOK_MODEL`."""
     daybook_pause_seconds: Annotated[int, Field(ge=0, le=240)] = 120
     """How long a channel is quiet before the model reads what was overheard there. Shorter costs more calls."""
-    daybook_daily_budget: Annotated[float, BeforeValidator(_amount), Field(ge=0, allow_inf_nan=False)] = 25
+    daybook_daily_budget: Dollars = 25
     """Dollars that the model may cost in a day (UTC), over all replicas. Past it, Daybook works without the model."""
+    daybook_model_price: Annotated[tuple[Dollars, Dollars] | None, NoDecode, BeforeValidator(_pair)] = None
+    """For a model whose price Daybook does not know: dollars for a million tokens in and out, as `2,10`."""
     daybook_model_concurrency: Annotated[int, Field(ge=1)] = 8
     """Model calls at once, on each replica. A 429 halves it for a while."""
     daybook_requests_per_minute: Annotated[int, Field(ge=1, le=1_000_000)] = 20
@@ -133,6 +140,8 @@ class Settings(BaseSettings):
     """Voyage's API."""
     daybook_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
     """The port of the HTTP API, MCP over HTTP, health and metrics. Unset: none is served."""
+    daybook_api_requests_per_minute: Annotated[int, Field(ge=1, le=1_000_000)] = 120
+    """Calls that one person's tokens may make to each replica in a minute."""
     daybook_http_host: str = "127.0.0.1"
     """The address that they listen on. Beyond loopback, put a proxy with TLS in front."""
 

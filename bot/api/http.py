@@ -24,6 +24,7 @@ from bot.api.mcp import Call, mcp_server
 from bot.api.operations import OPERATIONS, Operation, RefusedError, faults
 from bot.api.shapes import Problem
 from bot.errors import ExpectedError
+from bot.pace import WINDOW
 from bot.services import Services
 from bot.slack.connection import Socket
 
@@ -32,9 +33,13 @@ DRAIN_SECONDS = 5
 _BEARER = HTTPBearer(auto_error=False, description="From `/daybook token` or `daybook token`.")
 _RESPONSES: dict[int | str, dict[str, Any]] = {
     400: {"model": Problem, "description": "The body is not text."},
-    401: {"model": Problem, "description": "The token is missing, wrong or revoked, or its person is deactivated."},
+    401: {
+        "model": Problem,
+        "description": "The token is missing, wrong, revoked or lapsed, or its person is deactivated.",
+    },
     413: {"description": f"The body is over {BODY_BYTES:,} bytes."},
     422: {"model": Problem, "description": "A field is wrong."},
+    429: {"model": Problem, "description": "This person has made too many calls in a minute."},
     503: {"model": Problem, "description": "Slack could not say what this person may see."},
 }
 
@@ -56,8 +61,8 @@ def application(services: Services, slack: Socket | None = None) -> FastAPI:
 
     @app.exception_handler(RefusedError)
     async def refused(_: Request, error: RefusedError) -> JSONResponse:
-        challenge = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
-        return JSONResponse({"detail": str(error)}, error.status, challenge)
+        headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(WINDOW.seconds)}}
+        return JSONResponse({"detail": str(error)}, error.status, headers.get(error.status))
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -100,8 +105,12 @@ async def listening(services: Services, host: str, port: int, slack: Socket | No
 async def _user(services: Services, request: Request) -> str:
     bearer = await _BEARER(request)
     if bearer and (user := await tokens.holder(services, bearer.credentials)):
+        if not services.api_pace.admits(user):
+            raise RefusedError(
+                429, f"That is more than {services.api_pace.most} calls in a minute. Wait, and try again."
+            )
         return user
-    raise RefusedError(401, "The bearer token is missing, wrong or revoked. `/daybook token` makes one.")
+    raise RefusedError(401, "The bearer token is missing, wrong, revoked or lapsed. `/daybook token` makes one.")
 
 
 def _endpoint(services: Services, operation: Operation) -> Callable[..., Awaitable[BaseModel]]:

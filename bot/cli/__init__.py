@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from bot.errors import ExpectedError
+from bot.places import LOCAL_USER
 
 app = typer.Typer(
     help="A Slack bot that remembers what was promised, decided and done.",
@@ -26,7 +27,6 @@ Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Home = Annotated[Path | None, typer.Option(metavar="DIR", help="The data folder to use, in place of any server.")]
 AsOf = Annotated[str | None, typer.Option(metavar="WHEN", help="As things stood then: a day, or an ISO time.")]
 KnownAt = Annotated[str | None, typer.Option(metavar="WHEN", help="Using only what Daybook had been told by then.")]
-LOCAL_USER = "local"
 
 
 @app.command()

@@ -92,11 +92,11 @@ async def _model(settings: Settings) -> str:
                 raise ExpectedError(f"{model.model}: {error.explained()}. Check {suspect}.") from None
     found = " and ".join(model.model for model in models)
     unlisted = sorted({model.model for model in models if not listed(model.model)})
-    if not unlisted or settings.daybook_provider == "ollama":
+    if not unlisted or settings.daybook_model_price or settings.daybook_provider == "ollama":
         return found
     return (
         f"{found}; I know no price for {' or '.join(unlisted)}, so the budget counts "
-        f"${UNLISTED.input:g} in and ${UNLISTED.output:g} out for a million tokens"
+        f"${UNLISTED.input:g} in and ${UNLISTED.output:g} out for a million tokens. Set DAYBOOK_MODEL_PRICE"
     )
 
 

@@ -1,9 +1,9 @@
 """`daybook link`: the operator's word proves whose a GitHub account is."""
 
-from bot.cli import LOCAL_USER
 from bot.cli.running import open_local
 from bot.errors import BadInputError, ExpectedError
 from bot.links import LOGIN, set_link
+from bot.places import LOCAL_USER
 from bot.settings import Settings
 from integrations.github import GitHubError
 

@@ -2,10 +2,10 @@
 
 from pydantic import TypeAdapter
 
-from bot.cli import LOCAL_USER
 from bot.cli.running import open_local
 from bot.cli.terminal import Terminal
 from bot.errors import BadInputError
+from bot.places import LOCAL_USER
 from bot.reply.catalogue import Voice, language_of
 from bot.settings import Settings
 from bot.skills.operating import status_rows

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import signal
-import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -16,16 +15,15 @@ from sqlalchemy.exc import DBAPIError
 
 from bot import logs
 from bot.app import Daybook, open_bot, open_daybook, wall_clock
-from bot.cli import LOCAL_USER
 from bot.cli.terminal import Terminal
 from bot.errors import BadInputError, ExpectedError, first_line
 from bot.export import export as own_data
 from bot.folder import journal_name
-from bot.places import Destination
+from bot.places import LOCAL_USER, Destination, user_place
 from bot.schedule import timers
+from bot.services import Services
 from bot.settings import Settings, load_settings
-from bot.slack.connection import sign_in
-from bot.store.roster import Roster
+from bot.slack.connection import cause_of, sign_in
 from integrations.directory import SlackDirectory
 from memory.graph import GraphError
 from memory.ports import EmbedderDownError
@@ -71,21 +69,32 @@ async def open_local(
 
     `ask_slack` is for a command that acts for nobody in particular, and still has to know who is where.
     """
-    directory = None
+    directory, unknown_to = None, ""
     if settings.slack_bot_token and (ask_slack or user != LOCAL_USER):
         slack = await sign_in(settings)
         directory = SlackDirectory(slack.client, slack.team, wall_clock)
         try:
             if user != LOCAL_USER:
                 await directory.profile(user)
-        except SlackApiError:
-            raise BadInputError(f"--user: Slack knows no user {user}") from None
+        except SlackApiError as error:
+            if cause_of(error) != "user_not_found":
+                raise ExpectedError(f"Slack could not say who {user} is. Try again.") from None
+            directory, unknown_to = None, "Slack"
     async with open_daybook(settings, terminal or Terminal(), directory) as daybook:
-        if not directory and user != LOCAL_USER:
-            listed = await Roster(daybook.services.memory.journal.database).users.all()
-            if listed and user not in listed:
-                print(f"--user: {user} is not in the stored roster, and sees the public channels.", file=sys.stderr)
+        services = daybook.services
+        if not (directory or unknown_to) and user != LOCAL_USER:
+            listed = await services.directory.everyone()
+            unknown_to = "The stored roster" if listed and user not in listed else ""
+        if unknown_to and not await _has_been_here(services, user):
+            raise BadInputError(f"--user: {unknown_to} knows no user {user}")
         yield daybook
+
+
+async def _has_been_here(services: Services, user: str) -> bool:
+    """Such an id keeps what is its own, and sees nothing else."""
+    if user_place(user) in await services.memory.journal.places() or (await services.people.get(user)).tokens:
+        return True
+    return bool(await (await services.everywhere()).episodes(speakers=[user], newest=1))
 
 
 async def view_of(daybook: Daybook, user: str) -> View:
@@ -133,6 +142,7 @@ async def reindex(settings: Settings) -> None:
 
 
 async def export(settings: Settings, user: str) -> None:
-    async with open_local(settings.model_copy(update={"daybook_embedder": "off"})) as daybook:
+    without = {"daybook_embedder": "off", "slack_bot_token": None}  # it has to work for someone who has left
+    async with open_local(settings.model_copy(update=without), user) as daybook:
         services = daybook.services
         print(await own_data(services, user, await services.everywhere()))

@@ -7,10 +7,10 @@ from typing import Any
 
 from bot.api import tokens
 from bot.app import open_daybook, wall_clock
-from bot.cli import LOCAL_USER
 from bot.cli.running import open_http, open_local
 from bot.cli.terminal import Terminal, read_line
 from bot.errors import BadInputError
+from bot.places import LOCAL_USER
 from bot.settings import Settings
 from bot.slack.connection import sign_in
 from integrations.directory import SlackDirectory

@@ -207,8 +207,8 @@ async def open_stage(settings: Settings, start: datetime) -> AsyncIterator[Stage
         if settings.daybook_graph_url or settings.daybook_database_url:
             name = f"daybook_replay_{uuid.uuid4().hex}"
             stack.push_async_callback(_throw_away, settings, name)
-        daybook = await stack.enter_async_context(open_bot(aimed_at(settings, slack, github), clock, name))
-        daybook.stretches.scripted = True
+        aimed = aimed_at(settings, slack, github)
+        daybook = await stack.enter_async_context(open_bot(aimed, clock, name, scripted=True))
         await slack.connected()
         yield Stage(clock, slack, github, daybook)
 

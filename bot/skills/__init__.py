@@ -1,8 +1,9 @@
 """Skills: a Request in, a Reply out."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 import structlog
@@ -15,6 +16,7 @@ from bot.reply.catalogue import NAMES, Language, Voice, language_of
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest
 from memory.journal.rows import Learning
+from memory.learn.people import public_holidays
 from memory.learn.redact import redact
 from memory.ports import BudgetSpentError, ModelDownError, ModelOutputError, Tool
 from memory.recall.evidence import Evidence
@@ -38,6 +40,8 @@ class Request:
     conversation: Sequence[Episode] = ()
     """What came before in this thread or DM, with the bot's runs, oldest first."""
     personal: Personal = field(default_factory=Personal)
+    holidays: Container[date] = ()
+    """The asker's public holidays."""
     notes: dict[str, None] = field(default_factory=dict)
     """What could not be read, to be said at the end of the reply."""
 
@@ -129,7 +133,8 @@ async def open_request(
     own = services.memory.view(replace(viewer, places=viewer.places | {user_place(asker.id)}))
     known = await personal(own, asker.id, private=to.alone)
     preferred: dict[str | None, Language] = {"en": "en", "ko": "ko"}
-    chosen = (await services.people.get(asker.id)).language or preferred.get(known.style.get("language"))
+    options = await services.people.get(asker.id)
+    chosen = options.language or preferred.get(known.style.get("language"))
     locale = (await services.directory.profile(asker.id)).locale
     voice = Voice(language_of("" if episode.skill else episode.text, locale, chosen), asker, services.clock())
     request = Request(
@@ -140,6 +145,7 @@ async def open_request(
         view=services.memory.view(viewer),
         services=services,
         personal=known,
+        holidays=public_holidays(options.country),
         notes={} if notes is None else notes,
     )
     if audience.github_unchecked:

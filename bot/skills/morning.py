@@ -20,7 +20,7 @@ _HOUR = re.compile(r"(오전|오후)? ?(\d{1,2})(?:[:시] ?(?:(\d\d?)분?|(반))
 
 async def welcome(request: Request) -> Reply:
     voice, services = request.voice, request.services
-    unlinked = services.device_flow and not (await services.people.get(request.asker.id)).github
+    unlinked = services.github and not (await services.people.get(request.asker.id)).github
     buttons = (*([voice.button("link", "-")] if unlinked else []), voice.button("morning_hour", "09:00"))
     intro, *lines = voice("help.welcome", name=request.asker.name).strip().splitlines()
     return Reply((row("text", intro), *(row("bullet", line) for line in lines), row("note", buttons=buttons)))

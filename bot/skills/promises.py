@@ -12,6 +12,9 @@ from memory.domain.dates import find_dates, vague_words
 from memory.domain.episodes import Role, digest
 from memory.domain.facts import Fact
 
+PRESSED_AT = "pressed:"
+"""In an Undo's value: all that one press did, which can be more ids than a button holds."""
+
 
 async def done(request: Request) -> Reply:
     return await _change(request, Act.REPORT)

@@ -35,7 +35,7 @@ _ALL: tuple[Skill, ...] = (
     linking.link, linking.linked, linking.unlink, linking.link_changed,
     settings.show_help, settings.language, settings.listen, settings.bind, settings.unbind, settings.review_all,
     settings.use,
-    forgetting.forget, forgetting.forget_words, forgetting.export_mine,
+    forgetting.forget, forgetting.forget_words, forgetting.export_mine, forgetting.receipt,
     consent.opt_out, consent.opt_in, consent.pause, consent.off_record, consent.isolate, consent.on_record,
     consent.retention,
     editing.home, editing.search, editing.searched, editing.add, editing.added, editing.merge, editing.merged,
@@ -48,5 +48,6 @@ RATED = frozenset(
     {"answer", "today", "worklog", "standup", "review", "due", "blocked", "out", "waiting_on_me", "catch_up"}
 )
 """Their replies get a thumbs up and down."""
+OPENS_A_FORM = frozenset({"add", "destination", "dismiss", "edit", "edit_report", "merge", "move", "search"})
 COSTLY = RATED | {"translate", "compact"}
 """They count towards a person's limit for the minute. Statements, settings and erasure never do."""

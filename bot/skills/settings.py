@@ -6,6 +6,7 @@ from bot.personal import KINDS
 from bot.places import Destination
 from bot.reply import Reply, row, say
 from bot.skills import Request
+from bot.skills.forgetting import withdraw
 from bot.store.options import ChannelOptions
 from integrations.github import GitHubError
 from memory.domain.tasks import REPOSITORY
@@ -52,6 +53,8 @@ async def listen(request: Request) -> Reply:
             f"notice-{request.episode.id}", Destination(user=request.asker.id, channel=channel, alone=False), notice
         )
         await services.channels.set(channel, listen=on, announced_at=services.clock())
+        if not on:
+            await withdraw(request, channel=channel)
     return say(request.voice("settings.listening" if on else "settings.not_listening"))
 
 
@@ -121,5 +124,7 @@ async def _bind(request: Request, *, bound: bool) -> Reply:
             "bound_while_public": binders | ({name: request.asker.id} if found and found.public else {}),
         }
 
+    if not bound and name in (await services.channels.get(channel)).repositories:
+        await withdraw(request, channel=channel, repository=name)
     await services.channels.update(channel, change)
     return say(voice("settings.bound" if bound else "settings.unbound", repository=name))

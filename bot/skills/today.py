@@ -9,11 +9,12 @@ from bot.reply import Button, Reply, Row, Span, row, say
 from bot.reply.plain import plain, task_link
 from bot.skills import Request
 from bot.skills.offers import offered_to, promise_buttons, unshared_move
-from bot.skills.promises import act_on
+from bot.skills.promises import PRESSED_AT, act_on
 from bot.skills.summary import summarise, tasks_of, titles
 from bot.skills.team import last_leave
 from memory.domain.claims import Act, Kind, Trait, day_start
 from memory.domain.commitments import Status
+from memory.domain.dates.when import View
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
@@ -22,7 +23,6 @@ from memory.recall.recipes import PLAN, REMARKS, Query
 
 ROWS, LINES = 7, 12
 STALE = timedelta(days=14)
-UNDOABLE = 75  # ids that fit in a button
 SOON = timedelta(days=2)
 RANKING = (
     "due",
@@ -95,24 +95,21 @@ async def clean_up(request: Request) -> Reply:
         for item in await plan(request)
         if item.reason == "stale" and item.day < date.fromisoformat(shown_on) - STALE
     ]
-    claims = [
-        claim
-        for item in stale
-        if isinstance(item.evidence, Fact)
-        for claim in await act_on(request, item.evidence, act)
-    ]
-    undo = [request.voice.button("undo", " ".join(claim.id for claim in claims))] if 0 < len(claims) <= UNDOABLE else []
+    for item in stale:
+        if isinstance(item.evidence, Fact):
+            await act_on(request, item.evidence, act)
+    undo = [request.voice.button("undo", PRESSED_AT + request.episode.said_at.isoformat())] if stale else []
     return say(request.voice("today.cleaned", count=len(stale)), *undo)
 
 
 async def just_back(request: Request) -> bool:
     """Whether this is the first working day after the asker's leave."""
     today = request.voice.today
-    return await last_leave(request, today - previous_working_day(today)) is not None
+    return await last_leave(request, today - previous_working_day(request)) is not None
 
 
-def previous_working_day(today: date) -> date:
-    return today - timedelta(days={0: 3, 6: 2}.get(today.weekday(), 1))
+def previous_working_day(request: Request) -> date:
+    return View(request.asker.local(request.voice.now), "past", request.holidays).after(-1, "business day")
 
 
 async def plan(request: Request) -> list[Item]:
@@ -217,7 +214,7 @@ async def _why_empty(request: Request) -> str:
 
 async def _previous_plan(request: Request) -> list[Evidence]:
     asker, today = request.asker, request.voice.today
-    working_day = previous_working_day(today)
+    working_day = previous_working_day(request)
     runs = await request.view.episodes(
         speakers=[asker.id],
         roles=[Role.RUN],

@@ -1,6 +1,7 @@
 """Undo, Accept, Reject, Edit and "this one": a person's verdict on what was read from a message."""
 
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from bot.places import user_place
@@ -8,7 +9,7 @@ from bot.reply import Field, Form, Reply, row, say
 from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.offers import REQUEST
-from bot.skills.promises import answer_request
+from bot.skills.promises import PRESSED_AT, answer_request
 from memory.domain.claims import Act, Claim, Dated, Kind
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Person, digest
@@ -86,7 +87,13 @@ async def _claim(request: Request, claim_id: str) -> Claim | None:
 
 async def _judge(request: Request, verdict: Verdict) -> Reply:
     me, memory = request.asker, request.services.memory
-    claims = await request.view.claims(ids=request.argument.split())
+    if request.argument.startswith(PRESSED_AT):
+        at = datetime.fromisoformat(request.argument.removeprefix(PRESSED_AT))
+        claims = [
+            claim for claim in await request.view.claims(speakers=[me.id], since=at, until=at) if not claim.excerpt
+        ]
+    else:
+        claims = await request.view.claims(ids=request.argument.split())
     if verdict == "undone":
         # The model may have replaced the reading that the button was made for.
         replaced = [claim for claim in claims if claim.withdrawal == "replaced"]

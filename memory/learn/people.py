@@ -47,8 +47,7 @@ class People:
         return person.id in self.choices and self.choices[person.id].review_all
 
     def holidays(self, person: Person) -> Container[date]:
-        country = self.choices[person.id].country if person.id in self.choices else None
-        return _holidays(country) if country else ()
+        return public_holidays(self.choices[person.id].country if person.id in self.choices else None)
 
     def named_in(self, text: str) -> list[Person]:
         """Generously, by how a name begins or a Korean given name. Who is really meant is for the reader to say."""
@@ -73,5 +72,5 @@ class People:
 
 
 @cache
-def _holidays(country: str) -> Container[date]:
-    return holidays.country_holidays(country)
+def public_holidays(country: str | None) -> Container[date]:
+    return holidays.country_holidays(country) if country else ()

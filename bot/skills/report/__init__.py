@@ -35,5 +35,4 @@ async def worklog(request: Request) -> Reply:
 
 
 async def standup(request: Request) -> Reply:
-    today = request.voice.today
-    return await worklog(replace(request, argument=f"{previous_working_day(today)}..{today}"))
+    return await worklog(replace(request, argument=f"{previous_working_day(request)}..{request.voice.today}"))
