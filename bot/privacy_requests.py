@@ -2,7 +2,7 @@
 
 import re
 
-from memory.domain.words import RUN, pattern
+from memory.domain.words import RUN, fold_case, pattern
 
 # A request to forget or not to keep something is not kept itself.
 PASSING = frozenset({"forget_words", "off_record", "isolate"})
@@ -20,7 +20,8 @@ _GIVE = r" ?(?:줘요?|주세요|주라|줄래요?|주실래요|주시겠어요|
 _DO = rf"(?: ?(?:해(?:{_GIVE}|요)?|할게요?|할래요?|합니다|하기|부탁\S*))?"
 _DO_NOT = rf"하지 ?(?:마(?:세요|요|라)?|말아(?:{_GIVE}|요)?|말고)"
 _HERE = r"(?:(?:이 ?)?(?:스레드|쓰레드|대화)[은는을를]? )?"
-_OFF, _OFF_KO = r"off[ -]the[ -]record", r"오프 ?더 ?레코드"
+_OFF = "off the record"
+"""What `_undecorated` makes of each spelling, in either language."""
 _THIS = r"(?:이건|이거는?|이것은|그건|그거는?|이 (?:말|얘기|내용|메시지)[은는]?) "
 _NOT_THIS = (
     r"(?:don't|dont|do not) (?:remember|record|save|store|keep|log) (?:this|that)(?: message)?"
@@ -36,11 +37,6 @@ _WORDINGS = {
     ),
     "opt_in": pattern(rf"opt(?: me)?(?: back)? ?-?in|resume|(?:기록 )?재개(?:해{_GIVE})?"),
     "pause": pattern(rf"(?:pause(?: recording)?|{_PAUSE})(?: (?:for )?{_LENGTH})?(?: ?해{_GIVE})?"),
-    "off_record": pattern(
-        rf"(?:go |(?:keep |make |take )?this (?:thread |conversation )?(?:is )?)?{_OFF}",
-        r"(?:don't|do not|stop) (?:record|remember)(?:ing)? this (?:thread|conversation)",
-        rf"{_HERE}(?:{_OFF_KO}\S*(?: 해{_GIVE}| 하자| 할게요| 부탁\S*)?|(?:기록|기억){_DO_NOT})",
-    ),
     "on_record": pattern(rf"(?:go )?(?:back )?on[ -]the[ -]record|온 ?더 ?레코드|다시 기록해{_GIVE}"),
     "isolate": pattern(rf"isolated?(?: this(?: thread| conversation)?| the thread)?|{_HERE}격리{_DO}"),
     "export_mine": pattern(
@@ -73,35 +69,97 @@ _TARGETS = {
     LAST: pattern(r"|that|this|it|(?:that|this|the last|my last) message|(?:방금\S*|그거|이거|그건|이건)(?: \S+)?"),
 }
 _ABOUT = pattern(r"(?<=\S)(?:에 ?[대관]한| 관련)? (?:기억|기록)[은을]?$")
-_OPENS_OFF_RECORD = pattern(rf"\W*(?:{_OFF}|{_OFF_KO})")
 _BARE_NOT_THIS = pattern(_NOT_THIS)
-# The request has to be a clause of its own: "I don't remember this" and "the off the record button" are talk.
-_ASIDE = pattern(
-    r"(?:^|[.,:;!?(—–\n] ?| - )(?:(?:but|and|please|pls|btw|just|근데|참),? )*"
-    rf"(?:(?:(?:(?:this|that|it)(?: is|'s)|keep (?:this|it)) )?{_OFF}|{_NOT_THIS})(?: please)?"
-    r"(?: ?(?:[.,:;!)—–\n]|$)| (?:-|i|we|my|but)\b| - |(?<=[가-힣]) )",
-    rf"(?:^|[.,:!?(\n] ?)(?:{_THIS})?(?:{_OFF_KO}(?:인데요?|지만|로|야|예요|입니다|[:,.)]|$)|기록{_DO_NOT}(?![가-힣]))",
+
+
+def _spaced(*spellings: str) -> str:
+    """Any of these, with anything but letters and digits between their letters."""
+    return "(?:" + "|".join(r"[\W_]*+".join(spelling) for spelling in spellings) + ")"
+
+
+# "Turn it off. The record is wrong" and "kick off the recording" only have the same letters.
+_SPELLINGS = pattern(
+    rf"(?<![a-z])(?!off[.,;!?] the record ){_spaced('off', '오프')}[\W_]*+{_spaced('the', '더', '디')}[\W_]*+"
+    rf"{_spaced('record', '레코드', '리코드', '레코더', '래코드')}(?!ing|e[dr])(?:s(?![a-z]))?",
+    r"오프[\W_]*+레코드?",
+)
+_INVISIBLE = re.compile("[\u00ad\u034f\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+_EMOJI_CODE = re.compile(r"(?<![a-z0-9]):[\w+'-]{1,100}:(?::[\w+'-]{1,100}:)*+")
+_MENTION = re.compile(r"(?<![A-Za-z0-9])@[\w.-]++(?: (?!(?i:off|don|do|please)\b)[A-Z][a-z]++){0,2}(?: ?[님씨]\b)?")
+_SIGNS = re.compile(r"(?:[^\w '’]|(?<![a-z])['’]|['’](?![a-z])|[ᄀ-ᇿ])++")
+_OPENER = (
+    r"(?:please|pls|plz|hey|hi|ok|okay|so|oh|oops|um+|well|actually|just|but|and|also|btw|fyi|ps|psst|note|strictly"
+    r"|totally|all|team|folks|everyone|daybook|now|from (?:now|here)(?: on)?|let's|lets|can we|(?:can|could) you"
+    r"|thanks|thank you|\d\d?|근데|참|아|자|저기|잠깐|일단|제발|좀|여러분|참고로|이제|(?:지금|이제|여기서?)부터[는요]?)"
+)
+_ONLY_OPENERS = pattern(rf"(?:[ ,]*+{_OPENER}\b)*+[ ,]*")
+_BARE_OFF = pattern(
+    rf"(?:{_OPENER} )*(?:(?:go(?:ing)? |(?:we are|we're) |(?:keep |make |take )?this (?:thread |conversation )?"
+    rf"(?:is )?)?{_OFF}(?: mode)?|(?:don't|do not|stop) (?:record|remember)(?:ing)? this (?:thread|conversation)"
+    rf"|{_HERE}(?:{_OFF}(?: ?모드)?(?: ?(?:[로요임야]|로요|예요|에요|입니다))?"
+    rf"(?: ?(?:해(?:{_GIVE}|요)?|하자|하죠|할게요|합시다|가자|갈게요|갑시다|부탁\S*))?"
+    rf"|(?:기록|기억){_DO_NOT}))(?: {_OPENER})*"
+)
+# Wherever the words stand, they are a wish, unless they plainly name the feature or ask what it is.
+_FEATURE = pattern(
+    rf"\bthe[ ,]+{_OFF}[ ,]+(?:mode|button|feature|command)\b",
+    rf"{_OFF} (?:mode|button) (?=is\b|was\b|[a-z]+ed\b)(?!(?:is )?(?:on|enabled|activated|engaged|requested)\b)",
+    rf"{_OFF} (?:기능|버튼|명령어)[은는이가을를에의도]? ",
+    rf"^(?:what(?: is|'s| does)|how (?:does|do i use))[ ,]+{_OFF}[ ,]*(?:mean|do|work)?[ ,]*$",
+    rf"^[ ,]*{_OFF}[ ,]*(?:[가는란]|이란) (?:뭐|뭔|무엇)\w*[ ,]*$",
+)
+# All that this matches goes to the reader, so it holds no open word.
+_OFF_WISH = pattern(
+    rf"(?:\b(?:(?:this|that|it|the above)(?: is|'s| was)|keep (?:this|that|it)) "
+    rf"|{_THIS}|(?:방금|아까) ?(?:건|거는?) )?"
+    rf"\b{_OFF}\b"
+)
+# These have to be a clause of their own: "I don't remember this" and "a one-off record" are talk.
+_OTHER_WISH = pattern(
+    rf"(?:^|,) ?(?:{_OPENER} ){{0,4}}?(?P<wish>(?:please )?(?:{_NOT_THIS}|기록{_DO_NOT}|(?<![a-z],)off[ ,]record|otr))"
+    r"(?: please)?(?= ?,| ?$| (?:i|we|my|but)\b|(?<=[가-힣]) )"
 )
 
 
+def _undecorated(text: str) -> str:
+    """In lower case, with one spelling of "off the record", and a comma for each mention, emoji or sign."""
+    text = _MENTION.sub(lambda name: name[0] if _SPELLINGS.search(fold_case(name[0])) else ",", text)
+    text = _SPELLINGS.sub(f" {_OFF} ", _INVISIBLE.sub("\u200b", fold_case(text)))
+    text = _SPELLINGS.sub(f" {_OFF} ", _EMOJI_CODE.sub(",", text))  # emoji may stand between its words
+    text = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_~`\u200b]", "", text))
+    return _SIGNS.sub(",", text).strip()
+
+
+def _around_wish(text: str) -> tuple[str, str, str] | None:
+    """The words before the wish, the wish, and those after it."""
+    words = _FEATURE.sub(" feature ", _undecorated(text))
+    if found := _OFF_WISH.search(words):
+        return words[: found.start()], found[0], words[found.end() :]
+    if found := _OTHER_WISH.search(words):
+        return words[: found.start()], found["wish"], words[found.end() :]
+    return None
+
+
 def is_aside(text: str) -> bool:
-    """Whether a message says of itself that it is not to be kept."""
-    return bool(_ASIDE.search(text))
+    """Whether a message says of itself that it is not to be kept. In doubt, it does."""
+    return _around_wish(text) is not None
 
 
 def wish_in(text: str) -> str:
     """An aside without its other words. It may be about earlier messages, unless it opens with "off the record"."""
-    found = _ASIDE.search(text)
-    if not found or _OPENS_OFF_RECORD.match(text):
+    before, wish, after = _around_wish(text) or ("", "", "")
+    if wish == _OFF and _ONLY_OPENERS.fullmatch(before):
         return ""
-    before, after = (len(RUN.findall(words)) for words in (text[: found.start()], text[found.end() :]))
-    parts = f"[{before} words]" * bool(before), found[0].strip(" .,:;!?(—–\n"), f"[{after} words]" * bool(after)
-    return " ".join(filter(None, parts))
+    before, after = (f"[{count} words]" if (count := len(RUN.findall(words))) else "" for words in (before, after))
+    return f"{before} {wish} {after}".strip()
 
 
 def privacy_request(text: str) -> tuple[str, str] | None:
     """The skill that these words to the bot ask for, and its argument."""
     text, explicit = re.subn(r"(?i)^/daybook\b\s*", "", text.strip())
+    bare = " ".join(_undecorated(text).replace(",", " ").split())
+    if len(bare) <= 300 and _BARE_OFF.fullmatch(bare):
+        return "off_record", ""
     line = " ".join(text.split()).rstrip("?.!~ ")
     if len(line) <= 300 and (found := _command(_POLITE.sub("", line), bool(explicit))):
         return found

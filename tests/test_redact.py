@@ -1,10 +1,14 @@
 """The masker hides the secret, and only the secret."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.learn.redact import MASK, redact
+from benchmarks.secrets import half, leaks
+from memory.domain.words import MASK
+from memory.learn.redact import redact
 
 # Token shapes are put together here so that no scanner trips on the repository.
 FILL = "aB3dE5fG7h" * 10
@@ -44,6 +48,32 @@ SECRETS = [
     ("비밀번호: {}", "사랑해1234"),
     ("비번은 {}입니다", "사랑해1234!"),
     ("my password is {}", "correct horse battery"),
+    ("export LEDGER_KEY={}", FILL[:16]),
+    ("DB_PASSWORD_READONLY={}", "Autumn24"),
+    ("-e POSTGRES_PASSWORD={} -p 5432:5432", "postgres"),
+    ("[db]\npassword = {}\nport = 5432", "chestnut"),
+    ("user: noor\npass: {}", "chestnut"),
+    ("password: {}", "monkey"),
+    ("the password is {} for both accounts", "chestnut"),
+    ("the password for server01 (the old one) is {}", "Autumn24"),
+    ("the db password, which I rotated today, is {}", "Autumn24"),
+    ("I rotated the password. New one is {}", "Autumn24"),
+    ("here's the password 👇\n{}\nthanks", "Autumn24"),
+    ("password:\n```bash\n{}\n```", "chestnut"),
+    ("token:\n```\n{}\n```", FILL * 5),
+    ("*Password*: `{}`", "chestnut"),
+    ("| host | password |\n|---|---|\n| wiki | {} |", "chestnut"),
+    ("Passphrase is {}, don't share it", "my 2 cats & a heron"),
+    ("passphrase:\n{}\nthanks", "in the hall of the heron king"),
+    ("사무실 비번: {}", "안녕하세요"),
+    ("비밀번호는 {}예요", "하늘바다"),
+    ("DB 비밀번호 (스테이징용) : {}", "파란하늘"),
+    ("비번은 아래와 같습니다\n{}", "푸른소나무"),
+    ("암호 문구는 {}입니다", "우리 동네 작은 책방"),
+    ("unzip -P {} report.zip", "chestnut"),
+    ("sshpass -p '{}' ssh box", "two words"),
+    ("amqp://u:{}@mq.example.test/a", "a@b/c"),
+    ("https://example.test/in?user=noor&pass={}&next=1", "chestnut"),
     ("cvc {}", "123"),
     ("PIN is {}", "4821"),
     ("postgres://u:{}@h/db", "p"),
@@ -72,6 +102,12 @@ HARMLESS = [
     *("the password is stored in Vault", "my password is way too long", "the password is wrong again today"),
     *("비밀번호는 최대128자", "비밀번호는 매년12월에 바꿔요", "the CVC field is done"),
     '"password": "비밀번호를 입력하세요"',
+    *("I'll reset the password for user42", "I'll change the password to match prod", "password: same as before"),
+    *("the passphrase is something only you know", "the token is base64-encoded", "all tests pass on python3.12"),
+    *("비밀번호는 보안팀 담당입니다", "비번은 까먹었음", "비밀번호 변경은 iOS17에서 안 돼요", "비밀번호: 노션 참고"),
+    *("password = args.password", "  password: hashedPassword,", "if not password:\n    raise", "--password PASSWORD"),
+    *('CACHE_KEY = "user_profile_v2"', "DB_PASSWORD=\nDB_HOST=localhost", "password:\n  secretKeyRef:\n    name: db"),
+    *("MAX_TOKENS_BYTES = 48_000", "login(user, password, retries3)", "docker run mongo -p 27017:27017"),
 ]
 
 
@@ -83,6 +119,18 @@ def test_only_the_secret_is_masked(sentence: str, secret: str) -> None:
 @pytest.mark.parametrize("text", HARMLESS)
 def test_identifiers_talk_and_code_are_left_alone(text: str) -> None:
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(("sentence", "secret"), SECRETS)
+def test_masking_again_without_marks_changes_nothing(sentence: str, secret: str) -> None:
+    unmarked = re.sub(r"\*|(?<!`)`(?!`)", "", redact(sentence.format(secret)))
+    assert redact(unmarked) == unmarked
+
+
+def test_the_development_half_of_the_benchmark_holds() -> None:
+    assert [text for text in half("secret", "development") if leaks(text)] == []
+    assert [text for text in half("ordinary", "development") if redact(text) != text] == []
+    assert leaks("the kiln is ⟦booked⟧")
 
 
 @pytest.mark.parametrize("gap", ["\n", "\r\n", "\n+", "\n-", "\n ", "\\n", " "])
