@@ -17,7 +17,7 @@ from memory.learn.redact import redact
 async def admitted(services: Services, episode: Episode) -> Episode:
     """A message as the journal may have it, whether it comes live or from an export."""
     text = episode.text if episode.skill else redact(unicodedata.normalize("NFC", episode.text))
-    episode = await with_consent(services, replace(episode, text=text, masked=episode.masked or MASK in text))
+    episode = replace(await with_consent(services, episode), text=text, masked=episode.masked or MASK in text)
     if episode.addressed:
         skill = episode.skill or route(text, episode.speaker.local(episode.said_at)).skill
         episode = replace(episode, passing=episode.passing or skill in PASSING)

@@ -1,6 +1,7 @@
 """Memory through HTTP and MCP: the same gate, a token for each person, and review before anything is kept."""
 
 import asyncio
+import hashlib
 import json
 import os
 import re
@@ -13,6 +14,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from bot.api import tokens
 from bot.api.http import BODY_BYTES, listening
 from bot.api.operations import OPERATIONS
 from memory.graph import GraphError
@@ -220,3 +222,29 @@ async def test_http_runs_without_slack_and_a_port_in_use_is_one_line():
     finally:
         server.terminate()
     assert await server.wait() == 0
+
+
+async def test_a_token_lapses_after_ninety_days_unused(api):
+    for at, status in (("03-02", 200), ("05-25", 200), ("08-15", 200), ("11-20", 401)):
+        await api.team.play(at=f"{at} 12:00")
+        assert (await api.post("U1", "facts", {})).status_code == status
+
+
+async def test_a_token_from_before_uses_were_noted_counts_from_the_upgrade(open_team):
+    team = await open_team()
+    await team.services.people.set(
+        "U1", tokens={hashlib.sha256(b"old").hexdigest(): seoul("01-01 10:00").replace("2026", "2024")}
+    )
+    await open_team.close()
+    team = await open_team()
+    await team.play(at="05-25 10:00")
+    assert await tokens.holder(team.services, "old") == "U1"
+
+
+async def test_each_person_has_a_limit_for_the_minute(api):
+    answers = [await api.post("U1", "facts", {}) for _ in range(121)]
+    assert [answer.status_code for answer in answers] == [200] * 120 + [429] and answers[-1].headers["Retry-After"]
+    assert (await api.http.post("/mcp", headers=bearer(await api.token("U1")))).status_code == 429
+    await api("U3", "facts")
+    await api.team.play(at="03-02 10:02")
+    await api("U1", "facts")

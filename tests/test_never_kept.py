@@ -54,3 +54,11 @@ async def test_the_bare_words_take_a_thread_off_the_record_however_they_are_deco
     await offline.mention("U1", words, "C2", thread="root")
     await offline.say("U3", "I'll send the Wombat draft by Friday", "C2", thread="root")
     assert await offline.facts() == [] and offline.holds("Quokka") == offline.holds("Wombat") == []
+
+
+@pytest.mark.parametrize(
+    "words", ["~off the record~ I leave for Otter", "Otter's passphrase is two red kites off the record"]
+)
+async def test_neither_striking_nor_masking_takes_the_wish_away(offline, words):
+    await offline.say("U1", words, "C2")
+    assert offline.holds("Otter") == []

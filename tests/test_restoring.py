@@ -78,6 +78,17 @@ async def test_erasures_opt_outs_and_revoked_tokens_hold_before_anyone_is_answer
     assert [new.holds(word) for word in ("damsons", "quinces", "medlar", "모과", "sloe")] == [[]] * 5
 
 
+async def test_a_channel_that_stopped_listening_is_not_listened_to_again(old, serve):
+    await old.say("U1", "/today")
+    await backup(at("old"), FILE)
+    await old.say("U1", "/daybook listen off", "C2")
+    await old.say("U1", "/daybook unbind acme/web", "C1")
+    await old.say("U3", "The key is medlar", "C2")
+    await restore(at("new"), FILE, False)
+    new = await serve("new")
+    assert await stored(new) == set() and (await new.services.channels.get("C1")).repositories == ()
+
+
 async def test_a_restore_over_the_same_journal_repeats_no_erasure_and_keeps_its_tokens(old, serve):
     await old.say("U1", "The key is medlar", "C2")
     await old.say("U1", "/daybook forget me")

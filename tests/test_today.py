@@ -64,3 +64,18 @@ async def test_a_promise_hides_only_its_own_task_and_what_is_left_untouched_fold
     assert "Dark mode" not in plan and "ship it" not in plan
     assert "may need a new plan" in await offline.github(3, state="closed")
     assert "over 14 days: 2" in await offline.say("U1", "/today", at="04-20 10:00")
+
+
+async def test_the_last_working_day_is_the_one_before_a_public_holiday(offline):
+    await offline.play(users=[{"id": "U1", "country": "KR"}], at="10-08 10:00")  # the 9th is Hangul Day
+    await offline.say("U1", "I finished the kiln report")
+    assert "kiln report" in await offline.say("U1", "/daybook standup", at="10-12 09:00")
+
+
+async def test_a_bulk_done_of_any_size_can_be_undone(offline):
+    for start in (0, 40):
+        await offline.say("U1", " ".join(f"I'll paint shed{n} by Friday." for n in range(start, start + 40)))
+    await offline.say("U1", "/today", at="04-06 10:00")
+    assert "80" in await offline.click("U1", "clean_up", "report")
+    await offline.click("U1", "undo")
+    assert {fact["status"] for fact in await offline.facts()} == {"unconfirmed"}

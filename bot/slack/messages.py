@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from slack_sdk.errors import SlackApiError
 
 from bot.places import channel_place, user_place
+from bot.privacy_requests import is_aside
 from bot.slack.markup import tidy, unmarked
 from integrations.directory import Directory, Profile, SlackDirectory
 from memory.domain.episodes import Episode, Person, Role, digest, scope
@@ -16,7 +17,8 @@ from memory.learn.redact import redact
 from memory.ports import Clock
 
 Payload = dict[str, Any]
-MOST_MENTIONS = 20
+MOST_LOOKUPS = 20
+"""Of the people in one message whom the workspace does not list."""
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _MENTION = re.compile(r"<@([^<>|]+)")
 
@@ -36,7 +38,7 @@ def is_talk(message: Payload) -> bool:
 
 
 def mentioned(text: str) -> list[str]:
-    return list(dict.fromkeys(_MENTION.findall(text)))[:MOST_MENTIONS]
+    return list(dict.fromkeys(_MENTION.findall(text)))
 
 
 class Workspace(Protocol):
@@ -117,8 +119,10 @@ class Messages:
     async def decode(self, text: str, blocks: Sequence[Payload] = ()) -> tuple[str, tuple[Person, ...]]:
         """The text as it reads, without the bot's name, and the people it mentions."""
         people: dict[str, Person] = {}
-        for user in mentioned(text):
-            if user != self._slack.bot_user:
+        users = [user for user in mentioned(text) if user != self._slack.bot_user]
+        unasked = set([user for user in users if user not in self._last_seen][MOST_LOOKUPS:] if self._last_seen else ())
+        for user in users:
+            if user not in unasked:
                 try:
                     people[user] = (await self.profile(user)).person
                 except SlackApiError:
@@ -137,5 +141,6 @@ class Messages:
             return target if not label else label if target.endswith(label) else f"{label} ({target})"
 
         plain = _MARKUP.sub(typed, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-        plain = unmarked(redact(tidy(plain)), blocks)  # a code mark can be all that shows where a secret ends
+        if not is_aside(plain := tidy(plain)):  # else it is not kept, and its wish must not be struck out or masked
+            plain = unmarked(redact(plain), blocks)  # a code mark can be all that shows where a secret ends
         return re.sub(r"^[,:]\s", "", plain.strip()).strip(), tuple(people.values())

@@ -3,21 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from difflib import SequenceMatcher, get_close_matches
+from unicodedata import normalize
 
 import sqlalchemy as sa
 
-from memory.domain.claims import Claim
+from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role
+from memory.domain.fold import fold
 from memory.domain.words import MASK, RUN, coverage, keywords, sentences, widen
-from memory.journal.rows import Learning
+from memory.journal.rows import Learning, put_claims, read_claims
 from memory.journal.tables import claims, episodes, uses
 
 ANSWERS, ANSWERED_WITHIN = 5, timedelta(minutes=30)
 LONGEST_SENTENCE = 1000
 ALIKE, ALIKE_IF_ANOTHERS = 0.75, 0.9
 """How much of a sentence has to stay for it to be the same promise. A colleague agreed to those very words."""
+_EVER = datetime(9000, 1, 1, tzinfo=UTC)
 _READ = episodes.c.learning.in_([Learning.DONE, Learning.UNLINKED]) & (episodes.c.role == Role.STATEMENT)
 
 
@@ -36,6 +39,8 @@ def carried(made: Sequence[Claim], before: str, after: str, now: datetime) -> It
             others = [line[:LONGEST_SENTENCE] for line in sentences(before) if line not in old]
             named = (line for line in rewritten if coverage(keywords(claim.text), line))
             close = [line for line in named if not get_close_matches(line, others, n=1, cutoff=ALIKE)]
+        if claim.kind is Kind.COMMITMENT and not claim.withdrawal:
+            close = [line for line in close if _names_the_same(claim, old, line)]
         excerpt = claim.excerpt if claim.excerpt in after else next(iter(close), "")
         if excerpt == claim.excerpt and claim.reader == "person" and not claim.borrowed:
             yield claim
@@ -45,6 +50,26 @@ def carried(made: Sequence[Claim], before: str, after: str, now: datetime) -> It
                 claim.reader == "model" and RUN.findall(old) == RUN.findall(widen(after, excerpt))
             )
             yield moved if stands else replace(moved, withdrawn_at=claim.kept_at or now, withdrawal="replaced")
+
+
+def _names_the_same(claim: Claim, old: str, new: str) -> bool:
+    """Whether it is a spelling that has changed, and not the work: what was done is not done for other work."""
+    named, now = (
+        keywords(claim.subject or claim.text) & keywords(old),
+        [normalize("NFD", word) for word in keywords(new)],
+    )
+    staying = [word for word in named if get_close_matches(normalize("NFD", word), now, n=1, cutoff=ALIKE)]
+    return len(staying) > len(named) / 2 or not named
+
+
+def pin_followers(connection: sa.Connection, made: Sequence[Claim]) -> None:
+    """The rules find a change's promise by its words. Before an edit changes those, each change is tied to its id."""
+    if owners := {claim.owner.id for claim in made if claim.kind is Kind.COMMITMENT and not claim.linked}:
+        theirs = read_claims(connection, (claims.c.kind == Kind.COMMITMENT) & claims.c.owner.in_(owners))
+        for fact in fold(theirs, _EVER, _EVER).facts:
+            if any(claim.episode == made[0].episode for claim in fact.claims):
+                loose = (c for c in fact.claims[1:] if not (c.linked or c.about) and c.kind is Kind.COMMITMENT)
+                put_claims(connection, [replace(claim, about=fact.id) for claim in loose])
 
 
 def still_masked(before: str, after: str) -> str:

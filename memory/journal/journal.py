@@ -12,7 +12,7 @@ from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
 from memory.journal.database import Database, atomic
-from memory.journal.edits import carried, reread_answers, reread_dependents, still_masked
+from memory.journal.edits import carried, pin_followers, reread_answers, reread_dependents, still_masked
 from memory.journal.erasure import acts_on, bypass, erase, recall_copies, without_excised
 from memory.journal.rows import Learning, body_of, insert_episode, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import EPISODE, TASK, claims, episodes, head, tasks, verdicts
@@ -60,6 +60,7 @@ class Journal:
             if old.text == episode.text:
                 return False
             if old.role is Role.STATEMENT:
+                pin_followers(connection, read_claims(connection, claims.c.episode == episode.id))
                 made = [*carried(read_claims(connection, claims.c.episode == episode.id), old.text, episode.text, now)]
             reread_dependents(connection, episode.id, unread)
             erase(connection, [episode.id])

@@ -126,7 +126,8 @@ def _as_heirs(fresh: list[Claim], earlier: Collection[Claim], text: str) -> list
         }
         if fits:
             heir = heirs[max(fits, key=fits.__getitem__)]
-            heirs[heir.id] = replace(heir, replaces=(*heir.replaces, old.id))
+            about = heir.about or (None if heir.linked or old.linked else old.about)
+            heirs[heir.id] = replace(heir, about=about, replaces=(*heir.replaces, old.id))
     return list(heirs.values())
 
 

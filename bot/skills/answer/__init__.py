@@ -50,7 +50,7 @@ async def answer(request: Request) -> Reply:
         "thread": read,
         "conversation": [shorten(said.text, 500) for said in earlier[-4:]],
         "as_of": question.true_at and f"{request.asker.local(question.true_at):%a %Y-%m-%d}",
-        "question": question.text[:8000],
+        "question": question.text,
     }
     if output := await request.ask(sentences("answer", data), lookups(request, sheet)):
         days = [request.asker.local(at).date() for at in (question.true_at, question.since) if at]
