@@ -92,7 +92,7 @@ async def test_a_change_of_access_that_another_replica_heard_of_counts_here_too(
     assert await team.facts("U3")
     team.slack.delivering = False
     await team.play(users=[{"id": "U3", "guest": True}])
-    await team.services.presence.update("", lambda old: {"directory_changes": old.directory_changes + 1})
+    await team.services.presence.update("", lambda old: {"people_changes": old.people_changes + 1})
     await team.job("beat")
     assert await team.facts("U3") == []
 

@@ -179,6 +179,7 @@ def test_an_unwritable_file_is_one_line_and_bad_usage(tmp_path, monkeypatch, cap
     with pytest.raises(SystemExit, match="2"):
         main()
     assert (
-        capsys.readouterr().err == "daybook: --out: missing/graph.html cannot be written: No such file or directory\n"
+        capsys.readouterr().err
+        == "daybook: missing/graph.html cannot be written: name a file in a folder that exists.\n"
     )
     assert [path.name for path in tmp_path.iterdir()] == ["elsewhere"]

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from bot.sandbox.slack import SlackSandbox
 from bot.sandbox.slack.workspace import BOT_USER
+from bot.slack.messages import is_talk
 
 ACK_SECONDS = 3
 RETRY_AFTER = (0, 0, 3, 10)
@@ -25,7 +26,8 @@ class RetryingSlack(SlackSandbox):
     def posts(self):
         """By people, and by the bot, as they stand."""
         posts = [post for channel in self._workspace.channels.values() for post in channel.posts.values()]
-        return [p for p in posts if p.user not in (BOT_USER, "USLACKBOT")], [p for p in posts if p.user == BOT_USER]
+        people = [post for post in posts if post.user != BOT_USER and is_talk(post.wire())]
+        return people, [post for post in posts if post.user == BOT_USER]
 
     async def _deliver(self, envelopes, *, twice=False):
         for envelope in envelopes:
