@@ -22,7 +22,6 @@ from bot.metering import Metered, Throttle
 from bot.nudges import Nudges
 from bot.pace import Pace
 from bot.providers import open_embedder, open_github, open_models
-from bot.queue import DurableQueue, launched
 from bot.replica import Replica
 from bot.reply.outbox import Outbox, Surface
 from bot.responder import Responder
@@ -64,6 +63,7 @@ class Daybook:
     jobs: Jobs
     graph: Store
     stretches: Stretches
+    backlog: Backlog
     socket: Socket | None = None
 
 
@@ -111,7 +111,7 @@ async def open_daybook(
             workspace=workspace,
             model=model,
             reader=reader,
-            jobs=Jobs(Failures(database, clock), clock),
+            jobs=Jobs(Failures(database, clock)),
             presence=Options(database, "presence", Presence),
             locks=database.locks,
             spending=spending,
@@ -121,24 +121,31 @@ async def open_daybook(
             device_flow=DeviceFlow(settings.github_client_id, settings.github_api_url)
             if settings.github_client_id
             else None,
+            serving=serving,
             embedder_failed=embedder is None and settings.daybook_embedder != "off",
         )
         await tokens.start_counting(services)
         intake, stretches = Intake(services), Stretches(services, read_thread)
-        _name_jobs(settings, services, intake, stretches, read_thread)
+        pause = timedelta(seconds=settings.daybook_pause_seconds if reader else 0)
+        backlog = Backlog(memory, services.jobs, clock, pause)
+        _name_jobs(settings, services, intake, stretches, backlog, read_thread)
         stack.push_async_callback(services.jobs.drain, DRAIN_SECONDS)
-        yield Daybook(services, intake, services.jobs, graph, stretches)
+        yield Daybook(services, intake, services.jobs, graph, stretches, backlog)
 
 
 def _name_jobs(
-    settings: Settings, services: Services, intake: Intake, stretches: Stretches, read_thread: ThreadReader | None
+    settings: Settings,
+    services: Services,
+    intake: Intake,
+    stretches: Stretches,
+    backlog: Backlog,
+    read_thread: ThreadReader | None,
 ) -> None:
-    pause = timedelta(seconds=settings.daybook_pause_seconds)
-    backlog = Backlog(services, stretches, settings.daybook_model_concurrency, pause)
     upkeep, nudges = Upkeep(services), Nudges(services, intake)
     services.jobs.handlers = {
         "respond": Responder(services, stretches, backlog, read_thread).respond,
-        "backlog": backlog.read,
+        "backlog": backlog.queue_due,
+        "read": backlog.read,
         "learn": stretches.read_around,
         "reread": partial(stretches.read_around, state=Learning.PROVISIONAL),
         "link": stretches.link,
@@ -161,7 +168,7 @@ async def open_bot(
 ) -> AsyncIterator[Daybook]:
     """Daybook connected to Slack, with its queue. It stops in the opposite order.
 
-    A script's Slack starts empty, and has no history to compare the journal with.
+    A script needs no queue. Its Slack starts empty, and has no history to compare the journal with.
     """
     slack = await sign_in(settings)
     directory = SlackDirectory(slack.client, slack.team, clock)
@@ -180,8 +187,7 @@ async def open_bot(
         listeners = Listeners(services, daybook.intake, messages, changes)
         socket = Socket(slack, listeners.app(slack), database.precedence, clock)
         stack.push_async_callback(socket.__aexit__)  # it holds a session even if it never connects
-        jobs.queue = queue = DurableQueue()
-        replica = Replica(replica_name, services, queue, socket, changes)
+        replica = Replica(replica_name, services, socket, changes)
         comparing = Comparing(services, slack.bot_user, messages, daybook.intake, listeners)
         rechecking = Rechecking(services, slack.client, comparing)
         catching_up = CatchingUp(services, slack, comparing, rechecking)
@@ -192,13 +198,18 @@ async def open_bot(
             "recheck": rechecking.run,
             "people": changes.load_people,
             "token": changes.check_token,
-            "prune": lambda _: queue.prune(),
         }
         await enter(replica.present())
-        await enter(launched(settings.daybook_home, database, replica_name, jobs.start))
+        if not scripted:
+            from bot.queue import open_queue, prune  # DBOS takes over a second to import
+
+            # A quarter of the model's calls are left to requests. With no model, one reader is as fast as six.
+            readers = max(1, settings.daybook_model_concurrency * 3 // 4) if services.reader else 1
+            jobs.handlers["prune"] = lambda _: prune()
+            jobs.queue = await enter(open_queue(settings.daybook_home, database, replica_name, jobs.start, readers))
         stack.push_async_callback(jobs.drain, DRAIN_SECONDS)
         await changes.start()
-        daybook.stretches.scripted = scripted
+        daybook.stretches.scripted = daybook.backlog.patient = scripted
         if not scripted:
             await catching_up.after_a_restore()
         yield replace(daybook, socket=await enter(socket))

@@ -1,83 +1,70 @@
 """When overheard messages are read: once their conversation pauses, or before a request. The journal is their queue."""
 
 import asyncio
-from collections.abc import Callable
-from datetime import datetime, timedelta
+from collections.abc import AsyncIterator, Collection
+from datetime import timedelta
+from math import inf
 
-from bot.learning import STRETCH, Stretches
-from bot.services import Services
+from bot.jobs import Jobs
+from bot.learning import STRETCH
 from memory.journal.rows import Learning
-from memory.journal.unread import Waiting
+from memory.memory import Memory
+from memory.ports import Clock
 
 LONGEST_WAIT = timedelta(minutes=4, seconds=15)
 """With the next beat and the model's call, that is within five minutes."""
 REQUEST_WAITS_SECONDS = 5
-EVERYTHING = "all"
-"""As the job's key: do not wait for any pause."""
 
 
 class Backlog:
-    def __init__(self, services: Services, stretches: Stretches, model_calls: int, pause: timedelta) -> None:
-        self._services, self._stretches, self._pause = services, stretches, pause
-        # A quarter of the model's calls are left to requests. With no model to wait for, one reader is as fast as six.
-        self._readers = asyncio.Semaphore(max(1, model_calls * 3 // 4) if services.reader else 1)
-        self._taken: set[str] = set()
+    def __init__(self, memory: Memory, jobs: Jobs, clock: Clock, pause: timedelta) -> None:
+        self._unread, self._jobs, self._clock = memory.unread, jobs, clock
+        self._pause, self.patient = pause, False
+        """Set for a replay script, whose requests wait for the reading however long it takes."""
 
-    async def read(self, key: str) -> None:
-        """Each reader, here or on another replica, takes one place at a time."""
-        services = self._services
+    async def queue_due(self, _: str) -> None:
+        """The queue lets one reader at a time, on any replica, have a place. Without it they go in turn."""
+        for place in await self._due():
+            await self._jobs.put("read", place)
 
-        def is_due(waiting: Waiting) -> bool:
-            return key == EVERYTHING or not services.reader or _has_waited(waiting, self._pause, services.clock())
+    async def read(self, place: str) -> None:
+        async for key in self._stretch_starts(place):
+            if place not in await self._due():
+                return
+            await self._jobs.run("learn", key)
 
-        places = [found.place for found in await services.memory.unread.places(Learning.PENDING) if is_due(found)]
-        turns = (self._take(place, is_due) for place in places if place not in self._taken)
-        if self._stretches.scripted:
-            for turn in turns:
-                await turn
-        else:
-            await asyncio.gather(*turns)
+    async def read_now(self, places: Collection[str] | None = None) -> None:
+        """What is waiting there by now, or anywhere, with no regard for a pause."""
+        for waiting in await self._unread.places(Learning.PENDING):
+            if places is None or waiting.place in places:
+                async for key in self._stretch_starts(waiting.place, waiting.count):
+                    await self._jobs.run("learn", key)
 
     async def before_request(self, places: set[str], asker: str, *, leaving: str = "") -> bool:
         """Reads what waits in these places, and wherever the asker has spoken. False if that takes too long."""
-        unread = self._services.memory.unread
-        places = places | {found.place for found in await unread.places(Learning.PENDING, speaker=asker)}
-        waiting = [found.place for found in await unread.places(Learning.PENDING) if found.place in places - {leaving}]
-        if not waiting:
-            return True
-
-        async def read() -> None:
-            for place in waiting:
-                await self._work_through(
-                    place, lambda _: True, until=len(await unread.in_place(place, Learning.PENDING))
-                )
-
-        reading = self._services.jobs.background.start(read())
-        done, _ = await asyncio.wait([reading], timeout=None if self._stretches.scripted else REQUEST_WAITS_SECONDS)
+        places = places | {found.place for found in await self._unread.places(Learning.PENDING, speaker=asker)}
+        reading = self._jobs.spawn(self.read_now(places - {leaving}))
+        done, _ = await asyncio.wait([reading], timeout=None if self.patient else REQUEST_WAITS_SECONDS)
         return bool(done)
 
-    async def _take(self, place: str, is_due: Callable[[Waiting], bool]) -> None:
-        self._taken.add(place)
-        try:
-            async with self._readers, self._services.locks.hold("backlog", place, wait=False) as ours:
-                if ours:
-                    await self._work_through(place, is_due)
-        finally:
-            self._taken.discard(place)
+    async def _due(self) -> list[str]:
+        now = self._clock()
+        return [
+            found.place
+            for found in await self._unread.places(Learning.PENDING)
+            if not self._pause
+            or found.count >= STRETCH
+            or now - found.last_heard >= self._pause
+            or now - found.first_heard >= LONGEST_WAIT
+        ]
 
-    async def _work_through(self, place: str, is_due: Callable[[Waiting], bool], until: float = float("inf")) -> None:
+    async def _stretch_starts(self, place: str, messages: float = inf) -> AsyncIterator[str]:
         """A message that stays unread has failed or was edited meanwhile, and is left to a later round."""
-        jobs, unread, tried = self._services.jobs, self._services.memory.unread, set[str]()
-        while not jobs.stopping and len(tried) * STRETCH < until:
-            failing = await jobs.failures.keys("learn")
-            waiting = [key for key in await unread.in_place(place, Learning.PENDING) if key not in failing]
+        tried = set[str]()
+        while not self._jobs.stopping and len(tried) * STRETCH < messages:
+            failing = await self._jobs.failures.keys("learn")
+            waiting = [key for key in await self._unread.in_place(place, Learning.PENDING) if key not in failing]
             if not waiting or tried & {waiting[0], *failing}:
                 return
-            if not any(found.place == place and is_due(found) for found in await unread.places(Learning.PENDING)):
-                return
             tried.add(waiting[0])
-            await jobs.run("learn", waiting[0])
-
-
-def _has_waited(waiting: Waiting, pause: timedelta, now: datetime) -> bool:
-    return waiting.count >= STRETCH or now - waiting.last_heard >= pause or now - waiting.first_heard >= LONGEST_WAIT
+            yield waiting[0]

@@ -34,7 +34,7 @@ class Intake:
             if missed:
                 await responding  # it may restrict what is kept of the messages after it
         elif fresh:
-            self._jobs.soon("backlog")
+            self._jobs.start("backlog")
             if episode.masked:
                 key = f"masked {episode.id} {episode.revision}"
                 await self.press(

@@ -1,36 +1,30 @@
-"""Named jobs, run on the durable queue or at once. `app.py` says what each name does."""
+"""Runs named jobs: in this process at once, or through the durable queue. `app.py` says what each name does."""
 
 import asyncio
-import uuid
-from collections.abc import Awaitable, Callable
-from datetime import datetime, timedelta
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Coroutine
+from contextvars import Context
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
 from bot import metrics
-from bot.background import Background
+from bot.logs import report
 from bot.store.failures import Failures
-from memory.ports import Clock
 
-SPACING = timedelta(seconds=0.5)
+if TYPE_CHECKING:
+    from bot.queue import JobQueue
 
-
-class Queue(Protocol):
-    async def put(self, job: str, key: str, once: str) -> None:
-        """However often it is put with the same `once`, by whichever replica, the job runs one time."""
-
-    async def depth(self) -> int: ...
+EAGER_ROUNDS, REST_SECONDS = 3, 0.5
 
 
 class Jobs:
-    def __init__(self, failures: Failures, clock: Clock) -> None:
+    def __init__(self, failures: Failures) -> None:
         self.handlers: dict[str, Callable[[str], Awaitable[None]]] = {}
-        self.failures, self.background = failures, Background()
-        self.queue: Queue | None = None
-        """Absent in a terminal command, where jobs run at once."""
-        self.stopping = False
-        self._clock = clock
-        self._gathering: set[str] = set()
-        self._gathered_at: dict[str, datetime] = {}
+        self.failures, self.stopping = failures, False
+        self.queue: JobQueue | None = None
+        """Only `serve` has one. A terminal command and a replay run every job in their own process."""
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._running: dict[tuple[str, str], asyncio.Task[None]] = {}
+        self._wanted: set[tuple[str, str]] = set()
 
     async def run(self, job: str, key: str = "") -> None:
         """A failure is recorded, to be tried again."""
@@ -46,34 +40,53 @@ class Jobs:
             self.start("index")
 
     def start(self, job: str, key: str = "") -> asyncio.Task[None]:
-        """Off the queue, for speed: for work that the outbox or the journal makes durable by itself."""
-        return self.background.start(self.run(job, key))
+        """For work that the outbox or the journal makes durable: the queue takes only some fifty jobs a second.
 
-    def put(self, job: str, key: str, once: str) -> None:
-        self.background.start(self.queue.put(job, key, once) if self.queue else self.run(job, key))
+        Calls that come while it runs share one more round, and under steady traffic it rests between rounds.
+        """
 
-    def soon(self, job: str) -> None:
-        """Queue one job for a whole burst of calls: the queue takes only some fifty jobs a second."""
+        async def rounds() -> None:
+            try:
+                for number in count():
+                    if name not in self._wanted:
+                        return
+                    await asyncio.sleep(REST_SECONDS if number >= EAGER_ROUNDS else 0)
+                    self._wanted.discard(name)
+                    await self.run(job, key)
+            finally:
+                del self._running[name]
 
-        async def gather() -> None:
-            if job in self._gathered_at and self._clock() - self._gathered_at[job] < SPACING:
-                await asyncio.sleep(SPACING.total_seconds())
-            self._gathering.discard(job)
-            self._gathered_at[job] = self._clock()
-            self.put(job, "", uuid.uuid4().hex)
+        self._wanted.add(name := (job, key))
+        if name not in self._running:
+            self._running[name] = self.spawn(rounds())
+        return self._running[name]
 
-        if job not in self._gathering:
-            self._gathering.add(job)
-            self.background.start(gather())
+    def put(self, job: str, key: str = "", once: str | None = None) -> asyncio.Task[None]:
+        return self.spawn(self.queue.put(job, key, once)) if self.queue else self.start(job, key)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        # A fresh context, or DBOS would take what a job starts for a part of that job's workflow.
+        task = asyncio.create_task(work, context=Context())
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
 
     async def idle(self) -> None:
-        while True:
-            await self.background.finish()
-            if not (self.queue and await self.queue.depth()) and not self.background.busy:
-                return
-            await asyncio.sleep(0.01)
+        """Until this process has nothing left to do."""
+        while self._tasks:
+            await asyncio.wait(self._tasks)
 
     async def drain(self, seconds: float) -> None:
         """Let what is under way end. What has not begun stays owed, for the next start or another replica."""
         self.stopping = True
-        await self.background.finish(seconds)
+        try:
+            await asyncio.wait_for(self.idle(), seconds)
+        except TimeoutError:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            report(error)

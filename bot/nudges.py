@@ -50,7 +50,7 @@ class Nudges:
     async def links(self, _: str) -> None:
         """For whoever gave their proof and did not come back to press the button, or had their link changed."""
         services = self._services
-        if services.jobs.queue is None:  # in a terminal, what is meant for someone in Slack would be printed there
+        if not services.serving:
             return
         for user, options in (await services.people.all()).items():
             if options.linking and await finish_linking(services, user) == "linked":

@@ -6,7 +6,6 @@ from datetime import datetime
 
 from sqlalchemy.exc import DBAPIError
 
-from bot.queue import DurableQueue
 from bot.services import Services
 from bot.slack.changes import Changes
 from bot.slack.connection import Socket
@@ -14,8 +13,8 @@ from bot.store.presence import SILENCE, Outage, Presence
 
 
 class Replica:
-    def __init__(self, name: str, services: Services, queue: DurableQueue, socket: Socket, changes: Changes) -> None:
-        self._name, self._services, self._queue, self._socket = name, services, queue, socket
+    def __init__(self, name: str, services: Services, socket: Socket, changes: Changes) -> None:
+        self._name, self._services, self._socket = name, services, socket
         self._changes, self._joined = changes, False
         self._beat_at: datetime | None = None
 
@@ -37,10 +36,11 @@ class Replica:
         presence = await services.presence.update("", change)
         self._joined, self._beat_at = self._joined or hearing, now
         if presence.missed and presence.missed.until == now:
-            services.jobs.put("catch_up", "", now.isoformat())
+            services.jobs.put("catch_up", once=now.isoformat())
         self._socket.token_refused = bool(presence.token_refused)
         await self._changes.follow(presence)
-        await self._queue.take_over(self._living)
+        if services.jobs.queue:
+            await services.jobs.queue.take_over(self._living)
 
     @asynccontextmanager
     async def present(self) -> AsyncIterator[None]:

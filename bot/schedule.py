@@ -1,39 +1,36 @@
-"""Timers. A trigger only queues a job whose id holds its slot, so a slot runs once, on one replica."""
+"""Timers. One that is queued has its time slot in its id, so it runs once, on one replica."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.jobs import Jobs
-from memory.ports import Clock
 
-BEAT = timedelta(seconds=5)
-MINUTE = timedelta(minutes=1)
+BEAT, MINUTE = timedelta(seconds=5), timedelta(minutes=1)
 EVERY = {
+    **dict.fromkeys(("beat", "watch"), BEAT),
     **dict.fromkeys(("sweep", "morning", "links", "catch_up", "recheck", "token", "prune"), MINUTE),
     "github": 10 * MINUTE,
     "compact": timedelta(days=1),
 }
-EACH_BEAT = ("beat", "watch")
-"""What every replica does for itself."""
+EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 @contextmanager
-def timers(jobs: Jobs, clock: Clock) -> Iterator[None]:
-    slots: dict[str, int] = {}
-
-    async def fire() -> None:
-        for job in EACH_BEAT:
+def timers(jobs: Jobs) -> Iterator[None]:
+    async def fire(job: str) -> None:
+        if EVERY[job] == BEAT:  # every replica does these for itself
             jobs.start(job)
-        for job, interval in EVERY.items():
-            if (slot := int(clock().timestamp() // interval.total_seconds())) != slots.get(job):
-                slots[job] = slot
-                jobs.put(job, "", str(slot))
+        else:
+            jobs.put(job, once=str((datetime.now(UTC) - EPOCH) // EVERY[job]))
 
-    scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-    scheduler.add_job(fire, "interval", seconds=BEAT.total_seconds(), next_run_time=clock())
+    scheduler, now = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None}), datetime.now(UTC)
+    for job, interval in EVERY.items():
+        scheduler.add_job(
+            fire, "interval", [job], seconds=interval.total_seconds(), start_date=EPOCH, next_run_time=now
+        )
     scheduler.start()
     try:
         yield

@@ -41,6 +41,8 @@ class Services:
     """The small model, for reading and compaction."""
     github: GitHub | None
     device_flow: DeviceFlow | None
+    serving: bool
+    """False in a terminal command, where what is meant for someone in Slack would be printed."""
     embedder_failed: bool
 
     async def everywhere(self) -> View:

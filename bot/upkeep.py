@@ -1,8 +1,6 @@
 """Keeps the graph in step, and picks up work that a crash or an outage left behind."""
 
-import asyncio
 from datetime import timedelta
-from itertools import count
 
 import structlog
 
@@ -17,7 +15,6 @@ from memory.ports import EmbedderDownError
 REREAD = timedelta(days=7)
 """How far back the model rereads what the rules read in its absence. Adding a key must not run up a bill."""
 REREAD_AT_ONCE, GIVE_UP_AFTER = 20, 3
-EAGER_ROUNDS, REST_SECONDS = 3, 0.5
 
 log = structlog.get_logger()
 
@@ -25,29 +22,20 @@ log = structlog.get_logger()
 class Upkeep:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._indexing, self._behind = asyncio.Lock(), False
 
     async def index(self, _: str) -> None:
-        """Under steady traffic it rests between rounds, and so writes fewer and larger batches."""
-        self._behind = True
-        if self._indexing.locked():
-            return
-        jobs, index = self._services.jobs, self._services.memory.index
-        async with self._indexing:
-            try:
-                for turn in count(1):
-                    self._behind = False
-                    await self._services.memory.journal.database.scrub()
-                    # An import indexes everything itself, on another core.
-                    if quiet := await self._services.locks.is_free("import"):
-                        await index.catch_up()
-                    await index.mirror()  # so that no request waits for it to load
-                    more = quiet and not (jobs.stopping and turn > EAGER_ROUNDS) and await index.embed_some()
-                    if not (more or self._behind):
-                        return
-                    await asyncio.sleep(REST_SECONDS if turn >= EAGER_ROUNDS and not more else 0)
-            except (GraphError, EmbedderDownError) as error:
-                log.warning("the graph is behind the journal", cause=str(error))
+        memory, jobs = self._services.memory, self._services.jobs
+        try:
+            while True:
+                await memory.journal.database.scrub()
+                # An import indexes everything itself, on another core.
+                if quiet := await self._services.locks.is_free("import"):
+                    await memory.index.catch_up()
+                await memory.index.mirror()  # so that no request waits for it to load
+                if not (quiet and await memory.index.embed_some()) or jobs.stopping:
+                    return
+        except (GraphError, EmbedderDownError) as error:
+            log.warning("the graph is behind the journal", cause=str(error))
 
     async def watch(self, _: str) -> None:
         """Locks keep this from repeating what a live replica is at."""
@@ -57,8 +45,8 @@ class Upkeep:
             if debt.id not in failing and (not debt.to.terminal or services.clock() - debt.owed_at > STALE):
                 jobs.start("respond", debt.id)
         jobs.start("backlog")
-        for job, key in await jobs.failures.take_due():
-            jobs.start(job, key)
+        for failure in await jobs.failures.due():
+            jobs.put(failure.job, failure.key)
 
     async def sweep(self, _: str) -> None:
         services = self._services

@@ -68,9 +68,9 @@ def receipt(withdrawal: Withdrawal, voice: Voice) -> list[Row]:
 
 async def send_receipt(services: Services, person: str, withdrawal: Withdrawal, voice: Voice) -> None:
     """A command beside the server leaves the posting to the server."""
-    if person != LOCAL_USER and (services.jobs.queue or (await services.presence.get("")).heard_until):
+    if person != LOCAL_USER and (services.serving or (await services.presence.get("")).heard_until):
         await services.outbox.owe(withdrawal.id, Destination(user=person), Reply(tuple(receipt(withdrawal, voice))))
-        if services.jobs.queue:
+        if services.serving:
             services.jobs.start("respond", withdrawal.id)
 
 

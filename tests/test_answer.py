@@ -72,7 +72,7 @@ async def test_a_request_sees_the_askers_message_that_is_still_being_read(team):
     team.claude.gate.clear()
     await team.slack.say("U1", "I'll repaint the kiln by Friday", channel="C2")
     await team.slack.command("U1", "/today")
-    await team.daybook.jobs.background.finish()
+    await team.daybook.jobs.idle()
     assert "repaint the kiln" in team.slack.take()[-1].text
     team.claude.gate.set()
 

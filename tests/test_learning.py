@@ -50,7 +50,7 @@ async def test_a_request_first_reads_its_own_place_and_its_askers_words_and_no_o
 
 async def test_a_request_waits_only_so_long_and_says_what_is_unread(team, monkeypatch):
     await team.say("U3", "I'll book the kiln", "C2")
-    team.daybook.stretches.scripted = False
+    team.daybook.stretches.scripted = team.daybook.backlog.patient = False
     monkeypatch.setattr("bot.backlog.REQUEST_WAITS_SECONDS", 0.05)
     team.claude.gate.clear()
     await team.slack.say("U1", "@daybook who is blocked?", channel="C2")

@@ -36,7 +36,7 @@ async def chat(settings: Settings, user: str) -> None:
                     await intake.press(key, person, button.name, button.value, to)
                 elif text:
                     await intake.message(replace(intake.private(key, person), text=text), to)
-                await jobs.background.finish()
+                await jobs.idle()
                 if form := terminal.form:
                     answers = {
                         field.name: await read_line(f"{field.label}: ") or field.initial for field in form.fields
@@ -49,4 +49,4 @@ async def chat(settings: Settings, user: str) -> None:
                         to,
                         answers,
                     )
-                    await jobs.background.finish()
+                    await jobs.idle()

@@ -49,7 +49,7 @@ async def read(
         services = daybook.services
         person = (await services.directory.profile(user)).person
         times = read_moment("--as-of", as_of, person.zone), read_moment("--known-at", known_at, person.zone)
-        await services.jobs.run("index")
+        await services.jobs.start("index")
         data, text = await what(Reader(await view_of(daybook, user), person, services.clock(), *times))
     print(json.dumps(data, ensure_ascii=False) if as_json else printable(text))
 

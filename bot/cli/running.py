@@ -121,7 +121,7 @@ async def serve(settings: Settings) -> None:
     if settings.daybook_http_port:
         import_module("bot.api.http")  # later, it would hold up the first acks for a second
     async with open_bot(settings) as daybook, open_http(settings, daybook):
-        with timers(daybook.jobs, wall_clock):
+        with timers(daybook.jobs):
             log.info(
                 "ready",
                 home=str(settings.daybook_home),

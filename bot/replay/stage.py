@@ -13,9 +13,7 @@ from pydantic import SecretStr
 from sqlalchemy.schema import DropSchema
 
 from bot.app import Daybook, open_bot
-from bot.backlog import EVERYTHING
 from bot.places import Destination, repositories_among
-from bot.queue import queue_schema
 from bot.replay import steps
 from bot.rows import fact_row, hit_row
 from bot.sandbox.github import GitHubSandbox
@@ -81,7 +79,7 @@ class Stage:
     async def read_overheard(self, *, everything: bool = True) -> None:
         """A script's conversation never waits for a pause."""
         if await self.daybook.services.memory.unread.count(Learning.PENDING):
-            await self.daybook.jobs.run("backlog", EVERYTHING if everything else "")
+            await (self.daybook.backlog.read_now() if everything else self.daybook.jobs.start("backlog"))
             await self.daybook.jobs.idle()
 
     async def view(self, step: steps.Placed) -> View:
@@ -156,9 +154,9 @@ class Stage:
                 await slack.delete(self.messages[step.delete])
             case steps.GitHub():
                 self.github.put(**step.github.given())
-                await self._job("github")
+                services.jobs.start("github")
             case steps.Job():
-                await self._job(step.job)
+                services.jobs.start(step.job)
 
     async def _click(self, step: steps.Click) -> None:
         try:
@@ -169,9 +167,6 @@ class Stage:
         await self.daybook.jobs.idle()
         if step.form is not None and step.user in self.slack.modals:
             await self.slack.submit(step.user, step.form)
-
-    async def _job(self, name: str) -> None:
-        self.daybook.jobs.put(name, "", uuid.uuid4().hex)
 
     def _named(self, row: dict[str, Any]) -> dict[str, Any]:
         """With each message under the id that the script gave it."""
@@ -219,5 +214,4 @@ async def _throw_away(settings: Settings, name: str) -> None:
     await graph.close()
     if settings.daybook_database_url:
         async with Database(settings.daybook_home, settings.daybook_database_url, name) as database:
-            for schema in (name, queue_schema(database)):
-                await database.write(DropSchema(schema, cascade=True, if_exists=True))
+            await database.write(DropSchema(name, cascade=True, if_exists=True))

@@ -95,7 +95,7 @@ class Listeners:
         await self._take(work(), body, event["user"])
 
     async def shortcut(self, ack: AsyncAck, body: Payload) -> None:
-        self._services.jobs.background.start(self._after_the_ack(self._shortcut(body), body))
+        self._services.jobs.spawn(self._after_the_ack(self._shortcut(body), body))
         await ack()
 
     async def command(self, ack: AsyncAck, body: Payload) -> None:
@@ -183,7 +183,7 @@ class Listeners:
         if self._messages.knows(users):
             await work
         else:
-            self._services.jobs.background.start(self._after_the_ack(work, body))
+            self._services.jobs.spawn(self._after_the_ack(work, body))
 
     async def _after_the_ack(self, work: Coroutine[Any, Any, None], body: Payload) -> None:
         """Slack will not send it again. A message that is lost to a crash here is found as after any outage."""

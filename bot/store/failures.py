@@ -1,4 +1,8 @@
-"""Jobs that failed. Each steps aside, and is tried again after a wait that doubles, until it succeeds."""
+"""Jobs that failed. Each steps aside, and is tried again after a wait that doubles, until it succeeds.
+
+The waits are kept here, and the queue runs what is due. A DBOS step's own retries sleep in one of the queue's slots,
+and `status` could not list them, nor `retry` hasten them.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -13,7 +17,6 @@ from memory.ports import Clock
 FIRST_WAIT = timedelta(seconds=5)
 DOUBLINGS = 12
 """So the longest wait is under six hours."""
-LEASE = timedelta(minutes=5)
 AT_ONCE = 20
 
 
@@ -47,14 +50,9 @@ class Failures:
     async def keys(self, job: str) -> set[str]:
         return set(await self.database.values(sa.select(failures.c.key).where(failures.c.job == job)))
 
-    async def take_due(self) -> list[tuple[str, str]]:
-        """Each goes to one replica. If that one dies, it comes due again."""
-        now, names = self._clock(), failures.c["job", "key"]
-        due = sa.select(*names).where(failures.c.retry_at <= now).order_by(failures.c.retry_at).limit(AT_ONCE)
-        take = failures.update().where(sa.tuple_(*names).in_(due)).values(retry_at=now + LEASE).returning(*names)
-        if not await self.database.rows(due):
-            return []
-        return [(job, key) for job, key in await self.database.transact(lambda writer: writer.execute(take).all())]
+    async def due(self) -> list[Failure]:
+        query = failures.select().where(failures.c.retry_at <= self._clock()).order_by(failures.c.retry_at)
+        return [Failure(*row) for row in await self.database.rows(query.limit(AT_ONCE))]
 
     async def hasten(self, name: str | None = None) -> int:
         """Make all due now, or those with this key or job name. Returns how many there are."""
