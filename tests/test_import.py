@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from datetime import datetime, timedelta
+from itertools import permutations
 from zipfile import ZipFile
 
 import pytest
@@ -19,6 +20,9 @@ from bot.history.importing import Counts, Importer, Origin
 from bot.replay.stage import aimed_at
 from bot.settings import Settings
 from bot.slack.messages import episode_id
+from bot.store.moving import move_channel
+from bot.store.roster import Roster
+from integrations.directory import Channel
 from memory.domain.episodes import Role
 from tests.loopback_embedder import loopback_embedder
 from tests.process import type_in
@@ -131,6 +135,120 @@ async def test_without_slack_the_export_decides_who_sees_what(local, tmp_path):
     }.items():
         assert {episode.text for episode in await (await view_of(local, user)).episodes()} == set(expected.split())
     assert {e.text: e.place for e in await stored(local.services)}["D2"] == "user:U1"
+
+
+async def seen(local, user):
+    return {episode.text for episode in await (await view_of(local, user)).episodes()}
+
+
+def listed(name, *members):
+    return {"id": f"C{name}", "name": name, "members": members}
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+async def test_the_newest_export_decides_access_in_any_order(local, tmp_path, order):
+    def export(at, users, public, private):
+        days = {
+            f"{found['name']}/2026-01-01.json": [said(found["name"], at="01-01 10:00")] for found in public + private
+        }
+        days["hall/2026-03-01.json"] = [said("hall", at=at)]
+        return {"users.json": users, "channels.json": public, "groups.json": private} | days
+
+    hall, changed = listed("hall"), [*USERS[:2], USERS[2] | {"is_restricted": True}, {"id": "U5", "deleted": True}]
+    everyone = [*USERS, {"id": "U5"}]
+    exports = [
+        export(
+            "01-05 10:00",
+            everyone,
+            [hall, listed("closed", "U1", "U2"), listed("vanished", "U1")],
+            [listed("leads", "U1", "U2"), listed("opened", "U1")],
+        ),
+        export("02-05 10:00", everyone, [hall, listed("closed", "U1", "U2")], []),
+        export("03-05 10:00", changed, [hall, listed("opened")], [listed("closed", "U1"), listed("leads", "U1")]),
+    ]
+    for number in order:
+        await bring(local.services, tmp_path, exports[number])
+    assert await seen(local, "U1") == {"hall", "opened", "closed", "vanished", "leads"}
+    assert await seen(local, "U2") == await seen(local, "local") == {"hall", "opened"}
+    assert await seen(local, "U3") == await seen(local, "U5") == set()
+
+
+@pytest.mark.parametrize("step", [1, -1])
+async def test_of_two_exports_that_are_as_new_the_narrower_holds(local, tmp_path, step):
+    private = {"channels.json": [], "groups.json": [{"id": "C2", "name": "standup", "members": ["U1"]}]}
+    for lists in ({}, private)[::step]:
+        await bring(local.services, tmp_path, lists | {DAY: [said("kiwi")]})
+    assert [await seen(local, user) for user in ("U1", "U2", "local")] == [{"kiwi"}, set(), set()]
+
+
+async def test_an_old_export_does_not_reopen_what_an_undated_roster_has_as_private(local, tmp_path):
+    await bring(local.services, tmp_path, {DAY: [said("kiwi", at="03-05 10:00")]})
+    roster = Roster(local.services.memory.journal.database)
+    await roster.conversations.reset("C2", channel=Channel("C2", "standup", False, False), members={"U1"})
+    await bring(local.services, tmp_path, {DAY: [said("plum")]})
+    assert [await seen(local, user) for user in ("U1", "U2")] == [{"kiwi", "plum"}, set()]
+
+
+async def test_what_slack_has_as_private_stays_so_whatever_an_export_says(team, tmp_path):
+    await team.say("U1", "heard live", "C3")
+    await bring(team.services, tmp_path, {"channels.json": [{"id": "C3", "name": "leads"}]})
+    assert not (await Roster(team.services.memory.journal.database).channels())["C3"].public
+
+
+async def test_a_grid_export_shows_each_workspaces_channels_to_its_own_people(local, tmp_path):
+    ines, tom = {"id": "U1", "name": "ines", "team_id": "T1"}, {"id": "U2", "name": "tom", "team_id": "T2"}
+    both = {"id": "U3", "name": "ravi", "team_id": "T2"}
+    files = {
+        "org_users.json": [ines, tom, both],
+        "users.json": [],
+        "dms.json": [{"id": "D1", "members": ["U1", "U2"]}],
+        "D1/2026-03-01.json": [said("direct")],
+        DAY: [said("everyone")],
+    }
+    for name, users in (("ash", [ines, both]), ("elm", [tom, both])):
+        files[f"teams/{name}/users.json"] = users
+        files[f"teams/{name}/channels.json"] = [{"id": f"C{name}", "name": "general"}]
+        files[f"teams/{name}/general/2026-03-01.json"] = [said(name)]
+    assert await bring(local.services, zipped(tmp_path / "e.zip", files, "Grid/")) == Counts(stored=4)
+    assert await seen(local, "U1") == {"everyone", "direct", "ash"}
+    assert await seen(local, "U2") == {"everyone", "direct", "elm"}
+    assert await seen(local, "U3") == await seen(local, "local") == {"everyone", "ash", "elm"}
+
+
+async def test_people_and_public_channels_get_their_names(local, tmp_path):
+    rows = [
+        said("ask <@U9> in <#C2> or <#C2|>, not <#G1>", user_profile={"real_name": "Someone Else"}, user="U6"),
+        said("here", 1, "U9", user_profile={"display_name": "", "real_name": "Ines Marsh"}),
+    ]
+    users = [*USERS, {"id": "U6", "profile": {"real_name": "Tom Reed"}}]
+    await bring(
+        local.services, tmp_path, {DAY: rows, "users.json": users, "groups.json": [{"id": "G1", "name": "sale"}]}
+    )
+    assert [(episode.speaker.name, episode.text) for episode in await stored(local.services)] == [
+        ("Tom Reed", "ask @Ines Marsh in #standup or #standup, not #G1"),
+        ("Ines Marsh", "here"),
+    ]
+
+
+async def test_what_a_person_posts_through_an_app_is_theirs(local, tmp_path):
+    rows = [said(user, number, user, bot_id="B1") for number, user in enumerate(("U1", "U7", "U8", "UB"))]
+    files = {DAY: rows, "users.json": [*USERS, {"id": "U7", "is_bot": True}]}
+    assert await bring(local.services, tmp_path, files) == Counts(stored=1, skipped=3)
+    assert await seen(local, "U1") == {"U1"}
+
+
+async def test_exports_from_either_side_of_a_change_of_id_fill_one_channel(local, tmp_path):
+    def export(key, *rows):
+        return {"groups.json": [{"id": key, "name": "leads", "members": ["U1"]}], "leads/2026-03-01.json": rows}
+
+    rows = [said("one"), said("two", 1), said("three", 2)]
+    await bring(local.services, tmp_path, export("G1", rows[0]))
+    await local.services.memory.journal.database.transact(move_channel, "G1", "C9", float(said("", 9)["ts"]))
+    assert await bring(local.services, tmp_path, export("G1", *rows)) == Counts(stored=2, duplicates=1)
+    later = export("C9", *rows[:2], said("Deleted.", 2, subtype="tombstone"), said("four", 20))
+    assert await bring(local.services, tmp_path, later) == Counts(stored=1, duplicates=2, skipped=1)
+    assert {episode.place for episode in await stored(local.services)} == {"channel:C9"}
+    assert await seen(local, "U1") == {"one", "two", "four"}
 
 
 async def test_an_import_adds_nothing_to_what_was_heard_edited_or_deleted_live(team, tmp_path):

@@ -1,24 +1,30 @@
 """Notes, and reading memory at a terminal."""
 
+import asyncio
 import json
 import re
 import shlex
 import unicodedata
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
 import pytest
 
 from bot.cli import ingesting, playing, reading
+from bot.cli.running import open_local, view_of
 from bot.errors import BadInputError
 from bot.notes.candidates import read_candidates
 from bot.notes.note import read_note
 from bot.settings import Settings
+from memory.journal.database import Database
+from memory.memory import Memory
 from prompts import tokens
 from tests.process import daybook, type_in
 from tests.scripted_claude import KEY
 from tests.scripted_reader import WEEKDAYS, claim
+from tests.scripted_reader import date as parts
+from tests.test_import import DAY, bring, said
 
 PAGE = (Path(__file__).parent.parent / "docs" / "notes.md").read_text()
 
@@ -30,9 +36,9 @@ def cli(claude, monkeypatch, capsys):
     )
 
     class Commands:
-        async def ingest(self, *paths, typed="", file=None):
+        async def ingest(self, *paths, typed="", file=None, user="local"):
             type_in(monkeypatch, typed)
-            await ingesting.ingest(settings, list(map(Path, paths)), file and Path(file), None, not typed, "local")
+            await ingesting.ingest(settings, list(map(Path, paths)), file and Path(file), None, not typed, user)
             return "".join(capsys.readouterr())
 
         async def read(self, command, *arguments, user="local", as_of=None, known_at=None):
@@ -112,11 +118,126 @@ async def test_a_long_note_goes_in_parts_and_a_changed_one_asks_only_about_what_
         ("20260302_minutes.md", "# Minutes\nShip by 2026-04-01"),
         ("2026-03-02.md", "# Launch plan\nLaunch: 2026-12-30"),
         ("2026-03-02.md", "# 3월 20일 출시 준비"),
+        ("a.md", "---\ncreated: 2024-11-05T08:00:00+09:00\nmeeting_date: '2026-03-02'\n---"),
+        ("a.md", "---\nupdated: 2026-03-09\ndue_date: 2026-03-20\ncreated_at: 2026-03-02T23:30:00-08:00\n---"),
+        ("a.md", "---\ncreated: 2024-11-05\n" + "tag: kiln\n" * 50 + "---\n# Glazes, 2 March 2026"),
+        ("a.md", '+++\ntitle = "Glazes"\ndate = 2026-03-02T09:00:00Z\n+++'),
+        ("a.md", '---\ntitle: "Retro 2026-03-02"\ndate: "{{date}}"\n---'),
+        ("a.md", "date:: [[2026-03-02]]"),
+        ("a.md", "# Glazes\n**Date:** Monday, March 2nd, 2026 10:00–11:00 PST"),
+        ("a.md", "# Glazes\n**Attendees**: Ines, Tom | **Date & time**: 2 Mar 2026, 3pm"),
+        ("a.md", "# Glazes\n- Due date: 2026-04-01\n- 📅 When: 2026/03/02"),
+        ("a.md", "# Glazes\n## Date\n2026-03-02"),
+        ("a.md", "# Glazes\n*Monday, March 2, 2026*"),
+        ("a.md", "# Glazes\n| Date | Room |\n|---|---|\n| 2026-03-02 | Attic |"),
+        (
+            "a.md",
+            "# 회의록\n| 작성일 | 2026.03.04 |\n| **회의 일시** | 2026.03.02(월) 14:00~15:00 |",
+        ),
+        ("a.md", "# 회의록\n## 1. 개요\n1. 일 시 : '26. 3. 2.(월) 오후 2시"),
+        ("a.md", "□ 회의일자: 26.03.02"),
+        ("a.md", "# 2026년 3월 2일 주간 회의"),
+        ("a.md", "# [260302] 가마 점검"),
+        ("a.md", "Minutes for March 2, 2026\n====="),
+        ("a.md", "# Notes from the 2026-03-02 meeting"),
+        ("a.md", "---\ncreated: 2026-03-02\n---\n# Getting ready for 2026-04-15"),
+        ("260302_회의록.md", "# 가마"),
+        (unicodedata.normalize("NFD", "회의록_2026년 3월 2일.md"), "# 가마"),
+        ("kiln_26.03.02_v2.md", "# Kiln"),
+        ("kiln-2026_03_02-1400.md", "# Kiln"),
+        ("202603021400 kiln.md", "# Kiln"),
+        ("march-2-2026-kiln.md", "# Kiln"),
+        ("2026-03-02-kiln.md", "# Launch (2026-04-15)"),
+        ("2026-03-02-kiln.md", "# What went wrong in the 2026-02-20 outage"),
+        ("2026-03-02-kiln.md", "# Kiln\nIt is hot.\n## Next meeting\nDate: 2026-03-09"),
+        ("2026-03-02-kiln.md", "# Kiln\nDate: March 2\nWhen: 10:00"),
+        ("download-2026-03-20.md", "# Kiln – 2026-03-02"),
     ],
 )
 def test_a_notes_own_date_is_found_however_it_is_written(name, top):
     Path(name).write_text(f"{top}\n\nText of 2026-05-05, which is longer than a title.\n")
     assert read_note(Path(name), "UTC", None).day == date(2026, 3, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "top"),
+    [
+        ("a.md", "# Getting ready for the 2026-04-15 fair"),
+        ("a.md", "# 4월 15일 출시 준비"),
+        ("ticket-481516.md", "# Kiln\nLaunch date: 2026-04-15\n다음 회의 일시: 2026-03-09"),
+        ("2026-03.md", "# Plan for March 2026"),
+        ("a.md", "Ship 2026-04-15."),
+        ("a.md", "| Task | Date |\n|---|---|\n| glaze | 2026-04-15 |\n| fire | 2026-04-16 |"),
+    ],
+)
+def test_a_date_that_is_only_mentioned_does_not_date_a_note(name, top):
+    Path(name).write_text(top)
+    assert not read_note(Path(name), "UTC", None).dated
+
+
+@pytest.mark.parametrize("by_model", [False, True])
+async def test_in_an_undated_note_only_a_day_written_in_full_is_a_deadline(cli, claude, by_model):
+    lines = {"Friday": "I will glaze the bowls by Friday", "2031-04-15": "I will fire the kiln by 2031-04-15"}
+    Path("a.md").write_text("\n".join(lines.values()))
+    if by_model:
+        in_full = [parts("2031-04-15", year=2031, month=4, day=15)]
+        claude.reads(claim(lines["Friday"], when="Friday"), claim(lines["2031-04-15"], dates=in_full))
+    given = (idea(line, kind="commitment", when=words) for words, line in lines.items())
+    out = await cli.ingest("a.md", file=None if by_model else answer(*given))
+    assert re.findall(r"\(due (.*)\)", out) == ["Friday", "2031-04-15"] and "no date" in out
+
+
+async def test_a_line_in_two_undated_notes_is_kept_from_each_and_once_however_they_are_edited_or_moved(cli):
+    line = "I will sweep the studio"
+    for name in ("kiln", "wheel"):
+        Path(f"{name}.md").write_text(f"# The {name}\n{line}")
+    file = answer(*[idea(line, kind="commitment")] * 2)
+    assert "2 kept" in await cli.ingest("kiln.md", "wheel.md", file=file)
+    Path("kiln.md").write_text(f"# The new kiln\n{line}")
+    assert "0 kept, 0 rejected, 2 known" in await cli.ingest("kiln.md", "wheel.md", file=file)
+    Path("kiln.md").rename("oven.md")
+    assert "0 kept, 0 rejected, 2 known" in await cli.ingest("oven.md", "wheel.md", file=file)
+
+
+def decisions(count):
+    """A note for each day, and each replaces the decision of the day before."""
+    folder = Path(f"notes{count}")
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"{date(2020 + count // 20, 1, 1) + timedelta(number)}.md").write_text(f"Fire at {count}{number:03}")
+    return folder, answer(*(idea(f"Fire at {count}{n:03}", kind="decision", subject="kiln") for n in range(count)))
+
+
+async def test_the_rows_that_ingest_reads_grow_as_its_notes_do(cli, monkeypatch):
+    rows, read = Database.rows, []
+
+    async def counted(self, query, **parameters):
+        read.append(len(found := await rows(self, query, **parameters)))
+        return found
+
+    monkeypatch.setattr(Database, "rows", counted)
+    totals = []
+    for count in (20, 80):
+        folder, file = decisions(count)
+        assert (await cli.ingest(folder, file=file)).count("replaces: ") >= count - 1
+        totals.append(sum(read) - sum(totals))
+    assert totals[1] < 5 * totals[0]
+
+
+async def test_a_stop_between_two_writes_leaves_nothing_half_stored(cli, monkeypatch):
+    folder, file = decisions(20)
+    record = Memory.record
+
+    async def then_stopped(*arguments):
+        await record(*arguments)
+        running.cancel()
+
+    with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
+        patch.setattr(Memory, "record", then_stopped)
+        await (running := asyncio.create_task(cli.ingest(folder, file=file)))
+    assert "19 kept, 0 rejected, 1 known" in await cli.ingest(folder, file=file)
+    async with open_local(Settings(daybook_home="home", daybook_embedder="off")) as opened:
+        assert await opened.services.memory.journal.verdict_counts("local") == {("decision", "accepted"): 20}
 
 
 @pytest.mark.parametrize(
@@ -183,10 +304,21 @@ async def test_a_repeated_line_dates_from_each_of_its_notes_and_two_dates_make_n
     assert "3 kept" in out and re.findall(r"due ([\d-]+)", out) == ["2026-04-10", "2026-04-17"]
 
 
-async def test_someone_whom_the_roster_does_not_list_is_pointed_out(cli, capsys):
+@pytest.mark.parametrize("command", ["summary", "token"])
+async def test_someone_whom_the_roster_does_not_list_is_refused(cli, command):
     await cli.demo()
-    for user, warned in (("U1", False), ("U99", True)):
-        await reading.read(
-            Settings(daybook_home="home", daybook_embedder="off"), reading.summary, user, None, None, True
-        )
-        assert ("not in the stored roster" in capsys.readouterr().err) is warned
+    ended = await daybook(command, "--user", "U99")
+    assert (ended.status, ended.out) == (2, "") and "knows no user U99" in ended.err
+
+
+async def test_an_unlisted_id_keeps_its_notes_and_sees_nothing_else(cli):
+    Path("a.md").write_text("try a celadon glaze")
+    await cli.ingest("a.md", file=answer(idea("try a celadon glaze")), user="ines")
+    async with open_local(Settings(daybook_home="home", daybook_embedder="off")) as opened:
+        directory = opened.services.directory
+        assert (await directory.profile("ines")).admin
+        await bring(opened.services, Path(), {DAY: [said("the kiwi rollout")]})
+        for user, text, admin in (("ines", "try a celadon glaze", False), ("local", "the kiwi rollout", True)):
+            assert [episode.text for episode in await (await view_of(opened, user)).episodes()] == [text]
+            assert (await directory.profile(user)).admin is admin
+    assert (await cli.read(reading.summary, user="ines"))["facts"] == 1

@@ -30,12 +30,12 @@ async def import_slack(settings: Settings, path: Path, as_json: bool, url: str |
         raise BadInputError("--url: give the workspace's address, such as https://team.slack.com")
     with open_archive(path) as files:
         export = Export(files, _tell)
-        if settings.slack_bot_token and settings.slack_app_token:
+        if connected := bool(settings.slack_bot_token and settings.slack_app_token):
             slack = await sign_in(settings)
             origin = Origin(slack.url, slack.bot_user)
         else:
             origin = Origin(f"{(url or 'https://slack.com').rstrip('/')}/", export.bot_user)
-        async with open_local(settings.model_copy(update={"anthropic_api_key": None})) as daybook:
+        async with open_local(settings.model_copy(update={"anthropic_api_key": None}), ask_slack=connected) as daybook:
             index = daybook.services.memory.index
             async with daybook.services.locks.hold("import"):
                 with _progress() as progress:

@@ -1,9 +1,13 @@
 """`daybook ingest`: review in the terminal."""
 
+import asyncio
 import json
 import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
-from operator import methodcaller
+from datetime import date
 from pathlib import Path
 
 import tzlocal
@@ -12,7 +16,7 @@ from bot.cli.running import open_local
 from bot.cli.terminal import printable, read_line
 from bot.cli.times import read_day
 from bot.errors import BadInputError, ExpectedError
-from bot.notes.candidates import Candidate, excerpt_of, read_candidates
+from bot.notes.candidates import Candidate, by_note, read_candidates
 from bot.notes.ingest import Ingest
 from bot.notes.note import Note, find_notes, read_note
 from bot.settings import Settings
@@ -74,7 +78,7 @@ class AtTheKeyboard:
 async def print_prompt(settings: Settings, paths: list[Path], day: str | None) -> None:
     zone = tzlocal.get_localzone_name() or "UTC"
     notes = [read_note(path, zone, read_day("--date", day, zone)) for path in find_notes(paths)]
-    prompt = proposals([{"name": note.path.name, "date": str(note.day), "text": note.text} for note in notes])
+    prompt = proposals([{"name": n.path.name, "date": str(n.day) if n.dated else "", "text": n.text} for n in notes])
     print(prompt.system, "Answer with only JSON that fits this schema:", sep="\n\n")
     print(
         json.dumps(prompt.schema.model_json_schema()), json.dumps(prompt.data, ensure_ascii=False, indent=1), sep="\n\n"
@@ -84,7 +88,7 @@ async def print_prompt(settings: Settings, paths: list[Path], day: str | None) -
 async def ingest(
     settings: Settings, paths: list[Path], file: Path | None, day: str | None, yes: bool, user: str
 ) -> None:
-    files, given = find_notes(paths), list(read_candidates(file)) if file else None
+    files, given = await _aside(lambda: (find_notes(paths), list(read_candidates(file)) if file else None))
     async with open_local(settings, user) as daybook:
         services, model = daybook.services, daybook.services.reader
         if given is None and model is None:
@@ -93,34 +97,50 @@ async def ingest(
                 "and give its answer as --candidates-file."
             )
         author = (await services.directory.profile(user)).person
-        run, notes = Ingest(services, author, AtTheKeyboard(yes)), []
-        for path in files:
-            try:
-                notes.append(read_note(path, author.zone, read_day("--date", day, author.zone)))
-            except BadInputError as error:
-                if len(files) == 1:
-                    raise
-                run.skip(str(error))
-        by_note: dict[Path, list[Candidate]] = {note.path: [] for note in notes}
-        for candidate in given if given and notes else ():
-            if isinstance(candidate, str):
-                run.skip(f"{file}, {candidate}")
-            else:
-                # A line that several notes repeat comes once for each of them.
-                holders = [by_note[note.path] for note in notes if excerpt_of(candidate) in note.flat]
-                min(holders, key=methodcaller("count", candidate), default=by_note[notes[0].path]).append(candidate)
+        run, on = Ingest(services, author, AtTheKeyboard(yes)), read_day("--date", day, author.zone)
+        notes, faults = await _aside(lambda: _read(files, author.zone, on))
+        for fault in (*faults, *(f"{file}, {one}" for one in given or () if isinstance(one, str) and notes)):
+            run.skip(fault)
+        sound = [one for one in given or () if not isinstance(one, str) and notes]
+        candidates = await _aside(lambda: by_note(sound, notes))
         try:
             for note in sorted(notes, key=lambda note: note.day):
-                print(printable(f"{note.path}: dated {note.day}") + ("" if note.dated else ", when it was last saved"))
-                await _one(run, note, None if given is None else by_note[note.path])
+                dated = f"dated {note.day}" if note.dated else "no date, so “by Friday” names no day; --date gives one"
+                print(printable(f"{note.path}: {dated}"))
+                await _one(run, note, None if given is None else candidates[note.path])
         except InputEndedError:
             print("\nThe input ended. The rest was not kept, and is offered again next time.")
         finally:
-            print(
-                "\n"
-                + ", ".join(f"{run.counts[key]} {key}" for key in ("kept", "rejected", "known", "withdrawn", "skipped"))
-            )
-            await services.jobs.run("index")
+            keys = ("kept", "rejected", "known", "withdrawn", "skipped")
+            print("\n" + ", ".join(f"{run.counts[key]} {key}" for key in keys), flush=True)
+        await services.jobs.run("index")  # after a signal, the next command does it
+
+
+def _read(files: list[Path], zone: str, day: date | None) -> tuple[list[Note], list[str]]:
+    notes, faults = [], []
+    for path in files:
+        try:
+            notes.append(read_note(path, zone, day))
+        except BadInputError as error:
+            if len(files) == 1:
+                raise
+            faults.append(str(error))
+    return notes, faults
+
+
+async def _aside[T](work: Callable[[], T]) -> T:
+    """Long work that stores nothing. Its thread is a daemon, so a signal need not wait for it."""
+    done: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            done.set_result(work())
+        except Exception as error:
+            done.set_exception(error)
+
+    done.set_running_or_notify_cancel()
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(done)
 
 
 async def _one(run: Ingest, note: Note, candidates: list[Candidate] | None) -> None:

@@ -5,19 +5,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import batched
+from pathlib import PurePosixPath
 
 from pydantic import BaseModel
 
 from bot.consent import admitted, wish_of
+from bot.history.access import update_roster
 from bot.history.archive import File
 from bot.history.export import Export
-from bot.places import channel_of
+from bot.places import LOCAL_USER, channel_of
 from bot.services import Services
-from bot.slack.messages import Messages, Payload, episode_id, is_a_persons
+from bot.slack.messages import Messages, Payload
+from bot.store.moving import former_ids
 from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions
-from bot.store.roster import Conversation, Member, Roster
-from integrations.directory import Profile
-from memory.domain.episodes import Episode, Person
+from bot.store.roster import Roster
+from integrations.directory import Channel, Profile
+from memory.domain.episodes import Episode
 from memory.graph import GraphError
 from memory.journal.bulk import record_history
 from memory.journal.database import Database
@@ -26,7 +29,7 @@ from memory.journal.rows import Learning
 BATCH = 150
 """Small enough that a running server never waits long for its turn to write, or finds its index far behind."""
 
-Days = list[tuple[str, File]]
+Days = list[tuple[PurePosixPath, File]]
 
 
 @dataclass(frozen=True)
@@ -50,19 +53,7 @@ class _ExportRoster(Roster):
         self._export = export
 
     async def profile(self, user: str) -> Profile:
-        return self._export.people.get(user) or Profile(Person(user, user), outsider=True)
-
-    async def fill(self) -> None:
-        export, members, conversations = self._export, await self.users.all(), await self.conversations.all()
-        # Left out, a channel's unlisted member would be taken for the operator.
-        unlisted = {user for found in export.conversations.values() for user in found.members} - members.keys()
-        for user in unlisted | export.people.keys():
-            profile = await self.profile(user)
-            if members.get(user, Member()).model_dump() != Member(profile=profile).model_dump():
-                await self.users.set(user, profile=profile)
-        for key, found in export.conversations.items():
-            if conversations.get(key, Conversation()) != found:
-                await self.conversations.set(key, channel=found.channel, members=found.members)
+        return self._export.profile(user)
 
 
 class _Snapshot[T: BaseModel](Options[T]):
@@ -80,10 +71,11 @@ class Importer:
         self._services, self._export, self._origin = services, export, origin
         self._roster = _ExportRoster(services.memory.journal.database, export)
         self._messages = Messages(origin, self._roster, services.clock)
+        self._new_ids: dict[str, str] = {}
 
-    async def run(self, track: Callable[[Days], Iterable[tuple[str, File]]] = iter) -> Counts:
+    async def run(self, track: Callable[[Days], Iterable[tuple[PurePosixPath, File]]] = iter) -> Counts:
         """Each batch is one transaction and ids are stable, so to resume is to run it again."""
-        await self._roster.fill()
+        await self._prepare()
         counts, before = Counts(), self._export.unreadable
         rows = (row for folder, file in track(self._export.days) for row in self._export.messages(folder, file))
         for batch in batched(rows, BATCH):
@@ -97,6 +89,21 @@ class Importer:
         counts.skipped += self._export.unreadable - before
         return counts
 
+    async def _prepare(self) -> None:
+        services, export = self._services, self._export
+        self._messages.former_ids = moved = await former_ids(services.memory.journal.database)
+        self._new_ids = {old: new for new, olds in moved.items() for old in olds}
+        await export.survey(services.clock())
+        before = await self._roster.channels(LOCAL_USER) | _public(await self._roster.channels())
+        await update_roster(services, export, self._new_ids)
+        after = await self._roster.channels(LOCAL_USER) | _public(await self._roster.channels())
+        listed = _public({key: found.channel for key, found in export.conversations.items() if found.channel})
+        if closed := (before.keys() | {self._present(key) for key in listed}) - after.keys():
+            export.warn(f"Channels that are no longer listed as public, and show only to their members: {len(closed)}.")
+
+    def _present(self, channel: str) -> str:
+        return self._new_ids.get(channel, channel)
+
     async def _index(self) -> None:
         """Batch by batch, so that a running server's own messages do not wait behind the whole import."""
         with suppress(GraphError):  # the journal has it all
@@ -106,7 +113,7 @@ class Importer:
         """What the export shows as deleted is forgotten, as it would have been live."""
         memory = self._services.memory
         deleted = {
-            episode_id(channel, row.get("deleted_ts") or row.get("message", row)["ts"])
+            self._messages.id_of(self._present(channel), row.get("deleted_ts") or row.get("message", row)["ts"])
             for channel, row in batch
             if row.get("message", row).get("subtype") in ("tombstone", "message_deleted")
         }
@@ -122,12 +129,15 @@ class Importer:
             channels=_Snapshot(await live.channels.all(), ChannelOptions()),
         )
         usual, now, kept = (await services.workspace.get("")).retention_days, services.clock(), []
-        for channel, row in batch:
-            message = row.get("message", row)
-            if not is_a_persons(message) or message["user"] == self._origin.bot_user or not message.get("text"):
+        for exported, row in batch:
+            message, channel = row.get("message", row), self._present(exported)
+            # With a `bot_id`, only the list of users can tell a person from an app.
+            unknown = message.get("bot_id") and message.get("user") not in self._export.people
+            if unknown or not message.get("text") or not await self._messages.is_a_persons(message):
                 continue
-            members = self._export.conversations[channel].members
-            direct = channel in self._export.dms and members == {message["user"], self._origin.bot_user}
+            message["text"] = self._export.with_channel_names(message["text"], exported)
+            members = self._export.conversations[exported].members
+            direct = exported in self._export.dms and members == {message["user"], self._origin.bot_user}
             repository = (await services.channels.get(channel)).repository
             said = await self._messages.episode(channel, message, direct=direct, repository=repository)
             episode = await admitted(services, said)
@@ -137,3 +147,7 @@ class Importer:
             elif wish := wish_of(episode):
                 await live.memory.journal.record(wish, (), now, Learning.IMPORTED)
         return kept
+
+
+def _public(channels: dict[str, Channel]) -> dict[str, Channel]:
+    return {key: channel for key, channel in channels.items() if channel.public}

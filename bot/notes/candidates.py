@@ -2,14 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from bot.errors import BadInputError
+from bot.notes.dating import without_guessed_dates
 from bot.notes.note import MOST_BYTES, Note, squeeze
 from bot.textfile import read_text
 from memory.domain.claims import Dated, Kind, Reading, day_start
@@ -59,13 +62,24 @@ def _candidates(path: Path, data: Any) -> Iterator[Candidate | str]:
                 yield f"{key[:-1]} {number}: {'.'.join(map(str, fault['loc'])) or 'shape'}: {fault['msg']}"
 
 
-def excerpt_of(candidate: Candidate) -> str:
-    return _clean(candidate.excerpt)
+def by_note(candidates: Iterable[Candidate], notes: Sequence[Note]) -> dict[Path, list[Candidate]]:
+    """Each goes to the first note that has its excerpt. A line that several repeat comes once for each of them."""
+    text, starts = "\n".join(note.flat for note in notes), [0, *accumulate(len(note.flat) + 1 for note in notes)]
+    found: dict[Path, list[Candidate]] = {note.path: [] for note in notes}
+    onward: dict[str, int] = {}
+    for candidate in candidates:
+        excerpt, key = _clean(candidate.excerpt), repr(candidate)
+        if (at := text.find(excerpt, onward.get(key, 0))) < 0 and key in onward:
+            at = text.find(excerpt)
+        number = bisect_right(starts, max(at, 0)) - 1
+        onward[key] = starts[number + 1]
+        found[notes[number].path].append(candidate)
+    return found
 
 
 def reading_of(candidate: Candidate, note: Note, author: Person) -> Reading:
     """Raises ValueError with the cause."""
-    excerpt = excerpt_of(candidate)
+    excerpt = _clean(candidate.excerpt)
     if not excerpt or excerpt not in note.flat:
         raise ValueError("its excerpt is not in the note")
     if isinstance(candidate, Relation):
@@ -100,11 +114,11 @@ def reading_of(candidate: Candidate, note: Note, author: Person) -> Reading:
             reading = replace(reading, when=_when(_clean(candidate.when), excerpt, note, author))
     if not reading.text or max(len(reading.text), len(excerpt)) > LONGEST:
         raise ValueError(f"a text is empty, or longer than {LONGEST} characters")
-    return with_traits(reading)
+    return with_traits(reading if note.dated or not reading.when else without_guessed_dates(reading))
 
 
 def _when(words: str, excerpt: str, note: Note, author: Person) -> Dated | None:
-    if words not in note.flat:
+    if words not in excerpt and words not in note.flat:
         raise ValueError("its date is not in the note")
     dates = find_dates(excerpt if words in excerpt else words, day_start(note.day, author.zone))
     dates = [when for when in dates if when.words in words or words in when.words]

@@ -1,16 +1,18 @@
 """One note's way into memory. Nothing is kept without a yes: of a rejected candidate, only the verdict stays."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from dataclasses import dataclass, field, replace
-from datetime import datetime
-from typing import Protocol
+from functools import partial
+from typing import Any, Protocol
 
 from pydantic import BaseModel
 
 from bot.notes.candidates import Candidate, reading_of
 from bot.notes.note import Note
 from bot.notes.reading import TICK, Proposed, Skipped, note_episode, proposed
+from bot.notes.rivals import Rivals
 from bot.places import user_place
 from bot.services import Services
 from bot.store.options import Options
@@ -18,7 +20,6 @@ from memory.domain.audience import Viewer
 from memory.domain.claims import Act, Claim, Kind, Reading, day_start
 from memory.domain.episodes import Episode, Person, digest
 from memory.domain.facts import Fact
-from memory.domain.fold import PERSONAL, SHARED
 from memory.domain.words import keywords
 from memory.learn.redact import redact
 from memory.ports import Model
@@ -39,6 +40,8 @@ class Progress(BaseModel, frozen=True):
     lines: frozenset[str] = frozenset()
     gone: frozenset[str] = frozenset()
     """The episodes that were withdrawn with their line. If it comes back, it is offered as a new one."""
+    identity: str = ""
+    """What tells an undated note from the others, as the date does for a dated one. Release 0.1 gave it none."""
 
 
 _Topic = tuple[Kind, frozenset[str]]
@@ -59,8 +62,9 @@ class Ingest:
     author: Person
     reviewer: Reviewer
     counts: Counter[str] = field(default_factory=Counter)
-    _facets: set[tuple[_Topic, str]] | None = field(default=None, init=False)
-    """Of all the author's claims. A candidate that is not among them has no rival to look for."""
+
+    def __post_init__(self) -> None:
+        self._rivals = Rivals(self._own)
 
     async def from_model(self, note: Note, model: Model) -> None:
         """Through the same reader as talk. A line that it could not read is offered again next time."""
@@ -102,38 +106,49 @@ class Ingest:
         claims = await view.claims(episodes=[episode.id for episode in await view.episodes(threads=[self._key(note)])])
         return [claim for claim in claims if not claim.withdrawal]
 
-    async def _rival(self, reading: Reading, at: datetime) -> Fact | None:
-        if self._facets is None:
-            self._facets = {(_topic(claim), claim.facet) for claim in await self._own.claims(kinds=SHARED | PERSONAL)}
-        known = reading.kind in SHARED | PERSONAL and (_topic(reading), reading.facet) in self._facets
-        facts = await self._own.facts([reading.kind], true_at=at) if known else ()
-        others = (fact for fact in facts if fact.first.facet == reading.facet and fact.text != reading.text)
-        return next((fact for fact in others if _topic(fact.first) == _topic(reading)), None)
-
     async def _open(self, note: Note) -> _Opened:
         """First offers to withdraw what is no longer in the note."""
-        read = (await self._progress.get(self._key(note))).lines
-        for claim in await self._kept(note) if read - note.lines.keys() else ():
-            if claim.excerpt not in note.flat and await self.reviewer.withdraws(claim, note):
-                self.counts["withdrawn"] += await self.services.memory.review(claim, "undone", self.author.id)
-                gone = (await self._progress.get(self._key(note))).gone
-                await self._progress.set(self._key(note), gone=gone | {claim.episode})
-        return _Opened(note, await self._progress.get(self._key(note)), set(map(_topic, await self._kept(note))))
+        progress, topics = await self._progress.get(self._key(note)), set[_Topic]()
+        if not note.dated:
+            await self._identify(note, progress)
+        changed = bool(progress.lines - note.lines.keys())
+        for claim in await self._kept(note):
+            if changed and claim.excerpt not in note.flat and await self.reviewer.withdraws(claim, note):
+                await _whole(self._withdraw(claim, note))
+            else:
+                topics.add(_topic(claim))
+        return _Opened(note, await self._progress.get(self._key(note)), topics)
+
+    async def _identify(self, note: Note, progress: Progress) -> None:
+        """It keeps its identity through an edit, by its path, and through a move, by its words and their day."""
+        version = digest(self.author.id, note.flat, str(note.day))
+        if not (progress.identity or progress.lines):
+            await self._progress.set(self._key(note), identity=(await self._progress.get(version)).identity or version)
+        elif progress.identity not in ("", version):
+            await self._progress.set(version, identity=progress.identity)
+
+    async def _withdraw(self, claim: Claim, note: Note) -> None:
+        self.counts["withdrawn"] += await self.services.memory.review(claim, "undone", self.author.id)
+        await self._progress.update(self._key(note), lambda old: {"gone": old.gone | {claim.episode}})
+        self._rivals.remove(claim)
 
     async def _offer_candidate(self, candidate: Candidate, opened: _Opened) -> None:
         try:
             reading = reading_of(candidate, opened.note, self.author)
         except ValueError as error:
-            return self.skip(f"{opened.note.path}: “{redact(candidate.excerpt)[:60]}”: {error}")
+            self.skip(f"{opened.note.path}: “{redact(candidate.excerpt)[:60]}”: {error}")
+            return await asyncio.sleep(0)  # a signal is heard only at a wait
         if episode := await self._episode(reading, reading.subject.casefold(), opened):
             if not reading.facet and _topic(reading) in opened.topics:
                 reading = replace(reading, facet=episode.id)  # two points of one note on one subject both hold
-            if kept := await self._judge(reading, await self._rival(reading, episode.said_at), episode):
-                await self.services.memory.record(episode, [kept])
-                opened.topics.add(_topic(kept))
-                if self._facets is not None:
-                    self._facets.add((_topic(kept), kept.facet))
+            rival = await self._rivals.of(reading, episode.said_at)
+            await self._judge(reading, rival, episode, partial(self._keep, episode, opened))
         return None
+
+    async def _keep(self, episode: Episode, opened: _Opened, kept: Reading) -> None:
+        await self.services.memory.record(episode, [kept])
+        opened.topics.add(_topic(kept))
+        self._rivals.add(Claim.of(kept, episode, 0, "model", self.services.clock()))
 
     async def _offer_read(self, found: Proposed, opened: _Opened) -> None:
         reading, target = found.reading, found.continues
@@ -142,16 +157,14 @@ class Ingest:
         elif episode := await self._episode(reading, str(found.number), opened):
             if target:  # of two things from one day, the one that continues the other comes second
                 episode = replace(episode, said_at=max(episode.said_at, target.claims[-1].said_at + TICK))
-            if kept := await self._judge(reading, found.rival, episode):
-                await found.keep(episode, kept, both=bool(kept.facet))
+            await self._judge(reading, found.rival, episode, partial(found.keep, episode))
 
     async def _episode(self, reading: Reading, name: str, opened: _Opened) -> Episode | None:
         """None for what was offered before. `name` tells apart the candidates of one kind and excerpt."""
         note, author = opened.note, self.author
         # The path is no part of the id, so a note that was moved or copied adds nothing.
-        key = digest(
-            "note", author.id, str(note.dated and note.day), reading.kind, reading.facet, name, reading.excerpt
-        )
+        which = str(note.day) if note.dated else opened.progress.identity or "False"
+        key = digest("note", author.id, which, reading.kind, reading.facet, name, reading.excerpt)
         while key in opened.progress.gone:
             key = digest(key)
         if await self.services.memory.journal.entry(key):
@@ -164,14 +177,27 @@ class Ingest:
             thread=self._key(note),
         )
 
-    async def _judge(self, reading: Reading, rival: Fact | None, episode: Episode) -> Reading | None:
+    async def _judge(
+        self, reading: Reading, rival: Fact | None, episode: Episode, keep: Callable[[Reading], Awaitable[None]]
+    ) -> None:
         memory, kept = self.services.memory, await self.reviewer.judge(reading, rival)
-        if kept is None:
-            await memory.forget([episode.id])
         verdict = "rejected" if kept is None else "accepted" if kept.text == reading.text else "replaced"
-        await memory.journal.log_verdict(episode.id, reading.kind, self.author.id, verdict, self.services.clock())
-        self.counts["rejected" if kept is None else "kept"] += 1
-        return kept and replace(kept, text=redact(kept.text))
+
+        async def store() -> None:
+            await (keep(replace(kept, text=redact(kept.text))) if kept else memory.forget([episode.id]))
+            await memory.journal.log_verdict(episode.id, reading.kind, self.author.id, verdict, self.services.clock())
+            self.counts["kept" if kept else "rejected"] += 1
+
+        await _whole(store())
+
+
+async def _whole(writes: Coroutine[Any, Any, None]) -> None:
+    """A signal waits for these few writes, so that none of them is left without the others."""
+    task = asyncio.create_task(writes)
+    try:
+        await asyncio.shield(task)
+    finally:
+        await task
 
 
 def _topic(reading: Claim | Reading) -> _Topic:

@@ -10,16 +10,14 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from bot.errors import BadInputError
+from bot.notes.dating import own_date
 from bot.textfile import read_text
-from memory.domain.dates import find_dates
 from memory.domain.episodes import digest
 from memory.learn.redact import redact
 
 MOST_BYTES = 5_000_000
 PART_CHARACTERS = 4000
 SUFFIXES = (".md", ".markdown", ".txt")
-_DATE_LABEL = re.compile(r"[-*#> ]*(?:date|created|날짜|일시|일자|작성일)[* ]*[:：]", re.IGNORECASE)
-_FIELD = re.compile(r"\s*[-*] |\D+[:：]")
 
 
 def squeeze(text: str) -> str:
@@ -69,25 +67,9 @@ def find_notes(paths: Sequence[Path]) -> list[Path]:
 
 
 def read_note(path: Path, zone: str, day: date | None) -> Note:
-    """Its date is the one given, else a labelled one near its top, else one in its title or name; a year wins."""
     text = redact(unicodedata.normalize("NFC", read_text(path, MOST_BYTES)))
     if "\0" in text:
         raise BadInputError(f"{path}: not UTF-8 text; save it as UTF-8")
     saved = datetime.fromtimestamp(path.stat().st_mtime, ZoneInfo(zone))
-    top = [line[:200] for line in text.splitlines() if line.strip()][:15]
-    labelled = [line[found.end() :] for line in top if (found := _DATE_LABEL.match(line))]
-    titles = [line for line in top[:3] if line.startswith("#") or (len(line) < 30 and not _FIELD.match(line))]
-    name = re.sub(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)", r" \1-\2-\3 ", path.stem)
-    for words in () if day else (*labelled, *sorted((*titles, name), key=lambda s: not re.search(r"\d{4}", s))):
-        words = re.sub(r"(?<=\d)T(?=\d\d:).*", "", words)
-        for when in find_dates(words, saved, "past"):
-            deadline = re.search(r"\b(?:by|until|due) $", words[: when.start], re.I) or words[when.end :].startswith(
-                "까지"
-            )
-            if re.search(r"\d", when.words) and not deadline:
-                return Note(path, text, when.first, True)
-        if words in labelled and re.search(r"\d", words):
-            raise BadInputError(
-                f"{path}: cannot tell which day {words.strip()!r} is; write it as YYYY-MM-DD, or give --date"
-            )
+    day = day or own_date(path, text, saved)
     return Note(path, text, day or saved.date(), day is not None)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from bot.learning import surroundings
+from bot.notes.dating import without_guessed_dates
 from bot.notes.note import Note, squeeze
 from bot.places import user_place
 from bot.services import Services
@@ -62,9 +63,9 @@ class Proposed:
     _ends: Sequence[Claim]
     _batch: _Batch
 
-    async def keep(self, episode: Episode, kept: Reading, *, both: bool) -> None:
-        """With `both`, it leaves its rival standing."""
-        batch, now = self._batch, self._batch.services.clock()
+    async def keep(self, episode: Episode, kept: Reading) -> None:
+        """With a facet, it leaves its rival standing."""
+        batch, now, both = self._batch, self._batch.services.clock(), bool(kept.facet)
         kept = replace(
             kept, facet="", about=None if both and not (self.continues and self.continues.commitment) else kept.about
         )
@@ -102,7 +103,7 @@ async def proposed(
                     f"a {refusal.kind or 'candidate'} that the model proposed failed a check ({refusal.reason})"
                 )
         async for found in _proposals(_Batch(services, around.view, result, {})):
-            yield found
+            yield found if note.dated else replace(found, reading=without_guessed_dates(found.reading))
 
 
 async def _proposals(batch: _Batch) -> AsyncIterator[Proposed]:

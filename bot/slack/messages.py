@@ -27,10 +27,6 @@ def episode_id(channel: str, ts: str) -> str:
     return digest("slack", channel, ts)
 
 
-def is_a_persons(message: Payload) -> bool:
-    return is_talk(message) and not message.get("bot_id")
-
-
 def is_talk(message: Payload) -> bool:
     """Not a notice, and from a user: a person or a bot."""
     plain = message.get("subtype") in (None, "thread_broadcast", "file_share", "me_message")
