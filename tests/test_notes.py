@@ -71,7 +71,7 @@ async def test_nothing_is_kept_without_a_yes_and_a_bad_candidate_stops_no_other(
     Path("note.md").write_text(unicodedata.normalize("NFD", note).replace("\n", "\r\n"), "utf-8-sig")
     bad = [idea("invented"), {"kind": "poem"}, 7, idea("fig sync", kind="promise", when="Friday")]
     good = [
-        idea("달력 연동을", kind="IDEA", confidence=None),
+        idea("달력 연동을", kind=" IDEA.", confidence=None),
         idea("quince sync"),
         idea("wrapped line"),
         idea("fig sync"),

@@ -1,6 +1,8 @@
 """`daybook ingest`: review in the terminal."""
 
 import asyncio
+import atexit
+import gc
 import json
 import sys
 import threading
@@ -88,6 +90,7 @@ async def print_prompt(settings: Settings, paths: list[Path], day: str | None) -
 async def ingest(
     settings: Settings, paths: list[Path], file: Path | None, day: str | None, yes: bool, user: str
 ) -> None:
+    atexit.register(gc.freeze)  # or Python spends over a second collecting, after a signal too
     files, given = await _aside(lambda: (find_notes(paths), list(read_candidates(file)) if file else None))
     async with open_local(settings, user) as daybook:
         services, model = daybook.services, daybook.services.reader

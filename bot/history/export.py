@@ -223,8 +223,8 @@ def _moments(row: Any) -> Iterator[float]:
     if not isinstance(row, dict):
         return
     for part in (row, row.get("edited"), row.get("topic"), row.get("purpose")):
-        for key in ("ts", "created", "updated", "last_set") if isinstance(part, dict) else ():
-            if key in part:
+        for key in ("ts", "created", "updated", "last_set"):
+            if isinstance(part, dict) and key in part:
                 with suppress(TypeError, ValueError, OverflowError):
                     at = float(part[key])
                     yield at / 1000 if at > 1e11 else at  # a channel's `updated` is in milliseconds

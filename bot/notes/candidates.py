@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -54,12 +55,16 @@ def _candidates(path: Path, data: Any) -> Iterator[Candidate | str]:
     for key, shape in (("candidates", Proposal), ("relations", Relation)):
         for number, entry in enumerate(data.get(key) or (), 1):
             try:
-                yield shape.model_validate(
-                    {k: v for k, v in entry.items() if v is not None} if isinstance(entry, dict) else entry
-                )
+                yield shape.model_validate(_tidy(entry) if isinstance(entry, dict) else entry)
             except ValidationError as error:
                 fault = error.errors()[0]
                 yield f"{key[:-1]} {number}: {'.'.join(map(str, fault['loc'])) or 'shape'}: {fault['msg']}"
+
+
+def _tidy(entry: dict[str, Any]) -> dict[str, Any]:
+    choices = (key for key in ("kind", "confidence") if isinstance(entry.get(key), str))
+    plain = {key: unicodedata.normalize("NFKC", entry[key]).strip(" .") for key in choices}
+    return {key: value for key, value in entry.items() if value is not None} | plain
 
 
 def by_note(candidates: Iterable[Candidate], notes: Sequence[Note]) -> dict[Path, list[Candidate]]:
