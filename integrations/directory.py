@@ -142,7 +142,7 @@ def profile_from(user: dict[str, Any], team: str) -> Profile:
     names = user.get("profile", {})
     name = names.get("display_name") or names.get("real_name") or user.get("name") or user["id"]
     # On Enterprise Grid, `team_id` is only one of a person's workspaces.
-    teams = (user.get("team_id", team), *(user.get("enterprise_user") or {}).get("teams", ()))
+    teams = (user.get("team_id", team), *((user.get("enterprise_user") or {}).get("teams") or ()))
     foreign = user.get("is_stranger") or team not in teams
     return Profile(
         Person(user["id"], _storable(name), user["tz"] if user.get("tz") in ZONES else "UTC"),

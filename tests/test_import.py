@@ -174,11 +174,12 @@ async def test_the_newest_export_decides_access_in_any_order(local, tmp_path, or
 
 
 @pytest.mark.parametrize("step", [1, -1])
-async def test_of_two_exports_that_are_as_new_the_narrower_holds(local, tmp_path, step):
+async def test_of_two_exports_that_are_as_new_the_narrower_holds(local, tmp_path, step, capsys):
     private = {"channels.json": [], "groups.json": [{"id": "C2", "name": "standup", "members": ["U1"]}]}
     for lists in ({}, private)[::step]:
         await bring(local.services, tmp_path, lists | {DAY: [said("kiwi")]})
     assert [await seen(local, user) for user in ("U1", "U2", "local")] == [{"kiwi"}, set(), set()]
+    assert "only to their members: 1" in capsys.readouterr().out
 
 
 async def test_an_old_export_does_not_reopen_what_an_undated_roster_has_as_private(local, tmp_path):
@@ -195,9 +196,9 @@ async def test_what_slack_has_as_private_stays_so_whatever_an_export_says(team, 
     assert not (await Roster(team.services.memory.journal.database).channels())["C3"].public
 
 
-async def test_a_grid_export_shows_each_workspaces_channels_to_its_own_people(local, tmp_path):
+async def test_a_grid_export_shows_each_workspaces_channels_to_its_own_people(local, tmp_path, capsys):
     ines, tom = {"id": "U1", "name": "ines", "team_id": "T1"}, {"id": "U2", "name": "tom", "team_id": "T2"}
-    both = {"id": "U3", "name": "ravi", "team_id": "T2"}
+    both = {"id": "U3", "name": "ravi", "team_id": "T2", "enterprise_user": {"teams": None}}
     files = {
         "org_users.json": [ines, tom, both],
         "users.json": [],
@@ -213,6 +214,7 @@ async def test_a_grid_export_shows_each_workspaces_channels_to_its_own_people(lo
     assert await seen(local, "U1") == {"everyone", "direct", "ash"}
     assert await seen(local, "U2") == {"everyone", "direct", "elm"}
     assert await seen(local, "U3") == await seen(local, "local") == {"everyone", "ash", "elm"}
+    assert "no longer" not in capsys.readouterr().out
 
 
 async def test_people_and_public_channels_get_their_names(local, tmp_path):

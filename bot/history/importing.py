@@ -94,12 +94,16 @@ class Importer:
         self._messages.former_ids = moved = await former_ids(services.memory.journal.database)
         self._new_ids = {old: new for new, olds in moved.items() for old in olds}
         await export.survey(services.clock())
-        before = await self._roster.channels(LOCAL_USER) | _public(await self._roster.channels())
+        before = await self._open_channels()
         await update_roster(services, export, self._new_ids)
-        after = await self._roster.channels(LOCAL_USER) | _public(await self._roster.channels())
+        after = await self._open_channels()
         listed = _public({key: found.channel for key, found in export.conversations.items() if found.channel})
         if closed := (before.keys() | {self._present(key) for key in listed}) - after.keys():
             export.warn(f"Channels that are no longer listed as public, and show only to their members: {len(closed)}.")
+
+    async def _open_channels(self) -> dict[str, Channel]:
+        roster = Roster(self._services.memory.journal.database)
+        return await roster.channels(LOCAL_USER) | _public(await roster.channels())
 
     def _present(self, channel: str) -> str:
         return self._new_ids.get(channel, channel)
