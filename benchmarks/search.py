@@ -25,7 +25,7 @@ from bot.cli.terminal import Terminal
 from bot.places import Destination, channel_place
 from bot.settings import Settings
 from bot.skills import open_request
-from bot.skills.registry import SKILLS
+from bot.skills.registry import skills
 from bot.store.roster import Roster
 from integrations.directory import Channel
 from memory.domain.audience import Viewer
@@ -121,7 +121,7 @@ async def exactness(memory: Memory, store: Store) -> Figures:
     return figures
 
 
-async def skills(home: Path) -> Figures:
+async def daily_skills(home: Path) -> Figures:
     settings = Settings.model_construct(daybook_home=home, daybook_embedder="off")
     async with open_daybook(settings, Terminal(), clock=lambda: NOW) as daybook:
         roster = Roster(daybook.services.memory.journal.database)
@@ -130,7 +130,9 @@ async def skills(home: Path) -> Figures:
 
         async def run(skill: str, number: int) -> None:
             episode = daybook.intake.private(str(number), PEOPLE[number])
-            await SKILLS[skill](await open_request(daybook.services, episode, "", Destination(user=PEOPLE[number].id)))
+            await skills()[skill].run(
+                await open_request(daybook.services, episode, "", Destination(user=PEOPLE[number].id))
+            )
 
         return await timed("today", lambda n: run("today", n), range(30)) | await timed(
             "worklog", lambda n: run("worklog", n), range(30)
@@ -178,7 +180,7 @@ async def measure(records: int) -> Figures:
         async with open_memory(EMBEDDER, NOW, home) as (memory, store):
             figures = {"records": records} | await build(memory, list(messages(records)))
             await memory.index.mirror()
-            figures |= await against_stock(memory, store) | await exactness(memory, store) | await skills(home)
+            figures |= await against_stock(memory, store) | await exactness(memory, store) | await daily_skills(home)
         return figures | await restart(Path(folder))
 
 

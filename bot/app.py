@@ -1,6 +1,5 @@
 """Builds everything from the settings. Nothing else does."""
 
-import sys
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -47,7 +46,7 @@ from integrations.github.device import DeviceFlow
 from memory.graph.store import Store
 from memory.journal.rows import Learning
 from memory.memory import Memory
-from memory.ports import Clock, Embedder, EmbedderDownError, Model
+from memory.ports import Clock, Model
 
 DRAIN_SECONDS = 20
 
@@ -92,8 +91,7 @@ async def open_daybook(
         model, reader = _models(settings, spending, stack)
         if github := open_github(settings):
             stack.callback(github.close)
-        embedder = await _embedder(settings)
-        memory = Memory(database, graph, clock, embedder)
+        memory = Memory(database, graph, clock, await open_embedder(settings, clock))
         directory, workspace = directory or Roster(database), Options(database, "workspace", WorkspaceOptions)
         people, channels = (
             Options(database, "person", PersonOptions),
@@ -122,9 +120,8 @@ async def open_daybook(
             if settings.github_client_id
             else None,
             serving=serving,
-            embedder_failed=embedder is None and settings.daybook_embedder != "off",
         )
-        await tokens.start_counting(services)
+        await tokens.start_counting(services.memory, services.people)
         intake, stretches = Intake(services), Stretches(services, read_thread)
         pause = timedelta(seconds=settings.daybook_pause_seconds if reader else 0)
         backlog = Backlog(memory, services.jobs, clock, pause)
@@ -188,7 +185,7 @@ async def open_bot(
         socket = Socket(slack, listeners.app(slack), database.precedence, clock)
         stack.push_async_callback(socket.__aexit__)  # it holds a session even if it never connects
         replica = Replica(replica_name, services, socket, changes)
-        comparing = Comparing(services, slack.bot_user, messages, daybook.intake, listeners)
+        comparing = Comparing(services.memory, services.channels, slack.bot_user, messages, daybook.intake, listeners)
         rechecking = Rechecking(services, slack.client, comparing)
         catching_up = CatchingUp(services, slack, comparing, rechecking)
         jobs.handlers |= {
@@ -223,11 +220,3 @@ def _models(settings: Settings, spending: Spending, stack: AsyncExitStack) -> tu
     throttle = Throttle(settings.daybook_model_concurrency)
     price = settings.daybook_model_price or ((0, 0) if settings.daybook_provider == "ollama" else None)
     return Metered(clients[0], spending, throttle, price), Metered(clients[1], spending, throttle, price)
-
-
-async def _embedder(settings: Settings) -> Embedder | None:
-    try:
-        return await open_embedder(settings)
-    except EmbedderDownError as error:
-        print(f"The embedder could not be loaded ({error}), so search is by keyword only.", file=sys.stderr)
-        return None

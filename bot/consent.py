@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 from bot.places import thread_place
 from bot.privacy_requests import PASSING, is_aside, wish_in
-from bot.router import route
 from bot.services import Services
 from bot.store.options import ThreadOptions
 from memory.domain.episodes import Episode, Role, digest
@@ -14,12 +13,11 @@ from memory.domain.words import MASK
 from memory.learn.redact import redact
 
 
-async def admitted(services: Services, episode: Episode) -> Episode:
-    """A message as the journal may have it, whether it comes live or from an export."""
+async def admitted(services: Services, episode: Episode, skill: str = "") -> Episode:
+    """A message as the journal may have it, live or from an export. `skill` is what one put to Daybook asks for."""
     text = episode.text if episode.skill else redact(unicodedata.normalize("NFC", episode.text))
     episode = replace(await with_consent(services, episode), text=text, masked=episode.masked or MASK in text)
-    if episode.addressed:
-        skill = episode.skill or route(text, episode.speaker.local(episode.said_at)).skill
+    if skill:
         episode = replace(episode, passing=episode.passing or skill in PASSING)
         if episode.passing or episode.skill or skill != "remember":
             episode = replace(episode, role=Role.REQUEST)

@@ -3,25 +3,26 @@
 import json
 
 from bot.rows import fact_row
-from bot.services import Services
+from bot.store.options import Options, PersonOptions
 from memory.domain.episodes import Role
 from memory.journal.tables import CLAIM
+from memory.memory import Memory
 from memory.recall.view import View
 
 FORMAT = 1
 _INTERNAL = {"linking", "link_notices", "github_searched", "tokens"}
 
 
-async def export(services: Services, person: str, view: View) -> str:
+async def export(memory: Memory, people: Options[PersonOptions], person: str, view: View) -> str:
     """`view` is theirs, and bounds what others said about them."""
-    own = await services.everywhere()
+    own = await memory.everywhere()
     said = await own.episodes(speakers=[person], roles=[Role.STATEMENT, Role.REQUEST])
     claims = [claim for claim in await own.claims(speakers=[person]) if claim.reader != "tracker"]
     data = {
         "format": FORMAT,
         "person": person,
-        "exported_at": services.clock().isoformat(),
-        "settings": (await services.people.get(person)).model_dump(mode="json", exclude=_INTERNAL),
+        "exported_at": memory.clock().isoformat(),
+        "settings": (await people.get(person)).model_dump(mode="json", exclude=_INTERNAL),
         "messages": [
             {"at": e.said_at.isoformat(), "place": e.place, "text": e.text, "source": e.source} for e in said if e.text
         ],

@@ -7,7 +7,7 @@ from bot.consent import admitted, wish_of
 from bot.places import Destination, user_place
 from bot.privacy_requests import ABOUT_PRIVACY
 from bot.reply.outbox import STALE
-from bot.router import route
+from bot.router import skill_for
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.learn.redact import redact
@@ -19,16 +19,18 @@ class Intake:
 
     async def message(self, episode: Episode, to: Destination, *, missed: bool = False) -> None:
         """Safe to repeat: all of it happens once. `missed` is for one that was found in the history after an outage."""
-        services = self._services
-        episode = await admitted(services, episode)
-        answered = episode.addressed and not self._too_late(episode, missed)
+        services, skill = self._services, skill_for(episode)
+        episode = await admitted(services, episode, skill)
+        answered = episode.addressed and not self._too_late(episode, skill, missed)
         if services.reader and (wish := wish_of(episode)) and await services.memory.record(wish, to_read=True):
             self._jobs.start("learn", wish.id)
         if episode.passing and (not answered or episode.revision):
             if episode.revision:  # what it said before the edit must not stay either
                 await self.deleted(episode.id)
             return
-        fresh = await services.memory.record(episode, to_read=self._may_tell(episode))
+        # What looks like a question is for the reader too: it may hold news, a secret or a wish.
+        may_tell = skill == "answer" and bool(services.reader) and not (episode.passing or episode.skill)
+        fresh = await services.memory.record(episode, to_read=may_tell)
         if answered and await services.outbox.owe(episode.id, to):
             responding = self._jobs.start("respond", episode.id)
             if missed:
@@ -89,15 +91,9 @@ class Intake:
             addressed=True,
         )
 
-    def _may_tell(self, episode: Episode) -> bool:
-        """Whether what looks like a question is for the reader too: it may hold news, a secret or a wish."""
-        free = self._services.reader and episode.addressed and not (episode.passing or episode.skill)
-        return bool(free) and route(episode.text, episode.speaker.local(episode.said_at)).skill == "answer"
-
-    def _too_late(self, episode: Episode, missed: bool) -> bool:
+    def _too_late(self, episode: Episode, skill: str, missed: bool) -> bool:
         """A wish about privacy is heeded at any age, and a statement that Slack delivers late gets its receipt."""
         now = self._services.clock()
         if now.timestamp() - max(episode.said_at.timestamp(), episode.revision) <= STALE.total_seconds():
             return False
-        skill = route(episode.text, episode.speaker.local(now)).skill
         return skill not in ABOUT_PRIVACY and (missed or skill != "remember")

@@ -17,16 +17,17 @@ from memory.journal.rows import Learning
 from memory.learn.learner import Learner
 from memory.learn.people import People
 from memory.learn.reader import Surroundings
+from memory.memory import Memory
 
 STRETCH = 40
 """The most messages of live talk that are read together."""
 
 
-async def stored_episode(services: Services, episode_id: str) -> Episode | None:
-    entry = await services.memory.journal.entry(episode_id)
+async def stored_episode(memory: Memory, episode_id: str) -> Episode | None:
+    entry = await memory.journal.entry(episode_id)
     if entry is None or entry.place is None:
         return None
-    return next(iter(await services.memory.view(Viewer.of(entry.place)).episodes(ids=[episode_id])), None)
+    return next(iter(await memory.view(Viewer.of(entry.place)).episodes(ids=[episode_id])), None)
 
 
 async def surroundings(services: Services, message: Episode) -> Surroundings:

@@ -5,9 +5,11 @@ import secrets
 import uuid
 from typing import Literal
 
+from bot.jobs import Jobs
 from bot.services import Services
-from bot.store.options import Linking, LinkNotice, ProfileCode
-from integrations.github import Account, GitHubError
+from bot.store.options import Linking, LinkNotice, Options, PersonOptions, ProfileCode
+from integrations.github import Account, GitHub, GitHubError
+from integrations.github.device import DeviceFlow
 from memory.domain.episodes import Person
 
 LOGIN = re.compile(r"@?([A-Za-z0-9][\w-]{0,38})", re.ASCII)
@@ -30,13 +32,13 @@ async def set_link(services: Services, user: str, account: Account, *, proven: b
         outcome: Outcome = "proposed" if own.proven_github and not proven else "linked"
         if outcome == "linked":
             for other in holders - {user}:
-                await _tell(services, other, "taken", account, (await services.directory.profile(user)).person)
+                await _tell(services.people, other, "taken", account, (await services.directory.profile(user)).person)
                 await services.people.set(other, github=None, github_unproven=False)
             await services.people.set(
                 user, github=account, github_unproven=not proven, github_read_at=None, github_failed=False
             )
         if by is None or by.id != user:
-            await _tell(services, user, "operator" if by is None else outcome, account, by)
+            await _tell(services.people, user, "operator" if by is None else outcome, account, by)
         return outcome
 
 
@@ -52,35 +54,41 @@ async def finish_linking(services: Services, user: str) -> Literal["linked", "pe
         if (linking := (await services.people.get(user)).linking) is None:
             return None
         try:
-            found = await _proof(services, linking) if services.clock() < linking.expires_at else "expired"
+            found = (
+                await _proof(services.github, services.device_flow, linking)
+                if services.clock() < linking.expires_at
+                else "expired"
+            )
         except GitHubError:
             return "pending"
         if isinstance(found, Account):
             await set_link(services, user, found, proven=True, by=(await services.directory.profile(user)).person)
-            follow_up(services, user)
+            follow_up(services.jobs, user)
         if found != "pending":
             await services.people.update(user, lambda now: {"linking": None} if now.linking == linking else {})
         return "linked" if isinstance(found, Account) else found
 
 
-def follow_up(services: Services, user: str) -> None:
+def follow_up(jobs: Jobs, user: str) -> None:
     """Without waiting for the timers, read the person's work and tell whoever has to be told."""
     for job, key in (("github", user), ("links", "")):
-        services.jobs.put(job, key, uuid.uuid4().hex)
+        jobs.put(job, key, uuid.uuid4().hex)
 
 
-async def _proof(services: Services, linking: Linking) -> Account | Literal["pending", "expired"]:
+async def _proof(
+    github: GitHub | None, device_flow: DeviceFlow | None, linking: Linking
+) -> Account | Literal["pending", "expired"]:
     asked = linking.profile
-    if asked and services.github and asked.code in await services.github.profile_text(asked.account):
+    if asked and github and asked.code in await github.profile_text(asked.account):
         return asked.account
-    if linking.device_code and services.device_flow:
-        found = await services.device_flow.poll(linking.device_code)
+    if linking.device_code and device_flow:
+        found = await device_flow.poll(linking.device_code)
         if isinstance(found, Account) or not asked:
             return found
     return "pending" if asked else "expired"
 
 
-async def _tell(services: Services, user: str, what: str, account: Account, by: Person | None) -> None:
+async def _tell(people: Options[PersonOptions], user: str, what: str, account: Account, by: Person | None) -> None:
     """It waits in the journal, since the operator's command has no Slack, and no server may be running."""
     notice = LinkNotice(id=uuid.uuid4().hex, what=what, login=account.login, by=by.name if by else "")
-    await services.people.update(user, lambda old: {"link_notices": (*old.link_notices, notice)})
+    await people.update(user, lambda old: {"link_notices": (*old.link_notices, notice)})

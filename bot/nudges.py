@@ -37,7 +37,7 @@ class Nudges:
                 await self._send(user, "morning", str(now.date()))
 
     async def unblocked(self, _: str) -> None:
-        view, now = await self._services.everywhere(), self._services.clock()
+        view, now = await self._services.memory.everywhere(), self._services.clock()
         seen = await view.claims(kinds=[Kind.EVENT], since=now - FRESH)
         finished = {claim.tasks[0]: claim for claim in seen if claim.act in (Act.MERGED, Act.CLOSED, Act.ABANDONED)}
         for claim in await view.claims(kinds=[Kind.COMMITMENT, Kind.STATE], since=now - WAITS) if finished else ():

@@ -1,24 +1,26 @@
 """The model, the embedder and the GitHub client that the settings name. Each SDK is imported only if it is used."""
 
-import asyncio
 import re
 from typing import TYPE_CHECKING
 
+import structlog
 from pydantic import SecretStr
 
 from bot.errors import BadInputError
 from bot.settings import Settings
 from bot.textfile import read_text
-from integrations.embedder import load_local
 from integrations.github import GitHub, Installation
+from integrations.loading_embedder import LoadingEmbedder
 from integrations.remote_embedder import RemoteEmbedder
-from memory.ports import Embedder, EmbedderDownError
+from memory.ports import Clock, Embedder
 
 if TYPE_CHECKING:
     from integrations.claude import Claude
     from integrations.openai_compatible import OpenAICompatible
 
 OPENAI_URL, OLLAMA_URL = "https://api.openai.com/v1", "http://127.0.0.1:11434/v1"
+
+log = structlog.get_logger()
 
 
 def open_models(settings: Settings) -> "tuple[Claude | OpenAICompatible, Claude | OpenAICompatible] | None":
@@ -46,14 +48,14 @@ def open_models(settings: Settings) -> "tuple[Claude | OpenAICompatible, Claude 
     return OpenAICompatible(key or "none", url, writer), OpenAICompatible(key or "none", url, reader or writer)
 
 
-async def open_embedder(settings: Settings) -> Embedder | None:
+async def open_embedder(settings: Settings, clock: Clock) -> Embedder | None:
     model = settings.daybook_embedding_model
     match settings.daybook_embedder:
         case "local":
-            try:
-                return await asyncio.to_thread(load_local)
-            except Exception as error:  # the hub's client raises many kinds
-                raise EmbedderDownError(type(error).__name__) from None
+            embedder = LoadingEmbedder(clock)
+            if isinstance(cause := await embedder.loading, str):
+                log.warning("the embedder could not be loaded, so search is by keyword only until it is", cause=cause)
+            return embedder
         case "voyage":
             if not settings.voyage_api_key:
                 raise BadInputError("DAYBOOK_EMBEDDER=voyage needs VOYAGE_API_KEY.")

@@ -14,18 +14,16 @@ from bot.places import Destination, channel_place
 from bot.reply import Reply, row, say
 from bot.reply.catalogue import Voice, catalogue, language_of
 from bot.reply.outbox import STALE, Debt
-from bot.router import Route, route
+from bot.router import Route, route, without_prefix
 from bot.services import Services
 from bot.skills import Request, open_request
 from bot.skills.home import screen
-from bot.skills.registry import COSTLY, OPENS_A_FORM, RATED, SKILLS
+from bot.skills.registry import skills
 from memory.domain.episodes import Episode, Role
 from memory.journal.rows import Learning
 from memory.recall.evidence import episodes_behind
 
 PROMPT = timedelta(seconds=3)
-UP_TO_DATE = RATED | {"remember", "why", "context"}
-"""Before these, what was overheard is read."""
 
 
 class Responder:
@@ -46,7 +44,7 @@ class Responder:
 
     async def _pay(self, debt: Debt) -> None:
         services, outbox = self._services, self._services.outbox
-        episode, reply = await stored_episode(services, debt.id), debt.reply
+        episode, reply = await stored_episode(services.memory, debt.id), debt.reply
         due = services.clock() - debt.owed_at <= STALE
         # What is found late may have been answered in a past that a restored journal does not know.
         late = bool(episode and debt.to.message and debt.owed_at - episode.said_at > PROMPT)
@@ -70,7 +68,8 @@ class Responder:
     async def _reply(self, episode: Episode, to: Destination) -> Reply:
         window = None
         try:
-            if to.trigger and episode.skill in OPENS_A_FORM:  # first of all, since a trigger lasts three seconds
+            # First of all, since a trigger lasts three seconds.
+            if to.trigger and episode.skill and skills()[episode.skill].opens_form:
                 chosen = (await self._services.people.get(to.user)).language
                 texts = catalogue(language_of(episode.speaker.name, "", chosen))
                 window = await self._services.outbox.surface.open_window(to, texts["note.working"])
@@ -84,19 +83,19 @@ class Responder:
         services = self._services
         now = episode.speaker.local(services.clock())
         chosen = Route(episode.skill, episode.shown[0]) if episode.skill else route(episode.text, now)
-        hurried = chosen.skill in COSTLY and not to.terminal and not services.pace.admits(episode.speaker.id)
+        hurried = skills()[chosen.skill].costly and not to.terminal and not services.pace.admits(episode.speaker.id)
         places, in_time = {episode.place, channel_place(to.channel)}, True
-        if chosen.skill in UP_TO_DATE and not hurried and (not episode.skill or chosen.skill == "remember"):
+        if skills()[chosen.skill].up_to_date and not hurried and (not episode.skill or chosen.skill == "remember"):
             key = episode.shown[0] if episode.skill else episode.id
             # A receipt waits for its reading however long that takes, and its own place is read in that call.
             leaving = episode.place if chosen.skill == "remember" and not episode.skill else ""
             in_time = await self._backlog.before_request(places, episode.speaker.id, leaving=leaving)
             if chosen.skill == "remember" and not episode.passing:
                 await self._stretches.read_around(key)
-            if (read := await stored_episode(services, episode.id)) is None:
+            if (read := await stored_episode(services.memory, episode.id)) is None:
                 return Reply()  # it asked not to be kept, and its speaker has been told
             if chosen.skill in ("remember", "answer") and not (episode.skill or episode.passing):
-                words = route(read.text, now).argument  # with any secret that the reader found masked
+                words = without_prefix(read.text)  # with any secret that the reader found masked
                 chosen = Route("answer" if read.role is Role.REQUEST else "remember", words)
             episode = read
         request = await open_request(services, episode, chosen.argument, to)
@@ -105,14 +104,15 @@ class Responder:
         if not in_time:
             await _note_unread(request, places)
         request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))
-        reply = await SKILLS[chosen.skill](request)
+        skill = skills()[chosen.skill]
+        reply = await skill.run(request)
         if reply.form and late:
             reply = say(request.voice("note.form_expired"))
         if reply.form or not (reply.rows or to.home is not None):
             return reply
         if not episode.passing and (reply.shown or not episode.skill):
-            await self._record_run(request, SKILLS[chosen.skill].__name__, reply)
-            if chosen.skill in RATED and to.home is None:
+            await self._record_run(request, skill.name, reply)
+            if skill.rated and to.home is None:
                 reply = reply.with_buttons(
                     *(request.voice.button(name, request.run_id) for name in ("helpful", "unhelpful"))
                 )

@@ -12,11 +12,9 @@ from bot.store.spending import Spending
 from integrations.directory import Directory
 from integrations.github import GitHub
 from integrations.github.device import DeviceFlow
-from memory.domain.audience import Viewer
 from memory.journal.locks import Locks
 from memory.memory import Memory
 from memory.ports import Clock, Model
-from memory.recall.view import View
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,11 +41,6 @@ class Services:
     device_flow: DeviceFlow | None
     serving: bool
     """False in a terminal command, where what is meant for someone in Slack would be printed."""
-    embedder_failed: bool
-
-    async def everywhere(self) -> View:
-        """For upkeep, and to find a person's own words in a channel that they have left. Never for a reply."""
-        return self.memory.view(Viewer(frozenset(await self.memory.journal.places())))
 
     async def deactivate(self, person: str) -> None:
         """Their GitHub link and whatever would make the bot write to them are gone."""

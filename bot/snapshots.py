@@ -71,7 +71,7 @@ class Snapshot:
     async def take(self, only: str) -> None:
         services, started = self._services, self._services.clock()
         try:
-            team = await TeamRepositories.read(services, self._github, self._added)
+            team = await TeamRepositories.read(services.channels, self._github, self._added)
         except GitHubError as error:
             log.warning("snapshot failed", cause=error.cause)
             for user, options in (await services.people.all()).items():
@@ -79,8 +79,8 @@ class Snapshot:
                     await services.people.set(user, github_failed=True)
             services.access.repositories_changed()
             return
-        miscredited = await team.shelve(services)
-        everything = await services.everywhere()
+        miscredited = await team.shelve(services.memory)
+        everything = await services.memory.everywhere()
         seen = await self._search(only, team)
         promised = await everything.claims(kinds=[Kind.COMMITMENT, Kind.STATE], since=started - WATCH)
         watched = {ref for claim in promised for ref in (*claim.tasks, *claim.blockers)}

@@ -8,11 +8,12 @@ from itertools import batched
 import structlog
 
 from bot.places import repositories_among, repository_place
-from bot.services import Services
+from bot.store.options import ChannelOptions, Options
 from integrations.github import GitHub, GitHubError, Item
 from memory.domain.audience import Viewer
 from memory.domain.claims import Kind
 from memory.domain.episodes import Role, scope
+from memory.memory import Memory
 
 STRANGER = "github:"
 """How the id begins of someone on GitHub who is taken for nobody in Slack."""
@@ -32,8 +33,10 @@ class TeamRepositories:
     _public: dict[str, bool | None] = field(default_factory=dict)
 
     @classmethod
-    async def read(cls, services: Services, github: GitHub, added: Collection[str]) -> "TeamRepositories":
-        bound = (name for options in (await services.channels.all()).values() for name in options.repositories)
+    async def read(
+        cls, channels: Options[ChannelOptions], github: GitHub, added: Collection[str]
+    ) -> "TeamRepositories":
+        bound = (name for options in (await channels.all()).values() for name in options.repositories)
         names = {*await github.owners(), *bound, *added}
         return cls(github, frozenset(name for name in names if "/" not in name or _owner(name) not in names))
 
@@ -63,12 +66,12 @@ class TeamRepositories:
                 found += await self.github.search_in(name, query)
         return [item for item in found if await self.is_outside(item.repo) is False]
 
-    async def shelve(self, services: Services) -> set[str]:
+    async def shelve(self, memory: Memory) -> set[str]:
         """Put what is stored of outside repositories out of sight, and bring back what has become the team's.
 
         An item that a promise names stays in sight, as nobody's work. Returns those that must be read again for that.
         """
-        places = await services.memory.journal.places()
+        places = await memory.journal.places()
         shelved = {place.removeprefix(_SHELF) for place in places if place.startswith(_SHELF)}
         outside: dict[str, bool] = {}
         for repository in sorted({*shelved, *repositories_among(places)}):
@@ -81,14 +84,14 @@ class TeamRepositories:
                 outside[repository] = answer
         if not outside:
             return set()
-        promised = await (await services.everywhere()).claims(kinds=[Kind.COMMITMENT, Kind.STATE])
+        promised = await (await memory.everywhere()).claims(kinds=[Kind.COMMITMENT, Kind.STATE])
         named = {ref for claim in promised for ref in (*claim.tasks, *claim.blockers)}
-        return {ref for name, answer in outside.items() for ref in await _move(services, name, answer, named)}
+        return {ref for name, answer in outside.items() for ref in await _move(memory, name, answer, named)}
 
 
-async def _move(services: Services, repository: str, outside: bool, named: set[str]) -> set[str]:
-    journal, shown, hidden = services.memory.journal, repository_place(repository), _SHELF + repository
-    view = services.memory.view(Viewer.of(shown, hidden))
+async def _move(memory: Memory, repository: str, outside: bool, named: set[str]) -> set[str]:
+    journal, shown, hidden = memory.journal, repository_place(repository), _SHELF + repository
+    view = memory.view(Viewer.of(shown, hidden))
     tasks = await view.tasks()
     for task in tasks:  # first, since it is by its episodes that an interrupted move is found again
         if task.place != (place := hidden if outside and task.ref not in named else shown):

@@ -14,10 +14,11 @@ from bot.places import LOCAL_USER, Destination, user_place
 from bot.reply import Reply, Row, row
 from bot.reply.catalogue import Voice
 from bot.services import Services
-from bot.store.options import ChannelOptions, PersonOptions
+from bot.store.options import ChannelOptions, Options, PersonOptions
 from memory.domain.claims import Act, Claim
 from memory.domain.episodes import Role, digest
 from memory.journal.quotations import unquote
+from memory.memory import Memory
 
 RECEIPT = "receipt"
 NO_START, NO_END = datetime(1970, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
@@ -45,14 +46,14 @@ async def carry_out(services: Services, person: str, withdrawal: Withdrawal) -> 
     """False if the graph is down, and still has its copies."""
     memory, at = services.memory, withdrawal.at
     if withdrawal.everything:
-        await _forget_person(services, person, at)
+        await _forget_person(services.memory, services.people, person, at)
     if withdrawal.paused_until:
-        await _stop_recording(services, person, at, withdrawal.paused_until)
+        await _stop_recording(services.memory, services.people, person, at, withdrawal.paused_until)
     if withdrawal.resumed or withdrawal.opted_in:
         await services.people.update(person, lambda old: _resumed(old, at, withdrawal.opted_in))
     if withdrawal.channel:
         await services.channels.update(withdrawal.channel, lambda old: _narrowed(old, withdrawal))
-    known = await (await services.everywhere()).claims(ids=dict(withdrawal.claims))
+    known = await (await services.memory.everywhere()).claims(ids=dict(withdrawal.claims))
     await memory.excise(known)
     unread = {message for _, message in withdrawal.claims} - {claim.episode for claim in known}
     # A tombstone under its own id shows that this journal has carried it out.
@@ -74,8 +75,8 @@ async def send_receipt(services: Services, person: str, withdrawal: Withdrawal, 
             services.jobs.start("respond", withdrawal.id)
 
 
-async def said_about(services: Services, person: str) -> list[Claim]:
-    view = await services.everywhere()
+async def said_about(memory: Memory, person: str) -> list[Claim]:
+    view = await memory.everywhere()
     offers = [claim for claim in await view.claims(counterparts=[person]) if claim.act is Act.OFFER]
     return [*(claim for claim in await view.claims(owners=[person]) if claim.speaker.id != person), *offers]
 
@@ -100,25 +101,27 @@ def _parts(withdrawal: Withdrawal) -> list[Withdrawal]:
     ] or [withdrawal]
 
 
-async def _forget_person(services: Services, person: str, at: datetime) -> None:
+async def _forget_person(memory: Memory, people: Options[PersonOptions], person: str, at: datetime) -> None:
     """What they had said by then stays out too, should an import or Slack's history bring it."""
-    memory, view, old = services.memory, await services.everywhere(), await services.people.get(person)
+    view, old = await memory.everywhere(), await people.get(person)
     said = await view.episodes(speakers=[person])
-    await services.people.reset(person, opted_out=old.opted_out, paused=(*old.paused, (NO_START, at)))
+    await people.reset(person, opted_out=old.opted_out, paused=(*old.paused, (NO_START, at)))
     await memory.forget_verdicts(person)
-    await memory.excise(await said_about(services, person), only=True)
+    await memory.excise(await said_about(memory, person), only=True)
     await unquote(memory.journal.database, [message for message in said if message.role is not Role.RUN])
     await memory.forget({episode.id for episode in (*said, *await view.episodes(places=[user_place(person)]))})
 
 
-async def _stop_recording(services: Services, person: str, since: datetime, until: datetime) -> None:
-    await services.people.update(
+async def _stop_recording(
+    memory: Memory, people: Options[PersonOptions], person: str, since: datetime, until: datetime
+) -> None:
+    await people.update(
         person, lambda old: {"paused": (*old.paused, (since, until)), "opted_out": old.opted_out or until == NO_END}
     )
     # After an outage, what they said later may have arrived first.
-    view = await services.everywhere()
+    view = await memory.everywhere()
     later = await view.episodes(speakers=[person], roles=[Role.STATEMENT], since=since, until=until)
-    await services.memory.forget([said.id for said in later if said.origin and said.said_at > since])
+    await memory.forget([said.id for said in later if said.origin and said.said_at > since])
 
 
 def _resumed(old: PersonOptions, at: datetime, opted_in: bool) -> dict[str, object]:

@@ -33,11 +33,15 @@ class Memory:
         self.journal, self.unread = Journal(database), Unread(database)
         self.index = Index(self.journal, store, embedder)
         self._search = Search(store, self.index, embedder)
-        self._clock = clock
+        self.clock = clock
 
     def view(self, viewer: Viewer) -> View:
         """The only way to read: facts, search and episodes, as far as this viewer may see them."""
-        return View(self.journal.database, viewer, self._search, self._clock)
+        return View(self.journal.database, viewer, self._search, self.clock)
+
+    async def everywhere(self) -> View:
+        """For upkeep, and to find a person's own words in a channel that they have left. Never for a reply."""
+        return self.view(Viewer(frozenset(await self.journal.places())))
 
     async def record(
         self, episode: Episode, readings: Sequence[Reading] = (), *, waits: bool = False, to_read: bool = False
@@ -46,7 +50,7 @@ class Memory:
 
         A statement waits for the reader, and with `to_read` so does a request.
         """
-        now = self._clock()
+        now = self.clock()
         episode = replace(episode, text=episode.text.encode(errors="replace").decode())
         claims = [
             Claim.of(reading, episode, position, _READERS.get(episode.role, "person"), now, waits=waits)
@@ -57,7 +61,7 @@ class Memory:
 
     async def review(self, claim: Claim, verdict: Verdict, person: str, instead: Claim | None = None) -> bool:
         """Log a person's verdict on a claim, and put `instead` in its place. False if nothing changed."""
-        return await self.journal.judge(claim.id, verdict, person, self._clock(), instead)
+        return await self.journal.judge(claim.id, verdict, person, self.clock(), instead)
 
     async def forget(self, episode_ids: Collection[str]) -> None:
         for batch in batched(episode_ids, ERASED_AT_ONCE):

@@ -238,7 +238,7 @@ async def test_a_token_from_before_uses_were_noted_counts_from_the_upgrade(open_
     await open_team.close()
     team = await open_team()
     await team.play(at="05-25 10:00")
-    assert await tokens.holder(team.services, "old") == "U1"
+    assert await tokens.holder(team.services.memory, team.services.people, "old") == "U1"
 
 
 async def test_each_person_has_a_limit_for_the_minute(api):

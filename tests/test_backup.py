@@ -39,7 +39,7 @@ def elsewhere(request):
 async def memory_of(settings):
     async with open_daybook(settings, Terminal(), clock=lambda: start().replace(year=2027)) as daybook:
         services = daybook.services
-        view = await services.everywhere()
+        view = await services.memory.everywhere()
         await services.memory.index.catch_up()
         return {
             "episodes": await view.episodes(),

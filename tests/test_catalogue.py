@@ -5,6 +5,8 @@ import tomllib
 from pathlib import Path
 from string import Formatter
 
+import pytest
+
 import bot
 from bot.reply.catalogue import catalogue
 from bot.skills import registry
@@ -38,4 +40,19 @@ def test_no_two_texts_or_skills_share_a_name():
         assert sum(len(texts) for file in files for texts in tomllib.loads(file.read_text()).values()) == len(
             catalogue(language)
         )
-    assert len({skill.__name__ for skill in registry._ALL}) == len(registry._ALL)
+    assert "today" in registry.skills()
+    with pytest.raises(ValueError, match="two skills are named today"):
+        registry.skill("today")(None)
+
+
+def test_every_name_that_the_first_release_put_in_a_button_or_the_journal_still_has_its_skill():
+    released = """
+        accept add added answer bind blocked catch_up clean_up compact confirm context convention country
+        destination destined dismiss dismiss_words dismissed done drop due edit edit_report edited export_mine
+        forget forget_words helpful home isolate language lateness link linked listen markdown masked merge merged
+        more morning morning_hour move moved off_record on_record opt_in opt_out out pause pick post post_report
+        reject remember report_edited retention retry_failed review review_all search searched share show_help
+        standup today token translate unbind unblocked undo unhelpful unlink use waiting waiting_on_me welcome why
+        worklog
+    """
+    assert set(released.split()) <= registry.skills().keys()

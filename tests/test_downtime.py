@@ -26,7 +26,7 @@ async def outage(team, until):
 
 
 async def stored(team):
-    view = await team.services.everywhere()
+    view = await team.services.memory.everywhere()
     return {episode.text for episode in await view.episodes(roles=[Role.STATEMENT])}
 
 

@@ -59,7 +59,7 @@ async def bring(services, path, files=None):
 
 
 async def stored(services):
-    return await (await services.everywhere()).episodes()
+    return await (await services.memory.everywhere()).episodes()
 
 
 @pytest.fixture
@@ -91,10 +91,10 @@ async def test_a_relative_date_resolves_against_the_message_and_learning_posts_n
     assert not await team.job("watch")
     assert await team.facts() == []
     assert await team.hits("U3", "초안")
-    await learn_backlog(team.services, await backlog(team.services, None))
+    await learn_backlog(team.services, await backlog(team.services.memory, team.services.reader, None))
     assert (await team.promise())["target_date"] == "2026-03-04"
     assert not await team.settle()
-    assert await backlog(team.services, None) == []
+    assert await backlog(team.services.memory, team.services.reader, None) == []
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
@@ -269,7 +269,7 @@ async def test_a_later_export_brings_its_edits_and_deletions(local, tmp_path):
     assert await bring(local.services, tmp_path, {DAY: later}) == Counts(stored=1, skipped=1)
     assert await bring(local.services, tmp_path, {DAY: [said("old"), said("gone", 1)]}) == Counts(duplicates=2)
     assert [episode.text for episode in await stored(local.services)] == ["new"]
-    assert await backlog(local.services, None) == [(episode_id("C2", later[0]["ts"]),)]
+    assert await backlog(local.services.memory, local.services.reader, None) == [(episode_id("C2", later[0]["ts"]),)]
 
 
 async def test_history_obeys_masking_consent_and_retention(team, tmp_path):
@@ -348,9 +348,9 @@ async def test_learning_stops_in_an_outage_and_goes_on_oldest_first(team, tmp_pa
     await bring(services, tmp_path, {DAY: [said("I'll ship the plum page", 1), said("I'll ship the kiwi page")]})
     claude.down = True
     with pytest.raises(ExpectedError, match="not answering"):
-        await learn_backlog(services, await backlog(services, None))
+        await learn_backlog(services, await backlog(services.memory, services.reader, None))
     claude.down = False
-    await learn_backlog(services, await backlog(services, None))
+    await learn_backlog(services, await backlog(services.memory, services.reader, None))
     assert [[text.split()[3] for text in asked.new] for asked in claude.asked] == [["kiwi", "plum"]]
 
 

@@ -288,9 +288,12 @@ async def test_learning_again_replaces_old_readings_and_keeps_verdicts_buttons_a
     await team.say("U1", "/today")
     await team.click("U1", "drop", (await team.facts())[1]["id"])
     team.claude.reads(claim("ship the export", text="the CSV export", when="Friday"))
-    again = await backlog(team.services, None, again=True)
-    await mark_unread(team.services, again)
+    again = await backlog(team.services.memory, team.services.reader, None, again=True)
+    await mark_unread(team.services.memory, again)
     await learn_backlog(team.services, again)
     facts = [(fact["text"], fact["status"]) for fact in await team.facts()]
     assert facts == [("the CSV export", "changed"), ("oil the door", "dropped")]
-    assert "known" not in team.claude.asked[-1].data and await backlog(team.services, None) == []
+    assert (
+        "known" not in team.claude.asked[-1].data
+        and await backlog(team.services.memory, team.services.reader, None) == []
+    )

@@ -51,7 +51,7 @@ async def test_an_admins_word_links_public_work_and_shows_nothing_private(team):
     assert "Wider footer" in seen[0] and "not proven" in seen[0]
     assert [text for text in seen if "heron" in text.lower()] == []
     assert (await team.promise("U4"))["status"] == "planned"
-    credited = await (await team.services.everywhere()).claims(kinds=["event"], owners=["U4"])
+    credited = await (await team.services.memory.everywhere()).claims(kinds=["event"], owners=["U4"])
     assert {claim.tasks[0] for claim in credited} == {"acme/web#6"}
 
 

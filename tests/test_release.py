@@ -29,7 +29,7 @@ LATER = datetime.fromisoformat("2026-04-01T09:00:00+09:00")
 
 
 async def held(services):
-    view = await services.everywhere()
+    view = await services.memory.everywhere()
     return {
         "episodes": {episode.id: episode.text for episode in await view.episodes()},
         "claims": {claim.id: claim.excerpt for claim in await view.claims()},
@@ -46,7 +46,7 @@ async def check(services):
         found["facts"][key] = {name: row[name] for name in expected["facts"][key]}
     assert json.loads(json.dumps(found)) == expected
     await services.memory.index.catch_up()
-    recalled = await (await services.everywhere()).recall(ANSWER, Query(text="쿠폰"))
+    recalled = await (await services.memory.everywhere()).recall(ANSWER, Query(text="쿠폰"))
     assert "쿠폰" in words_of(recalled.evidence[0])
 
 
@@ -98,6 +98,6 @@ async def test_the_first_releases_claims_get_the_fields_that_it_found_in_their_w
         (key,) = journal.execute("SELECT id FROM episodes WHERE role = 'statement'").fetchone()
         journal.execute(standup, (key,))
     async with open_daybook(Settings(daybook_home=home, daybook_embedder="off"), Terminal()) as daybook:
-        view = await daybook.services.everywhere()
+        view = await daybook.services.memory.everywhere()
         assert {(c.kind, c.text): c.traits for c in await view.claims() if (c.kind, c.text) in said} == said
         assert (await view.episodes(ids=[key]))[0].standup

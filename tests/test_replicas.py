@@ -77,7 +77,7 @@ async def test_replicas_share_the_work_and_one_takes_over_from_the_dead(tmp_path
         # Once by the replica that was killed, and once by the one that took over.
         assert sum("I'll fire the glaze" in prompt.new for prompt in claude.prompts("Reading")) == 2
         async with cluster.open() as opened:
-            claims = await (await opened.services.everywhere()).claims()
+            claims = await (await opened.services.memory.everywhere()).claims()
         assert [claim.text for claim in claims] == ["book the kiln", "fire the glaze"]
 
         backup = str(tmp_path / "backup.zip")

@@ -73,7 +73,7 @@ async def test_erasures_opt_outs_and_revoked_tokens_hold_before_anyone_is_answer
     new = await serve("new")
     assert await stored(new) == {"I'll sweep the shed by Friday.", "창고에 살구가 있어요", "The door is new"}
     assert [(await new.services.people.get(user)).opted_out for user in ("U1", "U2")] == [False, True]
-    assert await tokens.holder(new.services, token) is None
+    assert await tokens.holder(new.services.memory, new.services.people, token) is None
     await new.job("beat")
     assert [new.holds(word) for word in ("damsons", "quinces", "medlar", "모과", "sloe")] == [[]] * 5
 
@@ -95,11 +95,14 @@ async def test_a_restore_over_the_same_journal_repeats_no_erasure_and_keeps_its_
     await old.click("U1", "forget")
     await old.say("U1", "The door is new", "C2")
     await backup(at("old"), FILE)
-    token = await tokens.issue(old.services, "U1")
+    token = await tokens.issue(old.services.memory, old.services.people, "U1")
     await serve.stop()
     await restore(at("old"), FILE, True)
     again = await serve("old")
-    assert await stored(again) == {"The door is new"} and await tokens.holder(again.services, token) == "U1"
+    assert (
+        await stored(again) == {"The door is new"}
+        and await tokens.holder(again.services.memory, again.services.people, token) == "U1"
+    )
 
 
 async def test_it_does_not_serve_until_slack_has_given_the_receipts(old, serve):

@@ -1,8 +1,10 @@
 """Search on the real graph."""
 
+import asyncio
 import os
 import shutil
 import signal
+import subprocess
 
 import numpy as np
 import pytest
@@ -14,8 +16,9 @@ from graphiti_core.embedder import EmbedderClient
 from graphiti_core.llm_client import LLMClient
 from graphiti_core.nodes import EpisodicNode
 
-import bot.providers
 from integrations.embedder import load_local
+from memory.graph import GraphError
+from memory.graph.server import EmbeddedServer
 from memory.graph.vectors import Vectors, encode
 
 
@@ -56,17 +59,24 @@ async def test_meaning_is_found_across_languages(open_team):
     assert "I don’t know" in await team.mention("U3", "who won the world cup?")
 
 
-async def test_without_its_embedder_search_is_by_keyword_and_says_so(open_team, monkeypatch, capsys):
+async def test_without_its_embedder_search_is_by_keyword_and_says_so_until_it_loads(open_team, monkeypatch, capsys):
     def offline():
         raise OSError
 
-    monkeypatch.setattr(bot.providers, "load_local", offline)
+    monkeypatch.setattr("integrations.loading_embedder.load_local", offline)
     team = await open_team(daybook_embedder="local")
     await team.say("U1", "The kiln is booked", "C2")
     reply = await team.mention("U3", "is the kiln booked?")
     assert "The kiln is booked" in reply
     assert "keyword only" in reply
     assert "keyword only" in capsys.readouterr().err
+
+    monkeypatch.setattr("integrations.loading_embedder.load_local", load_local)
+    await team.say("U2", "야간 백업은 새벽 3시에 돌아갑니다", "C2", id="backup", at="03-02 10:05")
+    async with asyncio.timeout(60):
+        while "keyword only" in await team.mention("U3", "is the kiln booked?"):
+            await asyncio.sleep(0.2)
+    assert (await team.hits("U3", "when does the nightly backup run?"))[0] == "backup"
 
 
 async def test_what_lies_near_the_asker_in_the_graph_ranks_first(team):
@@ -142,6 +152,20 @@ async def test_memory_is_found_after_a_restart_whatever_became_of_the_graph(open
         (team.home / "graph" / "dump.rdb").write_bytes(b"REDIS0011 nonsense")
     team = await open_team(daybook_home=team.home)
     assert "The kiln is booked" in await team.mention("U3", "is the kiln booked?", at="03-03 10:00")
+
+
+async def test_a_snapshot_outlives_a_start_that_fails_for_another_reason(open_team, monkeypatch):
+    team = await open_team()
+    await team.say("U1", "The kiln is booked", "C2")
+    await open_team.close()
+    snapshot, popen = (team.home / "graph" / "dump.rdb").read_bytes(), subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda _, **options: popen(["false"], **options))
+    server = EmbeddedServer(team.home / "graph")
+    with pytest.raises(GraphError, match="would not start"):
+        await server.ensure()
+    await server.stop()
+    assert [path.read_bytes() for path in (team.home / "graph").glob("dump.*")] == [snapshot]
+    assert (team.home / "graph" / "dump.rdb").exists()
 
 
 async def test_with_the_graph_down_the_reply_says_so_and_nothing_is_lost(open_team, tmp_path):

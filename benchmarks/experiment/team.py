@@ -24,7 +24,7 @@ from bot.sandbox.github import GitHubSandbox
 from bot.services import Services
 from bot.settings import Settings
 from bot.skills import open_request
-from bot.skills.registry import SKILLS
+from bot.skills.registry import skills
 from bot.snapshots import Snapshot
 from bot.store.roster import Roster
 from integrations.directory import Channel, Profile
@@ -70,7 +70,7 @@ class Team:
         episode = replace(episode, role=Role.REQUEST, text=probe.request)
         chosen = route(probe.request, self.clock.now)
         request = await open_request(self.services, episode, chosen.argument, Destination(user=probe.asker.id))
-        await SKILLS[chosen.skill](request)
+        await skills()[chosen.skill].run(request)
         if request.notes:
             raise RuntimeError(f"{probe.request!r} ran degraded: {list(request.notes)}")
         if not self.oracle.prompts:

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from bot.services import Services
-from bot.store.options import Options
+from bot.store.options import Options, PersonOptions
+from memory.memory import Memory
 
 PREFIX = "daybook_"
 LAPSE, NOTED_EVERY = timedelta(days=90), timedelta(hours=1)
@@ -18,41 +18,39 @@ class Counting(BaseModel, frozen=True):
     """Release 0.1 noted no use, so its tokens count as used when this journal was first opened by a later one."""
 
 
-async def start_counting(services: Services) -> datetime | None:
-    counting = Options(services.memory.journal.database, "tokens", Counting)
-    if (since := (await counting.get("")).since) or not any(
-        own.tokens for own in (await services.people.all()).values()
-    ):
+async def start_counting(memory: Memory, people: Options[PersonOptions]) -> datetime | None:
+    counting = Options(memory.journal.database, "tokens", Counting)
+    if (since := (await counting.get("")).since) or not any(own.tokens for own in (await people.all()).values()):
         return since
-    return (await counting.update("", lambda old: {"since": old.since or services.clock()})).since
+    return (await counting.update("", lambda old: {"since": old.since or memory.clock()})).since
 
 
-async def issue(services: Services, user: str) -> str:
+async def issue(memory: Memory, people: Options[PersonOptions], user: str) -> str:
     """A further token. The earlier ones go on working."""
     token = PREFIX + secrets.token_hex(32)
-    await services.people.update(user, lambda old: {"tokens": old.tokens | {_hashed(token): services.clock()}})
-    await start_counting(services)
+    await people.update(user, lambda old: {"tokens": old.tokens | {_hashed(token): memory.clock()}})
+    await start_counting(memory, people)
     return token
 
 
-async def revoke(services: Services, user: str) -> int:
+async def revoke(people: Options[PersonOptions], user: str) -> int:
     """All of this person's tokens. Returns how many there were."""
-    held = (await services.people.get(user)).tokens
-    await services.people.set(user, tokens={})
+    held = (await people.get(user)).tokens
+    await people.set(user, tokens={})
     return len(held)
 
 
-async def holder(services: Services, token: str) -> str | None:
+async def holder(memory: Memory, people: Options[PersonOptions], token: str) -> str | None:
     """It counts as a use."""
-    hashed, people, now = _hashed(token), await services.people.all(), services.clock()
-    found = [user for user, own in people.items() for kept in own.tokens if secrets.compare_digest(kept, hashed)]
+    hashed, everyone, now = _hashed(token), await people.all(), memory.clock()
+    found = [user for user, own in everyone.items() for kept in own.tokens if secrets.compare_digest(kept, hashed)]
     if not found:
         return None
-    used = people[found[0]].tokens[hashed]
-    if now - max(used, await start_counting(services) or used) > LAPSE:
+    used = everyone[found[0]].tokens[hashed]
+    if now - max(used, await start_counting(memory, people) or used) > LAPSE:
         return None
     if now - used > NOTED_EVERY:
-        await services.people.update(
+        await people.update(
             found[0], lambda old: {"tokens": {key: now if key == hashed else at for key, at in old.tokens.items()}}
         )
     return found[0]

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, nullcontext, suppress
 
 from sqlalchemy.exc import DBAPIError
 
+from bot.app import wall_clock
 from bot.cli.running import open_local
 from bot.errors import ExpectedError, first_line
 from bot.folder import journal_name
@@ -57,7 +58,7 @@ async def _memory(settings: Settings) -> str:
 
 async def _embedder(settings: Settings) -> str:
     try:
-        if embedder := await open_embedder(settings):
+        if embedder := await open_embedder(settings, wall_clock):
             await embedder.embed(["hello"])
     except EmbedderDownError as error:
         fix = "Allow huggingface.co once" if settings.daybook_embedder == "local" else "Check its key, URL and model"

@@ -7,12 +7,11 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
-from bot.cli.terminal import read_line
+from bot.cli.costs import confirmed, estimated_cost
 from bot.errors import ExpectedError
 from bot.evaluation.cases import Case, read_cases
 from bot.evaluation.running import play
 from bot.evaluation.scoring import scores
-from bot.prices import dollars
 from bot.providers import open_models
 from bot.settings import Settings
 
@@ -22,12 +21,9 @@ READING_TOKENS, ANSWERING_TOKENS = (3600, 400), (2500, 400)
 
 async def evaluate(settings: Settings, only: str | None, limit: int | None, yes: bool, as_json: bool) -> None:
     cases, models = read_cases(only, limit), await _models(settings)
-    if models:
-        print(_estimate(cases, models, timedelta(seconds=settings.daybook_pause_seconds)), file=sys.stderr)
-        if not yes:
-            print("Run it? [y/N] ", end="", file=sys.stderr, flush=True)
-            if (await read_line("") or "").strip().lower() not in ("y", "yes"):
-                raise ExpectedError("nothing was run. Answer y, or pass --yes.")
+    pause = timedelta(seconds=settings.daybook_pause_seconds)
+    if models and not await confirmed(_estimate(cases, models, pause), yes, sys.stderr):
+        raise ExpectedError("nothing was run. Answer y, or pass --yes.")
     results = []
     async for result in play(settings, cases):
         results.append(result)
@@ -62,9 +58,13 @@ def _estimate(cases: Sequence[Case], models: dict[str, str], pause: timedelta) -
     answers = sum(bool(case.question) for case in cases)
     pauses = (after.at - before.at >= pause for case in cases for before, after in pairwise(case.messages))
     readings = len(cases) + sum(pauses) + answers
-    reading = dollars(models["extraction"], *(readings * tokens for tokens in READING_TOKENS))
-    answering = dollars(models["answers"], *(answers * tokens for tokens in ANSWERING_TOKENS))
-    cost = "unknown" if reading is None or answering is None else f"about ${max(reading + answering, 0.01):.2f}"
+    cost = estimated_cost(
+        (model, calls * used[0], calls * used[1])
+        for model, calls, used in (
+            (models["extraction"], readings, READING_TOKENS),
+            (models["answers"], answers, ANSWERING_TOKENS),
+        )
+    )
     return (
         f"This makes about {readings + answers} calls: {readings} to {models['extraction']} "
         f"and {answers} to {models['answers']}, and more where an answer looks things up. Estimated cost: {cost}."

@@ -12,17 +12,17 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
+from bot.cli.costs import confirmed, estimated_cost
 from bot.cli.running import open_local
-from bot.cli.terminal import read_line
 from bot.errors import BadInputError
 from bot.history.archive import open_archive
 from bot.history.backlog import backlog, estimate, learn_backlog, mark_unread
 from bot.history.export import Export
 from bot.history.importing import Importer, Origin
-from bot.prices import dollars
 from bot.settings import Settings
 from bot.slack.connection import sign_in
 from memory.graph.index import Index
+from memory.ports import EmbedderDownError
 
 
 async def import_slack(settings: Settings, path: Path, as_json: bool, url: str | None) -> None:
@@ -56,28 +56,23 @@ async def learn(settings: Settings, since: datetime | None, yes: bool, again: bo
         services = daybook.services
         if again and not services.reader:
             raise BadInputError("--again rereads with a model, and none is set up.")
-        if not (stretches := await backlog(services, since, again=again)):
+        if not (stretches := await backlog(services.memory, services.reader, since, again=again)):
             print("There is nothing to learn.")
             return
         cost = "With no key the rules read them, which is free."
         if services.reader:
-            usage, model = await estimate(services, stretches), services.reader.model
-            price = (
-                "unknown"
-                if (total := dollars(model, usage.tokens_in, usage.tokens_out)) is None
-                else f"about ${max(total, 0.01):,.2f}"
-            )
+            usage, model = await estimate(services.memory, stretches), services.reader.model
+            price = estimated_cost([(model, usage.tokens_in, usage.tokens_out)])
             cost = f"About {usage.tokens_in:,} tokens in and {usage.tokens_out:,} out on {model}. Cost: {price}."
-        print(f"Messages to learn from: {sum(map(len, stretches)):,}. {cost}", flush=True)
-        if not yes and (await read_line("Go on? [y/N] ") or "").strip().lower() not in ("y", "yes"):
+        if not await confirmed(f"Messages to learn from: {sum(map(len, stretches)):,}. {cost}", yes, sys.stdout):
             print("Nothing was learned. Answer y, or pass --yes.")
             return
-        await mark_unread(services, stretches)
+        await mark_unread(services.memory, stretches)
         with _progress() as progress:
             await learn_backlog(services, progress.track(stretches, description="Learning"))
             await _catch_up(services.memory.index, progress)
         print("Done.", flush=True)
-        if left := sum(map(len, await backlog(services, since))):
+        if left := sum(map(len, await backlog(services.memory, services.reader, since))):
             print(
                 f"The model could not read {left:,} of them. `daybook status` says why, and `learn` tries them again."
             )
@@ -101,7 +96,7 @@ async def _embed(index: Index) -> None:
     try:
         with Console(stderr=True).status("Adding search by meaning. Ctrl-C is safe here."):
             await index.embed()
-    except asyncio.CancelledError:
+    except (asyncio.CancelledError, EmbedderDownError):
         _tell("Search by keyword works. A server, or this command again, adds the rest of search by meaning.")
 
 

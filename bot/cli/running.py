@@ -21,11 +21,12 @@ from bot.export import export as own_data
 from bot.folder import journal_name
 from bot.places import LOCAL_USER, Destination, user_place
 from bot.schedule import timers
-from bot.services import Services
 from bot.settings import Settings, load_settings
 from bot.slack.connection import cause_of, sign_in
+from bot.store.options import Options, PersonOptions
 from integrations.directory import SlackDirectory
 from memory.graph import GraphError
+from memory.memory import Memory
 from memory.ports import EmbedderDownError
 from memory.recall.view import View
 
@@ -85,16 +86,16 @@ async def open_local(
         if not (directory or unknown_to) and user != LOCAL_USER:
             listed = await services.directory.everyone()
             unknown_to = "The stored roster" if listed and user not in listed else ""
-        if unknown_to and not await _has_been_here(services, user):
+        if unknown_to and not await _has_been_here(services.memory, services.people, user):
             raise BadInputError(f"--user: {unknown_to} knows no user {user}")
         yield daybook
 
 
-async def _has_been_here(services: Services, user: str) -> bool:
+async def _has_been_here(memory: Memory, people: Options[PersonOptions], user: str) -> bool:
     """Such an id keeps what is its own, and sees nothing else."""
-    if user_place(user) in await services.memory.journal.places() or (await services.people.get(user)).tokens:
+    if user_place(user) in await memory.journal.places() or (await people.get(user)).tokens:
         return True
-    return bool(await (await services.everywhere()).episodes(speakers=[user], newest=1))
+    return bool(await (await memory.everywhere()).episodes(speakers=[user], newest=1))
 
 
 async def view_of(daybook: Daybook, user: str) -> View:
@@ -145,4 +146,4 @@ async def export(settings: Settings, user: str) -> None:
     without = {"daybook_embedder": "off", "slack_bot_token": None}  # it has to work for someone who has left
     async with open_local(settings.model_copy(update=without), user) as daybook:
         services = daybook.services
-        print(await own_data(services, user, await services.everywhere()))
+        print(await own_data(services.memory, services.people, user, await services.memory.everywhere()))

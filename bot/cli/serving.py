@@ -51,11 +51,11 @@ async def token(settings: Settings, user: str, revoke: bool) -> None:
     async with open_local(settings.model_copy(update=without), user) as daybook:
         services = daybook.services
         if revoke:
-            print(f"Tokens revoked: {await tokens.revoke(services, user)}.")
+            print(f"Tokens revoked: {await tokens.revoke(services.people, user)}.")
         elif (await services.directory.profile(user)).deactivated:
             raise BadInputError(f"--user: {user} is deactivated.")
         else:
-            print(await tokens.issue(services, user))
+            print(await tokens.issue(services.memory, services.people, user))
 
 
 async def _lines() -> AsyncIterator[str]:

@@ -9,12 +9,13 @@ from bot.services import Services
 from bot.store.options import Options
 from bot.store.roster import Conversation, Listed, Member, Roster, Workspace
 from memory.domain.episodes import Role
+from memory.memory import Memory
 
 
 async def update_roster(services: Services, export: Export, new_ids: Mapping[str, str]) -> None:
     """`new_ids` has the present id of each channel whose id has changed."""
     roster, as_of = Roster(services.memory.journal.database), export.as_of
-    undated = await _last_heard(services)
+    undated = await _last_heard(services.memory)
     # That an export does not list someone says nothing against one that does.
     strangers = {user for found in export.conversations.values() for user in found.members}
     members = {user: Member(profile=export.profile(user), as_of=0) for user in strangers}
@@ -39,10 +40,10 @@ async def update_roster(services: Services, export: Export, new_ids: Mapping[str
     await _merge(roster.users, members, undated, _narrower_member)
 
 
-async def _last_heard(services: Services) -> float:
+async def _last_heard(memory: Memory) -> float:
     """An entry with no date may be as new as the newest message of a channel."""
-    channels = [place for place in await services.memory.journal.places() if channel_of(place)]
-    last = await (await services.everywhere()).episodes(places=channels, roles=[Role.STATEMENT], newest=1)
+    channels = [place for place in await memory.journal.places() if channel_of(place)]
+    last = await (await memory.everywhere()).episodes(places=channels, roles=[Role.STATEMENT], newest=1)
     return last[0].said_at.timestamp() if last else 0
 
 

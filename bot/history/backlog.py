@@ -10,6 +10,8 @@ from bot.learning import Stretches
 from bot.services import Services
 from memory.journal.rows import Learning
 from memory.learn.reader import MOST_MESSAGES, STRETCH_CHARACTERS
+from memory.memory import Memory
+from memory.ports import Model
 from prompts import as_json, tokens
 from prompts.reader import reading
 
@@ -25,18 +27,20 @@ class Estimate:
     tokens_out: int
 
 
-async def backlog(services: Services, since: datetime | None, *, again: bool = False) -> list[Sequence[str]]:
+async def backlog(
+    memory: Memory, reader: Model | None, since: datetime | None, *, again: bool = False
+) -> list[Sequence[str]]:
     """Stretches, oldest first. A model also rereads what only the rules have read, and `again` everything."""
     states = [
         Learning.IMPORTED,
-        *([Learning.PROVISIONAL] if services.reader else ()),
+        *([Learning.PROVISIONAL] if reader else ()),
         *([Learning.DONE] if again else ()),
     ]
-    return await services.memory.unread.stretches(states, since, MOST_MESSAGES)
+    return await memory.unread.stretches(states, since, MOST_MESSAGES)
 
 
-async def estimate(services: Services, stretches: Sequence[Sequence[str]]) -> Estimate:
-    empty, view, total = reading({}), await services.everywhere(), 0
+async def estimate(memory: Memory, stretches: Sequence[Sequence[str]]) -> Estimate:
+    empty, view, total = reading({}), await memory.everywhere(), 0
     call = tokens(empty.system + as_json(empty.schema.model_json_schema())) + CONTEXT_TOKENS
     for ids in stretches:
         text = "".join(episode.text for episode in await view.episodes(ids=ids))
@@ -44,9 +48,9 @@ async def estimate(services: Services, stretches: Sequence[Sequence[str]]) -> Es
     return Estimate(total, sum(map(len, stretches)) * ANSWER_TOKENS)
 
 
-async def mark_unread(services: Services, stretches: Sequence[Sequence[str]]) -> None:
+async def mark_unread(memory: Memory, stretches: Sequence[Sequence[str]]) -> None:
     """Their claims stand until each is read, so a run that stops halfway loses nothing and can be resumed."""
-    await services.memory.unread.mark([key for ids in stretches for key in ids], [Learning.DONE], Learning.IMPORTED)
+    await memory.unread.mark([key for ids in stretches for key in ids], [Learning.DONE], Learning.IMPORTED)
 
 
 async def learn_backlog(services: Services, stretches: Iterable[Sequence[str]]) -> None:

@@ -14,6 +14,7 @@ from bot.history.access import update_roster
 from bot.history.archive import File
 from bot.history.export import Export
 from bot.places import LOCAL_USER, channel_of
+from bot.router import skill_for
 from bot.services import Services
 from bot.slack.messages import Messages, Payload
 from bot.store.moving import former_ids
@@ -144,7 +145,7 @@ class Importer:
             direct = exported in self._export.dms and members == {message["user"], self._origin.bot_user}
             repository = (await services.channels.get(channel)).repository
             said = await self._messages.episode(channel, message, direct=direct, repository=repository)
-            episode = await admitted(services, said)
+            episode = await admitted(services, said, skill_for(said))
             days = (await services.channels.get(channel_of(episode.place) or "")).retention_days or usual
             if not episode.passing and not (days and episode.said_at < now - timedelta(days)):
                 kept.append(episode)

@@ -16,6 +16,7 @@ from memory.domain.facts import Fact
 from memory.domain.words import MASK
 from memory.journal.readings import Result, count_refusals
 from memory.learn.reader import Failed, Reader
+from memory.memory import Memory
 from memory.ports import Model
 from memory.recall.view import View
 
@@ -38,7 +39,7 @@ def note_episode(key: str, text: str, author: Person, said_at: datetime) -> Epis
 class _Batch:
     """One reading. Each claim that is kept gets an episode and an id of its own, and the others must follow it."""
 
-    services: Services
+    memory: Memory
     view: View
     result: Result
     stored: dict[str | None, Claim]
@@ -65,17 +66,17 @@ class Proposed:
 
     async def keep(self, episode: Episode, kept: Reading) -> None:
         """With a facet, it leaves its rival standing."""
-        batch, now, both = self._batch, self._batch.services.clock(), bool(kept.facet)
+        batch, now, both = self._batch, self._batch.memory.clock(), bool(kept.facet)
         kept = replace(
             kept, facet="", about=None if both and not (self.continues and self.continues.commitment) else kept.about
         )
         batch.stored[self.reading.id] = claim = Claim.of(kept, episode, 0, "model", now)
         ends = [] if both else [replace(end, about=batch.id_of(end.about), other=claim.id) for end in self._ends]
-        await batch.services.memory.record(episode, [kept, *(end for end in ends if end.about)])
+        await batch.memory.record(episode, [kept, *(end for end in ends if end.about)])
         for record, link in batch.result.links:
             if link.about == self.reading.id:
                 record = replace(record, id=digest(claim.id, record.id), uses=(episode.id, record.uses[-1]))
-                await batch.services.memory.record(record, [replace(link, about=claim.id)])
+                await batch.memory.record(record, [replace(link, about=claim.id)])
 
 
 async def proposed(
@@ -102,7 +103,7 @@ async def proposed(
                 yield Skipped(
                     f"a {refusal.kind or 'candidate'} that the model proposed failed a check ({refusal.reason})"
                 )
-        async for found in _proposals(_Batch(services, around.view, result, {})):
+        async for found in _proposals(_Batch(services.memory, around.view, result, {})):
             yield found if note.dated else replace(found, reading=without_guessed_dates(found.reading))
 
 

@@ -1,7 +1,7 @@
 """Skills: a Request in, a Reply out."""
 
 import json
-from collections.abc import Awaitable, Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
@@ -11,7 +11,6 @@ from pydantic import BaseModel
 
 from bot.personal import Personal, personal
 from bot.places import Destination, user_place
-from bot.reply import Reply
 from bot.reply.catalogue import NAMES, Language, Voice, language_of
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest
@@ -92,7 +91,7 @@ class Request:
         recall = await self.view.recall(recipe, replace(query, zone=self.asker.zone), without=[self.episode.id])
         if not recall.complete:
             self.note("graph")
-        elif recall.by_keyword or self.services.embedder_failed:
+        elif recall.by_keyword:
             self.note("keywords")
         return recall
 
@@ -119,9 +118,6 @@ class Request:
         if not (await self.services.people.get(self.asker.id)).told_of_no_model:
             await self.services.people.set(self.asker.id, told_of_no_model=True)
             self.note("no_model")
-
-
-Skill = Callable[[Request], Awaitable[Reply]]
 
 
 async def open_request(

@@ -8,6 +8,7 @@ from bot.privacy_requests import ASIDE
 from bot.reply import Reply, say
 from bot.skills import Request
 from bot.skills.forgetting import privately, thread_episodes, withdraw
+from bot.skills.registry import skill
 from bot.skills.settings import refusal_to_manage
 from bot.store.options import Mode, ThreadOptions
 from bot.withdrawals import NO_END
@@ -18,14 +19,17 @@ _SPELLED = {"half an hour": "30m", "an hour": "1h", "a day": "1d", "a week": "1w
 _SPELLED |= {"하루": "1d", "일주일": "1w", "": "1h"}
 
 
+@skill("opt_out")
 async def opt_out(request: Request) -> Reply:
     return say(request.voice("consent.opted_out")).plus(*await withdraw(request, paused_until=NO_END))
 
 
+@skill("opt_in")
 async def opt_in(request: Request) -> Reply:
     return await _resume(request, opted_in=True)
 
 
+@skill("pause")
 async def pause(request: Request) -> Reply:
     length = request.argument.lower()
     found = re.fullmatch(r"(\d{1,3}) ?(m(?!o)|[hdw분시일주])\w*", _SPELLED.get(length, length))
@@ -34,6 +38,7 @@ async def pause(request: Request) -> Reply:
     return await _pause(request, int(found[1]) * _UNITS[found[2]], "consent.paused")
 
 
+@skill("off_record")
 async def off_record(request: Request) -> Reply:
     if request.argument == ASIDE:
         return await privately(request, say(request.voice("consent.aside")))
@@ -46,6 +51,7 @@ async def off_record(request: Request) -> Reply:
     return say(request.voice("consent.off_record"))
 
 
+@skill("isolate")
 async def isolate(request: Request) -> Reply:
     episode = request.episode
     if not episode.thread or _tops_a_dm(request):
@@ -58,6 +64,7 @@ async def isolate(request: Request) -> Reply:
     )
 
 
+@skill("on_record")
 async def on_record(request: Request) -> Reply:
     if _tops_a_dm(request):
         return await _resume(request, resumed=True)  # it ends a pause, and never an opt-out
@@ -66,6 +73,7 @@ async def on_record(request: Request) -> Reply:
     return say(request.voice("consent.set_by_another" if (await _hold(request, None)).holds else "consent.on_record"))
 
 
+@skill("retention", command="retention|보관 ?기간", arguments=r"(?:\S+ )?(?:\d+ ?\w*|off|끄기)")
 async def retention(request: Request) -> Reply:
     voice, services = request.voice, request.services
     found = re.fullmatch(r"(workspace |전체 )?(?:(\d{1,5}) ?(?:d|days?|일)?|off|끄기)", request.argument.lower())

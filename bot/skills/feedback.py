@@ -4,13 +4,16 @@ from dataclasses import replace
 
 from bot.reply import Reply, say
 from bot.skills import Request
+from bot.skills.registry import skill
 from memory.domain.episodes import Role, digest
 
 
+@skill("helpful")
 async def helpful(request: Request) -> Reply:
     return await _rate(request, "helpful")
 
 
+@skill("unhelpful")
 async def unhelpful(request: Request) -> Reply:
     return await _rate(request, "unhelpful")
 

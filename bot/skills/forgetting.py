@@ -10,6 +10,7 @@ from bot.privacy_requests import LAST, ME, THREAD
 from bot.reply import Attachment, Button, Reply, Row, row, say
 from bot.reply.plain import plain
 from bot.skills import Request
+from bot.skills.registry import skill
 from bot.withdrawals import Withdrawal
 from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Episode, Role, digest
@@ -21,6 +22,7 @@ MOST_ROWS = 10
 _TYPED = (Role.STATEMENT, Role.REQUEST)
 
 
+@skill("forget")
 async def forget(request: Request) -> Reply:
     """A button, whose value names what to forget."""
     kind, _, key = request.argument.partition(":")
@@ -31,6 +33,7 @@ async def forget(request: Request) -> Reply:
     return await erase(request, episodes, await with_history(request, episodes, claims))
 
 
+@skill("receipt")
 async def receipt(request: Request) -> Reply:
     return say(request.voice("receipt.explained"))
 
@@ -49,7 +52,7 @@ async def withdraw(request: Request, **what: Any) -> list[Row]:
 
 async def own_message(request: Request, key: str) -> list[Episode]:
     """This episode, if the asker said it or keeps it privately."""
-    said = await (await request.services.everywhere()).episodes(ids=[key], speakers=[request.asker.id])
+    said = await (await request.services.memory.everywhere()).episodes(ids=[key], speakers=[request.asker.id])
     return said or await request.view.episodes(ids=[key], places=[request.own_place])
 
 
@@ -77,6 +80,7 @@ def _ended_by(fact: Fact) -> set[str | None]:
     return {fact.replaced_by or fact.claims[-1].id} if fact.valid_to and not merely_settled else set()
 
 
+@skill("forget_words")
 async def forget_words(request: Request) -> Reply:
     """The typed request. Short of a whole thread, the person sees what would go, and presses a button."""
     voice, words = request.voice, request.argument.strip()
@@ -104,9 +108,12 @@ async def privately(request: Request, reply: Reply, in_public: Reply | None = No
     return in_public or Reply()
 
 
+@skill("export_mine")
 async def export_mine(request: Request) -> Reply:
     view = await request.private_view()
-    file = Attachment("daybook-export.json", await export(request.services, request.asker.id, view))
+    file = Attachment(
+        "daybook-export.json", await export(request.services.memory, request.services.people, request.asker.id, view)
+    )
     return Reply((row("text", request.voice("forget.exported")),), attachment=file)
 
 
@@ -120,7 +127,7 @@ async def thread_episodes(request: Request) -> list[Episode]:
 
 async def _last_message(request: Request) -> list[Row]:
     episode, channel = request.episode, request.to.channel
-    said = await (await request.services.everywhere()).episodes(
+    said = await (await request.services.memory.everywhere()).episodes(
         speakers=[request.asker.id], roles=_TYPED, threads=[episode.thread] if episode.in_reply else None
     )
     here = [e for e in said if e.text and not e.passing and (not channel or e.thread.startswith(f"{channel}:"))]
@@ -130,7 +137,7 @@ async def _last_message(request: Request) -> list[Row]:
 async def _matches(request: Request, words: str) -> list[Row]:
     """From the journal, since search leaves out questions, what waits or was undone, and places that one has left."""
     me, voice, wanted = request.asker.id, request.voice, keywords(words)
-    everywhere, roles = await request.services.everywhere(), (*_TYPED, Role.ACTION, Role.NOTE)
+    everywhere, roles = await request.services.memory.everywhere(), (*_TYPED, Role.ACTION, Role.NOTE)
     seen = replace(request, view=await request.private_view()).unmuted
 
     def fit(text: str) -> float:
@@ -179,10 +186,12 @@ async def _forget_me(request: Request) -> Reply:
     services, me = request.services, request.asker.id
     if request.argument != f"me:{me}":
         return say(request.voice("verdict.not_yours"))
-    view, seen = await services.everywhere(), (await request.private_view()).viewer.places
+    view, seen = await services.memory.everywhere(), (await request.private_view()).viewer.places
     said = {e.id: e for e in (*await view.episodes(speakers=[me]), *await view.episodes(places=[request.own_place]))}
     # What was said of them where they cannot see is left out of the count.
-    about = sum(claim.place in seen and not claim.withdrawal for claim in await withdrawals.said_about(services, me))
+    about = sum(
+        claim.place in seen and not claim.withdrawal for claim in await withdrawals.said_about(services.memory, me)
+    )
     return (await _counted(request, list(said.values()), [], about)).plus(*await withdraw(request, everything=True))
 
 
@@ -195,7 +204,7 @@ async def erase(request: Request, episodes: Sequence[Episode], claims: Sequence[
 
 async def _counted(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim], besides: int = 0) -> Reply:
     voice = request.voice
-    made = [*claims, *await (await request.services.everywhere()).claims(episodes=[e.id for e in episodes])]
+    made = [*claims, *await (await request.services.memory.everywhere()).claims(episodes=[e.id for e in episodes])]
     messages = {e.id for e in episodes if e.role in _TYPED and e.text} | {c.episode for c in claims if c.excerpt}
     counts = voice("forget.receipt", messages=len(messages), claims=len(made) + besides)
     return Reply((row("text", counts), row("note", voice("forget.elsewhere"))))

@@ -6,6 +6,7 @@ from datetime import timedelta
 from bot.links import LOGIN, finish_linking, follow_up, profile_code, set_link
 from bot.reply import Reply, Row, Span, row, say
 from bot.skills import Request
+from bot.skills.registry import skill
 from bot.store.options import Linking, LinkNotice
 from integrations.github import Account, GitHubError
 from memory.domain.episodes import Person
@@ -13,6 +14,7 @@ from memory.domain.episodes import Person
 CODE_LASTS = timedelta(minutes=15)  # as long as one of GitHub's device codes
 
 
+@skill("link", command="link|계정 연결(?! 해제)", arguments=r"@.+ [\w-]+")
 async def link(request: Request) -> Reply:
     voice, services, asker = request.voice, request.services, request.asker
     if (github := services.github) is None:
@@ -37,6 +39,7 @@ async def link(request: Request) -> Reply:
         return say(voice("note.github_failed"))
 
 
+@skill("linked")
 async def linked(request: Request) -> Reply:
     voice, state = request.voice, await finish_linking(request.services, request.asker.id)
     if state == "pending":
@@ -47,11 +50,13 @@ async def linked(request: Request) -> Reply:
     return say(voice("settings.linked", name=request.asker.name, login=account.login))
 
 
+@skill("unlink", command="unlink|계정 연결 해제")
 async def unlink(request: Request) -> Reply:
     await request.services.people.set(request.asker.id, github=None, github_unproven=False, linking=None)
     return say(request.voice("link.unlinked"))
 
 
+@skill("link_changed")
 async def link_changed(request: Request) -> Reply:
     voice, notice = request.voice, LinkNotice.model_validate_json(request.argument)
     prove, undo = replace(voice.button("link", notice.login), label=voice("link.prove")), voice.button("unlink", "-")
@@ -64,7 +69,7 @@ async def _vouch(request: Request, person: Person, account: Account) -> Reply:
     services = request.services
     outcome = await set_link(services, person.id, account, proven=request.to.terminal, by=request.asker)
     if outcome in ("linked", "proposed"):
-        follow_up(services, person.id)
+        follow_up(services.jobs, person.id)
     names = {"name": person.name, "login": account.login}
     if outcome in ("held", "proposed"):
         reply = say(request.voice(f"link.{outcome}", **names))

@@ -9,6 +9,7 @@ import holidays
 from bot.reply import Reply, row, say
 from bot.reply.plain import plain, task_link
 from bot.skills import Request
+from bot.skills.registry import skill
 from bot.skills.team import catch_up, stated_blockers
 from bot.skills.today import Item, just_back, plan, plan_reply
 from memory.domain.absence import leaves
@@ -18,6 +19,7 @@ from memory.recall.evidence import identity
 _HOUR = re.compile(r"(오전|오후)? ?(\d{1,2})(?:[:시] ?(?:(\d\d?)분?|(반))?)? ?(am|pm)?")
 
 
+@skill("welcome")
 async def welcome(request: Request) -> Reply:
     voice, services = request.voice, request.services
     unlinked = services.github and not (await services.people.get(request.asker.id)).github
@@ -26,6 +28,7 @@ async def welcome(request: Request) -> Reply:
     return Reply((row("text", intro), *(row("bullet", line) for line in lines), row("note", buttons=buttons)))
 
 
+@skill("morning")
 async def morning(request: Request) -> Reply:
     """Empty, and so unsent, on leave and when there is nothing to say."""
     me, today, people = request.asker.id, request.voice.today, request.services.people
@@ -46,6 +49,7 @@ async def morning(request: Request) -> Reply:
     return reply.plus(*brief.rows) if brief.shown else reply
 
 
+@skill("unblocked")
 async def unblocked(request: Request) -> Reply:
     """Empty if the person no longer waits on this task, or may not see it."""
     voice, me, ref = request.voice, [request.asker.id], request.argument
@@ -64,6 +68,7 @@ async def unblocked(request: Request) -> Reply:
     return Reply((news, *(plain(fact, voice, named=False) for fact in waited)), tuple(map(identity, waited)))
 
 
+@skill("morning_hour", command="morning|아침(?: 알림)?", arguments=r"(?:at |오[전후] )?\d[\w: ]{0,8}|off|끄기")
 async def morning_hour(request: Request) -> Reply:
     voice, people, words = request.voice, request.services.people, request.argument.lower().removeprefix("at ")
     if words in ("off", "끄기"):
@@ -87,6 +92,7 @@ async def morning_hour(request: Request) -> Reply:
     )
 
 
+@skill("country", command="country|국가", arguments="[a-z]{2}")
 async def country(request: Request) -> Reply:
     code = request.argument.upper()
     if code not in holidays.list_supported_countries():

@@ -5,6 +5,7 @@ from dataclasses import replace
 from bot.reply import Reply, Row, row, say
 from bot.reply.catalogue import Voice
 from bot.skills import Request
+from bot.skills.registry import skill
 from bot.status import DAYS, Status, read_status
 
 LISTED = 20
@@ -23,6 +24,7 @@ async def operations(request: Request) -> list[Row]:
     return [*status_rows(status, request.voice, LISTED), *retry_all]
 
 
+@skill("retry_failed")
 async def retry_failed(request: Request) -> Reply:
     if not await is_admin(request):
         return say(request.voice("operations.admins_only"))

@@ -7,6 +7,7 @@ from bot.reply import Field, Form, Reply, row, say
 from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.offers import REQUEST, leave_warnings, may_confirm, unshared_move
+from bot.skills.registry import skill
 from memory.domain.claims import PROMISES, Act, Claim, Dated, Kind, Reading
 from memory.domain.dates import find_dates, vague_words
 from memory.domain.episodes import Role, digest
@@ -16,18 +17,22 @@ PRESSED_AT = "pressed:"
 """In an Undo's value: all that one press did, which can be more ids than a button holds."""
 
 
+@skill("done")
 async def done(request: Request) -> Reply:
     return await _change(request, Act.REPORT)
 
 
+@skill("drop")
 async def drop(request: Request) -> Reply:
     return await _change(request, Act.DROP)
 
 
+@skill("confirm")
 async def confirm(request: Request) -> Reply:
     return await _change(request, Act.CHECK)
 
 
+@skill("decline")
 async def decline(request: Request) -> Reply:
     return await answer_request(request, Act.DROP)
 
@@ -44,6 +49,7 @@ async def answer_request(request: Request, act: Act) -> Reply:
     return Reply((row("text", voice("promise.answered")), plain(fact, voice)))
 
 
+@skill("move", opens_form=True)
 async def move(request: Request) -> Reply:
     voice = request.voice
     if refusal := _refusal(request, await request.view.fact(request.argument), Act.MOVE):
@@ -55,6 +61,7 @@ async def move(request: Request) -> Reply:
     return Reply(form=Form("moved", voice("promise.move"), voice("button.move"), request.argument, fields))
 
 
+@skill("moved")
 async def moved(request: Request) -> Reply:
     answers = request.answers
     words = answers["date"].strip()
@@ -67,6 +74,7 @@ async def moved(request: Request) -> Reply:
     return await _change(request, Act.MOVE, when, answers["reason"])
 
 
+@skill("share")
 async def share(request: Request) -> Reply:
     """Show a private move's date where the promise was made. Its reason and its words stay private."""
     fact = await request.view.fact(request.argument)

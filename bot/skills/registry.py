@@ -1,53 +1,62 @@
-"""Every skill, by the name that a route, a button or a form gives."""
+"""Every skill, by the name that a route, a button or a form gives. To add one, decorate it in any module here."""
 
-from bot.skills import (
-    Skill,
-    consent,
-    feedback,
-    forgetting,
-    linking,
-    morning,
-    promises,
-    settings,
-    snapshot,
-    team,
-    verdicts,
-)
-from bot.skills.answer import answer
-from bot.skills.home import editing
-from bot.skills.operating import retry_failed
-from bot.skills.remember import masked, remember
-from bot.skills.report import drafts, standup, worklog
-from bot.skills.review import SKILLS as REVIEW_SKILLS
-from bot.skills.today import clean_up, today
-from bot.skills.tokens import token, waiting
-from bot.skills.why import why
+import importlib
+import pkgutil
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cache
 
-_ALL: tuple[Skill, ...] = (
-    answer, remember, masked, why, today, clean_up, worklog, standup, *REVIEW_SKILLS,
-    snapshot.context, feedback.helpful, feedback.unhelpful,
-    promises.done, promises.move, promises.moved, promises.drop, promises.confirm, promises.share, promises.decline,
-    verdicts.undo, verdicts.accept, verdicts.reject, verdicts.edit, verdicts.edited, verdicts.pick,
-    team.due, team.blocked, team.out, team.waiting_on_me, team.catch_up, team.lateness,
-    morning.welcome, morning.morning, morning.unblocked, morning.morning_hour, morning.country,
-    drafts.destination, drafts.destined, drafts.translate, drafts.markdown, drafts.edit_report, drafts.report_edited,
-    drafts.post_report,
-    linking.link, linking.linked, linking.unlink, linking.link_changed,
-    settings.show_help, settings.language, settings.listen, settings.bind, settings.unbind, settings.review_all,
-    settings.use,
-    forgetting.forget, forgetting.forget_words, forgetting.export_mine, forgetting.receipt,
-    consent.opt_out, consent.opt_in, consent.pause, consent.off_record, consent.isolate, consent.on_record,
-    consent.retention,
-    editing.home, editing.search, editing.searched, editing.add, editing.added, editing.merge, editing.merged,
-    editing.compact,
-    token, waiting, retry_failed,
-)  # fmt: skip
+import bot.skills
+from bot.reply import Reply
+from bot.skills import Request
 
-SKILLS: dict[str, Skill] = {skill.__name__: skill for skill in _ALL} | {"more": today}
-RATED = frozenset(
-    {"answer", "today", "worklog", "standup", "review", "due", "blocked", "out", "waiting_on_me", "catch_up"}
-)
-"""Their replies get a thumbs up and down."""
-OPENS_A_FORM = frozenset({"add", "destination", "dismiss", "edit", "edit_report", "merge", "move", "search"})
-COSTLY = RATED | {"translate", "compact"}
-"""They count towards a person's limit for the minute. Statements, settings and erasure never do."""
+type Run = Callable[[Request], Awaitable[Reply]]
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    """Stored in the journal and in posted buttons, so it never changes."""
+    run: Run
+    command: str
+    """A pattern for its names after `/daybook`, or after a mention."""
+    arguments: str
+    """A pattern for the arguments with which a bare mention means it too."""
+    rated: bool
+    """Its reply gets a thumbs up and down."""
+    costly: bool
+    """It counts towards a person's limit for the minute. Statements, settings and erasure never do."""
+    up_to_date: bool
+    """What was overheard is read before it runs."""
+    opens_form: bool
+
+
+_skills: dict[str, Skill] = {}
+
+
+def skill(
+    *names: str,
+    command: str = "",
+    arguments: str = "",
+    rated: bool = False,
+    costly: bool = False,
+    up_to_date: bool = False,
+    opens_form: bool = False,
+) -> Callable[[Run], Run]:
+    """A rated skill is costly and up to date too."""
+
+    def register(run: Run) -> Run:
+        if taken := _skills.keys() & names:
+            raise ValueError(f"two skills are named {min(taken)}")
+        found = Skill(names[0], run, command, arguments, rated, costly or rated, up_to_date or rated, opens_form)
+        _skills.update(dict.fromkeys(names, found))
+        return run
+
+    return register
+
+
+@cache
+def skills() -> dict[str, Skill]:
+    for module in pkgutil.walk_packages(bot.skills.__path__, "bot.skills."):
+        importlib.import_module(module.name)
+    return dict(sorted(_skills.items()))

@@ -10,6 +10,7 @@ from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.answer import answer
 from bot.skills.offers import answer_buttons, leave_warnings, unshared_move
+from bot.skills.registry import skill
 from bot.skills.why import refusal_rows
 from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Role
@@ -21,6 +22,7 @@ from memory.learn.offline.rules import questions
 MOST_CHOICES = 5
 
 
+@skill("remember", up_to_date=True)
 async def remember(request: Request) -> Reply:
     """For a message to the bot, or one that the "Remember this" shortcut names."""
     voice, view = request.voice, request.unmuted
@@ -50,6 +52,7 @@ async def remember(request: Request) -> Reply:
     return Reply((*rows, replace(last, buttons=(*last.buttons, voice.button("forget", f"message:{key}")))), shown)
 
 
+@skill("masked")
 async def masked(request: Request) -> Reply:
     return say(request.voice("note.masked"))
 

@@ -7,6 +7,7 @@ from bot.places import Destination
 from bot.reply import Reply, row, say
 from bot.skills import Request
 from bot.skills.forgetting import withdraw
+from bot.skills.registry import skill
 from bot.store.options import ChannelOptions
 from integrations.github import GitHubError
 from memory.domain.tasks import REPOSITORY
@@ -27,13 +28,16 @@ _PERSONAL = {
     **dict.fromkeys(("preference", "preferences", "선호"), KINDS[1:]),
 }
 SWITCH = {"on": True, "켜기": True, "off": False, "끄기": False}
+_ON_OR_OFF = "|".join(SWITCH)
 
 
+@skill("show_help", command="help|도움말|도움|사용법|hi|hello|안녕|안녕하세요")
 async def show_help(request: Request) -> Reply:
     intro, *lines = request.voice("help.text").strip().splitlines()
     return Reply((row("text", intro), *(row("bullet", line) for line in lines)))
 
 
+@skill("language", command="language|언어", arguments="en|ko|auto|english|korean|영어|한국어|자동")
 async def language(request: Request) -> Reply:
     if (word := request.argument.lower()) not in _LANGUAGES:
         return say(request.voice("settings.language_usage"))
@@ -41,6 +45,7 @@ async def language(request: Request) -> Reply:
     return say(request.voice("settings.language_set", language=word))
 
 
+@skill("listen", command="listen|듣기", arguments=_ON_OR_OFF)
 async def listen(request: Request) -> Reply:
     services, channel = request.services, request.to.channel
     if (on := SWITCH.get(request.argument.lower())) is None:
@@ -58,6 +63,7 @@ async def listen(request: Request) -> Reply:
     return say(request.voice("settings.listening" if on else "settings.not_listening"))
 
 
+@skill("review_all", command=f"(?:review|검토)(?= (?:{_ON_OR_OFF})$)", arguments=_ON_OR_OFF)
 async def review_all(request: Request) -> Reply:
     if (on := SWITCH.get(request.argument.lower())) is None:
         return say(request.voice("consent.review_usage"))
@@ -65,6 +71,7 @@ async def review_all(request: Request) -> Reply:
     return say(request.voice("consent.review_on" if on else "consent.review_off"))
 
 
+@skill("use", command="use|사용", arguments=rf"(?:\S+ )?(?:{_ON_OR_OFF})")
 async def use(request: Request) -> Reply:
     """Switch profile or preferences on or off. Off means stored, but in no prompt."""
     voice, people = request.voice, request.services.people
@@ -81,10 +88,12 @@ async def use(request: Request) -> Reply:
     return say(voice("consent.used", used=used, unused=unused))
 
 
+@skill("bind", command="bind|저장소 연결", arguments=r"\S+/\S+")
 async def bind(request: Request) -> Reply:
     return await _bind(request, bound=True)
 
 
+@skill("unbind", command="unbind|저장소 해제", arguments=r"\S+/\S+")
 async def unbind(request: Request) -> Reply:
     return await _bind(request, bound=False)
 

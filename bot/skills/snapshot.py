@@ -3,7 +3,9 @@
 from bot.context import context as snapshot
 from bot.reply import Reply, row
 from bot.skills import Request
+from bot.skills.registry import skill
 
 
+@skill("context", command="context|컨텍스트", up_to_date=True)
 async def context(request: Request) -> Reply:
     return Reply((row("code", await snapshot(request.view, request.asker, request.voice.now, topic=request.argument)),))

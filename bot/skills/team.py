@@ -8,6 +8,7 @@ from bot.reply import Reply, Row, row, say
 from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.answer.lookups import changed_since
+from bot.skills.registry import skill
 from bot.skills.translating import translated
 from memory.domain.absence import blocking, days_of, leaves
 from memory.domain.claims import Act, Claim, Kind, day_start
@@ -28,6 +29,7 @@ _OVERDUE = pattern(r"overdue|past due", r"(?:마감|기한)이? ?지난(?! ?[주
 Section = tuple[str, Sequence[Fact | Task]]
 
 
+@skill("due", rated=True)
 async def due(request: Request) -> Reply:
     voice, period = request.voice, _period(request)
     owners = [request.asker.id] if _MINE.search(request.argument) else None
@@ -40,12 +42,14 @@ async def due(request: Request) -> Reply:
     return await _listing(request, (title, sorted(found, key=_target)))
 
 
+@skill("blocked", rated=True)
 async def blocked(request: Request) -> Reply:
     waiting = [fact for fact in await _open_promises(request) if fact.commitment and fact.commitment.condition]
     stated = await blockers(request.view, request.voice.today)
     return await _listing(request, (request.voice("team.blocked"), [*waiting, *stated]))
 
 
+@skill("out", rated=True)
 async def out(request: Request) -> Reply:
     voice = request.voice
     period = _period(request) or (voice.today, voice.today)
@@ -53,14 +57,17 @@ async def out(request: Request) -> Reply:
     return await _listing(request, (voice("team.out", period=voice.period(*period)), leaves(states, *period)))
 
 
+@skill("waiting_on_me", rated=True)
 async def waiting_on_me(request: Request) -> Reply:
     return await _listing(request, await _waiting_on(request))
 
 
+@skill("lateness")
 async def lateness(request: Request) -> Reply:
     return say(request.voice("team.no_score"))
 
 
+@skill("catch_up", rated=True)
 async def catch_up(request: Request) -> Reply:
     """Only the decisions and dates that changed while someone was away, and what now waits on them."""
     voice, leave = request.voice, await last_leave(request, RECENT_LEAVE)

@@ -10,6 +10,7 @@ from bot.reply.plain import plain, task_link
 from bot.skills import Request
 from bot.skills.offers import offered_to, promise_buttons, unshared_move
 from bot.skills.promises import PRESSED_AT, act_on
+from bot.skills.registry import skill
 from bot.skills.summary import summarise, tasks_of, titles
 from bot.skills.team import last_leave
 from memory.domain.claims import Act, Kind, Trait, day_start
@@ -46,6 +47,7 @@ class Item:
     day: date
 
 
+@skill("today", "more", rated=True)
 async def today(request: Request) -> Reply:
     reply = await plan_reply(request, await plan(request))
     back = request.to.alone and await just_back(request)
@@ -86,6 +88,7 @@ async def plan_reply(request: Request, items: list[Item]) -> Reply:
     return Reply(tuple(rows), tuple(map(identity, evidence)))
 
 
+@skill("clean_up")
 async def clean_up(request: Request) -> Reply:
     """Settle at once all that had been unconfirmed for long when the button was shown."""
     name, shown_on = request.argument.split()

@@ -10,6 +10,7 @@ from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.offers import REQUEST
 from bot.skills.promises import PRESSED_AT, answer_request
+from bot.skills.registry import skill
 from memory.domain.claims import Act, Claim, Dated, Kind
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Person, digest
@@ -17,20 +18,24 @@ from memory.journal.journal import Verdict
 from memory.learn.offline.traits import with_traits
 
 
+@skill("undo")
 async def undo(request: Request) -> Reply:
     return await _judge(request, "undone")
 
 
+@skill("reject")
 async def reject(request: Request) -> Reply:
     return await _judge(request, "rejected")
 
 
+@skill("accept")
 async def accept(request: Request) -> Reply:
     if request.argument.startswith(REQUEST):
         return await answer_request(request, Act.ACCEPT)
     return await _judge(request, "accepted")
 
 
+@skill("pick")
 async def pick(request: Request) -> Reply:
     """Settle a doubt: the claim was about this commitment."""
     claim_id, _, fact_id = request.argument.partition(" ")
@@ -40,6 +45,7 @@ async def pick(request: Request) -> Reply:
     return await _replace(request, claim, about=fact_id, choices=())
 
 
+@skill("edit", opens_form=True)
 async def edit(request: Request) -> Reply:
     voice, claim = request.voice, await _claim(request, request.argument)
     if claim is None or not may_accept(claim, request.asker):
@@ -50,6 +56,7 @@ async def edit(request: Request) -> Reply:
     return Reply(form=Form("edited", voice("button.edit"), voice("button.save"), claim.id, tuple(fields)))
 
 
+@skill("edited")
 async def edited(request: Request) -> Reply:
     claim, answers = await _claim(request, request.argument), request.answers
     if claim is None or not may_accept(claim, request.asker):

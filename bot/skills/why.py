@@ -6,6 +6,7 @@ from bot.reply import Reply, Row, Span, row, say
 from bot.reply.catalogue import Voice
 from bot.reply.plain import plain
 from bot.skills import Request
+from bot.skills.registry import skill
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.facts import Fact
@@ -17,6 +18,7 @@ MOST_FACTS = 8
 MOST_CLAIMS = 10
 
 
+@skill("why", up_to_date=True)
 async def why(request: Request) -> Reply:
     """The argument is a run's id or a fact's. Typed, it means the last reply or statement in this conversation."""
     voice, view = request.voice, request.view

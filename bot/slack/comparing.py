@@ -5,33 +5,40 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from bot.intake import Intake
-from bot.services import Services
 from bot.slack.history import History, Where, where_of
 from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages, Payload, is_talk
+from bot.store.options import ChannelOptions, Options
 from memory.domain.episodes import Episode, Role
 from memory.journal.tables import EPISODE, episodes
+from memory.memory import Memory
 
 END_OF_TIME = "9999999999"
 
 
 class Comparing:
     def __init__(
-        self, services: Services, bot_user: str, messages: Messages, intake: Intake, listeners: Listeners
+        self,
+        memory: Memory,
+        channels: Options[ChannelOptions],
+        bot_user: str,
+        messages: Messages,
+        intake: Intake,
+        listeners: Listeners,
     ) -> None:
-        self._services, self._bot_user = services, bot_user
+        self._memory, self._channels, self._bot_user = memory, channels, bot_user
         self._messages, self._intake, self._listeners = messages, intake, listeners
 
     async def holds_any(self, channel: str, before: str) -> bool:
         query = sa.select(episodes.c.id).where(_in_threads(channel, "0", before)).limit(1)
-        return bool(await self._services.memory.journal.database.values(query))
+        return bool(await self._memory.journal.database.values(query))
 
     async def stored(self, channel: str, since: str, before: str, asked_at: datetime) -> dict[Where, Episode]:
         """The messages of the threads that began in this period, but none that came after Slack was asked."""
         query = sa.select(episodes.c.body).where(
             _in_threads(channel, since, before), episodes.c.recorded_at <= asked_at
         )
-        found = map(EPISODE.validate_json, await self._services.memory.journal.database.values(query))
+        found = map(EPISODE.validate_json, await self._memory.journal.database.values(query))
         return {where_of(episode.origin): episode for episode in found if episode.origin}
 
     def has_news(self, parent: Payload, since: datetime) -> bool:
@@ -39,7 +46,7 @@ class Comparing:
         return float(parent.get("latest_reply", 0)) >= since.timestamp() and not only_ours
 
     async def compare(self, history: History, stored: dict[Where, Episode], since: datetime) -> None:
-        channels, now = self._services.channels, self._services.clock()
+        channels, now = self._channels, self._memory.clock()
         for where, episode in stored.items():
             if episode.id == self._messages.id_of(*where) and history.was_deleted(episode, now):
                 await self._intake.deleted(episode.id)

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
+from graphiti_core.cross_encoder.client import CrossEncoderClient
 from graphiti_core.driver.search_interface.search_interface import SearchInterface
 from graphiti_core.edges import EntityEdge
-from graphiti_core.graphiti_types import GraphitiClients
-from graphiti_core.search.search import search
-from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMethod, SearchConfig
+from graphiti_core.search.search import edge_search
+from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMethod
 from graphiti_core.search.search_filters import SearchFilters
 from numpy.typing import NDArray
 
@@ -19,7 +19,6 @@ from memory.graph.store import Store
 from memory.graph.terms import terms
 from memory.graph.vectors import Floats
 
-_NO_MODELS: dict[str, Any] = dict.fromkeys(("llm_client", "embedder", "cross_encoder", "tracer"))
 _LEAST_SAMPLE, _LEAST_DEVIATION = 30, 0.01
 _BLANK: dict[str, Any] = {
     **dict.fromkeys(("group_id", "source_node_uuid", "target_node_uuid", "name", "fact"), ""),
@@ -133,6 +132,11 @@ def deviations(cosines: Floats, korean: Mask, sample: slice) -> Floats:
     return np.where(korean, scaled(usual[korean[sample]]), scaled(usual[~korean[sample]]))
 
 
+class _NoCrossEncoder(CrossEncoderClient):
+    async def rank(self, query: str, passages: list[str]) -> list[tuple[str, float]]:
+        raise NotImplementedError("no recipe re-ranks with a model")
+
+
 async def find(store: Store, found: Found, text: str, vector: list[float] | None, around: Collection[str]) -> Found:
     driver = await store.driver()
     driver.search_interface = Methods(store=store)
@@ -142,14 +146,16 @@ async def find(store: Store, found: Found, text: str, vector: list[float] | None
         *([EdgeSearchMethod.bfs] if around else []),
     ]
     # `Graphiti.search` would treat each group as a graph of its own. No method here calls a model.
-    results = await search(
-        GraphitiClients.model_construct(driver=driver, **_NO_MODELS),
-        text.strip() or "?",
+    edges, _ = await edge_search(
+        driver,
+        _NoCrossEncoder(),
+        text,
+        vector or [],
         None,
-        SearchConfig(edge_config=EdgeSearchConfig(search_methods=methods), limit=found.each * len(methods)),
+        EdgeSearchConfig(search_methods=methods),
         Admits(found=found),
         bfs_origin_node_uuids=list(around),
-        query_vector=vector,
+        limit=found.each * len(methods),
     )
-    found.rows = [int(edge.uuid) for edge in results.edges]
+    found.rows = [int(edge.uuid) for edge in edges]
     return found

@@ -97,9 +97,9 @@ class Store:
             "retry": Retry(NoBackoff(), 0),
             "redis_connect_func": self._greet,
         }
-        driver = FalkorDriver(falkor_db=client, database=self.name)
-        if driver._init_task:
-            await driver._init_task
+        # Made on the event loop, it would build its indexes in a task of its own that nothing can wait for.
+        driver = await asyncio.to_thread(FalkorDriver, falkor_db=client, database=self.name)
+        await driver.build_indices_and_constraints()  # type: ignore[no-untyped-call]
         await driver.execute_query(INDEX)
         return driver
 

@@ -89,7 +89,7 @@ async def reckon(cluster):
     slack = cluster.slack
     people, bots = slack.posts()
     async with cluster.open() as daybook:
-        view = await daybook.services.everywhere()
+        view = await daybook.services.memory.everywhere()
         episodes = await view.episodes(roles=[Role.STATEMENT, Role.REQUEST])
         claims = [c for c in await view.claims() if not c.withdrawal and TOKEN.search(c.excerpt)]
         differences = await differences_from_a_rebuild(daybook)

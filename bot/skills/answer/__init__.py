@@ -9,6 +9,7 @@ from bot.skills import Request
 from bot.skills.answer.lookups import changed_since, lookups
 from bot.skills.answer.question import Question, read_question
 from bot.skills.offers import promise_buttons
+from bot.skills.registry import skill
 from bot.skills.translating import translated
 from memory.domain.claims import Kind
 from memory.domain.episodes import Role, scope
@@ -25,6 +26,7 @@ LISTED_ROWS = 15
 THREAD_TOKENS = 15_000
 
 
+@skill("answer", rated=True)
 async def answer(request: Request) -> Reply:
     question = read_question(request.argument, request.asker, request.voice.now)
     earlier = [said for said in request.conversation if said.role is Role.REQUEST and said.text]

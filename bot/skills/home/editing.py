@@ -8,6 +8,7 @@ from bot.reply.plain import plain
 from bot.skills import Request
 from bot.skills.home.facts import OWN_KINDS
 from bot.skills.home.state import State
+from bot.skills.registry import skill
 from memory.domain.claims import Act, Dated, Kind, Reading
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Role, digest
@@ -19,19 +20,23 @@ from memory.learn.offline.traits import with_traits
 MOST_CHOICES = 100
 
 
+@skill("home")
 async def home(request: Request) -> Reply:
     return Reply(home=str(State.read(request.argument)))
 
 
+@skill("search", opens_form=True)
 async def search(request: Request) -> Reply:
     field = Field("query", request.voice("home.query"), optional=True)
     return Reply(form=Form("searched", request.voice("button.search"), request.voice("button.search"), "-", (field,)))
 
 
+@skill("searched")
 async def searched(request: Request) -> Reply:
     return Reply(home=str(State("facts", query=shorten(request.answers["query"], 100))))
 
 
+@skill("add", opens_form=True)
 async def add(request: Request) -> Reply:
     voice = request.voice
     kinds = tuple((kind.value, voice(f"kind.{kind}")) for kind in OWN_KINDS)
@@ -43,6 +48,7 @@ async def add(request: Request) -> Reply:
     return Reply(form=Form("added", voice("button.add"), voice("button.save"), "-", fields))
 
 
+@skill("added")
 async def added(request: Request) -> Reply:
     voice, answers = request.voice, request.answers
     kind, text, words = Kind(answers["kind"]), answers["text"].strip(), answers["date"].strip()
@@ -54,6 +60,7 @@ async def added(request: Request) -> Reply:
     return await _record(request, request.own_place, with_traits(reading))
 
 
+@skill("merge", opens_form=True)
 async def merge(request: Request) -> Reply:
     voice, fact = request.voice, await request.unmuted.fact(request.argument)
     if fact is None or fact.owner != request.asker:
@@ -79,6 +86,7 @@ async def merge(request: Request) -> Reply:
     )
 
 
+@skill("merged")
 async def merged(request: Request) -> Reply:
     found = [await request.unmuted.fact(key) for key in (request.argument, request.answers["other"])]
     facts = sorted((fact for fact in found if fact and fact.owner == request.asker), key=lambda fact: fact.first.order)
@@ -90,6 +98,7 @@ async def merged(request: Request) -> Reply:
     return await _record(request, place, link(older, newer, Act.MERGE))
 
 
+@skill("compact", command="compact|기억 정리", costly=True)
 async def compact(request: Request) -> Reply:
     result = await compaction.compact(request.services, request.view, request.asker.id)
     return say(

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from bot.commands import STANDUP
 from bot.reply import Reply, row, say
 from bot.skills import Request
+from bot.skills.registry import skill
 from bot.skills.report.drafts import Draft
 from bot.skills.report.work import DONE, work_between, work_rows
 from bot.skills.summary import summarise, tasks_of, titles
@@ -15,6 +17,7 @@ from memory.recall.evidence import identity
 from memory.recall.recipes import LOG, Query
 
 
+@skill("worklog", rated=True)
 async def worklog(request: Request) -> Reply:
     voice, asker = request.voice, request.asker
     period = read_range(request.argument or "this week", asker.local(voice.now))
@@ -34,5 +37,6 @@ async def worklog(request: Request) -> Reply:
     return Reply((heading, *rows), tuple(map(identity, evidence)))
 
 
+@skill("standup", command=STANDUP, rated=True)
 async def standup(request: Request) -> Reply:
     return await worklog(replace(request, argument=f"{previous_working_day(request)}..{request.voice.today}"))

@@ -12,6 +12,7 @@ from bot.reply.markdown import from_markdown, to_markdown
 from bot.reply.plain import LINE
 from bot.skills import Request
 from bot.skills.offers import unshared_move
+from bot.skills.registry import skill
 from bot.skills.report.work import Work, work_between, work_rows
 from bot.skills.translating import translated
 from memory.domain.claims import Kind
@@ -58,6 +59,7 @@ class Draft:
 _DRAFT = TypeAdapter(Draft)
 
 
+@skill("destination", opens_form=True)
 async def destination(request: Request) -> Reply:
     voice, directory = request.voice, request.services.directory
     joined = await directory.channels()
@@ -73,22 +75,26 @@ async def destination(request: Request) -> Reply:
     return Reply(form=Form("destined", voice("report.title"), voice("report.preview"), request.argument, (field,)))
 
 
+@skill("destined")
 async def destined(request: Request) -> Reply:
     before = Draft.read(request.argument)
     return await _rebuilt(request, replace(before, channel=request.answers["channel"]), before)
 
 
+@skill("translate", costly=True)
 async def translate(request: Request) -> Reply:
     draft = Draft.read(request.argument)
     return await _rebuilt(request, draft, draft.in_the_other_language())
 
 
+@skill("markdown")
 async def markdown(request: Request) -> Reply:
     draft = Draft.read(request.argument)
     stored = await _stored(request, draft)
     return Reply((row("code", stored.text if stored else to_markdown((await _build(request, draft))[0])),))
 
 
+@skill("edit_report", opens_form=True)
 async def edit_report(request: Request) -> Reply:
     """A text box takes 3,000 characters, so a long report gets several."""
     voice, stored = request.voice, await _stored(request, Draft.read(request.argument))
@@ -106,6 +112,7 @@ async def edit_report(request: Request) -> Reply:
     return Reply(form=Form("report_edited", voice("button.edit"), voice("report.preview"), request.argument, fields))
 
 
+@skill("report_edited")
 async def report_edited(request: Request) -> Reply:
     draft = Draft.read(request.argument)
     if (stored := await _stored(request, draft)) is None:
@@ -114,6 +121,7 @@ async def report_edited(request: Request) -> Reply:
     return await _preview(request, replace(draft, edited=True), replace(stored, text=text), [])
 
 
+@skill("post_report")
 async def post_report(request: Request) -> Reply:
     services, draft = request.services, Draft.read(request.argument)
     stored, to = await _stored(request, draft), Destination(user=request.asker.id, channel=draft.channel, alone=False)

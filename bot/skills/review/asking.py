@@ -3,6 +3,7 @@
 from bot.intent import with_references
 from bot.reply import Reply, row, say
 from bot.skills import Request
+from bot.skills.registry import skill
 from bot.skills.review.reviewing import review_change
 from bot.skills.review.sources import Change
 from integrations.github import GitHub, GitHubError, Pull
@@ -16,6 +17,7 @@ TRIED_REFERENCES = 5
 _AGAIN = pattern(r"\bagain\b|\bre-?review", "다시|재리뷰")
 
 
+@skill("review", rated=True)
 async def review(request: Request) -> Reply:
     voice, github = request.voice, request.services.github
     named, in_thread = await _references(request)
@@ -63,7 +65,7 @@ async def _references(request: Request) -> tuple[tuple[str, ...], tuple[str, ...
     """The request's own, and the thread's, newest first. "Again" means the one that was reviewed last."""
     repository = request.episode.repository or (await request.services.channels.get(request.to.channel)).repository
     thread = request.conversation[::-1]
-    runs = [" ".join(said.shown) for said in thread if said.role is Role.RUN and said.skill == review.__name__]
+    runs = [" ".join(said.shown) for said in thread if said.role is Role.RUN and said.skill == "review"]
     words = [with_references(said.text) for said in thread if said.role is not Role.RUN]
     in_thread = find_tasks("\n".join([*runs, *words] if _AGAIN.search(request.argument) else words), repository)
     repository = repository or next((split_ref(ref)[0] for ref in in_thread), None)

@@ -2,12 +2,14 @@
 
 from bot.reply import Field, Form, Reply, say
 from bot.skills import Request
+from bot.skills.registry import skill
 from bot.skills.review.ledger import Finding, findings_among, record
 from memory.domain.claims import Kind, Reading
 from memory.domain.episodes import Role, digest
 from memory.domain.tasks import split_ref
 
 
+@skill("dismiss", opens_form=True)
 async def dismiss(request: Request) -> Reply:
     voice, finding = request.voice, await _pressed(request)
     if finding is None or finding.ending:
@@ -16,10 +18,12 @@ async def dismiss(request: Request) -> Reply:
     return Reply(form=Form("dismissed", voice("review.dismiss"), voice("button.dismiss"), finding.claim.id, (reason,)))
 
 
+@skill("dismissed")
 async def dismissed(request: Request) -> Reply:
     return await _dismiss(request, await _pressed(request), request.answers["reason"].strip())
 
 
+@skill("dismiss_words")
 async def dismiss_words(request: Request) -> Reply:
     """A typed "dismiss 1, it's intended": the newest finding of that number that the thread has shown."""
     number, _, reason = request.argument.partition(" ")
@@ -44,6 +48,7 @@ async def _dismiss(request: Request, finding: Finding | None, reason: str) -> Re
     return say(f"{done} {offer}", voice.button("convention", claim.id))
 
 
+@skill("convention")
 async def convention(request: Request) -> Reply:
     voice, finding = request.voice, await _pressed(request)
     ending = finding.ending if finding and finding.status == "dismissed" else None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot.reply import Reply, Span, row, say
 from bot.reply.catalogue import Voice
 from bot.skills import Request
+from bot.skills.registry import skill
 from bot.skills.review.ledger import findings_among, last_review
 from integrations.github import GitHub, GitHubError, Pull
 from memory.domain.findings import Remark, Reviewed
@@ -16,6 +17,7 @@ from memory.domain.tasks import split_ref
 _LIVE = re.compile(r"@(?=\w)|&(?=#|commat)|!(?=\[)|<(?=!--|img)", re.IGNORECASE)
 
 
+@skill("post")
 async def post(request: Request) -> Reply:
     voice, github, key = request.voice, request.services.github, request.argument
     claims = await request.view.claims(episodes=[key])

@@ -11,14 +11,18 @@ from memory.learn.redact.values import JARGON, PLACEHOLDER, REFERENCE, UNIT, is_
 
 # Hangul is a word character, so \b would fail wherever a particle touches a secret.
 _START = r"(?:(?<![A-Za-z0-9_])|(?<=\\n))"
+_DETECTORS = (
+    discord.DiscordBotTokenDetector,
+    github_token.GitHubTokenDetector,
+    mailchimp.MailchimpDetector,
+    pypi_token.PypiTokenDetector,
+    sendgrid.SendGridDetector,
+)
 _VENDORS = (
-    aws.AWSKeyDetector.denylist[0].pattern,
-    discord.DiscordBotTokenDetector.denylist[0].pattern,
-    github_token.GitHubTokenDetector.denylist[0].pattern,
-    mailchimp.MailchimpDetector.denylist[0].pattern,
-    sendgrid.SendGridDetector.denylist[0].pattern,
-    twilio.TwilioKeyDetector.denylist[1].pattern,
-    *(found.pattern for found in pypi_token.PypiTokenDetector.denylist),
+    *(found.pattern for detector in _DETECTORS for found in detector.denylist),
+    # Their other patterns are for a label, and for an account's id, which is no secret.
+    *(found.pattern for found in aws.AWSKeyDetector.denylist if "AKIA" in found.pattern),
+    *(found.pattern for found in twilio.TwilioKeyDetector.denylist if found.pattern.startswith("SK")),
     *(found.pattern.removesuffix(r"(?!\w)") for found in gitlab_token.GitLabTokenDetector.denylist),
     r"sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20}|[A-Za-z0-9]{32})|(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16}",
     r"(?:xox[a-z](?:\.xox[a-z])?|xapp)-\d[\w-]{9}|github_pat_\w{22}|(?:hf|npm|gsk|lin_api|dop_v1|shpat)_[A-Za-z0-9]{30}",

@@ -1,0 +1,36 @@
+"""The plain ways to ask for a plan, a log, a stand-up or a reason, and to dismiss a finding."""
+
+from memory.domain.words import pattern
+
+_PLEASE = (
+    r"(?: 초안)?(?: ?(?:좀 |작성 )?(?:(?:보여|알려|정리해|작성해|써|만들어) ?(?:줘|주세요|줄래요?)"
+    r"|부탁(?:해요?|합니다|드려요|드립니다)?)|,? please)?"
+)
+_WRITE = (
+    r"(?:(?:can|could) you )?(?:please )?(?:(?:show|write|give|draft|make|prepare)(?: me)? )?"
+    r"(?:my |the |an? |[내제] )?"
+)
+STANDUP = f"{_WRITE}(?:today.s |오늘 (?:[내제] )?)?(?:stand-?up|스탠드 ?업)(?: for today)?{_PLEASE}"
+TODAY = pattern(
+    rf"(?:/today\b.*|today|(?:my |today's )?plan(?: for today)?|what should i (?:do|work on) today"
+    r"|what(?:'s| is) (?:on )?my (?:plan|plate)(?: for)? today|what do i have today|my to-?dos?"
+    rf"|(?:[내제] )?/?오늘(?: ?(?:[내제]가? )?(?:할 ?일|계획)(?:은|이)?(?: ?뭐\S*)?"
+    rf"| 뭐 ?(?:해야 ?\S*|하지|할까))?){_PLEASE}"
+)
+_LOG_NAME = r"work ?log|weekly report|업무 ?(?:로그|일지|기록)|워크 ?로그|주간 ?(?:업무 ?)?보고서?"
+WORKLOG = pattern(
+    rf"{_WRITE}(?P<slash>/)?"
+    rf"(?:(?P<before>.*?) ?)(?:(?<= )[내제] )?(?:{_LOG_NAME})[을를]?(?: (?:for )?(?P<after>.*?))??{_PLEASE}"
+)
+WHAT_I_DID = pattern(
+    rf"what (?:did i (?:do|get done|work on)|have i done) (?P<after>.+)"
+    rf"|(?P<before>.+?) (?:내가 )?(?:한 일|뭐 ?했\S*){_PLEASE}"
+)
+DISMISS = pattern(
+    r"(?:please )?dismiss (?:finding )?#?(\d{1,4})(?:[,:.]? (?:[-–—] |because )?(.*))?",
+    r"(\d{1,4})번(?: 지적)?[은을]? 무시(?:해 ?(?:줘|주세요)|해|할게요|합니다)?(?:[,:.]? (.*))?",
+)
+WHY = pattern(
+    r"why|why do you (?:think|say|believe) (?:that|so)|how do you know(?: that)?|sources?",
+    r"왜|왜 그렇게 \S+|(?:근거|출처)[가는]?(?: 뭐\S*)?",
+)
