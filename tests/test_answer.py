@@ -1,5 +1,7 @@
 """A question gets an answer with its sources, or "I don't know"."""
 
+import asyncio
+
 from prompts import tokens
 from tests.scripted_claude import tool_use
 from tests.scripted_reader import NOTHING, claim
@@ -68,12 +70,15 @@ async def test_tools_read_through_the_audience_of_the_reply(team):
     assert last.body["tool_choice"] == {"type": "none"}
 
 
-async def test_a_request_sees_the_askers_message_that_is_still_being_read(team):
+async def test_a_request_sees_the_askers_message_that_is_still_being_read(team, monkeypatch):
+    team.daybook.backlog.patient = False
+    monkeypatch.setattr("bot.backlog.REQUEST_WAITS_SECONDS", 0.05)
     team.claude.gate.clear()
     await team.slack.say("U1", "I'll repaint the kiln by Friday", channel="C2")
     await team.slack.command("U1", "/today")
-    await team.daybook.jobs.idle()
-    assert "repaint the kiln" in team.slack.take()[-1].text
+    while not (replies := team.slack.take()):
+        await asyncio.sleep(0.01)
+    assert "repaint the kiln" in replies[-1].text
     team.claude.gate.set()
 
 

@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 
 from bot.status import read_status
+from memory.journal.locks import Locks
 from tests.scripted_reader import NOTHING, claim
 
 
@@ -93,10 +94,11 @@ async def test_a_new_embedder_embeds_everything_anew_and_an_outage_falls_back_on
     for words in ("the kiln is booked", "the lathe is free"):
         await team.say("U1", words, "C2")
     await open_team.close()
-    team = await open_team(
-        model=False, daybook_embedder="openai", openai_base_url=server.url, daybook_embedding_model="other"
-    )
-    assert await team.hits("U1", "oven") == []  # not yet embedded by this one, and never compared with the old
+    async with Locks(team.home, "daybook").hold("embed"):
+        team = await open_team(
+            model=False, daybook_embedder="openai", openai_base_url=server.url, daybook_embedding_model="other"
+        )
+        assert await team.hits("U1", "oven") == []  # not yet embedded by this one, and never compared with the old
     await team.step(job="sweep", at="03-03 10:00")
     assert sum(model == "other" and "Sam" in text for model, text in server.embedded) == 2
     assert "kiln" in (await team.play(user="U1", recall="oven")).hits[0]["text"]

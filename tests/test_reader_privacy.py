@@ -23,7 +23,8 @@ async def test_a_wish_erases_only_the_speakers_own_messages_and_only_they_are_to
     for user, words in lines:
         await team.say(user, words, "C2")
     also(team, off_record=wish("안 남았으면", "narwhal", "I'll cover", "안 남았으면"))
-    (told,) = (await team.step(job="sweep")).all
+    told, receipt = (await team.step(job="sweep")).all
+    assert (receipt.to, receipt.user, receipt.buttons) == ("dm", "U2", ("receipt",))
     assert (told.to, told.user) == ("ephemeral", "U2") and "2건" in told.text
     assert team.holds("narwhal") == team.holds("남았으면") == []
     assert [fact["text"] for fact in await team.facts()] == ["I'll cover"]
@@ -34,7 +35,7 @@ async def test_a_wish_that_is_put_to_daybook_reaches_the_message_before_and_gets
     await team.mention("U1", "I'll interview at Otter")
     also(team, off_record=wish("rather that stayed between us", "Otter", "between us"))
     replies = await team.mention("U1", "I'd rather that stayed between us")
-    assert [reply.to for reply in replies.all] == ["ephemeral"] and team.holds("Otter") == []
+    assert [reply.to for reply in replies.all] == ["ephemeral", "dm"] and team.holds("Otter") == []
 
 
 async def test_a_wish_that_nobody_uttered_erases_nothing(team):

@@ -31,13 +31,13 @@ async def test_a_report_sets_plan_against_result(team):
 
 
 async def test_a_draft_is_rebuilt_for_its_channel_and_posted_once_as_it_was_edited(team):
-    await team.mention("U1", "I finished the *export*")
+    await team.mention("U1", "I finished the 2*3*4 export")
     await team.say("U1", "I finished the Otter interview")
     await team.say("U1", "/worklog")
     draft = await team.click("U1", "destination", form={"channel": "C1"})
     assert {reply.to for reply in draft.all} == {"ephemeral"}
     assert "may not see them: 1" in draft and "Otter" not in draft
-    assert "- the \\*export\\* · reported" in await team.click("U1", "markdown")
+    assert "- the 2\\*3\\*4 export · reported" in await team.click("U1", "markdown")
     assert "완료 보고 (1)" in await team.click("U1", "translate")
     await team.click("U1", "edit_report")
     text = team.slack.modals["U1"]["blocks"][0]["element"]["initial_value"]
@@ -46,7 +46,9 @@ async def test_a_draft_is_rebuilt_for_its_channel_and_posted_once_as_it_was_edit
     (posted,) = [
         reply for _ in range(2) for reply in (await team.click("U1", "post_report")).all if reply.to == "channel"
     ]
-    assert all(words in posted.text for words in ("the *export*", "• also &lt;!channel&gt; pairing", "Sam 님이 올림"))
+    assert all(
+        words in posted.text for words in ("the 2*3*4 export", "• also &lt;!channel&gt; pairing", "Sam 님이 올림")
+    )
     assert "Otter" not in posted.text and "Left out" not in posted.text
 
 

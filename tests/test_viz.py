@@ -182,4 +182,4 @@ def test_an_unwritable_file_is_one_line_and_bad_usage(tmp_path, monkeypatch, cap
         capsys.readouterr().err
         == "daybook: missing/graph.html cannot be written: name a file in a folder that exists.\n"
     )
-    assert [path.name for path in tmp_path.iterdir()] == ["elsewhere"]
+    assert list(tmp_path.iterdir()) == []
