@@ -29,10 +29,10 @@ def poison(monkeypatch):
     """The rules crash on a message with a word from this set."""
     words, read = {"quince"}, rules.read
 
-    def crashing(episode):
+    def crashing(episode, holidays=()):
         if words & set(episode.text.split()):
             raise ValueError(episode.text)
-        return read(episode)
+        return read(episode, holidays)
 
     monkeypatch.setattr(rules, "read", crashing)
     return words

@@ -9,11 +9,15 @@ from memory.learn.offline import rules
 from tests.team import MONDAY
 
 
-def read(text, **fields):
+def readings(text, **fields):
     speaker, at = Person("U1", "Sam", "Asia/Seoul"), datetime.fromisoformat(MONDAY)
     usual = {"id": "e", "role": Role.STATEMENT, "place": "p", "scope": "s", "addressed": True}
-    readings = rules.read(Episode(**usual | fields, speaker=speaker, said_at=at, text=text))
-    return [(f"{r.kind}/{r.act}", r.text, r.when and r.when.day and f"{r.when.day:%m-%d}") for r in readings]
+    return rules.read(Episode(**usual | fields, speaker=speaker, said_at=at, text=text))
+
+
+def read(text, **fields):
+    found = readings(text, **fields)
+    return [(f"{r.kind}/{r.act}", r.text, r.when and r.when.day and f"{r.when.day:%m-%d}") for r in found]
 
 
 PROMISE, MOVE, REPORT, DROP = (f"commitment/{act}" for act in ("assert", "move", "report", "drop"))

@@ -23,8 +23,9 @@ from memory.domain.claims import Dated, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks
-from memory.learn.offline.dating import dates_in, lean_of, placed
+from memory.learn.offline.dating import calendar_of, dates_in, lean_of, placed
 from memory.learn.offline.traits import with_traits
+from memory.learn.people import public_holidays
 from memory.learn.redact import redact
 from memory.recall.evidence import identity
 from memory.recall.recipes import ANSWER, Query
@@ -64,7 +65,8 @@ async def add_episode(caller: Caller, new: shapes.NewEpisode) -> shapes.Added:
     if any([(await with_consent(services, replace(episode, said_at=at))).passing for at in (episode.said_at, now)]):
         return shapes.Added(id=None, status="declined", masked=episode.masked)
     reading = Reading(kind=Kind(new.kind), text=text, excerpt=text, subject=text, owner=me, tasks=find_tasks(text))
-    if dates := dates_in(words, episode, lean_of(reading)):
+    calendar = calendar_of(episode, public_holidays((await services.people.get(me.id)).country))
+    if dates := dates_in(words, calendar, lean_of(reading)):
         reading = placed(reading, dates[-1], words, episode)
     elif words.strip():
         reading = replace(reading, when=Dated(words.strip()))

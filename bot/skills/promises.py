@@ -58,7 +58,7 @@ async def move(request: Request) -> Reply:
 async def moved(request: Request) -> Reply:
     answers = request.answers
     words = answers["date"].strip()
-    if dates := find_dates(words, request.asker.local(request.voice.now)):
+    if dates := find_dates(words, request.asker.local(request.voice.now), holidays=request.holidays):
         when = Dated(dates[-1].words, dates[-1].due, dates[-1].at)
     elif vague_words(words):
         when = Dated(words)

@@ -38,7 +38,7 @@ async def remember(request: Request) -> Reply:
     if any(folded.fact_of(claim.id) for claim in claims):
         rows.insert(0, row("text", voice("remember.noted")))
     entry = await request.services.memory.journal.entry(episode.id)
-    rows += await refusal_rows(request, episode.id, only={"claim", "dates"})
+    rows += await refusal_rows(request, episode.id, only={"claim", "dates", "sentence"})
     if by_rules := entry is not None and entry.learning == Learning.PROVISIONAL:
         spent = await request.services.spending.exhausted()
         why = "budget_reading" if spent else "model_reading"

@@ -64,7 +64,7 @@ async def lateness(request: Request) -> Reply:
 async def catch_up(request: Request) -> Reply:
     """Only the decisions and dates that changed while someone was away, and what now waits on them."""
     voice, leave = request.voice, await last_leave(request, RECENT_LEAVE)
-    dates = find_dates(request.argument, request.asker.local(voice.now), "past")
+    dates = find_dates(request.argument, request.asker.local(voice.now), "past", request.holidays)
     first = dates[0].first if dates else days_of(leave)[0] if leave else voice.today - timedelta(days=7)
     since = day_start(first, request.asker.zone)
 
@@ -135,7 +135,7 @@ async def _waiting_on(request: Request) -> Section:
 
 def _period(request: Request) -> tuple[date, date] | None:
     voice = request.voice
-    for when in find_dates(request.argument, request.asker.local(voice.now)):
+    for when in find_dates(request.argument, request.asker.local(voice.now), holidays=request.holidays):
         until = request.argument[: when.start].lower().endswith("by ") or request.argument[when.end :].startswith(
             "까지"
         )

@@ -56,7 +56,7 @@ async def edited(request: Request) -> Reply:
         return say(request.voice("verdict.not_yours"))
     when, words = claim.when, answers.get("date", "").strip()
     if words != _date_field(claim):
-        dates = find_dates(words, request.asker.local(request.voice.now))
+        dates = find_dates(words, request.asker.local(request.voice.now), holidays=request.holidays)
         when = Dated(words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
     changed = replace(claim, text=answers["text"].strip() or claim.text)
     return await _replace(request, claim, text=changed.text, when=when, traits=with_traits(changed).traits)

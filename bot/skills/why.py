@@ -51,7 +51,8 @@ async def refusal_rows(request: Request, episode_id: str, only: Collection[str] 
         if refusal.reason is Reason.CONSENT and not request.to.alone:  # a colleague's setting is no news for a channel
             continue
         if refusal.part in only or not (only or refusal.part == "stretch"):
-            key = {"claim": "refused", "message": "unread", "dates": "left_out_date"}.get(refusal.part, "left_out")
+            keys = {"claim": "refused", "message": "unread", "dates": "left_out_date", "sentence": "skipped"}
+            key = keys.get(refusal.part, "left_out")
             claim = f"{voice(f'kind.{refusal.kind}')} · {voice(f'act.{refusal.act}')}" if refusal.kind else "–"
             rows.append(
                 row(

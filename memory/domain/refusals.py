@@ -12,6 +12,8 @@ class Reason(StrEnum):
     SHAPE = "shape"
     CONSENT = "consent"
     NOT_THEIRS = "not_theirs"
+    # Of a sentence that the rules were given.
+    TOO_LONG = "too_long"
     # Of a whole reading.
     CUT_OFF = "cut_off"
     REFUSED = "refused"
@@ -25,6 +27,6 @@ class Refusal:
     episode: str
     reason: Reason
     part: str
-    """What it cost: `claim`, the name of a field, `stretch`, or `message` for a stretch of one."""
+    """What it cost: `claim`, the name of a field, `sentence`, `stretch`, or `message` for a stretch of one."""
     kind: str = ""
     act: str = ""

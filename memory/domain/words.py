@@ -83,7 +83,16 @@ def _unspaced(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())]
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
+    spans = []
+    for part in _SENTENCE_END.split(text[start:end]):
+        if part.strip():
+            spans.append((start + len(part) - len(part.lstrip()), start + len(part.rstrip())))
+        start += len(part) + 1  # every end is one character
+    return spans
 
 
 def widen(text: str, excerpt: str, boundary: re.Pattern[str] = _SENTENCE_END) -> str:

@@ -71,8 +71,9 @@ class Unread:
         keys = refusals.c["part", "reason"]
         query = sa.select(*keys, sa.func.count()).where(refusals.c.at >= since).group_by(*keys).order_by(*keys)
         counts: dict[str, dict[str, int]] = {"readings": {}, "claims": {}, "fields": {}}
+        groups = {"stretch": "readings", "message": "readings", "claim": "claims", "sentence": "claims"}
         for part, reason, count in await self._database.rows(query):
-            group = counts[{"stretch": "readings", "message": "readings", "claim": "claims"}.get(part, "fields")]
+            group = counts[groups.get(part, "fields")]
             group[reason] = group.get(reason, 0) + count
         return counts
 

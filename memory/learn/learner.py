@@ -7,7 +7,7 @@ import structlog
 
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
-from memory.domain.refusals import Refusal
+from memory.domain.refusals import Reason, Refusal
 from memory.journal.readings import Result, is_loose, settle
 from memory.journal.rows import Learning
 from memory.learn.briefing import next_positions
@@ -83,7 +83,10 @@ class Learner:
         )
         for message in (message for message in messages if message.role is Role.STATEMENT):
             waits = around.people.reviews(message.speaker)
-            for position, reading in enumerate(rules.read(message), positions.get(message.id, 0)):
+            readings = rules.read(message, around.people.holidays(message.speaker))
+            if rules.leaves_unread(message):
+                result.refusals.append(Refusal(message.id, Reason.TOO_LONG, "sentence"))
+            for position, reading in enumerate(readings, positions.get(message.id, 0)):
                 claim = Claim.of(reading, message, position, "rules", now, waits=waits)
                 result.claims.append(replace(claim, reviewers=(message.speaker.id,) * waits))
         return await self._store(result, Learning.PROVISIONAL)

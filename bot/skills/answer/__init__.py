@@ -26,7 +26,7 @@ THREAD_TOKENS = 15_000
 
 
 async def answer(request: Request) -> Reply:
-    question = read_question(request.argument, request.asker, request.voice.now)
+    question = read_question(request.argument, request.asker, request.voice.now, request.holidays)
     earlier = [said for said in request.conversation if said.role is Role.REQUEST and said.text]
     runs = [said for said in request.conversation if said.role is Role.RUN and said.shown]
     followed = await request.view.evidence(runs[-1].shown) if runs and not question.is_dated else []

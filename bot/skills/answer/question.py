@@ -1,8 +1,9 @@
 """What a question asks about time, read by code, so that it works without a model too."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
@@ -58,8 +59,8 @@ class Question:
         return bool(self.true_at or self.known_at or self.since)
 
 
-def read_question(text: str, asker: Person, now: datetime) -> Question:
-    dates = find_dates(text, asker.local(now), "past")
+def read_question(text: str, asker: Person, now: datetime, holidays: Container[date] = ()) -> Question:
+    dates = find_dates(text, asker.local(now), "past", holidays)
     rest = text
     for when in reversed(dates):
         rest = f"{rest[: when.start]} {re.sub(r'^[가-힣]+', '', rest[when.end :])}"

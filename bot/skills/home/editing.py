@@ -46,7 +46,9 @@ async def add(request: Request) -> Reply:
 async def added(request: Request) -> Reply:
     voice, answers = request.voice, request.answers
     kind, text, words = Kind(answers["kind"]), answers["text"].strip(), answers["date"].strip()
-    dates = find_dates(words, request.asker.local(voice.now), "past" if kind is Kind.EVENT else "future")
+    dates = find_dates(
+        words, request.asker.local(voice.now), "past" if kind is Kind.EVENT else "future", request.holidays
+    )
     when = Dated(words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
     reading = Reading(
         kind=kind, text=text, excerpt=text, subject=text, owner=request.asker, when=when, tasks=find_tasks(text)

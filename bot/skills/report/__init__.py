@@ -17,7 +17,7 @@ from memory.recall.recipes import LOG, Query
 
 async def worklog(request: Request) -> Reply:
     voice, asker = request.voice, request.asker
-    period = read_range(request.argument or "this week", asker.local(voice.now))
+    period = read_range(request.argument or "this week", asker.local(voice.now), request.holidays)
     if period is None:
         return say(voice("worklog.bad_range", range=shorten(request.argument, 80)))
     work = await work_between(request.view, voice, period.first, period.last)

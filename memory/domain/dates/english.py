@@ -1,7 +1,7 @@
 """The English and the all-digit ways to write a date or an hour."""
 
 import re
-from datetime import date, time, timedelta
+from datetime import date, time, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 from memory.domain.dates.when import END_OF_DAY, Clock, Days, Need, Rule, View, from_now, number, one
@@ -20,7 +20,7 @@ _NUMBERS = {word: n for words in (_CARDINALS, _ORDINALS) for n, word in enumerat
 _NUMBERS |= {"thirty": 30, "thirtieth": 30, "couple": 2}
 _AHEAD = {"last": -1, "previous": -1, "past": -1, "this": 0, "current": 0, "next": 1}
 _ZONES = {
-    "Asia/Seoul": "KST|한국 ?시간",
+    "Asia/Seoul": "KST|한국 ?시간(?: 기준)?(?:으로)?",
     "Asia/Tokyo": "JST",
     "UTC": "UTC|GMT",
     "America/Los_Angeles": "P[SD]?T|Pacific(?: time)?",
@@ -40,7 +40,7 @@ _NAMED_DAYS = {
 
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues?|thu(?:rs?)?|fri|(?-i:Mon|Wed|Sat(?! down| in| with))"
 _ANY_WEEKDAY = rf"(?P<weekday>{WEEKDAY}|mon|weds?|sat|sun)"
-_MONTH = (
+MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
@@ -54,6 +54,7 @@ _NO_AMOUNT = r"(?![:.,]\d|%| ?(?:[ap]\.?m|days?|weeks?|hours?|times)\b)"
 # What may follow "the 3rd" or "at 3" when it is not counting a noun.
 _NO_NOUN = r"(?! (?!(?:at|of|by|and|or|to|if|so|but|as|for|in|on|i|we|through|until|tomorrow|today|\w+day)\b)[a-z])"
 _SLASHED = r"(?!24/7)(?P<a>\d\d?)/(?P<b>\d\d?)(?:[-~](?P<until>\d\d?))?(?![/\d])"
+_IN_A_YEAR = rf"(?:(?:(?:the )?\d\d?(?:st|nd|rd|th)? (?:of )?)?(?:{MONTH})\b|\d\d?/\d|\d\d?월)"
 _HOURS = rf"(?:in|within) {_COUNT} ?(?P<unit>hours?|hrs?|h|minutes?|mins?)"
 
 
@@ -124,6 +125,16 @@ def _zone(name: str, pattern: str) -> Rule:
     return Rule("clock", pattern, clock=lambda m, v: Clock(zone=ZoneInfo(name)), need=Need.COMPANY)
 
 
+def _offset(m: re.Match[str], _: View) -> Clock:
+    ahead = timedelta(hours=int(m["hours"]), minutes=int(m["minutes"] or 0))
+    return Clock(zone=timezone(ahead if m["sign"] == "+" else -ahead))
+
+
+def _year(m: re.Match[str], _: View) -> Days:
+    year = int(m["year"]) + (2000 if len(m["year"]) == 2 else 0)
+    return date(year, 1, 1), date(year, 12, 31)
+
+
 def _month_rules(names: str, need: Need) -> list[Rule]:
     month = f"(?P<month>{names})"
     day_first = rf"{_DAY}(?: of |\.? |-)?{month}(?! \d\d?\b(?!:| ?[ap]m))(?:\.(?= \d))?{_YEAR}"
@@ -190,11 +201,15 @@ RULES = [
         need=Need.COMPANY,
     ),
     from_now(_HOURS, _elapsed),
-    *_month_rules(_MONTH, Need.NOTHING),
+    # A year that comes first. With a word between them, it is as often a number: "ticket 2031 by March 5".
+    Rule("span", rf"(?P<year>(?:19|20)\d\d)(?=(?:[,.]? |-){_IN_A_YEAR})", _year, need=Need.COMPANY),
+    Rule("span", rf"(?<=\bin )(?P<year>20\d\d)(?=,? (?:on|by) {_IN_A_YEAR})", _year, need=Need.COMPANY),
+    Rule("span", rf"(?!\d{{4}}년 \d+월)(?P<year>(?:20)?[2-9]\d)년도?(?=의? {_IN_A_YEAR})", _year, need=Need.COMPANY),
+    *_month_rules(MONTH, Need.NOTHING),
     *_month_rules("may", Need.CUE),  # in lower case it is mostly a verb
     Rule(
         "month",
-        rf"(?P<month>{_MONTH}|may)(?! \d|['’]s| {_TENS}(?:{_CARDINALS})\b)(?P<year>)",
+        rf"(?P<month>{MONTH}|may)(?! \d|['’]s| {_TENS}(?:{_CARDINALS})\b)(?P<year>)",
         _named_month,
         need=Need.CUE,
     ),
@@ -239,5 +254,11 @@ RULES = [
         clock=lambda m, v: Clock(),
     ),
     Rule("clock", r"morning|afternoon|evening|night", clock=_part_of_day, need=Need.COMPANY),
+    Rule(
+        "clock",
+        r"(?:UTC|GMT) ?(?P<sign>[-+−])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?",
+        clock=_offset,
+        need=Need.COMPANY,
+    ),
     *(_zone(name, pattern) for name, pattern in _ZONES.items()),
 ]

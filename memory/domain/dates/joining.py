@@ -7,6 +7,7 @@ from datetime import date
 from functools import partial
 from itertools import pairwise
 
+from memory.domain.dates.english import MONTH
 from memory.domain.dates.when import DAY, FRIDAY, Clock, Days, Kind, Need, Piece, View, one
 
 Reader = Callable[[View], Days]
@@ -16,6 +17,8 @@ _COUNTED_FROM = re.compile(r"\)?(?:의|(?:으?로)?부터)? {1,3}(?:the )?", re.
 _THROUGH = re.compile(r"[.)]? {0,3}(?:[-–—~]|\.\.|to|through|thru|until|till|부터|에서) {0,3}(?:the )?", re.I)
 # In "다음 주 월요일이나 화요일" the Tuesday is next week's too.
 _LISTED = re.compile(r" ?(?:,|or|and|아니면|또는|이나|과|이랑) ?")
+_YEAR = re.compile(r"\d{4}|\d+년도?|(?:last|this|next) +year|[내작금]년|올해", re.I)
+_NAMES_A_MONTH = re.compile(rf"\b(?:{MONTH})\b|\d[/월]", re.I)
 _HALF_YEAR = DAY * 183
 # Where a part of a week and of a month begins and ends, in days from the period's first.
 _EDGES = {
@@ -48,7 +51,8 @@ def join(pieces: list[Piece], text: str, view: View) -> list[Piece]:
 def _both(a: Piece, b: Piece, kind: Kind, days: Reader | None) -> Piece:
     def clock(view: View) -> Clock:
         x, y = (piece.clock(view) if piece.clock else Clock() for piece in (a, b))
-        return Clock(y.at or x.at, y.loose if y.at else x.loose, y.half or x.half, y.zone or x.zone)
+        loose, unknown = y.loose if y.at else x.loose, x.unknown_zone or y.unknown_zone
+        return Clock(y.at or x.at, loose, y.half or x.half, y.zone or x.zone, unknown)
 
     # Two doubtful pieces vouch for each other, but a mere "morning" vouches for nothing.
     mere = any(piece.kind == "clock" and piece.need is Need.COMPANY for piece in (a, b))
@@ -60,6 +64,12 @@ def _beside(a: Piece, b: Piece, text: str, view: View) -> Piece | None:
     gap = text[a.end : b.start]
     if a.kind == "edge" and b.days and gap in (" ", "-", " the "):
         return _both(a, b, "span", partial(_edge, text[a.start : a.start + 3].lower(), b.kind, b.days))
+    for year, day in ((a, b), (b, a)):
+        dated = _YEAR.fullmatch(text, year.start, year.end) and _NAMES_A_MONTH.search(text, day.start, day.end)
+        # In "the budget for next year by March 5", the year is the budget's.
+        near = (gap == "-" or _BESIDE.fullmatch(gap)) if text[a.start].isdigit() else gap in (" ", ", ", " of ", " on ")
+        if dated and near and year.days and day.days:
+            return _both(a, b, day.kind, partial(_inside, "year", year.days, day.days))
     if not _BESIDE.fullmatch(gap) or {a.kind, b.kind} & {"edge", "shift"}:
         return None
     for x, y in ((a, b), (b, a)):

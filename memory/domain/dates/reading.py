@@ -11,6 +11,7 @@ from functools import partial
 from memory.domain.dates import english, korean
 from memory.domain.dates.joining import join
 from memory.domain.dates.when import DAY, FRIDAY, Clock, Lean, Need, Piece, Rule, View, When
+from memory.domain.dates.zones import AREA, with_zones
 
 
 def _compile(rule: Rule, before: str, after: str, flags: int = 0) -> tuple[re.Pattern[str], Rule]:
@@ -90,7 +91,7 @@ def find_dates(text: str, now: datetime, lean: Lean = "future", holidays: Contai
     """Every date or period in the text, in order. `now` is aware, in the speaker's zone."""
     view, prose = View(now, lean, holidays), _prose(text)
     found = []
-    for piece in join(_pieces(prose, view), prose, view):
+    for piece in join(with_zones(_pieces(prose, view), prose), prose, view):
         if _stands(piece, prose):
             with suppress(ValueError, OverflowError):
                 found.append(_resolve(piece, text, view))
@@ -103,13 +104,13 @@ def vague_words(text: str) -> str | None:
     return text[found.start() : found.end()] if found else None
 
 
-def read_range(text: str, now: datetime) -> When | None:
+def read_range(text: str, now: datetime, holidays: Container[date] = ()) -> When | None:
     """The day or period that the whole text names, leaning to the past."""
     words = _FILLERS.sub("", " ".join(unicodedata.normalize("NFC", text).split()).rstrip(" .,!?…")[:100])
     words, since = _SINCE.subn("", words)
     # The second try reads two dates with only a space between them as a range.
     for attempt in (words, re.sub(r"(?<=[\d일]) (?=\d+[-./월년]|[A-Za-z]+ \d)", "~", words, count=1)):
-        found = find_dates(attempt, now, "past")
+        found = find_dates(attempt, now, "past", holidays)
         if len(found) == 1 and found[0].words == attempt and found[0].at is None:
             when = found[0]
             if since:
@@ -128,7 +129,9 @@ def _blank(match: re.Match[str]) -> str:
 def _prose(text: str) -> str:
     """The text with its code, links, paths and names blanked, and every offset kept."""
     text = re.sub(r"[^\S\n]", " ", _NOT_PROSE.sub(_blank, text))
-    return re.sub(r"[\w./@#-]+", lambda m: _blank(m) if _IDENTIFIER.search(m[0]) else m[0], text)
+    return re.sub(
+        r"[\w./@#-]+", lambda m: _blank(m) if _IDENTIFIER.search(m[0]) and not AREA.match(m[0]) else m[0], text
+    )
 
 
 def _pieces(text: str, view: View) -> list[Piece]:
@@ -160,17 +163,20 @@ def _resolve(piece: Piece, text: str, view: View) -> When:
         raise ValueError("a reversed range")
     at = None
     clock = piece.clock(view) if piece.clock else Clock()
-    if clock.at or clock.half == "am":
+    if clock.unknown_zone and not clock.zone:
+        if clock.at and not piece.days:
+            raise ValueError("the hour may fall on either day")
+    elif clock.at or clock.half == "am":
         moment = _moment(clock, last if piece.days else None, view)
         first = moment.date() if first == last else min(first, moment.date())
         last, at = moment.date(), moment.time().replace(second=0, microsecond=0)
-    friday = last + DAY * (FRIDAY - last.weekday())
     end = piece.end + (
         text.count("(", piece.start, piece.end) > text.count(")", piece.start, piece.end)
         and text.startswith(")", piece.end)
     )
-    workday = friday if piece.kind == "week" and not at and max(view.today, first) <= friday <= last else None
-    return When(text[piece.start : end], piece.start, end, first, last, at, workday)
+    week = [last + DAY * (weekday - last.weekday()) for weekday in range(FRIDAY + 1) if piece.kind == "week" and not at]
+    workday = max((d for d in week if max(view.today, first) <= d <= last and d not in view.holidays), default=None)
+    return When(text[piece.start : end], piece.start, end, first, last, at, workday, only_hour=not piece.days)
 
 
 def _moment(clock: Clock, day: date | None, view: View) -> datetime:

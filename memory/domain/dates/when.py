@@ -29,7 +29,8 @@ class When:
     first: date
     last: date
     at: time | None = None
-    last_workday: date | None = None  # the Friday of a whole week, while it is still to come
+    last_workday: date | None = None  # of a whole week, while it is still to come
+    only_hour: bool = False  # no day was named
 
     @property
     def due(self) -> date:
@@ -107,6 +108,7 @@ class Clock:
     loose: bool = False  # the hour came without am or pm
     half: Literal["am", "pm"] | None = None  # from "morning" or "저녁"
     zone: tzinfo | None = None
+    unknown_zone: bool = False
 
 
 class Need(IntEnum):

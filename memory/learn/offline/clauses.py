@@ -15,6 +15,12 @@ PAST_VERB = (
     rf"(?:[a-z]+[a-df-z]ed|agreed|done|got|went|said|saw|forgot|broke|thought|redid|{'|'.join(IRREGULAR)})\b"
 )
 PAST = pattern(PAST_VERB, r"\b(?:was|were|did)\b", rf"{PAST_SYLLABLE}|(?:완료|끝|함|됨)(?:입니다|요)?\W*$")
+_SAME_IN_THE_PAST = "|".join(past for past, base in IRREGULAR.items() if past == base)
+_TENSED = pattern(
+    rf"^(?:[^:]+: )?(?:i(?:'ve| have)? |we )?(?:just |also |already )?"
+    rf"(?!(?:{_SAME_IN_THE_PAST}|done|embed)\b){PAST_VERB}",
+    rf"{PAST_SYLLABLE}(?:습니다|어요?|다|음|네요)\W*$",
+)
 FINITE = pattern(AUXILIARY)
 _VERB = pattern(AUXILIARY, PAST_VERB, r"^(?!\w*thing)[a-z]{2,}ing(?= (?:the|a|an|my|our|it|this|on|to|up|out)\b)")
 _STANDS = pattern(
@@ -44,6 +50,11 @@ def is_korean(clause: str) -> bool:
     """By its last letter, since a Korean predicate comes last."""
     letters = re.findall(r"[가-힣a-zA-Z]", re.sub(r":[a-z_+]+:|https?://[!-~]+|\([^()]*\)", "", clause))
     return bool(letters) and not letters[-1].isascii()
+
+
+def is_past(words: str) -> bool:
+    """Whether its own verb says so. "Export done" and "배포 완료" have no tense, and may be aims."""
+    return bool(_TENSED.search(words))
 
 
 def has_predicate(words: str) -> bool:

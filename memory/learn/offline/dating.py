@@ -1,14 +1,16 @@
 """The dates of a reading, resolved by code against the message's own time in the speaker's zone."""
 
 import re
+from collections.abc import Container
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 from memory.domain.claims import Act, Dated, Kind, Reading
 from memory.domain.dates import Lean, When, find_dates
+from memory.domain.dates.when import View
 from memory.domain.episodes import Episode
 from memory.domain.words import pattern
-from memory.learn.offline.clauses import PAST
+from memory.learn.offline.clauses import PAST, PAST_VERB, is_korean
 
 BARE_WEEKDAY = pattern(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|.(?:요일|욜)")
 # In these ⟦ and ⟧ mark the ends of a date.
@@ -17,14 +19,55 @@ _UNTIL = pattern(r"\b(?:until|till) ⟦")
 _NAMES_A_THING = pattern(
     r"\b(?:for|due|of|since|from|before) ⟦|⟧'s|⟧(?: \S+){3,9} 완료|⟧ .{0,80}[었았했됐냈쳤렸][어습다고음]"
 )
+_DEADLINE = pattern(r"\b(?:by|before|until|till|due|no later than)(?: the)? ⟦|⟧\)? ?(?:전|중|안|내|이내)?까[지진]")
+_NOUN = (
+    r" (?!(?:a[st]|after|and|an?|before|but|by|first|for|from|i[fn]?|instead|latest|on|once|or|so|then|though|to|too"
+    r"|when|with|without|please|via|we|not|off|again|because|unless|around|during|over|using|if|sharp|right|while"
+    r"|the|\w+ly)\b)[a-z]"
+)
+_IN_A_NAME = pattern(rf"⟧'s|\b(?:the|an?|my|our|your|their|\w+'s) ⟦⟧{_NOUN}|[\"“‘']⟦|⟧[\"”’']|⟧(?:의| ?자|치|분) ")
+_OF_A_THING = pattern(rf"\b(?:of|from|for|about|since)(?: the)? ⟦|(?<!^)(?<!\bon )(?<!\bat )⟦⟧{_NOUN}")
+_AFTER_A_CLAUSE = pattern(rf"\w .*(?:{PAST_VERB}|\b(?:was|were|had|found|saw)\b).*⟦")
+_BEFORE_A_CLAUSE = pattern(r"⟧에? (?:\S*[한된던할될]|있을|받은|나온|생긴|올린|보낸|나갈|[난온]) (?!예정)\S+ \S")
+_BEFORE_NOUNS = pattern(r"⟧ (?!중|안[에으]|내[에로]|이내|전에)\S+ (?!예정|하겠|할게)\S")
+_NEARLY_A_YEAR = timedelta(days=270)
 
 
 def lean_of(reading: Reading) -> Lean:
     return "past" if reading.act in (Act.REPORT, Act.CHECK) or reading.kind is Kind.EVENT else "future"
 
 
-def dates_in(text: str, episode: Episode, lean: Lean = "future") -> list[When]:
-    return find_dates(text, episode.speaker.local(episode.said_at), lean)
+def calendar_of(episode: Episode, holidays: Container[date]) -> View:
+    return View(episode.speaker.local(episode.said_at), "future", holidays)
+
+
+def dates_in(text: str, calendar: View, lean: Lean = "future") -> list[When]:
+    return find_dates(text, calendar.now, lean, calendar.holidays)
+
+
+def outside_names(text: str, dates: list[When]) -> list[When]:
+    """Without those that are part of a name: "Friday's demo", "the Today tab", "3월 1일자 보고서"."""
+    return [when for when in dates if _around(_DEADLINE, text, when) or not _around(_IN_A_NAME, text, when)]
+
+
+def own_dates(text: str, dates: list[When], calendar: View, *, done: bool = False) -> list[When]:
+    """The one date that surely says when the work is due, or was done. Any other stays in the work's name."""
+    marked = [when for when in dates if _around(_DEADLINE, text, when)]
+    behind = {when.start: when.first for when in dates_in(text, calendar, "past")} if dates else {}
+
+    def is_doubtful(when: When) -> bool:
+        floats = behind.get(when.start) != when.first  # "Friday" may be the last or the next, unlike "tomorrow"
+        if not done and (when.last < calendar.today or (floats and when.first - calendar.today > _NEARLY_A_YEAR)):
+            return True
+        if is_korean(text):
+            vague = (floats and not done) or when.last - when.first > timedelta(weeks=1)
+            return _around(_BEFORE_A_CLAUSE, text, when) or (vague and _around(_BEFORE_NOUNS, text, when))
+        return _around(_OF_A_THING, text, when) or (floats and not done and _around(_AFTER_A_CLAUSE, text, when))
+
+    plain = [when for when in outside_names(text, dates) if not is_doubtful(when)]
+    # Whatever parts an hour from its day, as in "by 5pm Berlin on Friday", the day holds.
+    sure = [when for when in marked if not when.only_hour] or [w for w in plain if not w.only_hour] or marked or plain
+    return sure if len(sure) == 1 else []
 
 
 def dated(reading: Reading, when: When, *, until: bool = False) -> Reading:
@@ -55,11 +98,12 @@ def placed(reading: Reading, when: When, text: str, episode: Episode) -> Reading
     return dated(reading, when, until=bool(reading.starts) or names_an_end(text, when))
 
 
-def lies_ahead(clause: str, episode: Episode) -> bool:
-    """Whether the clause is set on a day to come. "The slides for tomorrow" only names a thing."""
-    today = episode.speaker.local(episode.said_at).date()
-    dates = dates_in(clause, episode, "past" if PAST.search(clause) else "future")
-    return any(when.first > today and not _around(_NAMES_A_THING, clause, when) for when in dates)
+def lies_after(clause: str, day: date, calendar: View) -> bool:
+    """Whether the clause is set on a later day. "The slides for tomorrow" only names a thing."""
+    dates = outside_names(clause, dates_in(clause, calendar, "past" if PAST.search(clause) else "future"))
+    return any(
+        when.last > day and when.first >= calendar.today and not _around(_NAMES_A_THING, clause, when) for when in dates
+    )
 
 
 def _around(cue: re.Pattern[str], text: str, when: When) -> bool:

@@ -1,23 +1,28 @@
 """Reading without a model: plain first-person sentences, and no guess at anything else."""
 
 import re
+from collections.abc import Container
 from dataclasses import replace
+from datetime import date
 
 from memory.domain.claims import Act, Dated, Kind, Reading
 from memory.domain.dates import When, vague_words
+from memory.domain.dates.when import View
 from memory.domain.episodes import Episode
 from memory.domain.matching import topic
 from memory.domain.tasks import find_tasks
 from memory.domain.words import keywords, sentences, stem
 from memory.learn.offline import forms, verbs, vocabulary
-from memory.learn.offline.clauses import clauses_of
-from memory.learn.offline.dating import dated, dates_in, lean_of, placed
-from memory.learn.offline.standup import HEADING, read_standup
+from memory.learn.offline.clauses import clauses_of, is_past
+from memory.learn.offline.dating import calendar_of, dated, dates_in, lies_after, outside_names, own_dates, placed
+from memory.learn.offline.headings import find_headings
+from memory.learn.offline.layout import layout_of
+from memory.learn.offline.relayed import own_words
+from memory.learn.offline.standup import read_part
 from memory.learn.offline.traits import with_traits
 
 PLAIN_LENGTH = 400
-MOST_CLAIMS = 50
-MOST_SENTENCES = 100
+"""Longer sentences are not read, since the forms take more than linear time."""
 _BEFORE_DATE = re.compile(r"(?:,? ?\b(?:by|on|until|till|through|to|from|before|for|at|since|the))*\s*$", re.I)
 _AFTER_DATE = re.compile(r"^\s?(?:(?:전|중|안|내|이내)?(?:까지|으로|로|에서|에|부터)[는도]?|중|[은는])?(?=\s|,|$),?")
 _HEDGE = re.compile(r"\b(?:maybe|probably|perhaps|hopefully|i think|i guess|i hope)\b", re.IGNORECASE)
@@ -30,36 +35,61 @@ _AFTER_A_TASK = re.compile(
 )
 
 
-def read(episode: Episode) -> list[Reading]:
-    heading = HEADING.search(episode.text)
-    prose = episode.text[: heading.start()] if heading else episode.text
-    parts = [part for sentence in sentences(prose) for part in _JOINED.split(sentence) if len(part) <= PLAIN_LENGTH]
-    readings = [reading for part in parts[:MOST_SENTENCES] if (reading := _read_sentence(part, episode))]
-    return list(map(with_traits, [*readings, *(read_standup(episode) if heading else ())][:MOST_CLAIMS]))
+def read(episode: Episode, holidays: Container[date] = ()) -> list[Reading]:
+    layout, calendar, text = layout_of(episode), calendar_of(episode, holidays), episode.text
+    # A stated joke takes back all that came before it.
+    meant = max((joke.start() for joke in vocabulary.JOKE.finditer(text)), default=0)
+    readings = [
+        reading
+        for sentence in layout.sentences
+        for words in _statements(text[sentence.start : sentence.end])
+        if sentence.end > meant and len(words) <= PLAIN_LENGTH and (reading := _read_sentence(words, episode, calendar))
+        if not (sentence.titled and reading.act is Act.REPORT and not is_past(forms.OPENERS.sub("", words)))
+    ]
+    for part in layout.parts:
+        items = [item for item in part.items if len(item.text) <= PLAIN_LENGTH and item.end > meant]
+        readings += read_part(replace(part, items=items), episode, calendar)
+    return list(map(with_traits, readings))
+
+
+def leaves_unread(episode: Episode) -> bool:
+    """Whether it has a sentence that is too long to be plain."""
+    layout = layout_of(episode)
+    said = [words for one in layout.sentences for words in _statements(episode.text[one.start : one.end])]
+    return any(len(words) > PLAIN_LENGTH for words in (*said, *(i.text for part in layout.parts for i in part.items)))
 
 
 def marked(episode: Episode) -> Episode:
-    return replace(episode, standup=bool(HEADING.search(episode.text)), asks=bool(questions(episode)))
+    return replace(episode, standup=bool(find_headings(own_words(episode))), asks=bool(questions(episode)))
 
 
 def questions(episode: Episode) -> str:
     return " ".join(filter(vocabulary.asks, sentences(episode.text))) if episode.addressed else ""
 
 
-def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
+def _statements(sentence: str) -> list[str]:
+    """The "I" of "Noor said I finished it and I'll send it" stays Noor's."""
+    parts = _JOINED.split(sentence)
+    relays = vocabulary.HEARSAY.search(parts[0][:PLAIN_LENGTH]) and vocabulary.FIRST_PERSON.search(parts[0])
+    return [] if relays else parts
+
+
+def _read_sentence(sentence: str, episode: Episode, calendar: View) -> Reading | None:
     body = forms.OPENERS.sub("", re.sub(r"(?:[\s.!~ㅎㅋㅠ]|:[a-z_+]+:|[☀-➿🌀-🫿\ufe0f])+$", "", sentence))
     body = re.sub(r"(?<=[었았했])고$", "습니다", body)
     body, reason = _take_reason(body)
     body, condition = _take_condition(body)
-    dates = dates_in(body, episode)
-    vague = None if dates else vague_words(body)
-    spans = [(when.start, when.end) for when in dates] or (
-        [(at := body.index(vague), at + len(vague))] if vague else []
-    )
-    bare = forms.SELF.sub("", _without(body, spans))
-    if forms.SOMEONE_ELSE.search(bare):
+    ahead = dates_in(body, calendar)
+    behind = dates_in(body, calendar, "past") if ahead else []
+    other = _apart(body, outside_names(body, ahead))
+    own = {
+        Act.ASSERT: _apart(body, own_dates(body, ahead, calendar)),
+        Act.REPORT: _apart(body, own_dates(body, behind, calendar, done=True)),
+    }
+    if forms.SOMEONE_ELSE.search(_apart(body, ahead)[0]):
         return None
     for form in forms.FORMS:
+        bare, spans, dates, vague = own.get(form.act, other) if form.kind is Kind.COMMITMENT else other
         found = form.pattern.fullmatch(bare)
         if not found or form.date == ("never" if spans else "required"):
             continue
@@ -69,18 +99,28 @@ def _read_sentence(sentence: str, episode: Episode) -> Reading | None:
         reading = _reading(form, found.groupdict(""), sentence, episode)
         if _vetoed(reading, episode, bare, condition):
             return None
+        if form.act is Act.REPORT and not is_past(body) and lies_after(body, calendar.today, calendar):
+            return None
         reading = replace(reading, reason=reason, tasks=find_tasks(body, episode.repository))
         if condition:
             reading = replace(reading, condition=condition, blockers=find_tasks(condition, episode.repository))
         if form.topic == forms.RETURN:
-            today = episode.speaker.local(episode.said_at).date()
-            return replace(reading, subject=reading.text, when=Dated("", today))
+            return replace(reading, subject=reading.text, when=Dated("", calendar.today))
         if form.act is Act.RESUME:  # a date in it is no new target
             return reading
         if vague:
             return replace(reading, when=Dated(vague))
-        return _with_date(reading, body, dates_in(body, episode, "past") if _looks_back(reading) else dates, episode)
+        if form.kind in (Kind.PROFILE, Kind.PREFERENCE):
+            return replace(reading, starts=behind[0].first) if dates and behind else reading
+        return _with_date(reading, body, dates, episode)
     return None
+
+
+def _apart(body: str, dates: list[When]) -> tuple[str, list[tuple[int, int]], list[When], str | None]:
+    """The sentence without these dates, where they stood, the dates, and the vague words that stand in for one."""
+    vague = None if dates else vague_words(body)
+    spans = [(at := body.index(vague), at + len(vague))] if vague else [(when.start, when.end) for when in dates]
+    return forms.SELF.sub("", _without(body, spans)), spans, dates, vague
 
 
 def _is_destination(body: str, start: int, end: int) -> bool:
@@ -88,19 +128,13 @@ def _is_destination(body: str, start: int, end: int) -> bool:
     return bool(marked) or body[end:].startswith(("로", "으로", "까지로"))
 
 
-def _looks_back(reading: Reading) -> bool:
-    return lean_of(reading) == "past" or reading.kind in (Kind.PROFILE, Kind.PREFERENCE)
-
-
 def _with_date(reading: Reading, body: str, dates: list[When], episode: Episode) -> Reading | None:
     if not dates:
         return reading
-    if reading.kind in (Kind.PROFILE, Kind.PREFERENCE):
-        return replace(reading, starts=dates[0].first)
     if reading.act is Act.CORRECT:
         return dated(reading, dates[0])
     if len(dates) > 1 and reading.act is not Act.MOVE:
-        # With two dates, only a marked deadline is certain: "I'll send Monday's notes by Friday".
+        # With two dates, only a marked deadline is certain.
         dates = [w for w in dates if body[: w.start].lower().endswith("by ") or body[w.end :].startswith("까지")]
         if len(dates) != 1:
             return None
@@ -140,18 +174,18 @@ def _reading(form: forms.Form, parts: dict[str, str], sentence: str, episode: Ep
 
 
 def _vetoed(reading: Reading, episode: Episode, bare: str, condition: str) -> bool:
-    text, sentence = episode.text, reading.excerpt
+    sentence = reading.excerpt
     if reading.act is Act.CORRECT:
-        return vocabulary.is_quoted(text, sentence) or not (episode.addressed or episode.in_reply)
+        return vocabulary.is_quoted(sentence, sentence) or not (episode.addressed or episode.in_reply)
     if reading.kind is not Kind.COMMITMENT:
-        return bool(condition) or vocabulary.is_no_promise(text, sentence)
+        return bool(condition) or vocabulary.is_no_promise(sentence, sentence)
     named = bool(topic(reading.subject) or find_tasks(sentence, episode.repository))
     if reading.act is Act.ASSERT:
         hedged = forms.COURTESIES.search(bare) or forms.GUESS.search(sentence) or _HEDGE.search(bare)
-        return not named or bool(hedged) or vocabulary.is_no_promise(text, sentence, reading.text)
+        return not named or bool(hedged) or vocabulary.is_no_promise(sentence, sentence, reading.text)
     if condition or not (named or episode.addressed or episode.in_reply):
         return True
-    unmeant = vocabulary.is_unmeant(text, sentence) or vocabulary.asks(sentence)
+    unmeant = vocabulary.is_unmeant(sentence, sentence) or vocabulary.asks(sentence)
     if reading.act is Act.RESUME:
         return unmeant
     if reading.act is Act.REPORT:

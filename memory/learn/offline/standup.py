@@ -2,66 +2,71 @@
 
 import re
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date
 
 from memory.domain.absence import BLOCKER_LASTS
 from memory.domain.claims import Act, Dated, Kind, Reading
+from memory.domain.dates.when import FRIDAY, View
 from memory.domain.episodes import Episode
 from memory.domain.tasks import find_tasks
 from memory.learn.offline import vocabulary
-from memory.learn.offline.dating import dated, dates_in, lies_ahead
+from memory.learn.offline.clauses import is_past
+from memory.learn.offline.dating import dated, dates_in, lies_after, own_dates
+from memory.learn.offline.layout import Part
 
-HEADING = re.compile(
-    r"(?:^|(?<=\s/\s))[ \t]{0,8}[-•*_\[]{0,3} ?"
-    r"(?:(?P<yesterday>어제|yesterday)|(?P<today>오늘|today)|(?P<blockers>블로커|blockers?))(?: ?[한할] ?일)?"
-    r"[*_]{0,2}(?: ?[:：\]][*_]{0,2}|[ \t]*$)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_ITEM_END = re.compile(r"\n|\s/\s|[•◦]|[,;] ")
-_BULLET = re.compile(r"^(?:[-*]|\d+[.)])\s+")
 _NOTHING = re.compile(
     r"(?:\S+ ){0,2}\S*없(?:음|습니다|어요?|다)\W*"
     r"|(?:none|nothing|nope|not really|no (?:\w+ )?(?:blockers?|issues?))\b.{0,30}|no\W*"
-    r"|all (?:good|clear)\W*|n/?a|x|\W*"
+    r"|all (?:good|clear)\W*|n/?a\W*|x|\W*"
     r"|(?:오[전후] )?(?:연차|반차|휴가)|off|pto|ooo|same|이어서",
     re.IGNORECASE,
 )
-_SUFFIX = re.compile(r"\s?(?:예정|(?P<done>완료|\(?done\)?))?\.?$", re.IGNORECASE)
+_SUFFIX = re.compile(
+    r"\s?(?:예정|(?P<ticked>\((?:완료|done)\)|[-–—] (?:완료|done))|(?P<done>완료|\bdone))?\.?$", re.IGNORECASE
+)
+_TITLE_WORDS = 3
 
 
-def read_standup(episode: Episode) -> Iterator[Reading]:
-    today = episode.speaker.local(episode.said_at).date()
-    # On a Monday, a stand-up's "yesterday" is the last working day.
-    yesterday = today - timedelta(days=3 if today.weekday() == 0 else 1)
-    headings = list(HEADING.finditer(episode.text))
-    for heading, following in zip(headings, [*headings[1:], None], strict=True):
-        part = episode.text[heading.end() : following.start() if following else None]
-        label = heading[heading.lastgroup or 0]
-        for written in _ITEM_END.split(part.strip().split("\n\n")[0]):
-            item = _BULLET.sub("", written.strip()).strip(" /")
-            if _NOTHING.fullmatch(item) or vocabulary.is_unmeant(episode.text, item):
+def read_part(part: Part, episode: Episode, calendar: View) -> Iterator[Reading]:
+    section, label, today = part.heading.section, part.heading.words, calendar.today
+    day = _yesterday(calendar) if section == "yesterday" else today
+    doubt = False  # whether a heading that no format shows may have gone by
+    for item in part.items:
+        words = item.text
+        if _NOTHING.fullmatch(vocabulary.SMALL_TALK.sub("", words).strip()) or vocabulary.is_unmeant(words, words):
+            continue
+        suffix = _SUFFIX.search(words)
+        assert suffix
+        text, kind, act = words[: suffix.start()], Kind.COMMITMENT, Act.ASSERT
+        if section == "blockers":
+            kind, text, day = Kind.STATE, f"{label}: {text}", today + BLOCKER_LASTS
+        elif section != "today" or suffix["ticked"] or is_past(words):
+            act, sure = Act.REPORT, suffix["ticked"] or is_past(words) or (item.sure and not doubt)
+            later, undone = lies_after(words, day, calendar), vocabulary.is_no_completion(words, words)
+            titles = undone and len(words.split()) <= _TITLE_WORDS
+            doubt |= ((later or titles) and not item.bulleted) or ((later or is_past(words)) and not part.closed)
+            if later or undone or not sure:
                 continue
-            suffix = _SUFFIX.search(item)
-            text = item[: suffix.start()] if suffix else item
-            kind, act, day = Kind.COMMITMENT, Act.ASSERT, today
-            if heading["blockers"]:
-                kind, text, day = Kind.STATE, f"{label}: {text}", today + BLOCKER_LASTS
-            elif heading["yesterday"] or (suffix and suffix["done"]):
-                act, day = Act.REPORT, yesterday if heading["yesterday"] else today
-                if vocabulary.is_no_completion(item, item) or lies_ahead(item, episode):
-                    continue
-            elif vocabulary.is_no_promise(item, item) or vocabulary.split_condition(item)[1]:
-                continue
-            reading = Reading(
-                kind=kind,
-                act=act,
-                text=text,
-                subject=text,
-                excerpt=item,
-                owner=episode.speaker,
-                tasks=find_tasks(item, episode.repository),
-                when=Dated(label, day),
-            )
-            own = dates_in(item, episode) if (kind, act) == (Kind.COMMITMENT, Act.ASSERT) else []
-            if text:
-                yield dated(reading, own[-1]) if own else reading
+        # Among today's plans, "배포 완료" is as often the aim as the outcome.
+        elif suffix["done"] or vocabulary.is_no_promise(words, words) or vocabulary.split_condition(words)[1]:
+            continue
+        reading = Reading(
+            kind=kind,
+            act=act,
+            text=text,
+            subject=text,
+            excerpt=words,
+            owner=episode.speaker,
+            tasks=find_tasks(words, episode.repository),
+            when=Dated(label, day),
+        )
+        promises = (kind, act) == (Kind.COMMITMENT, Act.ASSERT)
+        own = own_dates(words, dates_in(words, calendar), calendar) if promises else []
+        if text:
+            yield dated(reading, own[-1]) if own else reading
+
+
+def _yesterday(calendar: View) -> date:
+    """On a working day, it is the one before."""
+    works = calendar.today.weekday() <= FRIDAY and calendar.today not in calendar.holidays
+    return calendar.after(-1, "business day" if works else "day")

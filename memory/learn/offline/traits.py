@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 
 from memory.domain.claims import Kind, Reading, Trait
+from memory.domain.matching import topic
+from memory.domain.tasks import REFERENCE
 from memory.domain.words import pattern
 from memory.learn.offline.vocabulary import NEGATION
 
@@ -43,6 +45,14 @@ _BESIDE_A_TASK = re.compile(
     r"|[쓰쓸]|올[리릴])\S*(?: 예정\S*)?$",
     re.IGNORECASE,
 )
+_LANDS = pattern(
+    r"^(?:i(?:'ll| will) )?(?:merg|land|fix|clos|resolv)(?:e|ed|ing)? ",
+    r"(?:머지|병합|수정|해결|고치기)[을를]?(?: ?(?:[하할해]|예정|완료)\S*){0,2}\W*$",
+)
+_AND_MORE = pattern(
+    r"(?:\b(?:and|then)\b|[,;&+→])(?! ?(?:and )?(?:#|merge|land|close))|^(?!merg|land).*# (?:in|on|to) ",
+    r"(?:[하치]고|[해쳐]서| 및| 후에?| 뒤에?) (?!머지|병합)",
+)
 _REVIEWS = pattern(r"review|look at", "리뷰|검토")
 _ABOUT_REVIEWS = pattern(r"review|\bnits?\b|\bPRs?\b|pull request", "리뷰")
 _ON_REPLIES = pattern(
@@ -61,14 +71,20 @@ _STYLES = {
 
 
 def with_traits(reading: Reading) -> Reading:
-    return (
-        reading
-        if reading.linked
-        else replace(reading, traits=traits_of(reading.kind, reading.text, reading.excerpt, reading.subject))
-    )
+    if reading.linked:
+        return reading
+    traits = traits_of(reading.kind, reading.text, reading.excerpt, reading.subject)
+    return replace(reading, traits=tuple(t for t in traits if t is not Trait.MERGE_FINISHES or _lands(reading.text)))
+
+
+def _lands(work: str) -> bool:
+    """Whether the work is surely the task itself. Deploying it, or anything that the rules do not know, may be more."""
+    work = REFERENCE.sub("#", work[:400])
+    return not topic(work) or bool(_LANDS.search(work) and not _AND_MORE.search(work))
 
 
 def traits_of(kind: Kind, text: str, excerpt: str, subject: str) -> tuple[Trait, ...]:
+    """As release 0.1 found them, which its claims keep."""
     found: dict[Trait, object] = {}
     if kind is Kind.COMMITMENT:
         beside = any(_BESIDE_A_TASK.search(words[:400]) for words in (text, excerpt))

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from memory.domain.claims import Kind
-from memory.learn.offline.standup import HEADING
+from memory.learn.offline.headings import find_headings
 from memory.learn.offline.traits import traits_of
 
 revision = "0002"
@@ -27,7 +27,7 @@ def upgrade() -> None:
         sa.Column("at", sa.DateTime, nullable=False),
     )
     _add("claims", "traits", lambda c: traits_of(Kind(c["kind"]), c["text"], c["excerpt"], c.get("subject", "")))
-    _add("episodes", "standup", lambda e: e["role"] == "statement" and bool(HEADING.search(e.get("text", ""))))
+    _add("episodes", "standup", lambda e: e["role"] == "statement" and bool(find_headings(e.get("text", ""))))
 
 
 def _add(name: str, field: str, value_of: Callable[[dict[str, Any]], object]) -> None:
