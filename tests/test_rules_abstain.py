@@ -49,6 +49,7 @@ def test_a_bullet_after_a_blank_line_stays_in_its_section():
         ("Yesterday:\n• glaze order\n• Later:\n• book the kiln", [GLAZE]),
         ("Yesterday:\n• glaze order\n• Later: book the kiln", [GLAZE]),
         ("• Yesterday\n  ◦ glaze order\n• On deck\n  ◦ book the kiln", [GLAZE]),
+        ("Yesterday:\n• glaze order\n:dart:\n• book the kiln", [GLAZE]),
         ("Yesterday\nglaze order\nOn deck\nbook the kiln", [GLAZE]),
         ("Yesterday: glaze order. On deck: book the kiln", [GLAZE]),
         ("Yesterday: glaze order, on deck - book the kiln", [GLAZE]),

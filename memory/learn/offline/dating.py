@@ -22,8 +22,8 @@ _NAMES_A_THING = pattern(
 _DEADLINE = pattern(r"\b(?:by|before|until|till|due|no later than)(?: the)? ⟦|⟧\)? ?(?:전|중|안|내|이내)?까[지진]")
 _NOUN = (
     r" (?!(?:a[st]|after|and|an?|before|but|by|first|for|from|i[fn]?|instead|latest|on|once|or|so|then|though|to|too"
-    r"|when|with|without|please|via|we|not|off|again|because|unless|around|during|over|using|if|sharp|right|while"
-    r"|the|\w+ly)\b)[a-z]"
+    r"|when|with|without|please|via|we|not|off|again|because|unless|around|during|over|using|sharp|right|while"
+    r"|the|sometime|\w+ly)\b)[a-z]"
 )
 _IN_A_NAME = pattern(rf"⟧'s|\b(?:the|an?|my|our|your|their|\w+'s) ⟦⟧{_NOUN}|[\"“‘']⟦|⟧[\"”’']|⟧(?:의| ?자|치|분) ")
 _OF_A_THING = pattern(rf"\b(?:of|from|for|about|since)(?: the)? ⟦|(?<!^)(?<!\bon )(?<!\bat )⟦⟧{_NOUN}")

@@ -33,7 +33,7 @@ _HEADING = pattern(
 )
 _DECORATION = r"(?:[^\w\n\0]|_)*"
 _OPENS_A_LINE = pattern(rf"{_DECORATION}(?:{_DATE}{_DECORATION})?")
-_SEPARATED = re.compile(rf"(?:[.!?,;:] |\s[-–—/·•]\s|\||[\[【\1☀-➿🌀-🫿]){_DECORATION}$")
+_SEPARATED = re.compile(rf"(?:[.!?,;:] |\s[-–—/·•→]\s|\||[\[【\1☀-➿🌀-🫿]){_DECORATION}$")
 _REACH = 80  # characters of decoration
 
 

@@ -95,7 +95,8 @@ def _items(text: str, heading: Heading, end: int, written: str, *, closed: bool)
         outer = not inline and bullet in ("", heading.bullet)
         nests = bool(not inline and following and bullet_of(following[0]) not in (bullet, listed, "", heading.bullet))
         titles = outer and (nests or bullet != listed or bool(following and not bullet and bullet_of(following[0])))
-        if titles or (outer and not bullet and items and text.count("\n", edge, line.start()) > 1):
+        divided = items and re.search(r"[^\s\0•◦]", text[edge : line.start()])  # by a rule, or an emoji alone
+        if titles or divided or (outer and not bullet and items and text.count("\n", edge, line.start()) > 1):
             return items, line.start()
         marked = BULLET.match(text, line.start(), line.end())
         left, edge = marked.end() if marked else line.start(), line.end()
@@ -103,7 +104,8 @@ def _items(text: str, heading: Heading, end: int, written: str, *, closed: bool)
         for stop in _ITEM_END.finditer(text, left, edge):
             first, colon = _WORDS.search(text, left, stop.start()), COLON.search(text, left, stop.start())
             labels = colon and not text[colon.end() : stop.start()].strip(" \1")
-            tags = inline and not items and colon and " " not in text[left : colon.start()].strip()  # "Today: API: …"
+            short = colon and " " not in text[left : colon.start()].strip()  # "Today: API: add retries"
+            tags = inline and not items and (short or heading.section == "blockers")
             if colon and (not nests if labels else (outer or inline) and not tags):
                 return items, left
             if first and not labels and re.search(r"\w", words := text[first.start() : stop.start()]):

@@ -20,8 +20,9 @@ _SAYS = r"(?<!\bi)(?<!\bas) (?:said|says|wrote|writes|replied|told \w+)"
 _REPORTS = pattern(rf"{_SAYS}\b|according to|\b(?:fwd?|forward(?:ed|ing))\b", r"전달|왈|말씀|말하길|따르면")
 _INTRODUCES = pattern(
     rf"(?:{_SAYS}|(?<!\bi) (?:wrote|said|sent|posted)(?: me| us)? (?:this|the following))[\s.,…—–-]*$",
-    r"^\W*(?:fwd?|forward(?:ed|ing)|original message)\b|[님씨](?:[이의]|께서)? .*(?:이렇게|(?:다음과|아래와) 같이)",
-    r"^(?:here|this|that|below)(?:'s| is| was) (?:from\b|what (?!i\b|we\b))|^[(\[]전달|\s왈\b",
+    r"^\W*(?:fwd?|forward(?:ed|ing)(?! .* to )|original message)\b",
+    r"[님씨](?:[이의]|께서)? .*(?:이렇게|(?:다음과|아래와) 같이)",
+    r"^(?:here|this|that|below)(?:'s| is| was) (?:from\b|what (?!i\b|we\b)\S+ \S)|^[(\[]전달|\s왈\b",
     r"(?:메시지|메일|답변|답장|말씀|원문)(?:\S* (?:그대로 )?전달 ?(?:합|드립|해요|드려)|입니다|예요|이에요)",
     # What a chat program puts above a copied message.
     r"^(?-i:[A-Z가-힣])\w+(?: \w+)? +\[?(?:오[전후] )?\d\d?:\d\d(?: ?[ap]m)?\]?$",
@@ -38,8 +39,9 @@ _QUOTATIVE = re.compile(r"(?<!\w)이?라고 ?(?!했잖)")
 # The words of the titles that people put above their own news.
 _OWN_TITLE = pattern(
     r"\b(?:i|me|my|myself|self|a|the|for|to|of|this|here|is|s|all|team|everyone|quick|daily|weekly|updates?|status"
-    r"|stand-?up|plans?|next|steps|notes?|to-?dos?|done|ps|edit)\b",
-    r"업데이트|스탠드 ?업|데일리|스크럼|[할한] ?[일것거]|계획|업무|보고|공유|진행|상황|현황|참고|추가|\b(?:[제내]|저의)\b",
+    r"|stand-?up|plans?|next|steps|notes?|to-?dos?|done|ps|edit|what|ll|do|few|two|things)\b",
+    r"업데이트|스탠드 ?업|데일리|스크럼|[할한] ?[일것거]|계획|업무|보고|공유",
+    r"진행|상황|현황|참고|추가|\b(?:[제내]|저의)\b",
 )
 LONGEST_LABEL = 100
 
