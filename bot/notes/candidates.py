@@ -4,8 +4,9 @@ import json
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -82,7 +83,7 @@ def by_note(candidates: Iterable[Candidate], notes: Sequence[Note]) -> dict[Path
     return found
 
 
-def reading_of(candidate: Candidate, note: Note, author: Person) -> Reading:
+def reading_of(candidate: Candidate, note: Note, author: Person, holidays: Container[date]) -> Reading:
     """Raises ValueError with the cause."""
     excerpt = _clean(candidate.excerpt)
     if not excerpt or excerpt not in note.flat:
@@ -116,16 +117,16 @@ def reading_of(candidate: Candidate, note: Note, author: Person) -> Reading:
             confidence=candidate.confidence,
         )
         if reading.kind in (Kind.COMMITMENT, Kind.STATE):
-            reading = replace(reading, when=_when(_clean(candidate.when), excerpt, note, author))
+            reading = replace(reading, when=_when(_clean(candidate.when), excerpt, note, author, holidays))
     if not reading.text or max(len(reading.text), len(excerpt)) > LONGEST:
         raise ValueError(f"a text is empty, or longer than {LONGEST} characters")
     return with_traits(reading if note.dated or not reading.when else without_guessed_dates(reading))
 
 
-def _when(words: str, excerpt: str, note: Note, author: Person) -> Dated | None:
+def _when(words: str, excerpt: str, note: Note, author: Person, holidays: Container[date]) -> Dated | None:
     if words not in excerpt and words not in note.flat:
         raise ValueError("its date is not in the note")
-    dates = find_dates(excerpt if words in excerpt else words, day_start(note.day, author.zone))
+    dates = find_dates(excerpt if words in excerpt else words, day_start(note.day, author.zone), holidays=holidays)
     dates = [when for when in dates if when.words in words or words in when.words]
     if not words and len({when.due for when in dates}) > 1:
         return None  # which of them is the deadline would be a guess

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Container, Coroutine, Iterable
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import partial
 from typing import Any, Protocol
 
@@ -21,6 +22,7 @@ from memory.domain.claims import Act, Claim, Kind, Reading, day_start
 from memory.domain.episodes import Episode, Person, digest
 from memory.domain.facts import Fact
 from memory.domain.words import keywords
+from memory.learn.people import public_holidays
 from memory.learn.redact import redact
 from memory.ports import Model
 from memory.recall.view import View
@@ -82,8 +84,9 @@ class Ingest:
 
     async def from_file(self, note: Note, candidates: Iterable[Candidate]) -> None:
         opened = await self._open(note)
+        holidays = public_holidays((await self.services.people.get(self.author.id)).country)
         for candidate in candidates:
-            await self._offer_candidate(candidate, opened)
+            await self._offer_candidate(candidate, opened, holidays)
         await self._progress.set(self._key(note), lines=note.lines.keys())
 
     def skip(self, cause: str) -> None:
@@ -132,9 +135,9 @@ class Ingest:
         await self._progress.update(self._key(note), lambda old: {"gone": old.gone | {claim.episode}})
         self._rivals.remove(claim)
 
-    async def _offer_candidate(self, candidate: Candidate, opened: _Opened) -> None:
+    async def _offer_candidate(self, candidate: Candidate, opened: _Opened, holidays: Container[date]) -> None:
         try:
-            reading = reading_of(candidate, opened.note, self.author)
+            reading = reading_of(candidate, opened.note, self.author, holidays)
         except ValueError as error:
             self.skip(f"{opened.note.path}: “{redact(candidate.excerpt)[:60]}”: {error}")
             return await asyncio.sleep(0)  # a signal is heard only at a wait
