@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot import logs
+from bot.core import logs
 from tests.faults.cluster import Cluster
 from tests.faults.storm import storm
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from bot.store import migrate
+from bot.core.store import migrate
 from memory.domain.episodes import Episode
 from memory.graph.store import Store
 from memory.journal.bulk import record_history
-from memory.journal.database import Database
 from memory.memory import Memory
 from memory.ports import Embedder
+from memory.sql.database import Database
 
 
 @asynccontextmanager

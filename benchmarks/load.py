@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.workspace import words
-from bot import logs
+from bot.core import logs
 from tests.faults.cluster import Cluster
 from tests.faults.storm import TALK, prepare, talk
 from tests.process import DAYBOOK

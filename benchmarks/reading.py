@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from pydantic import SecretStr
 
 from benchmarks.experiment.talk import PEOPLE, WORDING, chatter
-from bot import logs
-from bot.replay.script import parse_step
-from bot.replay.stage import open_stage
-from bot.settings import Settings
+from bot.core import logs
+from bot.core.settings import Settings
+from bot.sandbox.replay.script import parse_step
+from bot.sandbox.replay.stage import open_stage
 from tests.scripted_claude import KEY, ScriptedClaude
 
 START = datetime.fromisoformat("2026-03-02T09:00:00+09:00")

@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 from benchmarks import bilingual, corpora
 from benchmarks.corpora import Corpus
 from benchmarks.harness import open_mem0, open_memory, store_all
-from bot.skills.answer import PLAIN_ROWS
-from integrations.embedder import load_local
+from bot.skills.answer.answer import PLAIN_ROWS
+from integrations.embedders.local import load_local
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, Person, Role
 from memory.recall.evidence import sources_of

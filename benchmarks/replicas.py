@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.load import MODEL_SECONDS, ack_figures
-from bot import logs
+from bot.core import logs
 from tests.faults.cluster import Cluster
 from tests.faults.storm import prepare, talk
 

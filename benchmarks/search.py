@@ -19,15 +19,15 @@ from falkordb.asyncio import FalkorDB
 
 from benchmarks.harness import open_mem0, open_memory, store_all
 from benchmarks.workspace import CHANNELS, NOW, PEOPLE, Clustered, messages, words
-from bot import logs
 from bot.app import open_daybook
 from bot.cli.terminal import Terminal
-from bot.places import Destination, channel_place
-from bot.settings import Settings
-from bot.skills import open_request
+from bot.core import logs
+from bot.core.places import Destination, channel_place
+from bot.core.settings import Settings
+from bot.core.store.roster import Roster
 from bot.skills.registry import skills
-from bot.store.roster import Roster
-from integrations.directory import Channel
+from bot.skills.request import open_request
+from integrations.slack.directory import Channel
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, scope
 from memory.graph.store import Store

@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 
 from memory.domain.words import MASK
-from memory.learn.redact import redact
+from memory.redact import redact
 
 HALVES = ("development", "held-out")
 _MARKED = re.compile(r"⟦(.*?)⟧")

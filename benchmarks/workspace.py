@@ -8,8 +8,8 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from bot.places import channel_place
-from integrations.embedder import MODEL
+from bot.core.places import channel_place
+from integrations.embedders.local import MODEL
 from memory.domain.episodes import Episode, Person, Role, scope
 
 NOW = datetime(2026, 6, 3, 9, tzinfo=UTC)

@@ -7,42 +7,42 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from bot.access import Access
-from bot.api import tokens
-from bot.backlog import Backlog
-from bot.compaction import compact_everything
-from bot.conversation import ThreadReader
-from bot.errors import ExpectedError
-from bot.folder import open_database
-from bot.intake import Intake
-from bot.jobs import Jobs
-from bot.learning import Stretches
-from bot.metering import Metered, Throttle
-from bot.nudges import Nudges
-from bot.pace import Pace
-from bot.providers import open_embedder, open_github, open_models
-from bot.replica import Replica
+from bot.assistant.responder import Responder
+from bot.core.access import Access
+from bot.core.data_folder import open_database
+from bot.core.errors import ExpectedError
+from bot.core.job_runner import Jobs
+from bot.core.models.metering import Metered, Throttle
+from bot.core.providers import open_embedder, open_github, open_models
+from bot.core.rate_limit import Pace
+from bot.core.settings import Settings
+from bot.core.store.failures import Failures
+from bot.core.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
+from bot.core.store.presence import Presence
+from bot.core.store.roster import Roster
+from bot.core.store.spending import Spending
+from bot.intake.backlog import Backlog
+from bot.intake.intake import Intake
+from bot.intake.stretches import Stretches
+from bot.jobs.github_snapshots import Snapshots
+from bot.jobs.nudges import Nudges
+from bot.jobs.upkeep import Upkeep
+from bot.people import tokens
+from bot.people.compaction import compact_everything
 from bot.reply.outbox import Outbox, Surface
-from bot.responder import Responder
 from bot.services import Services
-from bot.settings import Settings
-from bot.slack.catching_up import CatchingUp
-from bot.slack.changes import Changes
-from bot.slack.comparing import Comparing
+from bot.skills.conversation import ThreadReader
+from bot.slack.catch_up import CatchingUp
 from bot.slack.connection import Socket, sign_in
 from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages
-from bot.slack.rechecking import Rechecking
+from bot.slack.recheck import Rechecking
+from bot.slack.reconcile import Comparing
+from bot.slack.replica import Replica
 from bot.slack.surface import SlackSurface
-from bot.snapshots import Snapshots
-from bot.store.failures import Failures
-from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
-from bot.store.presence import Presence
-from bot.store.roster import Roster
-from bot.store.spending import Spending
-from bot.upkeep import Upkeep
-from integrations.directory import Directory, SlackDirectory
+from bot.slack.workspace_events import Changes
 from integrations.github.device import DeviceFlow
+from integrations.slack.directory import Directory, SlackDirectory
 from memory.graph.store import Store
 from memory.journal.rows import Learning
 from memory.memory import Memory
@@ -198,7 +198,10 @@ async def open_bot(
         }
         await enter(replica.present())
         if not scripted:
-            from bot.queue import open_queue, prune  # DBOS takes over a second to import
+            from bot.core.job_queue import (
+                open_queue,
+                prune,  # DBOS takes over a second to import
+            )
 
             # A quarter of the model's calls are left to requests. With no model, one reader is as fast as six.
             readers = max(1, settings.daybook_model_concurrency * 3 // 4) if services.reader else 1

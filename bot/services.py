@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from bot.access import Access
-from bot.jobs import Jobs
-from bot.pace import Pace
+from bot.core.access import Access
+from bot.core.job_runner import Jobs
+from bot.core.rate_limit import Pace
+from bot.core.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
+from bot.core.store.presence import Presence
+from bot.core.store.spending import Spending
 from bot.reply.outbox import Outbox
-from bot.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
-from bot.store.presence import Presence
-from bot.store.spending import Spending
-from integrations.directory import Directory
 from integrations.github import GitHub
 from integrations.github.device import DeviceFlow
-from memory.journal.locks import Locks
+from integrations.slack.directory import Directory
 from memory.memory import Memory
 from memory.ports import Clock, Model
+from memory.sql.locks import Locks
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,12 +11,12 @@ from memory.graph import GraphError
 from memory.graph.index import Index
 from memory.graph.store import Store
 from memory.journal import erasure
-from memory.journal.database import Database
 from memory.journal.journal import Journal, Verdict
 from memory.journal.rows import Learning
 from memory.journal.unread import Unread
 from memory.ports import Clock, Embedder
 from memory.recall.view import Search, View
+from memory.sql.database import Database
 
 ERASED_AT_ONCE = 200
 _READERS: dict[Role, Reader] = {Role.OBSERVATION: "tracker", Role.NOTE: "model"}

@@ -4,9 +4,9 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from bot import logs
-from bot.replay.stage import open_stage
-from bot.settings import Settings
+from bot.core import logs
+from bot.core.settings import Settings
+from bot.sandbox.replay.stage import open_stage
 from tests.scripted_claude import KEY, ScriptedClaude
 from tests.team import CHANNELS, MONDAY, PEOPLE, Team, start
 

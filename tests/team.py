@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.backup.tables import TABLES
-from bot.replay.script import parse_step
-from bot.replay.steps import Placed
+from bot.sandbox.replay.script import parse_step
+from bot.sandbox.replay.steps import Placed
 from bot.sandbox.slack import shown_text
+from bot.transfer.backup.tables import TABLES
 
 MONDAY = "2026-03-02T10:00:00+09:00"
 PEOPLE = [

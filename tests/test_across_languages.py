@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from integrations.embedder import load_local
+from integrations.embedders.local import load_local
 from tests.test_rules import read
 
 PLACES = ["roof", "lobby", "garage", "kitchen", "annex", "library", "studio", "garden"]

@@ -72,7 +72,7 @@ async def test_tools_read_through_the_audience_of_the_reply(team):
 
 async def test_a_request_sees_the_askers_message_that_is_still_being_read(team, monkeypatch):
     team.daybook.backlog.patient = False
-    monkeypatch.setattr("bot.backlog.REQUEST_WAITS_SECONDS", 0.05)
+    monkeypatch.setattr("bot.intake.backlog.REQUEST_WAITS_SECONDS", 0.05)
     team.claude.gate.clear()
     await team.slack.say("U1", "I'll repaint the kiln by Friday", channel="C2")
     await team.slack.command("U1", "/today")
@@ -104,7 +104,7 @@ async def test_a_long_threads_opening_is_read_and_what_is_left_out_is_counted(te
     team.claude.says("It is the quince certificate", "quince")
     assert "did not read" not in await team.mention("U2", "what is the cause?", thread="top")
     assert len(team.claude.asked[-1].data["thread"]) == 221
-    monkeypatch.setattr("bot.skills.answer.THREAD_TOKENS", 0)
+    monkeypatch.setattr("bot.skills.answer.answer.THREAD_TOKENS", 0)
     team.claude.says("It is the quince certificate", "quince")
     reply = await team.mention("U1", "what is the cause?", thread="top")
     read = team.claude.asked[-1].data["thread"]

@@ -14,9 +14,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from bot.api import tokens
 from bot.api.http import BODY_BYTES, listening
 from bot.api.operations import OPERATIONS
+from bot.people import tokens
 from memory.graph import GraphError
 from tests.process import DAYBOOK, daybook, start
 from tests.team import seoul

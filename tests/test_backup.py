@@ -11,11 +11,11 @@ from zipfile import ZipFile
 import pytest
 
 from bot.app import open_daybook
-from bot.cli.safekeeping import backup, restore
+from bot.cli.commands.backups import backup, restore
 from bot.cli.terminal import Terminal
-from bot.errors import ExpectedError
-from bot.rows import fact_row
-from bot.settings import Settings
+from bot.core.errors import ExpectedError
+from bot.core.settings import Settings
+from bot.reply.json_rows import fact_row
 from memory.journal.tables import verdicts
 from memory.recall.evidence import words_of
 from memory.recall.recipes import ANSWER, Query

@@ -7,11 +7,11 @@ from contextlib import AsyncExitStack, suppress
 
 import pytest
 
-from bot.cli.checkup import doctor
-from bot.errors import ExpectedError
-from bot.settings import Settings
-from bot.status import read_status
-from bot.store.spending import Spending
+from bot.cli.commands.doctor import doctor
+from bot.core.errors import ExpectedError
+from bot.core.settings import Settings
+from bot.core.store.spending import Spending
+from bot.skills.home.status import read_status
 from memory.ports import BudgetSpentError, ModelDownError, ModelOutputError, Usage
 from prompts import review
 from prompts.translate import translations
@@ -148,14 +148,14 @@ async def test_a_message_that_is_rejected_with_the_word_effort_changes_no_later_
 
 
 async def test_a_call_may_outlast_the_timeout_while_its_stream_is_alive(open_team, claude, monkeypatch):
-    monkeypatch.setattr("integrations.claude.TIMEOUT_SECONDS", 2)
+    monkeypatch.setattr("integrations.models.claude.TIMEOUT_SECONDS", 2)
     claude.will("Translations", hello(pings=25))
     assert (await (await open_team()).services.model.ask(HELLO)).texts == ["hello"]
 
 
 @pytest.mark.parametrize("how", [{"breaks": "silent"}, {"pings": 9999}, None])
 async def test_a_call_that_times_out_is_charged_all_that_it_could_have_cost(open_team, claude, monkeypatch, how):
-    monkeypatch.setattr("integrations.claude.TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr("integrations.models.claude.TIMEOUT_SECONDS", 0.5)
     team, claude.hangs_on = await open_team(), lambda _: how is None
     claude.will("Translations", hello(**how or {}))
     with pytest.raises(ModelDownError, match="Timeout"):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from bot.cli.reference import page
-from bot.replay.script import read_script
+from bot.sandbox.replay.script import read_script
 
 ROOT = Path(__file__).parent.parent
 

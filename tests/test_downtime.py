@@ -9,7 +9,7 @@ import pytest
 
 from bot.api.http import listening
 from bot.sandbox.slack.limits import Refusal
-from bot.status import read_status
+from bot.skills.home.status import read_status
 from memory.domain.episodes import Role
 from tests.team import seoul
 

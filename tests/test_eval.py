@@ -3,14 +3,14 @@ from collections import Counter
 
 import pytest
 
-from bot.cli.evaluating import evaluate
-from bot.errors import BadInputError, ExpectedError
-from bot.evaluation.cases import ASKED_AT, Case, read_cases
-from bot.evaluation.running import play
-from bot.evaluation.scoring import scores
-from bot.intent import intent
-from bot.prices import dollars
-from bot.settings import Settings
+from bot.cli.commands.evaluation import evaluate
+from bot.core.errors import BadInputError, ExpectedError
+from bot.core.models.prices import dollars
+from bot.core.settings import Settings
+from bot.phrases.intent import intent
+from bot.sandbox.evaluation.cases import ASKED_AT, Case, read_cases
+from bot.sandbox.evaluation.run import play
+from bot.sandbox.evaluation.scoring import scores
 from tests.process import type_in
 from tests.scripted_claude import KEY, Raw
 from tests.scripted_reader import claim

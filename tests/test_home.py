@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from bot.places import user_place
+from bot.core.places import user_place
 from bot.skills.home.state import TABS
 from memory.domain.claims import Kind, Reading
 from memory.domain.episodes import Role

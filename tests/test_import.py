@@ -9,20 +9,20 @@ from zipfile import ZipFile
 import pytest
 
 from bot.app import wall_clock
-from bot.cli import importing as commands
-from bot.cli.running import open_local, view_of
-from bot.errors import BadInputError, ExpectedError
-from bot.history import archive, importing
-from bot.history.archive import open_archive
-from bot.history.backlog import backlog, learn_backlog
-from bot.history.export import Export
-from bot.history.importing import Counts, Importer, Origin
-from bot.replay.stage import aimed_at
-from bot.settings import Settings
+from bot.cli.commands import history as commands
+from bot.cli.runtime import open_local, view_of
+from bot.core.errors import BadInputError, ExpectedError
+from bot.core.settings import Settings
+from bot.core.store.channel_ids import move_channel
+from bot.core.store.roster import Roster
+from bot.sandbox.replay.stage import aimed_at
 from bot.slack.messages import episode_id
-from bot.store.moving import move_channel
-from bot.store.roster import Roster
-from integrations.directory import Channel
+from bot.transfer.slack_export import archive, importer
+from bot.transfer.slack_export.archive import open_archive
+from bot.transfer.slack_export.export import Export
+from bot.transfer.slack_export.importer import Counts, Importer, Origin
+from bot.transfer.slack_export.learn import backlog, learn_backlog
+from integrations.slack.directory import Channel
 from memory.domain.episodes import Role
 from tests.loopback_embedder import loopback_embedder
 from tests.process import type_in
@@ -302,7 +302,7 @@ async def test_an_interrupted_import_of_a_folder_goes_on(local, tmp_path, monkey
         yield from days[:2]
         raise InterruptedError
 
-    monkeypatch.setattr(importing, "BATCH", 1)
+    monkeypatch.setattr(importer, "BATCH", 1)
     with open_archive(tmp_path / "export") as files, pytest.raises(InterruptedError):
         await Importer(local.services, Export(files, print), Origin("", "")).run(interrupted)
     assert await bring(local.services, tmp_path / "export") == Counts(stored=1, duplicates=2)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.intent import intent
+from bot.phrases.intent import intent
 from tests.team import lines
 
 TABLES = {

@@ -6,8 +6,8 @@ from datetime import timedelta
 
 import pytest
 
-from bot.history.backlog import backlog, learn_backlog, mark_unread
-from bot.status import read_status
+from bot.skills.home.status import read_status
+from bot.transfer.slack_export.learn import backlog, learn_backlog, mark_unread
 from tests.scripted_claude import Raw
 from tests.scripted_reader import NOTHING, claim
 from tests.team import seoul
@@ -51,7 +51,7 @@ async def test_a_request_first_reads_its_own_place_and_its_askers_words_and_no_o
 async def test_a_request_waits_only_so_long_and_says_what_is_unread(team, monkeypatch):
     await team.say("U3", "I'll book the kiln", "C2")
     team.daybook.stretches.scripted = team.daybook.backlog.patient = False
-    monkeypatch.setattr("bot.backlog.REQUEST_WAITS_SECONDS", 0.05)
+    monkeypatch.setattr("bot.intake.backlog.REQUEST_WAITS_SECONDS", 0.05)
     team.claude.gate.clear()
     await team.slack.say("U1", "@daybook who is blocked?", channel="C2")
     while not (replies := team.slack.take()):
@@ -271,7 +271,7 @@ async def test_a_private_answer_to_a_request_that_was_still_unread_is_linked_to_
 
 
 async def test_a_reading_that_times_out_is_counted_and_tried_again_in_smaller_stretches(open_team, claude, monkeypatch):
-    monkeypatch.setattr("integrations.claude.TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr("integrations.models.claude.TIMEOUT_SECONDS", 1)
     team = await open_team()
     for work in ("pear", "plum"):
         await team.say("U1", f"I'll pick the {work}", "C2")

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from bot.cli import linking
-from bot.errors import BadInputError
-from bot.replay.stage import aimed_at
-from bot.settings import Settings
+from bot.cli.commands import link
+from bot.core.errors import BadInputError
+from bot.core.settings import Settings
+from bot.sandbox.replay.stage import aimed_at
 from tests.process import daybook
 
 DIFF = "--- /dev/null\n+++ b/keys.py\n@@ -0,0 +1 @@\n+heron = 1\n"
@@ -141,8 +141,8 @@ async def test_the_operators_word_is_proof_and_both_people_are_told(team, capsys
         ("sam", "local", "--user"),
     ):
         with pytest.raises(BadInputError, match=cause):
-            await linking.link(settings, login, user)
-    await linking.link(settings, "sam", "U3")
+            await link.link(settings, login, user)
+    await link.link(settings, "sam", "U3")
     assert "Dana is linked to sam" in capsys.readouterr().out
     replies = await team.job("links")
     assert "operator has linked you to sam" in told(replies, "U3") and "no longer linked to sam" in told(replies, "U1")

@@ -9,8 +9,8 @@ import pytest
 from pydantic import BaseModel, create_model
 
 import prompts
-from bot.status import read_status
-from integrations.claude import Claude
+from bot.skills.home.status import read_status
+from integrations.models.claude import Claude
 from memory.ports import ModelDownError
 from tests.scripted_claude import KEY, Raw
 from tests.scripted_reader import NOTHING, claim, date

@@ -7,8 +7,8 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from bot.providers import open_github
-from bot.settings import Settings
+from bot.core.providers import open_github
+from bot.core.settings import Settings
 from integrations.github import GitHubError
 from integrations.github.device import DeviceFlow
 

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli import ingesting, playing, reading
-from bot.cli.running import open_local, view_of
-from bot.errors import BadInputError
-from bot.notes.candidates import read_candidates
-from bot.notes.note import read_note
-from bot.settings import Settings
-from memory.journal.database import Database
+from bot.cli.commands import notes, queries, replay
+from bot.cli.runtime import open_local, view_of
+from bot.core.errors import BadInputError
+from bot.core.settings import Settings
+from bot.transfer.notes.candidates import read_candidates
+from bot.transfer.notes.note import read_note
 from memory.memory import Memory
+from memory.sql.database import Database
 from prompts import tokens
 from tests.process import daybook, type_in
 from tests.scripted_claude import KEY
@@ -38,16 +38,16 @@ def cli(claude, monkeypatch, capsys):
     class Commands:
         async def ingest(self, *paths, typed="", file=None, user="local"):
             type_in(monkeypatch, typed)
-            await ingesting.ingest(settings, list(map(Path, paths)), file and Path(file), None, not typed, user)
+            await notes.ingest(settings, list(map(Path, paths)), file and Path(file), None, not typed, user)
             return "".join(capsys.readouterr())
 
         async def read(self, command, *arguments, user="local", as_of=None, known_at=None):
             capsys.readouterr()
-            await reading.read(settings, partial(command, *arguments), user, as_of, known_at, True)
+            await queries.read(settings, partial(command, *arguments), user, as_of, known_at, True)
             return json.loads(capsys.readouterr().out)
 
         async def demo(self):
-            await playing.demo(settings, Path("home"))
+            await replay.demo(settings, Path("home"))
 
     return Commands()
 
@@ -80,7 +80,7 @@ async def test_nothing_is_kept_without_a_yes_and_a_bad_candidate_stops_no_other(
     out = await cli.ingest("note.md", file="c.json", typed="?\na\nr\ne\nbetter words\n")
     assert "2 kept, 1 rejected, 0 known, 0 withdrawn, 4 skipped" in out
     assert "excerpt is not in the note" in out and "candidate 2: kind" in out and "The input ended" in out
-    assert "better words" in str(await cli.read(reading.query, "wrapped", 10))
+    assert "better words" in str(await cli.read(queries.query, "wrapped", 10))
     stored = b"".join(path.read_bytes() for path in Path("home").rglob("*") if path.is_file())
     assert "달력".encode() in stored and not re.search(b"quince|fig sync|Otter", stored)
     assert "1 kept, 0 rejected, 3 known" in await cli.ingest("note.md", file="c.json")
@@ -101,12 +101,12 @@ async def test_a_long_note_goes_in_parts_and_a_changed_one_asks_only_about_what_
     Path("notes/a.md").write_text(note.replace("Friday", "Thursday"))
     assert "1 kept, 0 rejected, 0 known, 1 withdrawn" in await cli.ingest("notes")
     assert "## Actions" in claude.asked[-1].text and "Paragraph" not in claude.asked[-1].text
-    snapshot = (await cli.read(reading.context, "export", 500, as_of="2026-03-03"))["context"]
+    snapshot = (await cli.read(queries.context, "export", 500, as_of="2026-03-03"))["context"]
     assert (
         "ship the export | Dana | said by local | 2026-03-02 | planned | due 2026-03-05" in snapshot
         and "Valkey" not in snapshot
     )
-    assert (await cli.read(reading.summary, known_at="2026-03-03"))["facts"] == 0
+    assert (await cli.read(queries.summary, known_at="2026-03-03"))["facts"] == 0
 
 
 @pytest.mark.parametrize(
@@ -257,11 +257,11 @@ def test_every_answer_in_a_candidates_file_is_read():
 
 async def test_the_demos_memory_can_be_read_afterwards_by_each_person_as_far_as_they_may(cli):
     await cli.demo()
-    assert (await cli.read(reading.summary))["statuses"]["confirmed"] == 1
-    assert (await cli.read(reading.query, "이동 신청서", 10, user="U1"))["hits"] == []
-    assert (await cli.read(reading.query, "이동 신청서", 10, user="U3"))["hits"] != []
-    assert [step["to"] for step in (await cli.read(reading.path, "민지", "acme/shop#42"))["path"]] == ["acme/shop#42"]
-    snapshot = (await cli.read(reading.context, "", 200))["context"]
+    assert (await cli.read(queries.summary))["statuses"]["confirmed"] == 1
+    assert (await cli.read(queries.query, "이동 신청서", 10, user="U1"))["hits"] == []
+    assert (await cli.read(queries.query, "이동 신청서", 10, user="U3"))["hits"] != []
+    assert [step["to"] for step in (await cli.read(queries.path, "민지", "acme/shop#42"))["path"]] == ["acme/shop#42"]
+    snapshot = (await cli.read(queries.context, "", 200))["context"]
     assert tokens(snapshot) <= 200 and "confidence high | https://" in snapshot and "did not fit" in snapshot
 
 
@@ -282,7 +282,7 @@ async def test_a_line_that_is_taken_out_and_put_back_is_offered_again(cli):
         assert f"1 kept, 0 rejected, 0 known, {min(turn, 1)} withdrawn" in await cli.ingest(
             "a.md", file=answer(idea(line))
         )
-        assert [hit["text"] for hit in (await cli.read(reading.query, "use", 10))["hits"]] == [f"local: {line}"]
+        assert [hit["text"] for hit in (await cli.read(queries.query, "use", 10))["hits"]] == [f"local: {line}"]
 
 
 @pytest.mark.parametrize(("typed", "holding"), [("a\n", 1), ("b\n", 2)])
@@ -292,7 +292,7 @@ async def test_review_says_what_a_decision_would_replace_and_can_keep_both(cli, 
     await cli.ingest("2026-03-02.md", file=answer(idea("Use Redis", kind="decision", subject="cache")))
     later = answer(idea("Entries last five minutes", kind="decision", subject="cache"))
     assert "replaces: Use Redis" in await cli.ingest("2026-03-09.md", file=later, typed=typed)
-    assert (await cli.read(reading.summary))["facts"] == holding
+    assert (await cli.read(queries.summary))["facts"] == holding
 
 
 async def test_a_repeated_line_dates_from_each_of_its_notes_and_two_dates_make_no_deadline(cli):
@@ -321,4 +321,4 @@ async def test_an_unlisted_id_keeps_its_notes_and_sees_nothing_else(cli):
         for user, text, admin in (("ines", "try a celadon glaze", False), ("local", "the kiwi rollout", True)):
             assert [episode.text for episode in await (await view_of(opened, user)).episodes()] == [text]
             assert (await directory.profile(user)).admin is admin
-    assert (await cli.read(reading.summary, user="ines"))["facts"] == 1
+    assert (await cli.read(queries.summary, user="ines"))["facts"] == 1

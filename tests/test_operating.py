@@ -9,13 +9,13 @@ import aiohttp
 import pytest
 
 from bot.api.http import listening
-from bot.cli import operating
-from bot.errors import BadInputError
-from bot.folder import SCRATCH
-from bot.metering import Throttle
-from bot.settings import Settings, load_settings
+from bot.cli.commands import operations
+from bot.core.data_folder import SCRATCH
+from bot.core.errors import BadInputError
+from bot.core.models.metering import Throttle
+from bot.core.settings import Settings, load_settings
+from bot.skills.home.status import read_status
 from bot.slack.messages import episode_id
-from bot.status import read_status
 from memory.graph import GraphError, GraphRefusedError
 from memory.learn.offline import rules
 from memory.ports import ModelDownError
@@ -64,13 +64,13 @@ async def test_the_terminal_lists_and_retries_failed_jobs(offline, poison, capsy
     await offline.say("U1", "I'll order the quince by Friday", "C2")
     settings = Settings(daybook_home=offline.home)
     capsys.readouterr()
-    await operating.status(settings, True)
+    await operations.status(settings, True)
     (failure,) = json.loads(capsys.readouterr().out)["failures"]
-    await operating.status(settings, False)
+    await operations.status(settings, False)
     assert failure["reference"] in capsys.readouterr().out
     with pytest.raises(BadInputError, match="No failed job"):
-        await operating.retry(settings, "other")
-    await operating.retry(settings, f" {failure['key'].upper()}")
+        await operations.retry(settings, "other")
+    await operations.retry(settings, f" {failure['key'].upper()}")
     assert "again: 1." in capsys.readouterr().out
 
 

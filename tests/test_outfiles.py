@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.picturing import viz
-from bot.cli.safekeeping import backup
-from bot.errors import BadInputError
-from bot.folder import data_folder
-from bot.settings import Settings
+from bot.cli.commands.backups import backup
+from bot.cli.commands.viz import viz
+from bot.core.data_folder import data_folder
+from bot.core.errors import BadInputError
+from bot.core.settings import Settings
 
 pytestmark = pytest.mark.embedded
 

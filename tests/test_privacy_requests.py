@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.privacy_requests import ASIDE, LAST, ME, THREAD, is_aside, privacy_request, wish_in
+from bot.phrases.privacy_requests import ASIDE, LAST, ME, THREAD, is_aside, privacy_request, wish_in
 from tests.team import lines
 
 TABLES = {

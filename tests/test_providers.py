@@ -5,8 +5,8 @@ import json
 import pytest
 from aiohttp import web
 
-from bot.status import read_status
-from memory.journal.locks import Locks
+from bot.skills.home.status import read_status
+from memory.sql.locks import Locks
 from tests.scripted_reader import NOTHING, claim
 
 

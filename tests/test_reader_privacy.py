@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.status import read_status
+from bot.skills.home.status import read_status
 from tests.scripted_reader import claim
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.secrets import half, leaks
 from memory.domain.words import MASK
-from memory.learn.redact import redact
+from memory.redact import redact
 
 # Token shapes are put together here so that no scanner trips on the repository.
 FILL = "aB3dE5fG7h" * 10

@@ -13,13 +13,13 @@ from pathlib import Path
 import pytest
 
 from bot.app import open_daybook
-from bot.cli.safekeeping import restore
+from bot.cli.commands.backups import restore
 from bot.cli.terminal import Terminal
-from bot.errors import ExpectedError
-from bot.replay.stage import open_stage
-from bot.replay.steps import Say, User, Users
-from bot.rows import fact_row
-from bot.settings import Settings
+from bot.core.errors import ExpectedError
+from bot.core.settings import Settings
+from bot.reply.json_rows import fact_row
+from bot.sandbox.replay.stage import open_stage
+from bot.sandbox.replay.steps import Say, User, Users
 from memory.recall.evidence import words_of
 from memory.recall.recipes import ANSWER, Query
 from tests.servers import BOTH, new_database

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.errors import BadInputError
-from bot.replay.script import read_script
+from bot.core.errors import BadInputError
+from bot.sandbox.replay.script import read_script
 from tests.process import daybook
 from tests.scripted_claude import KEY, ScriptedClaude
 from tests.team import CHANNELS, PEOPLE

@@ -6,11 +6,11 @@ from collections import Counter
 
 import psycopg
 
-from bot.places import Destination
+from bot.core.places import Destination
 from bot.reply import say
 from bot.reply.outbox import Outbox
-from memory.journal import locks
-from memory.journal.database import Database
+from memory.sql import locks
+from memory.sql.database import Database
 from tests.faults.cluster import Cluster
 from tests.process import daybook
 from tests.scripted_reader import claim

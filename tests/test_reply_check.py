@@ -6,8 +6,8 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from bot.reply.catalogue import Voice
-from bot.reply.check import holds
-from bot.reply.sheet import Sheet
+from bot.reply.check.sentences import holds
+from bot.reply.prompt_evidence import Sheet
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role
 from memory.domain.fold import fold

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from bot.api import tokens
 from bot.app import open_bot
-from bot.cli.safekeeping import backup, restore
-from bot.errors import ExpectedError
-from bot.replay.stage import Stage, VirtualClock, aimed_at
+from bot.cli.commands.backups import backup, restore
+from bot.core.errors import ExpectedError
+from bot.core.settings import Settings
+from bot.people import tokens
 from bot.sandbox.github import GitHubSandbox
+from bot.sandbox.replay.stage import Stage, VirtualClock, aimed_at
 from bot.sandbox.slack import SlackSandbox
-from bot.settings import Settings
 from bot.slack.manifest import EVENTS, SCOPES
 from tests.team import CHANNELS, MONDAY, PEOPLE, Team, start
 from tests.test_downtime import stored

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from bot.skills.review import asking, passes, sources
-from memory.journal.locks import Locks
+from bot.skills.review import passes, request, sources
+from memory.sql.locks import Locks
 from tests.scripted_claude import Raw
 from tests.scripted_reader import claim
 
@@ -81,7 +81,7 @@ async def test_what_cannot_be_reviewed_gets_a_short_reason(team, monkeypatch):
     assert "Which pull request" in await team.say("U1", "please review this")
     forbidden, unknown = [await team.say("U1", f"review acme/{ref}") for ref in ("vault#1", "web#99")]
     assert forbidden.text == unknown.text and "cannot find" in unknown
-    monkeypatch.setattr(asking, "MOST_LINES", 2)
+    monkeypatch.setattr(request, "MOST_LINES", 2)
     assert "My limit is 3,000 files" in await team.mention("U3", f"review {URL}")
     assert not any(path.endswith("/files") for _, path in team.hub.calls)
     team.hub.down = True

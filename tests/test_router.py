@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.router import route
+from bot.skills.router import route
 from tests.team import lines, start
 
 TABLES = {

@@ -16,7 +16,7 @@ from graphiti_core.embedder import EmbedderClient
 from graphiti_core.llm_client import LLMClient
 from graphiti_core.nodes import EpisodicNode
 
-from integrations.embedder import load_local
+from integrations.embedders.local import load_local
 from memory.graph import GraphError
 from memory.graph.server import EmbeddedServer
 from memory.graph.vectors import Vectors, encode
@@ -63,7 +63,7 @@ async def test_without_its_embedder_search_is_by_keyword_and_says_so_until_it_lo
     def offline():
         raise OSError
 
-    monkeypatch.setattr("integrations.loading_embedder.load_local", offline)
+    monkeypatch.setattr("integrations.embedders.loading.load_local", offline)
     team = await open_team(daybook_embedder="local")
     await team.say("U1", "The kiln is booked", "C2")
     reply = await team.mention("U3", "is the kiln booked?")
@@ -71,7 +71,7 @@ async def test_without_its_embedder_search_is_by_keyword_and_says_so_until_it_lo
     assert "keyword only" in reply
     assert "keyword only" in capsys.readouterr().err
 
-    monkeypatch.setattr("integrations.loading_embedder.load_local", load_local)
+    monkeypatch.setattr("integrations.embedders.loading.load_local", load_local)
     await team.say("U2", "야간 백업은 새벽 3시에 돌아갑니다", "C2", id="backup", at="03-02 10:05")
     async with asyncio.timeout(60):
         while "keyword only" in await team.mention("U3", "is the kiln booked?"):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bot.errors import BadInputError
-from bot.settings import load_settings
-from bot.snapshots import Snapshot
+from bot.core.errors import BadInputError
+from bot.core.settings import load_settings
+from bot.jobs.github_snapshots import Snapshot
 from integrations.github import client
 
 WORK = {

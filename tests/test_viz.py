@@ -8,11 +8,12 @@ from datetime import date, timedelta
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from bot.cli import main, picturing
+from bot.cli import main
+from bot.cli.commands import viz
+from bot.core.settings import Settings
 from bot.reply.catalogue import Voice
-from bot.settings import Settings
-from bot.viz.page import page as html
-from bot.viz.picture import EPOCH, picture
+from bot.transfer.viz.data import EPOCH, picture
+from bot.transfer.viz.page import page as html
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading, day_end
 from memory.domain.episodes import Person
 from memory.domain.fold import fold
@@ -166,7 +167,7 @@ async def test_each_person_gets_only_what_they_may_see_in_their_language(team, t
     await team.stage.leave_roster()
     settings = Settings(daybook_home=team.home)
     for user, language, visible in (("U1", "en", 3), ("U2", "ko", 2), ("U3", "en", 1)):
-        await picturing.viz(settings, tmp_path / "graph.html", user)
+        await viz.viz(settings, tmp_path / "graph.html", user)
         text = (tmp_path / "graph.html").read_text("utf-8")
         assert f'<html lang="{language}">' in text
         assert [words in text for words in ("the guide", "reorg", "dentist")] == [n < visible for n in range(3)]

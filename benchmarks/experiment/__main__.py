@@ -29,8 +29,8 @@ from benchmarks.experiment.contexts import Context, from_lines, from_prompt
 from benchmarks.experiment.history import History, Line
 from benchmarks.experiment.probes import Probe, probes
 from benchmarks.experiment.team import open_team
-from bot import logs
-from integrations.embedder import load_local
+from bot.core import logs
+from integrations.embedders.local import load_local
 
 CLAIMS = (
     "No real model ran. An oracle proposed the generator's own truth as claims, which went through the real checks "

@@ -15,20 +15,20 @@ from benchmarks.experiment.probes import Probe
 from benchmarks.experiment.talk import PEOPLE, SPEAKS
 from bot.app import open_daybook
 from bot.cli.terminal import Terminal
-from bot.intake import Intake
-from bot.learning import Stretches
-from bot.places import Destination, channel_place
-from bot.replay.stage import VirtualClock
-from bot.router import route
+from bot.core.places import Destination, channel_place
+from bot.core.settings import Settings
+from bot.core.store.roster import Roster
+from bot.intake.intake import Intake
+from bot.intake.stretches import Stretches
+from bot.jobs.github_snapshots import Snapshot
 from bot.sandbox.github import GitHubSandbox
+from bot.sandbox.replay.stage import VirtualClock
 from bot.services import Services
-from bot.settings import Settings
-from bot.skills import open_request
 from bot.skills.registry import skills
-from bot.snapshots import Snapshot
-from bot.store.roster import Roster
-from integrations.directory import Channel, Profile
+from bot.skills.request import open_request
+from bot.skills.router import route
 from integrations.github import Account
+from integrations.slack.directory import Channel, Profile
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, Role, digest, scope
 from memory.journal.rows import Learning

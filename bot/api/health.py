@@ -13,8 +13,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from bot.services import Services
+from bot.skills.home.status import DAYS, Status, read_status
 from bot.slack.connection import Socket
-from bot.status import DAYS, Status, read_status
 from memory.graph import GraphError
 
 PROBE_SECONDS = 2

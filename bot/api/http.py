@@ -18,13 +18,13 @@ from pydantic import BaseModel
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from bot.api import tokens
 from bot.api.health import health_routes
 from bot.api.mcp import Call, mcp_server
 from bot.api.operations import OPERATIONS, Operation, RefusedError, faults
 from bot.api.shapes import Problem
-from bot.errors import ExpectedError
-from bot.pace import WINDOW
+from bot.core.errors import ExpectedError
+from bot.core.rate_limit import WINDOW
+from bot.people import tokens
 from bot.services import Services
 from bot.slack.connection import Socket
 

@@ -9,15 +9,16 @@ from typing import Any, get_type_hints
 from pydantic import BaseModel
 from slack_sdk.errors import SlackApiError
 
-from bot import context as snapshot
 from bot.api import shapes
-from bot.consent import with_consent
-from bot.intake import Intake
-from bot.logs import report
-from bot.places import Destination, user_place
-from bot.rows import fact_row, hit_row
+from bot.core.logs import report
+from bot.core.places import Destination, user_place
+from bot.intake.intake import Intake
+from bot.people.consent import with_consent
+from bot.reply import context as snapshot
+from bot.reply.json_rows import fact_row, hit_row
 from bot.services import Services
-from bot.skills import forgetting, open_request
+from bot.skills.account import forgetting
+from bot.skills.request import open_request
 from bot.slack.connection import UNREACHABLE
 from memory.domain.claims import Dated, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role, digest, scope
@@ -26,10 +27,10 @@ from memory.domain.tasks import find_tasks
 from memory.learn.offline.dating import calendar_of, dates_in, lean_of, placed
 from memory.learn.offline.traits import with_traits
 from memory.learn.people import public_holidays
-from memory.learn.redact import redact
 from memory.recall.evidence import identity
 from memory.recall.recipes import ANSWER, Query
 from memory.recall.view import View
+from memory.redact import redact
 
 
 class RefusedError(Exception):

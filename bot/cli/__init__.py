@@ -11,8 +11,8 @@ from typing import Annotated
 
 import typer
 
-from bot.errors import ExpectedError
-from bot.places import LOCAL_USER
+from bot.core.errors import ExpectedError
+from bot.core.places import LOCAL_USER
 
 app = typer.Typer(
     help="A Slack bot that remembers what was promised, decided and done.",
@@ -32,33 +32,36 @@ KnownAt = Annotated[str | None, typer.Option(metavar="WHEN", help="Using only wh
 @app.command()
 def serve() -> None:
     """Run the bot on Socket Mode, with its queue and its timers."""
-    from bot.cli import running
+    from bot.cli import runtime
 
-    running.run(running.serve, level=logging.INFO)
+    runtime.run(runtime.serve, level=logging.INFO)
 
 
 @app.command()
 def demo(home: Home = None) -> None:
     """Play a fictional team's two weeks through the real app. Needs no keys."""
-    from bot.cli import playing, running
+    from bot.cli import runtime
+    from bot.cli.commands import replay
 
-    running.run(playing.demo, home)
+    runtime.run(replay.demo, home)
 
 
 @app.command()
 def replay(file: Path, as_json: Json = False, home: Home = None) -> None:
     """Play a script through the real app, on a virtual clock."""
-    from bot.cli import playing, running
+    from bot.cli import runtime
+    from bot.cli.commands import replay
 
-    running.run(playing.replay, file, as_json, home)
+    runtime.run(replay.replay, file, as_json, home)
 
 
 @app.command()
 def chat(user: User = LOCAL_USER) -> None:
     """Talk to the bot in this terminal, on your own data and keys, without Slack."""
-    from bot.cli import chatting, running
+    from bot.cli import runtime
+    from bot.cli.commands import chat
 
-    running.run(chatting.chat, user, level=logging.ERROR)
+    runtime.run(chat.chat, user, level=logging.ERROR)
 
 
 @app.command()
@@ -74,12 +77,13 @@ def ingest(
     home: Home = None,
 ) -> None:
     """Read markdown notes, files or folders. Nothing is kept without a yes."""
-    from bot.cli import ingesting, running
+    from bot.cli import runtime
+    from bot.cli.commands import notes
 
     if print_prompt:
-        running.run(ingesting.print_prompt, files, date)
+        runtime.run(notes.print_prompt, files, date)
     else:
-        running.run(ingesting.ingest, files, candidates_file, date, yes, user, home=home)
+        runtime.run(notes.ingest, files, candidates_file, date, yes, user, home=home)
 
 
 @app.command()
@@ -93,9 +97,10 @@ def query(
     home: Home = None,
 ) -> None:
     """Search memory."""
-    from bot.cli import reading, running
+    from bot.cli import runtime
+    from bot.cli.commands import queries
 
-    running.run(reading.read, partial(reading.query, text, limit), user, as_of, known_at, as_json, home=home)
+    runtime.run(queries.read, partial(queries.query, text, limit), user, as_of, known_at, as_json, home=home)
 
 
 @app.command()
@@ -109,9 +114,10 @@ def path(
     home: Home = None,
 ) -> None:
     """Show how two people, subjects or tasks are connected."""
-    from bot.cli import reading, running
+    from bot.cli import runtime
+    from bot.cli.commands import queries
 
-    running.run(reading.read, partial(reading.path, start, end), user, as_of, known_at, as_json, home=home)
+    runtime.run(queries.read, partial(queries.path, start, end), user, as_of, known_at, as_json, home=home)
 
 
 @app.command()
@@ -119,9 +125,10 @@ def summary(
     user: User = LOCAL_USER, as_of: AsOf = None, known_at: KnownAt = None, as_json: Json = False, home: Home = None
 ) -> None:
     """Count what is remembered."""
-    from bot.cli import reading, running
+    from bot.cli import runtime
+    from bot.cli.commands import queries
 
-    running.run(reading.read, reading.summary, user, as_of, known_at, as_json, home=home)
+    runtime.run(queries.read, queries.summary, user, as_of, known_at, as_json, home=home)
 
 
 @app.command()
@@ -135,41 +142,44 @@ def context(
     home: Home = None,
 ) -> None:
     """Print a compact snapshot, with sources and confidence, to paste into any chat."""
-    from bot.cli import reading, running
+    from bot.cli import runtime
+    from bot.cli.commands import queries
 
-    running.run(reading.read, partial(reading.context, topic, max_tokens), user, as_of, known_at, as_json, home=home)
+    runtime.run(queries.read, partial(queries.context, topic, max_tokens), user, as_of, known_at, as_json, home=home)
 
 
 @app.command()
 def doctor() -> None:
     """Check each setting, token and scope, and say how to fix what is wrong."""
-    from bot.cli import checkup, running
+    from bot.cli import runtime
+    from bot.cli.commands import doctor
 
-    running.run(checkup.doctor)
+    runtime.run(doctor.doctor)
 
 
 @app.command()
 def export(user: User = LOCAL_USER) -> None:
     """Print one person's messages, claims, facts and settings as JSON."""
-    from bot.cli import running
+    from bot.cli import runtime
 
-    running.run(running.export, user)
+    runtime.run(runtime.export, user)
 
 
 @app.command()
 def reindex() -> None:
     """Rebuild the graph from the journal, with no model call."""
-    from bot.cli import running
+    from bot.cli import runtime
 
-    running.run(running.reindex)
+    runtime.run(runtime.reindex)
 
 
 @app.command()
 def backup(file: Path) -> None:
     """Write the whole journal to one file. Safe while the bot runs."""
-    from bot.cli import running, safekeeping
+    from bot.cli import runtime
+    from bot.cli.commands import backups
 
-    running.run(safekeeping.backup, file)
+    runtime.run(backups.backup, file)
 
 
 @app.command()
@@ -177,25 +187,28 @@ def restore(
     file: Path, overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the data that is there.")] = False
 ) -> None:
     """Load a backup into SQLite or PostgreSQL. What has been forgotten there stays forgotten."""
-    from bot.cli import running, safekeeping
+    from bot.cli import runtime
+    from bot.cli.commands import backups
 
-    running.run(safekeeping.restore, file, overwrite)
+    runtime.run(backups.restore, file, overwrite)
 
 
 @app.command()
 def status(as_json: Json = False) -> None:
     """Show the queue, failed jobs, the index's lag, and the model's tokens and cost by skill."""
-    from bot.cli import operating, running
+    from bot.cli import runtime
+    from bot.cli.commands import operations
 
-    running.run(operating.status, as_json)
+    runtime.run(operations.status, as_json)
 
 
 @app.command()
 def retry(name: Annotated[str | None, typer.Argument(help="A job's name or id. By default, all.")] = None) -> None:
     """Have the running server try failed jobs again now."""
-    from bot.cli import operating, running
+    from bot.cli import runtime
+    from bot.cli.commands import operations
 
-    running.run(operating.retry, name)
+    runtime.run(operations.retry, name)
 
 
 imports = typer.Typer(help="Bring in history from elsewhere.", no_args_is_help=True, rich_markup_mode=None)
@@ -209,9 +222,10 @@ def import_slack(
     url: Annotated[str | None, typer.Option(help="The workspace, for links: https://team.slack.com")] = None,
 ) -> None:
     """Read a Slack export, zipped or not, with no model call. Safe to repeat."""
-    from bot.cli import importing, running
+    from bot.cli import runtime
+    from bot.cli.commands import history
 
-    running.run(importing.import_slack, path, as_json, url)
+    runtime.run(history.import_slack, path, as_json, url)
 
 
 @app.command()
@@ -225,9 +239,10 @@ def learn(
     ] = False,
 ) -> None:
     """Learn promises and facts from imported history, after stating the cost."""
-    from bot.cli import importing, running
+    from bot.cli import runtime
+    from bot.cli.commands import history
 
-    running.run(importing.learn, since and since.astimezone(), yes, again)
+    runtime.run(history.learn, since and since.astimezone(), yes, again)
 
 
 @app.command()
@@ -237,9 +252,10 @@ def viz(
     home: Home = None,
 ) -> None:
     """Draw what one person may see as a single HTML file that works offline."""
-    from bot.cli import picturing, running
+    from bot.cli import runtime
+    from bot.cli.commands import viz
 
-    running.run(picturing.viz, out, user, home=home)
+    runtime.run(viz.viz, out, user, home=home)
 
 
 @app.command()
@@ -248,9 +264,10 @@ def mcp(
     http: Annotated[bool, typer.Option("--http", help="Serve MCP and the HTTP API on DAYBOOK_HTTP_PORT.")] = False,
 ) -> None:
     """Serve memory to an AI tool, as an MCP server on standard input and output."""
-    from bot.cli import running, serving
+    from bot.cli import runtime
+    from bot.cli.commands import api
 
-    running.run(serving.mcp_on_http if http else serving.mcp_on_stdio, user, level=logging.INFO)
+    runtime.run(api.mcp_on_http if http else api.mcp_on_stdio, user, level=logging.INFO)
 
 
 @app.command()
@@ -259,17 +276,19 @@ def token(
     revoke: Annotated[bool, typer.Option("--revoke", help="End all of this person's tokens.")] = False,
 ) -> None:
     """Print a new token for the HTTP API. It is shown only once."""
-    from bot.cli import running, serving
+    from bot.cli import runtime
+    from bot.cli.commands import api
 
-    running.run(serving.token, user, revoke)
+    runtime.run(api.token, user, revoke)
 
 
 @app.command()
 def link(login: str, user: User = LOCAL_USER) -> None:
     """Link a person to a GitHub login. Your word is proof, so it opens what that account can read."""
-    from bot.cli import linking, running
+    from bot.cli import runtime
+    from bot.cli.commands import link
 
-    running.run(linking.link, login, user)
+    runtime.run(link.link, login, user)
 
 
 @app.command("eval")
@@ -280,9 +299,10 @@ def evaluate(
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Run at most this many cases.")] = None,
 ) -> None:
     """Score your model, or else the rules, on fictional Korean and English cases. States the cost first."""
-    from bot.cli import evaluating, running
+    from bot.cli import runtime
+    from bot.cli.commands import evaluation
 
-    running.run(evaluating.evaluate, only, limit, yes, as_json)
+    runtime.run(evaluation.evaluate, only, limit, yes, as_json)
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from bot.cli.terminal import read_line
-from bot.prices import dollars
+from bot.core.models.prices import dollars
 
 
 def estimated_cost(calls: Iterable[tuple[str, int, int]]) -> str:

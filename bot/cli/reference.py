@@ -7,7 +7,7 @@ from typing import Any
 import typer.main
 
 from bot.cli import app
-from bot.settings import Settings
+from bot.core.settings import Settings
 
 
 def page() -> str:

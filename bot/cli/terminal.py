@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from rich.console import Console
 from rich.text import Text
 
-from bot.places import Destination
+from bot.core.places import Destination
 from bot.reply import Button, Form, Reply, Row, row
 from memory.domain.episodes import Episode
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from bot.errors import BadInputError
+from bot.core.errors import BadInputError
 from memory.domain.claims import day_end
 from memory.domain.dates import read_range
 

@@ -9,14 +9,14 @@ from typing import Protocol
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from bot.logs import report
-from bot.places import Destination
+from bot.core.logs import report
+from bot.core.places import Destination
+from bot.core.store.tables import outbox
 from bot.reply import Reply
-from bot.store.tables import outbox
 from memory.domain.episodes import Episode
-from memory.journal.database import Database, atomic
-from memory.learn.redact import redact
 from memory.ports import Clock
+from memory.redact import redact
+from memory.sql.database import Database, atomic
 
 STALE = timedelta(minutes=30)
 """A reply that comes later than this is of no use, and is not sent."""

@@ -8,7 +8,7 @@ from functools import cache
 
 import bot.skills
 from bot.reply import Reply
-from bot.skills import Request
+from bot.skills.request import Request
 
 type Run = Callable[[Request], Awaitable[Reply]]
 

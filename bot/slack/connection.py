@@ -17,11 +17,11 @@ from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot import metrics
-from bot.errors import BadInputError, ExpectedError
-from bot.settings import Settings
-from memory.journal.precedence import Precedence
+from bot.core import metrics
+from bot.core.errors import BadInputError, ExpectedError
+from bot.core.settings import Settings
 from memory.ports import Clock
+from memory.sql.ack_priority import Precedence
 
 CONNECT_SECONDS = 30
 RECONNECTING = timedelta(seconds=15)

@@ -18,17 +18,17 @@ from slack_bolt.response import BoltResponse
 from sqlalchemy.exc import DBAPIError
 from tenacity import retry, stop_after_delay, wait_fixed
 
-from bot.intake import Intake
-from bot.logs import report
-from bot.places import Destination, user_place
+from bot.core.logs import report
+from bot.core.places import Destination, user_place
+from bot.core.store.presence import SILENCE
+from bot.intake.intake import Intake
 from bot.reply import say
 from bot.reply.catalogue import catalogue, language_of
 from bot.reply.outbox import DESTINATION
 from bot.services import Services
-from bot.slack.changes import EVENTS, Changes
 from bot.slack.connection import Slack
 from bot.slack.messages import Messages, Payload, is_talk, mentioned
-from bot.store.presence import SILENCE
+from bot.slack.workspace_events import EVENTS, Changes
 from memory.domain.episodes import digest
 
 BOLT_LOG = logging.getLogger("slack_bolt")

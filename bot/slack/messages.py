@@ -7,14 +7,14 @@ from typing import Any, Protocol
 
 from slack_sdk.errors import SlackApiError
 
-from bot.places import channel_place, user_place
-from bot.privacy_requests import is_aside
+from bot.core.places import channel_place, user_place
+from bot.phrases.privacy_requests import is_aside
 from bot.slack.markup import tidy, unmarked
-from integrations.directory import Directory, Profile, SlackDirectory
+from integrations.slack.directory import Directory, Profile, SlackDirectory
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.tasks import find_tasks
-from memory.learn.redact import redact
 from memory.ports import Clock
+from memory.redact import redact
 
 Payload = dict[str, Any]
 MOST_LOOKUPS = 20

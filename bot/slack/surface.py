@@ -8,7 +8,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from bot.places import Destination
+from bot.core.places import Destination
 from bot.reply import Reply
 from bot.reply.outbox import DESTINATION, STALE
 from bot.slack.blocks import Block, home, messages, modal, notice, preview

@@ -12,8 +12,8 @@ from typing import Any
 from sqlalchemy.exc import DBAPIError
 
 from memory.graph import GraphError, GraphRefusedError
-from memory.graph.follower import Follower
 from memory.graph.mirror import Mirror
+from memory.graph.mirror_sync import Follower
 from memory.graph.store import Store
 from memory.graph.vectors import encode
 from memory.graph.writer import Writer

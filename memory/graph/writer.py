@@ -11,10 +11,10 @@ from memory.domain.claims import Kind
 from memory.domain.fold import PERSONAL, SHARED, fold
 from memory.graph.ontology import Records
 from memory.graph.store import Store
-from memory.journal.database import Database
 from memory.journal.gate import Gate
 from memory.journal.journal import Entry
-from memory.journal.strands import strands
+from memory.journal.related_claims import strands
+from memory.sql.database import Database
 
 SLICE = 25  # episodes between two turns of the event loop
 _EVER = datetime(9000, 1, 1, tzinfo=UTC)

@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Episode, Role, digest
 from memory.domain.words import MASK, RUN, fold_case, sentences, without_sentences
-from memory.journal.database import ERASED
 from memory.journal.rows import body_of, next_change, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import claims, episodes, tasks, uses, verdicts
+from memory.sql.database import ERASED
 
 _NEW_VALUES = (Act.ASSERT, Act.MOVE, Act.CORRECT)
 

@@ -11,8 +11,8 @@ from memory.domain.audience import Viewer
 from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
-from memory.journal.database import Database
 from memory.journal.tables import CLAIM, EPISODE, TASK, claims, episodes, tasks
+from memory.sql.database import Database
 
 Ids = Collection[str] | None
 """None means no condition. An empty collection matches nothing."""

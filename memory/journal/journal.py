@@ -11,11 +11,11 @@ import sqlalchemy as sa
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
-from memory.journal.database import Database, atomic
 from memory.journal.edits import carried, pin_followers, reread_answers, reread_dependents, still_masked
 from memory.journal.erasure import acts_on, bypass, erase, recall_copies, without_excised
 from memory.journal.rows import Learning, body_of, insert_episode, put_claims, read_claims, read_episodes, touch
 from memory.journal.tables import EPISODE, TASK, claims, episodes, head, tasks, verdicts
+from memory.sql.database import Database, atomic
 
 MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
 LATE = timedelta(seconds=5)

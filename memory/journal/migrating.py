@@ -7,7 +7,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 
-from memory.journal.database import Database
+from memory.sql.database import Database
 
 
 class NewerFormatError(Exception):

@@ -7,9 +7,9 @@ import sqlalchemy as sa
 
 from memory.domain.episodes import Episode, Role
 from memory.domain.words import RUN, fold_case, sentences
-from memory.journal.database import Database
 from memory.journal.erasure import erase_passages
 from memory.journal.tables import EPISODE, episodes
+from memory.sql.database import Database
 
 LEAST_WORDS, PAGE = 3, 2000
 _QUOTED = re.compile(

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode
 from memory.domain.tasks import Task
-from memory.journal.database import Moment
+from memory.sql.database import Moment
 
 EPISODE, CLAIM, TASK = TypeAdapter(Episode), TypeAdapter(Claim), TypeAdapter(Task)
 

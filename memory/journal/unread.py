@@ -9,9 +9,9 @@ import sqlalchemy as sa
 
 from memory.domain.episodes import Role
 from memory.domain.refusals import Reason, Refusal
-from memory.journal.database import Database
 from memory.journal.rows import Learning
 from memory.journal.tables import episodes, refusals
+from memory.sql.database import Database
 
 
 @dataclass(frozen=True)

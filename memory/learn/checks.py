@@ -13,9 +13,9 @@ from memory.domain.refusals import Reason, Refusal
 from memory.domain.tasks import bare_numbers, find_tasks, split_ref
 from memory.domain.words import fold_case, shorten, verbatim
 from memory.learn import linking
-from memory.learn.briefing import Briefing
 from memory.learn.dates import NotYetError, with_dates, words_of
 from memory.learn.people import People
+from memory.learn.reader_input import Briefing
 from memory.learn.sources import Sources
 from prompts.reader import Mention, Proposal
 

@@ -11,7 +11,7 @@ from memory.domain.episodes import Episode, Person
 from memory.domain.facts import Fact
 from memory.domain.fold import PERSONAL, fold
 from memory.domain.tasks import find_tasks
-from memory.journal.strands import strands, strands_through, unique
+from memory.journal.related_claims import strands, strands_through, unique
 from memory.recall.recipes import LEARN, Query
 from memory.recall.view import View
 

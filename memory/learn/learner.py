@@ -10,10 +10,10 @@ from memory.domain.episodes import Episode, Role
 from memory.domain.refusals import Reason, Refusal
 from memory.journal.readings import Result, is_loose, settle
 from memory.journal.rows import Learning
-from memory.learn.briefing import next_positions
 from memory.learn.known import MOST_FACTS, MOST_LATER, is_current
 from memory.learn.offline import rules
 from memory.learn.reader import Failed, Reader, Surroundings
+from memory.learn.reader_input import next_positions
 from memory.memory import Memory
 from memory.ports import Clock, Model, ModelDownError, ModelOutputError
 from memory.recall.view import View

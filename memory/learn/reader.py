@@ -11,9 +11,9 @@ from memory.domain.refusals import Reason, Refusal
 from memory.domain.words import MASK, verbatim
 from memory.journal.readings import Result, count_refusals
 from memory.learn import linking
-from memory.learn.briefing import Briefing, brief, earlier_talk
 from memory.learn.checks import Claims
 from memory.learn.people import People
+from memory.learn.reader_input import Briefing, brief, earlier_talk
 from memory.memory import Memory
 from memory.ports import Clock, Model, ModelDownError, ModelOutputError
 from memory.recall.view import View

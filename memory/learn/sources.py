@@ -6,7 +6,7 @@ from memory.domain.claims import Reading
 from memory.domain.episodes import Episode
 from memory.domain.facts import Fact
 from memory.domain.words import HANGUL, coverage, keywords, verbatim
-from memory.learn.briefing import Briefing
+from memory.learn.reader_input import Briefing
 
 NEAR = 5
 

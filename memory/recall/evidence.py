@@ -13,7 +13,7 @@ from memory.domain.fold import fold
 from memory.domain.tasks import Task
 from memory.domain.words import fold_case, keywords, without_sentences
 from memory.journal.gate import Gate
-from memory.journal.strands import strands_through
+from memory.journal.related_claims import strands_through
 
 
 @dataclass(frozen=True)

@@ -19,15 +19,15 @@ from memory.graph.index import Index
 from memory.graph.ontology import node_id
 from memory.graph.search import Found, find
 from memory.graph.store import Store
-from memory.journal.database import Database
 from memory.journal.gate import Gate, Ids
-from memory.journal.strands import strands, strands_through
-from memory.learn.redact import redact
+from memory.journal.related_claims import strands, strands_through
 from memory.ports import Clock, Embedder, EmbedderDownError
 from memory.recall.evidence import Evidence, Said, distinct, identity, resolve, shown_words
 from memory.recall.ranking import rank
 from memory.recall.recipes import Query, Recipe
 from memory.recall.relevance import relevant
+from memory.redact import redact
+from memory.sql.database import Database
 
 QUERY_CHARACTERS = 2000
 CANDIDATES = 60

@@ -10,10 +10,10 @@ import aiohttp
 
 from bot.app import open_daybook, wall_clock
 from bot.cli.terminal import Terminal
+from bot.core.settings import Settings
 from bot.sandbox.github import GitHubSandbox
-from bot.settings import Settings
+from bot.skills.home.status import read_status
 from bot.slack.manifest import EVENTS, SCOPES
-from bot.status import read_status
 from tests.faults.slack import RetryingSlack
 from tests.loopback_embedder import loopback_embedder
 from tests.process import DAYBOOK, services

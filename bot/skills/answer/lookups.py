@@ -5,8 +5,8 @@ from datetime import date, datetime
 
 from pydantic import BaseModel, Field
 
-from bot.reply.sheet import Sheet
-from bot.skills import Request
+from bot.reply.prompt_evidence import Sheet
+from bot.skills.request import Request
 from memory.domain.claims import Kind, day_end, day_start
 from memory.domain.commitments import Status
 from memory.domain.facts import Fact

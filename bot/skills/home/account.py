@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from bot.personal import KINDS
+from bot.core.store.options import PersonOptions
+from bot.people.preferences import KINDS
 from bot.reply import Button, Row, row
 from bot.reply.catalogue import Voice
-from bot.skills import Request
 from bot.skills.home.facts import OWN_KINDS
 from bot.skills.home.state import State
-from bot.store.options import PersonOptions
+from bot.skills.request import Request
 from memory.domain.claims import Kind
 
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from bot import compaction
+from bot.people import compaction
 from bot.reply import Field, Form, Reply, row, say
 from bot.reply.plain import plain
-from bot.skills import Request
 from bot.skills.home.facts import OWN_KINDS
 from bot.skills.home.state import State
 from bot.skills.registry import skill
+from bot.skills.request import Request
 from memory.domain.claims import Act, Dated, Kind, Reading
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Role, digest

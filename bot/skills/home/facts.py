@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from bot.conversation import SITTING
 from bot.reply import Row, row
 from bot.reply.catalogue import Voice
 from bot.reply.plain import plain
-from bot.skills import Request
+from bot.skills.conversation import SITTING
 from bot.skills.home.state import State
-from bot.skills.remember import waiting_row
-from bot.skills.verdicts import may_take_back
+from bot.skills.promises.remember import waiting_row
+from bot.skills.promises.verdicts import may_take_back
+from bot.skills.request import Request
 from memory.domain.claims import LINKS, Claim, Kind
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
-from bot.reply.sheet import Sheet
-from bot.skills import Request
+from bot.reply.prompt_evidence import Sheet
+from bot.skills.request import Request
 from bot.skills.review.diff import Piece, parts
-from bot.skills.review.ledger import Finding
-from bot.skills.review.recalling import elsewhere
+from bot.skills.review.findings import Finding
+from bot.skills.review.related_memory import elsewhere
 from bot.skills.review.sources import Change
 from memory.domain.facts import Fact
 from memory.domain.findings import Remark, Severity

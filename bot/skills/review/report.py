@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from bot.reply import Row, Span, row
 from bot.reply.catalogue import Voice
-from bot.reply.check import emphasis
+from bot.reply.check.sentences import emphasis
 from bot.reply.plain import LINE, links
-from bot.skills.review.ledger import Finding, findings_among
+from bot.skills.review.findings import Finding, findings_among
 from bot.skills.review.sources import Change, label
 from memory.domain.facts import Fact
 from memory.domain.findings import Reviewed

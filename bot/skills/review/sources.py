@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
 
-from bot.skills import Request
+from bot.skills.request import Request
 from bot.skills.review.diff import Piece, is_generated, parts, pieces
 from integrations.github import File, GitHub, Item, Pull
 from memory.domain.tasks import find_tasks, split_ref

@@ -1,0 +1,1 @@
+"""The read line: a request gets its viewer, its skill and its one reply."""

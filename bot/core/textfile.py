@@ -1,0 +1,19 @@
+"""Reading a text file that a person names."""
+
+from io import BytesIO, TextIOWrapper
+from pathlib import Path
+
+from bot.core.errors import BadInputError
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(most_bytes + 1)  # a pipe has no size to ask for
+        if len(content) > most_bytes:
+            raise BadInputError(f"{path}: larger than the limit of {most_bytes // 1_000_000} MB")
+        return TextIOWrapper(BytesIO(content), "utf-8-sig").read()
+    except OSError as error:
+        raise BadInputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadInputError(f"{path}: not UTF-8 text; save it as UTF-8") from None

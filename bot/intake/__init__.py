@@ -1,0 +1,1 @@
+"""The write line: a message is journaled, waits for its conversation to pause, and is read."""

@@ -1,0 +1,76 @@
+"""Keeps the graph in step, and picks up work that a crash or an outage left behind."""
+
+from datetime import timedelta
+
+import structlog
+
+from bot.intake.stretches import STRETCH
+from bot.jobs.retention import expire
+from bot.reply.outbox import STALE
+from bot.services import Services
+from memory.graph import GraphError
+from memory.journal.rows import Learning
+from memory.ports import EmbedderDownError
+
+REREAD = timedelta(days=7)
+"""How far back the model rereads what the rules read in its absence. Adding a key must not run up a bill."""
+REREAD_AT_ONCE, GIVE_UP_AFTER = 20, 3
+
+log = structlog.get_logger()
+
+
+class Upkeep:
+    def __init__(self, services: Services) -> None:
+        self._services, self._behind_for = services, ""
+
+    async def index(self, _: str) -> None:
+        memory, jobs = self._services.memory, self._services.jobs
+        try:
+            while True:
+                await memory.journal.database.scrub()
+                # An import indexes everything itself, on another core.
+                if quiet := await self._services.locks.is_free("import"):
+                    await memory.index.catch_up()
+                await memory.index.mirror()  # so that no request waits for it to load
+                if not (quiet and await memory.index.embed_some()) or jobs.stopping:
+                    self._behind_for = ""
+                    return
+        except (GraphError, EmbedderDownError) as error:
+            if str(error) != self._behind_for:
+                log.warning("the graph is behind the journal", cause=str(error))
+            self._behind_for = str(error)
+
+    async def watch(self, _: str) -> None:
+        """Locks keep this from repeating what a live replica is at."""
+        services, jobs = self._services, self._services.jobs
+        failing = await jobs.failures.keys("respond")
+        for debt in await services.outbox.debts():
+            if debt.id not in failing and (not debt.to.terminal or services.clock() - debt.owed_at > STALE):
+                jobs.start("respond", debt.id)
+        jobs.start("backlog")
+        for failure in await jobs.failures.due():
+            jobs.put(failure.job, failure.key)
+
+    async def sweep(self, _: str) -> None:
+        services = self._services
+        async with services.locks.hold("sweep", wait=False) as ours:
+            if not ours:
+                return
+            await expire(services)
+            if services.reader:
+                await self._reread()
+
+    async def _reread(self) -> None:
+        """What was read, or linked, while the model was away."""
+        jobs, unread = self._services.jobs, self._services.memory.unread
+        since, failing = self._services.clock() - REREAD, await jobs.failures.keys("reread")
+        for waiting in await unread.places(Learning.UNLINKED):
+            await jobs.run("link", waiting.place)
+        in_vain = 0
+        for ids in (await unread.stretches([Learning.PROVISIONAL], since, STRETCH))[:REREAD_AT_ONCE]:
+            if (ids := [key for key in ids if key not in failing]) and not jobs.stopping:
+                await jobs.run("reread", ids[0])
+                entries = await self._services.memory.journal.entries(ids)
+                in_vain += all(entry.learning == Learning.PROVISIONAL for entry in entries)
+                if in_vain == GIVE_UP_AFTER:
+                    break  # the model is still away

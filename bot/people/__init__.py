@@ -1,0 +1,1 @@
+"""What is a person's own: consent, erasure, preferences, tokens and their GitHub link."""

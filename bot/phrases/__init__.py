@@ -1,0 +1,1 @@
+"""The exact commands and plain wordings that work with no model."""

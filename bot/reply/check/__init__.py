@@ -1,0 +1,1 @@
+"""The reply check: a model's sentence is shown only if its evidence bears it out."""

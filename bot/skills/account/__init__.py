@@ -1,0 +1,1 @@
+"""Settings, the GitHub link, consent and forgetting."""

@@ -1,0 +1,210 @@
+"""Forgetting a fact, a message, a thread or everything about oneself, with a receipt."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from bot.people import withdrawals
+from bot.people.export import export
+from bot.people.withdrawals import Withdrawal
+from bot.phrases.privacy_requests import LAST, ME, THREAD
+from bot.reply import Attachment, Button, Reply, Row, row, say
+from bot.reply.plain import plain
+from bot.skills.registry import skill
+from bot.skills.request import Request
+from memory.domain.claims import Act, Claim, Kind
+from memory.domain.episodes import Episode, Role, digest
+from memory.domain.facts import Fact
+from memory.domain.words import coverage, keywords, without_sentences
+from memory.recall.evidence import Said
+
+MOST_ROWS = 10
+_TYPED = (Role.STATEMENT, Role.REQUEST)
+
+
+@skill("forget")
+async def forget(request: Request) -> Reply:
+    """A button, whose value names what to forget."""
+    kind, _, key = request.argument.partition(":")
+    if kind == "me":
+        return await _forget_me(request)
+    episodes = await own_message(request, key) if kind == "message" else []
+    claims = [] if kind == "message" else await own_claims(request, key)
+    return await erase(request, episodes, await with_history(request, episodes, claims))
+
+
+@skill("receipt")
+async def receipt(request: Request) -> Reply:
+    return say(request.voice("receipt.explained"))
+
+
+async def withdraw(request: Request, **what: Any) -> list[Row]:
+    """Returns the receipt, if the reply stays in their DM and so can carry it."""
+    services, to, me = request.services, request.to, request.asker.id
+    withdrawal = Withdrawal(id=digest(request.episode.id, "receipt"), at=request.episode.said_at, **what)
+    if not await withdrawals.carry_out(services, me, withdrawal):
+        request.note("graph_erasure")
+    if to.alone and to.message:
+        return withdrawals.receipt(withdrawal, request.voice)
+    await withdrawals.send_receipt(services, me, withdrawal, request.voice)
+    return []
+
+
+async def own_message(request: Request, key: str) -> list[Episode]:
+    """This episode, if the asker said it or keeps it privately."""
+    said = await (await request.services.memory.everywhere()).episodes(ids=[key], speakers=[request.asker.id])
+    return said or await request.view.episodes(ids=[key], places=[request.own_place])
+
+
+async def own_claims(request: Request, key: str) -> list[Claim]:
+    """The part of this fact that is the asker's to forget."""
+    fact = await request.unmuted.fact(key)
+    return [claim for claim in fact.claims if _is_ones_own(claim, fact, request)] if fact else []
+
+
+async def with_history(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim]) -> list[Claim]:
+    """With the asker's part of each fact that these have ended, which would otherwise hold again."""
+    view, found = request.unmuted, list(claims)
+    going = [*claims, *await view.claims(episodes=[episode.id for episode in episodes])]
+    while going:
+        ids, facts = {claim.id for claim in going}, (await view.effect(going)).facts
+        own = (c for fact in facts if ids & _ended_by(fact) for c in fact.claims if _is_ones_own(c, fact, request))
+        found += (going := [claim for claim in own if claim not in found])
+    return [claim for claim in found if claim.episode not in {episode.id for episode in episodes}]
+
+
+def _ended_by(fact: Fact) -> set[str | None]:
+    if promise := fact.commitment:
+        return {claim.id for claim in (promise.drop, None if promise.confirmation else promise.report) if claim}
+    merely_settled = fact.kind in (Kind.QUESTION, Kind.GOAL, Kind.IDEA) and fact.claims[-1].cause
+    return {fact.replaced_by or fact.claims[-1].id} if fact.valid_to and not merely_settled else set()
+
+
+@skill("forget_words")
+async def forget_words(request: Request) -> Reply:
+    """The typed request. Short of a whole thread, the person sees what would go, and presses a button."""
+    voice, words = request.voice, request.argument.strip()
+    if words == ME:
+        return say(voice("forget.everything"), Button("forget", voice("forget.confirm"), f"me:{request.asker.id}"))
+    if words == THREAD:
+        return (
+            await erase(request, await thread_episodes(request), [])
+            if request.episode.in_reply
+            else say(voice("consent.in_a_thread"))
+        )
+    rows = await (_last_message(request) if words == LAST else _matches(request, words))
+    reply = Reply((row("text", voice("forget.which")), *rows[:MOST_ROWS])) if rows else say(voice("forget.nothing"))
+    if len(rows) > MOST_ROWS:
+        reply = reply.plus(row("note", voice("forget.more", count=len(rows) - MOST_ROWS)))
+    return await privately(request, reply, say(voice("forget.privately")))
+
+
+async def privately(request: Request, reply: Reply, in_public: Reply | None = None) -> Reply:
+    """In a channel, the reply goes to the asker alone."""
+    if request.to.alone:
+        return reply
+    aside = replace(request.to, alone=True, ephemeral=True, message=None)
+    await request.services.outbox.send(digest(request.episode.id, "privately"), aside, reply)
+    return in_public or Reply()
+
+
+@skill("export_mine")
+async def export_mine(request: Request) -> Reply:
+    view = await request.private_view()
+    file = Attachment(
+        "daybook-export.json", await export(request.services.memory, request.services.people, request.asker.id, view)
+    )
+    return Reply((row("text", request.voice("forget.exported")),), attachment=file)
+
+
+async def thread_episodes(request: Request) -> list[Episode]:
+    """The whole thread for whoever started it and for an admin; for anyone else, their own part of it."""
+    said = await request.view.episodes(threads=[request.episode.thread])
+    started = any(not e.in_reply and e.speaker == request.asker for e in (*said, *request.conversation))
+    whole = started or (await request.services.directory.profile(request.asker.id)).admin
+    return [e for e in said if e.id != request.episode.id and (whole or e.speaker == request.asker)]
+
+
+async def _last_message(request: Request) -> list[Row]:
+    episode, channel = request.episode, request.to.channel
+    said = await (await request.services.memory.everywhere()).episodes(
+        speakers=[request.asker.id], roles=_TYPED, threads=[episode.thread] if episode.in_reply else None
+    )
+    here = [e for e in said if e.text and not e.passing and (not channel or e.thread.startswith(f"{channel}:"))]
+    return [_message_row(request, last, last.text) for last in here[-1:]]
+
+
+async def _matches(request: Request, words: str) -> list[Row]:
+    """From the journal, since search leaves out questions, what waits or was undone, and places that one has left."""
+    me, voice, wanted = request.asker.id, request.voice, keywords(words)
+    everywhere, roles = await request.services.memory.everywhere(), (*_TYPED, Role.ACTION, Role.NOTE)
+    seen = replace(request, view=await request.private_view()).unmuted
+
+    def fit(text: str) -> float:
+        return share if (share := coverage(wanted, text)) >= 0.5 else 0
+
+    made = [c for c in await everywhere.claims(speakers=[me]) if c.kind is not Kind.FINDING and fit(_words(c))]
+    about = [claim for claim in await seen.claims(owners=[me]) if fit(claim.text)]
+    folded = await seen.effect(about)
+    facts = {fact.id: fact for claim in about if (fact := folded.fact_of(claim.id)) and fit(fact.text)}
+    own = {key: [c for c in fact.claims if _is_ones_own(c, fact, request)] for key, fact in facts.items()}
+    found = [
+        (fit(fact.text), plain(fact, voice, buttons=(voice.button("forget", f"fact:{key}"),)))
+        for key, fact in facts.items()
+        if own[key]
+    ]
+    offered = [claim for claims in own.values() for claim in claims]
+    unoffered = {claim.episode: _words(claim) for claim in made if claim not in offered}
+    said = await everywhere.episodes(speakers=[me], roles=roles)
+    said += await everywhere.episodes(places=[request.own_place], roles=roles)
+    for episode in reversed({e.id: e for e in said if not e.passing}.values()):
+        rest = without_sentences(episode.text, [claim.excerpt for claim in offered if claim.episode == episode.id])
+        if text := episode.text if fit(rest) else unoffered.get(episode.id):
+            found.append((fit(text), _message_row(request, episode, text)))
+    return [line for _, line in sorted(found, key=lambda pair: -pair[0])]
+
+
+def _words(claim: Claim) -> str:
+    parts = claim.text, claim.reason, claim.condition, claim.criterion, claim.when.words if claim.when else ""
+    return " · ".join(filter(None, parts))
+
+
+def _message_row(request: Request, episode: Episode, text: str) -> Row:
+    button = request.voice.button("forget", f"message:{episode.id}")
+    return plain(Said(episode, text, (episode.source,)), request.voice, buttons=(button,))
+
+
+def _is_ones_own(claim: Claim, fact: Fact, request: Request) -> bool:
+    if claim.reader == "tracker":
+        return claim is fact.first and claim.owner == request.asker
+    if claim.cause:  # its words are those of another fact
+        return False
+    return claim.speaker == request.asker or (claim.owner == request.asker and claim.act in (Act.ASSERT, Act.REQUEST))
+
+
+async def _forget_me(request: Request) -> Reply:
+    services, me = request.services, request.asker.id
+    if request.argument != f"me:{me}":
+        return say(request.voice("verdict.not_yours"))
+    view, seen = await services.memory.everywhere(), (await request.private_view()).viewer.places
+    said = {e.id: e for e in (*await view.episodes(speakers=[me]), *await view.episodes(places=[request.own_place]))}
+    # What was said of them where they cannot see is left out of the count.
+    about = sum(
+        claim.place in seen and not claim.withdrawal for claim in await withdrawals.said_about(services.memory, me)
+    )
+    return (await _counted(request, list(said.values()), [], about)).plus(*await withdraw(request, everything=True))
+
+
+async def erase(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim]) -> Reply:
+    if not episodes and not claims:
+        return say(request.voice("forget.nothing"))
+    reply, messages = await _counted(request, episodes, claims), tuple(episode.id for episode in episodes)
+    return reply.plus(*await withdraw(request, messages=messages, claims=withdrawals.ids_of(claims)))
+
+
+async def _counted(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim], besides: int = 0) -> Reply:
+    voice = request.voice
+    made = [*claims, *await (await request.services.memory.everywhere()).claims(episodes=[e.id for e in episodes])]
+    messages = {e.id for e in episodes if e.role in _TYPED and e.text} | {c.episode for c in claims if c.excerpt}
+    counts = voice("forget.receipt", messages=len(messages), claims=len(made) + besides)
+    return Reply((row("text", counts), row("note", voice("forget.elsewhere"))))

@@ -1,0 +1,139 @@
+"""`/daybook …`: help, and what people and admins can set."""
+
+import re
+
+from bot.core.places import Destination
+from bot.core.store.options import ChannelOptions
+from bot.people.preferences import KINDS
+from bot.reply import Reply, row, say
+from bot.skills.account.forgetting import withdraw
+from bot.skills.registry import skill
+from bot.skills.request import Request
+from integrations.github import GitHubError
+from memory.domain.tasks import REPOSITORY
+
+_LANGUAGES = {
+    "en": "en",
+    "english": "en",
+    "영어": "en",
+    "ko": "ko",
+    "korean": "ko",
+    "한국어": "ko",
+    "auto": None,
+    "자동": None,
+}
+_PERSONAL = {
+    **dict.fromkeys(("", "all", "전체"), KINDS),
+    **dict.fromkeys(("profile", "프로필"), KINDS[:1]),
+    **dict.fromkeys(("preference", "preferences", "선호"), KINDS[1:]),
+}
+SWITCH = {"on": True, "켜기": True, "off": False, "끄기": False}
+_ON_OR_OFF = "|".join(SWITCH)
+
+
+@skill("show_help", command="help|도움말|도움|사용법|hi|hello|안녕|안녕하세요")
+async def show_help(request: Request) -> Reply:
+    intro, *lines = request.voice("help.text").strip().splitlines()
+    return Reply((row("text", intro), *(row("bullet", line) for line in lines)))
+
+
+@skill("language", command="language|언어", arguments="en|ko|auto|english|korean|영어|한국어|자동")
+async def language(request: Request) -> Reply:
+    if (word := request.argument.lower()) not in _LANGUAGES:
+        return say(request.voice("settings.language_usage"))
+    await request.services.people.set(request.asker.id, language=_LANGUAGES[word])
+    return say(request.voice("settings.language_set", language=word))
+
+
+@skill("listen", command="listen|듣기", arguments=_ON_OR_OFF)
+async def listen(request: Request) -> Reply:
+    services, channel = request.services, request.to.channel
+    if (on := SWITCH.get(request.argument.lower())) is None:
+        return say(request.voice("settings.listen_usage"))
+    if refusal := await refusal_to_manage(request, admin=False):
+        return refusal
+    if (await services.channels.get(channel)).listen != on:
+        notice = say(request.voice("consent.announced" if on else "consent.stopped", name=request.asker.name))
+        await services.outbox.send(
+            f"notice-{request.episode.id}", Destination(user=request.asker.id, channel=channel, alone=False), notice
+        )
+        await services.channels.set(channel, listen=on, announced_at=services.clock())
+        if not on:
+            await withdraw(request, channel=channel)
+    return say(request.voice("settings.listening" if on else "settings.not_listening"))
+
+
+@skill("review_all", command=f"(?:review|검토)(?= (?:{_ON_OR_OFF})$)", arguments=_ON_OR_OFF)
+async def review_all(request: Request) -> Reply:
+    if (on := SWITCH.get(request.argument.lower())) is None:
+        return say(request.voice("consent.review_usage"))
+    await request.services.people.set(request.asker.id, review_all=on)
+    return say(request.voice("consent.review_on" if on else "consent.review_off"))
+
+
+@skill("use", command="use|사용", arguments=rf"(?:\S+ )?(?:{_ON_OR_OFF})")
+async def use(request: Request) -> Reply:
+    """Switch profile or preferences on or off. Off means stored, but in no prompt."""
+    voice, people = request.voice, request.services.people
+    name, _, switch = request.argument.lower().rpartition(" ")
+    if name not in _PERSONAL or switch not in SWITCH:
+        return say(voice("consent.use_usage"))
+    muted = (await people.get(request.asker.id)).muted
+    muted = muted.difference(_PERSONAL[name]) if SWITCH[switch] else muted.union(_PERSONAL[name])
+    await people.set(request.asker.id, muted=muted)
+    used, unused = (
+        ", ".join(voice(f"kind.{k}") for k in KINDS if (k in muted) is off) or voice("consent.none")
+        for off in (False, True)
+    )
+    return say(voice("consent.used", used=used, unused=unused))
+
+
+@skill("bind", command="bind|저장소 연결", arguments=r"\S+/\S+")
+async def bind(request: Request) -> Reply:
+    return await _bind(request, bound=True)
+
+
+@skill("unbind", command="unbind|저장소 해제", arguments=r"\S+/\S+")
+async def unbind(request: Request) -> Reply:
+    return await _bind(request, bound=False)
+
+
+async def refusal_to_manage(request: Request, *, admin: bool, channel: bool = True) -> Reply | None:
+    """A channel's settings are changed from inside it, by a full member."""
+    directory = request.services.directory
+    profile = await directory.profile(request.asker.id)
+    if profile.outsider or (admin and not profile.admin):
+        return say(request.voice("settings.admins_only" if admin else "settings.members_only"))
+    if channel and request.to.channel not in await directory.channels():
+        return say(request.voice("settings.invite_me"))
+    return None
+
+
+async def _bind(request: Request, *, bound: bool) -> Reply:
+    voice, services, channel = request.voice, request.services, request.to.channel
+    name = re.sub(r"^https?://[^/]+/|(?:\.git)?/?$", "", request.argument.lower())
+    if not REPOSITORY.fullmatch(name):
+        return say(voice("settings.bind_usage"))
+    if refusal := await refusal_to_manage(request, admin=True):
+        return refusal
+    if bound and services.github is None:
+        return say(voice("review.no_github"))
+    try:
+        found = await services.access.readable_now(name, request.asker.id) if bound else None
+    except GitHubError:
+        return say(voice("note.github_failed"))
+    if bound and found is None:
+        return say(voice("settings.no_such_repository", repository=name))
+
+    def change(old: ChannelOptions) -> dict[str, object]:
+        others = [other for other in old.repositories if other != name]
+        binders = {other: user for other, user in old.bound_while_public.items() if other != name}
+        return {
+            "repositories": [*others, name] if bound else others,
+            "bound_while_public": binders | ({name: request.asker.id} if found and found.public else {}),
+        }
+
+    if not bound and name in (await services.channels.get(channel)).repositories:
+        await withdraw(request, channel=channel, repository=name)
+    await services.channels.update(channel, change)
+    return say(voice("settings.bound" if bound else "settings.unbound", repository=name))

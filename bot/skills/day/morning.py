@@ -1,0 +1,101 @@
+"""The DMs that the bot begins: the welcome, the morning plan, and word that a blocker has cleared."""
+
+import re
+from dataclasses import replace
+from datetime import time, timedelta
+
+import holidays
+
+from bot.reply import Reply, row, say
+from bot.reply.plain import plain, task_link
+from bot.skills.day.team import catch_up, stated_blockers
+from bot.skills.day.today import Item, just_back, plan, plan_reply
+from bot.skills.registry import skill
+from bot.skills.request import Request
+from memory.domain.absence import leaves
+from memory.domain.claims import Kind
+from memory.recall.evidence import identity
+
+_HOUR = re.compile(r"(오전|오후)? ?(\d{1,2})(?:[:시] ?(?:(\d\d?)분?|(반))?)? ?(am|pm)?")
+
+
+@skill("welcome")
+async def welcome(request: Request) -> Reply:
+    voice, services = request.voice, request.services
+    unlinked = services.github and not (await services.people.get(request.asker.id)).github
+    buttons = (*([voice.button("link", "-")] if unlinked else []), voice.button("morning_hour", "09:00"))
+    intro, *lines = voice("help.welcome", name=request.asker.name).strip().splitlines()
+    return Reply((row("text", intro), *(row("bullet", line) for line in lines), row("note", buttons=buttons)))
+
+
+@skill("morning")
+async def morning(request: Request) -> Reply:
+    """Empty, and so unsent, on leave and when there is nothing to say."""
+    me, today, people = request.asker.id, request.voice.today, request.services.people
+    if leaves(await request.view.facts([Kind.STATE], [me], history=True), today, today, half_days=False):
+        return Reply()
+    items, asked = await plan(request), (await people.get(me)).asked_about
+
+    def key(item: Item) -> str:
+        return f"{identity(item.evidence)} {item.day}"
+
+    overdue = {key(item) for item in items if item.reason in ("overdue", "stale")}
+    await people.set(me, asked_about=overdue)
+    items = [item for item in items if key(item) not in asked or item.reason not in ("overdue", "stale")]
+    brief = await catch_up(replace(request, argument="")) if await just_back(request) else Reply()
+    if not items:
+        return brief if brief.shown else Reply()
+    reply = await plan_reply(request, items)
+    return reply.plus(*brief.rows) if brief.shown else reply
+
+
+@skill("unblocked")
+async def unblocked(request: Request) -> Reply:
+    """Empty if the person no longer waits on this task, or may not see it."""
+    voice, me, ref = request.voice, [request.asker.id], request.argument
+    promises = await request.view.facts([Kind.COMMITMENT], me)
+    waited = [
+        f
+        for f in promises
+        if f.commitment and f.commitment.is_open and f.commitment.wait and ref in f.commitment.wait.blockers
+    ]
+    waited += [state for state in await stated_blockers(request.view, voice.today, me) if ref in state.first.tasks]
+    tasks = await request.view.tasks(refs=[ref], states=["merged", "closed", "abandoned"])
+    if not waited or not tasks:
+        return Reply()
+    sequel = voice("team.abandoned" if tasks[0].state == "abandoned" else "team.unblocked")
+    news = row("text", task_link(tasks[0]), f" · {voice(f'task.{tasks[0].state}')}. {sequel}")
+    return Reply((news, *(plain(fact, voice, named=False) for fact in waited)), tuple(map(identity, waited)))
+
+
+@skill("morning_hour", command="morning|아침(?: 알림)?", arguments=r"(?:at |오[전후] )?\d[\w: ]{0,8}|off|끄기")
+async def morning_hour(request: Request) -> Reply:
+    voice, people, words = request.voice, request.services.people, request.argument.lower().removeprefix("at ")
+    if words in ("off", "끄기"):
+        await people.set(request.asker.id, morning=None)
+        return say(voice("morning.off"))
+    found = _HOUR.fullmatch(words)
+    try:
+        if found is None:
+            raise ValueError
+        half = found[1] or found[5]
+        hour = int(found[2]) % 12 + 12 * (half in ("오후", "pm")) if half else int(found[2])
+        at = time(hour, 30 if found[4] else int(found[3] or 0))
+    except ValueError:
+        return say(voice("morning.usage"))
+    passed = request.asker.local(voice.now).time() > at
+    await people.set(request.asker.id, morning=at, morning_from=voice.today + timedelta(days=passed))
+    known = (await people.get(request.asker.id)).country
+    return say(
+        voice("morning.on", time=f"{at:%H:%M}", zone=request.asker.zone)
+        + ("" if known else f" {voice('morning.country_usage')}")
+    )
+
+
+@skill("country", command="country|국가", arguments="[a-z]{2}")
+async def country(request: Request) -> Reply:
+    code = request.argument.upper()
+    if code not in holidays.list_supported_countries():
+        return say(request.voice("morning.country_usage"))
+    await request.services.people.set(request.asker.id, country=code)
+    return say(request.voice("morning.country", country=code))

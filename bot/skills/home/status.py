@@ -1,0 +1,55 @@
+"""How the installation is doing, as an admin sees it. It holds counts and ids, and nobody's words."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from bot.core.store.failures import Failure
+from bot.core.store.spending import Spent
+from bot.services import Services
+from memory.graph import GraphError
+from memory.journal.rows import Learning
+
+DAYS = 30
+
+
+@dataclass(frozen=True)
+class Status:
+    replicas: int
+    heard_until: datetime | None
+    """When a replica was last connected to Slack."""
+    token_refused: str | None
+    catching_up: bool
+    messages_waiting: int
+    replies_waiting: int
+    index_lag: int | None
+    """None while the graph is down."""
+    failures: list[Failure]
+    dollars_today: float
+    daily_budget: float
+    usage: list[Spent]
+    """Over the last `DAYS` days, as are the refusals."""
+    refusals: dict[str, dict[str, int]]
+    """By reason: the `readings` that failed, the `claims` that were refused, and the `fields` that were left out."""
+
+
+async def read_status(services: Services, seconds: float = 15) -> Status:
+    presence = await services.presence.get("")
+    try:
+        lag = await asyncio.wait_for(services.memory.index.lag(), seconds)
+    except (GraphError, TimeoutError):
+        lag = None
+    return Status(
+        replicas=len(presence.living(services.clock())),
+        heard_until=presence.heard_until,
+        token_refused=presence.token_refused,
+        catching_up=presence.missed is not None,
+        messages_waiting=await services.memory.unread.count(Learning.PENDING),
+        replies_waiting=len(await services.outbox.debts()),
+        index_lag=lag,
+        failures=await services.jobs.failures.all(),
+        dollars_today=await services.spending.today(),
+        daily_budget=services.spending.budget,
+        usage=await services.spending.by_skill(DAYS),
+        refusals=await services.memory.unread.refusal_counts(services.clock() - timedelta(DAYS)),
+    )

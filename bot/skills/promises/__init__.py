@@ -1,0 +1,1 @@
+"""Statements and their receipts, and the buttons that change a promise or a reading."""

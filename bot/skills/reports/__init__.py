@@ -1,0 +1,1 @@
+"""The work log, and reports that are made from it."""

@@ -1,0 +1,193 @@
+"""A report on its way to a channel: rebuilt for that audience, shown to its author, and posted as they saw it."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from pydantic import TypeAdapter
+
+from bot.core.places import Destination
+from bot.reply import Button, Field, Form, Reply, Row, row, say
+from bot.reply.catalogue import Language, Voice
+from bot.reply.markdown import from_markdown, to_markdown
+from bot.reply.plain import LINE
+from bot.skills.common_buttons import unshared_move
+from bot.skills.registry import skill
+from bot.skills.reports.work import Work, work_between, work_rows
+from bot.skills.request import Request
+from bot.skills.translation import translated
+from memory.domain.claims import Kind
+from memory.domain.episodes import Episode, Role, digest
+from memory.domain.words import shorten
+from memory.recall.evidence import episodes_behind, identity
+
+FIELD_CHARACTERS = 2800
+MOST_FIELDS = 20
+MOST_CHANNELS = 100
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A button's value. The text itself is a run in the author's own place, and is erased with its sources."""
+
+    first: date
+    last: date
+    language: Language
+    channel: str = ""
+    stored: str = ""
+    edited: bool = False
+
+    @staticmethod
+    def read(value: str) -> "Draft":
+        return _DRAFT.validate_json(value)
+
+    def __str__(self) -> str:
+        return _DRAFT.dump_json(self).decode()
+
+    def in_the_other_language(self) -> "Draft":
+        return replace(self, language="ko" if self.language == "en" else "en")
+
+    def buttons(self, voice: Voice) -> tuple[Button, ...]:
+        other = self.in_the_other_language()
+        first = ("post_report", "edit_report", "destination") if self.channel else ("destination",)
+        return (
+            *(voice.button(name, str(self)) for name in first),
+            Button("translate", voice(f"report.in_{other.language}"), str(other)),
+            voice.button("markdown", str(self)),
+        )
+
+
+_DRAFT = TypeAdapter(Draft)
+
+
+@skill("destination", opens_form=True)
+async def destination(request: Request) -> Reply:
+    voice, directory = request.voice, request.services.directory
+    joined = await directory.channels()
+    channels = sorted(
+        (c for c in (await directory.channels(request.asker.id)).values() if c.id in joined),
+        key=lambda c: (c.id != request.to.channel, c.name),
+    )
+    if not channels:
+        return say(voice("settings.invite_me"))
+    field = Field(
+        "channel", voice("report.channel"), choices=tuple((c.id, f"#{c.name}"[:75]) for c in channels[:MOST_CHANNELS])
+    )
+    return Reply(form=Form("destined", voice("report.title"), voice("report.preview"), request.argument, (field,)))
+
+
+@skill("destined")
+async def destined(request: Request) -> Reply:
+    before = Draft.read(request.argument)
+    return await _rebuilt(request, replace(before, channel=request.answers["channel"]), before)
+
+
+@skill("translate", costly=True)
+async def translate(request: Request) -> Reply:
+    draft = Draft.read(request.argument)
+    return await _rebuilt(request, draft, draft.in_the_other_language())
+
+
+@skill("markdown")
+async def markdown(request: Request) -> Reply:
+    draft = Draft.read(request.argument)
+    stored = await _stored(request, draft)
+    return Reply((row("code", stored.text if stored else to_markdown((await _build(request, draft))[0])),))
+
+
+@skill("edit_report", opens_form=True)
+async def edit_report(request: Request) -> Reply:
+    """A text box takes 3,000 characters, so a long report gets several."""
+    voice, stored = request.voice, await _stored(request, Draft.read(request.argument))
+    if stored is None:
+        return say(voice("report.outdated"))
+    parts = [""]
+    for line in stored.text.splitlines(keepends=True):
+        parts += [""] if len(parts[-1] + line) > FIELD_CHARACTERS else []
+        parts[-1] += line
+    if len(parts) > MOST_FIELDS:
+        return say(voice("report.too_long"))
+    fields = tuple(
+        Field(f"text{n or ''}", voice("report.text"), part.rstrip(), optional=bool(n)) for n, part in enumerate(parts)
+    )
+    return Reply(form=Form("report_edited", voice("button.edit"), voice("report.preview"), request.argument, fields))
+
+
+@skill("report_edited")
+async def report_edited(request: Request) -> Reply:
+    draft = Draft.read(request.argument)
+    if (stored := await _stored(request, draft)) is None:
+        return say(request.voice("report.outdated"))
+    text = "\n".join(request.answers.values())
+    return await _preview(request, replace(draft, edited=True), replace(stored, text=text), [])
+
+
+@skill("post_report")
+async def post_report(request: Request) -> Reply:
+    services, draft = request.services, Draft.read(request.argument)
+    stored, to = await _stored(request, draft), Destination(user=request.asker.id, channel=draft.channel, alone=False)
+    if stored is None or draft.channel not in await services.directory.channels(request.asker.id):
+        return say(request.voice("report.outdated"))
+    # The audience may have changed since the preview: a guest may have joined.
+    allowed = {identity(item.evidence) for item in await _work_for(request, draft)}
+    if not allowed.issuperset(stored.shown):
+        return say(request.voice("report.outdated"))
+    signature = row("note", replace(request.voice, language=draft.language)("report.by", name=request.asker.name))
+    await services.outbox.send(f"report-{stored.id}", to, Reply((*from_markdown(stored.text), signature)))
+    return say(request.voice("report.posted"))
+
+
+async def _work_for(request: Request, draft: Draft) -> list[Work]:
+    view = request.view
+    if draft.channel:
+        to = Destination(user=request.asker.id, channel=draft.channel, alone=False)
+        places = (await request.services.access.audience(to)).viewer.places & view.viewer.places
+        view = request.services.memory.view(replace(view.viewer, places=places))
+    return await work_between(view, request.voice, draft.first, draft.last)
+
+
+async def _build(request: Request, draft: Draft) -> tuple[list[Row], list[Work]]:
+    work, voice = await _work_for(request, draft), replace(request.voice, language=draft.language)
+    other = draft.language != request.voice.language
+    beside = await translated(request, (item.title for item in work), draft.language) if other else {}
+    return list(work_rows(work, voice, draft.first, draft.last, beside)), work
+
+
+async def _rebuilt(request: Request, draft: Draft, before: Draft) -> Reply:
+    rows, work = await _build(request, draft)
+    evidence = [item.evidence for item in work]
+    everything = await work_between(request.view, request.voice, draft.first, draft.last)
+    shown = tuple(map(identity, evidence))
+    left_out = sum(identity(item.evidence) not in shown for item in everything)
+    run = replace(
+        request.episode,
+        role=Role.RUN,
+        skill="draft",
+        text=to_markdown(rows),
+        shown=shown,
+        uses=episodes_behind(evidence),
+        passing=False,
+    )
+    voice = request.voice
+    notes = [row("note", voice("report.left_out", count=left_out))] if left_out else []
+    for fact in await request.view.facts([Kind.COMMITMENT], [request.asker.id]) if draft.channel else ():
+        if fact.id in shown and (move := unshared_move(fact, request.own_place)):
+            words = voice("report.unshared", text=shorten(fact.text, LINE))
+            notes.append(row("note", words, buttons=(voice.button("share", move.id),)))
+    if before.edited:
+        back = Button("edit_report", voice("report.back_to_edit"), str(before))
+        notes.append(row("note", voice("report.without_edit"), buttons=(back,)))
+    return await _preview(request, replace(draft, edited=False), run, notes)
+
+
+async def _preview(request: Request, draft: Draft, run: Episode, notes: list[Row]) -> Reply:
+    voice, draft = request.voice, replace(draft, stored=digest(request.episode.id, "draft"))
+    await request.services.memory.record(replace(run, id=draft.stored))
+    channel = (await request.services.directory.channels()).get(draft.channel)
+    intro = [row("note", voice("report.draft", channel=channel.name))] if channel else []
+    return Reply((*intro, *from_markdown(run.text), *notes, row("note", buttons=draft.buttons(voice))))
+
+
+async def _stored(request: Request, draft: Draft) -> Episode | None:
+    return next(
+        (run for run in await request.view.episodes(ids=[draft.stored], places=[request.own_place]) if run.text), None
+    )

@@ -1,0 +1,158 @@
+"""Skills: a Request in, a Reply out."""
+
+import json
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+import structlog
+from pydantic import BaseModel
+
+from bot.core.places import Destination, user_place
+from bot.people.preferences import Personal, personal
+from bot.reply.catalogue import NAMES, Language, Voice, language_of
+from bot.services import Services
+from memory.domain.episodes import Episode, Person, Role, digest
+from memory.journal.rows import Learning
+from memory.learn.people import public_holidays
+from memory.ports import BudgetSpentError, ModelDownError, ModelOutputError, Tool
+from memory.recall.evidence import Evidence
+from memory.recall.recipes import Query, Recipe
+from memory.recall.view import Recall, View
+from memory.redact import redact
+from prompts import Prompt
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    episode: Episode
+    argument: str
+    """What the router left for the skill: a range, a question, or a button's value."""
+    to: Destination
+    voice: Voice
+    view: View
+    """Bound to the reply's audience by code. No skill or model chooses it."""
+    services: Services
+    conversation: Sequence[Episode] = ()
+    """What came before in this thread or DM, with the bot's runs, oldest first."""
+    personal: Personal = field(default_factory=Personal)
+    holidays: Container[date] = ()
+    """The asker's public holidays."""
+    notes: dict[str, None] = field(default_factory=dict)
+    """What could not be read, to be said at the end of the reply."""
+
+    @property
+    def asker(self) -> Person:
+        return self.episode.speaker
+
+    @property
+    def own_place(self) -> str:
+        return user_place(self.asker.id)
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """What was entered in a form."""
+        return dict(json.loads(self.episode.text))
+
+    @property
+    def unmuted(self) -> View:
+        """With the asker's own kinds that are switched off, for their eyes and never for a prompt."""
+        viewer = self.view.viewer
+        others = frozenset(pair for pair in viewer.muted if pair[0] != self.asker.id)
+        return self.services.memory.view(replace(viewer, muted=others))
+
+    async def private_view(self) -> View:
+        """For what goes to the asker alone, wherever they asked."""
+        audience = await self.services.access.audience(Destination(user=self.asker.id))
+        return self.services.memory.view(audience.viewer)
+
+    @property
+    def run_id(self) -> str:
+        return digest(self.episode.id, "run")
+
+    @property
+    def setting(self) -> dict[str, object]:
+        """What every prompt says about who asks, and when."""
+        return {
+            "asker": self.asker.name,
+            "today": f"{self.voice.today:%a %Y-%m-%d}",
+            "language": NAMES[self.voice.language],
+            "style": {name: value for name, value in self.personal.style.items() if name != "language"},
+            "about_asker": [fact.text for fact in self.personal.facts],
+        }
+
+    def note(self, key: str, **values: object) -> None:
+        self.notes[self.voice(f"note.{key}", **values)] = None
+
+    async def recall(self, recipe: Recipe, query: Query) -> Recall:
+        recall = await self.view.recall(recipe, replace(query, zone=self.asker.zone), without=[self.episode.id])
+        if not recall.complete:
+            self.note("graph")
+        elif recall.by_keyword:
+            self.note("keywords")
+        return recall
+
+    async def unread(self) -> list[Evidence]:
+        """The asker's own messages that have yet to be learned from."""
+        pending = await self.view.episodes(
+            speakers=[self.asker.id], roles=[Role.STATEMENT], learning=[Learning.PENDING], newest=5
+        )
+        return await self.view.evidence([episode.id for episode in pending if episode.id != self.episode.id])
+
+    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool] = ()) -> T | None:
+        """The model's output, or None: then the skill renders its evidence, and the reply says why."""
+        if self.services.model is None:
+            await self.note_no_model()
+            return None
+        try:
+            return await self.services.model.ask(replace(prompt, data=_masked(prompt.data)), tools)
+        except (ModelDownError, ModelOutputError) as error:
+            log.warning("no model output", request=self.episode.id, cause=str(error))
+            self.note("budget" if isinstance(error, BudgetSpentError) else "model")
+            return None
+
+    async def note_no_model(self) -> None:
+        if not (await self.services.people.get(self.asker.id)).told_of_no_model:
+            await self.services.people.set(self.asker.id, told_of_no_model=True)
+            self.note("no_model")
+
+
+async def open_request(
+    services: Services, episode: Episode, argument: str, to: Destination, notes: dict[str, None] | None = None
+) -> Request:
+    """Bind a request to its audience, and to its asker's language and style."""
+    asker, audience = episode.speaker, await services.access.audience(to)
+    viewer = audience.viewer
+    own = services.memory.view(replace(viewer, places=viewer.places | {user_place(asker.id)}))
+    known = await personal(own, asker.id, private=to.alone)
+    preferred: dict[str | None, Language] = {"en": "en", "ko": "ko"}
+    options = await services.people.get(asker.id)
+    chosen = options.language or preferred.get(known.style.get("language"))
+    locale = (await services.directory.profile(asker.id)).locale
+    voice = Voice(language_of("" if episode.skill else episode.text, locale, chosen), asker, services.clock())
+    request = Request(
+        episode=episode,
+        argument=argument,
+        to=to,
+        voice=voice,
+        view=services.memory.view(viewer),
+        services=services,
+        personal=known,
+        holidays=public_holidays(options.country),
+        notes={} if notes is None else notes,
+    )
+    if audience.github_unchecked:
+        request.note("github_failed")
+    return request
+
+
+def _masked(data: Any) -> Any:
+    """Memory is masked as it is stored, but a diff or a comment comes straight from GitHub."""
+    if isinstance(data, dict):
+        return {key: _masked(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_masked(value) for value in data]
+    return redact(data) if isinstance(data, str) else data

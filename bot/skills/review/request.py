@@ -1,0 +1,72 @@
+"""Which pull request is meant, and whether it can be reviewed here."""
+
+from bot.phrases.intent import with_references
+from bot.reply import Reply, row, say
+from bot.skills.registry import skill
+from bot.skills.request import Request
+from bot.skills.review.run import review_change
+from bot.skills.review.sources import Change
+from integrations.github import GitHub, GitHubError, Pull
+from memory.domain.episodes import Role
+from memory.domain.tasks import find_tasks, split_ref
+from memory.domain.words import pattern
+
+MOST_FILES = 3000  # GitHub lists no more
+MOST_LINES = 500_000
+TRIED_REFERENCES = 5
+_AGAIN = pattern(r"\bagain\b|\bre-?review", "다시|재리뷰")
+
+
+@skill("review", rated=True)
+async def review(request: Request) -> Reply:
+    voice, github = request.voice, request.services.github
+    named, in_thread = await _references(request)
+    if not named and not in_thread:
+        return say(voice("review.which"))
+    if github is None:
+        return say(voice("review.no_github"))
+    try:
+        pulls = [pull for ref in named[:TRIED_REFERENCES] if (pull := await _pull(request, github, ref))]
+        # In "review again, against #9" the issue is background. A number that is unknown is still an error.
+        if not named or (not pulls and _AGAIN.search(request.argument) and await _exists(request, github, named[0])):
+            for ref in in_thread[:TRIED_REFERENCES]:
+                if pull := await _pull(request, github, ref):
+                    pulls = [pull]
+                    break
+        if not pulls:
+            untried = ", ".join(named[TRIED_REFERENCES:])
+            notes = [row("note", voice("review.one_at_a_time", refs=untried))] if untried else []
+            return say(voice("review.not_found")).plus(*notes)
+        pull, *others = pulls
+        if pull.changed_files > MOST_FILES or pull.additions + pull.deletions > MOST_LINES:
+            return say(voice("review.too_large", files=MOST_FILES, lines=MOST_LINES))
+        reply = await review_change(request, github, Change(pull, await github.files(pull), await github.checks(pull)))
+    except GitHubError:
+        return say(voice("review.github_down"))
+    skipped = ", ".join([*(other.item.ref for other in others), *named[TRIED_REFERENCES:]])
+    return reply.plus(row("note", voice("review.one_at_a_time", refs=skipped))) if skipped else reply
+
+
+async def _pull(request: Request, github: GitHub, ref: str) -> Pull | None:
+    """An issue, an unknown pull request and a forbidden one look the same."""
+    repository, number = split_ref(ref)
+    allowed = await request.services.access.may_read(repository, request.to)
+    return await github.pull(repository, number) if allowed else None
+
+
+async def _exists(request: Request, github: GitHub, ref: str) -> bool:
+    repository, number = split_ref(ref)
+    return await request.services.access.may_read(repository, request.to) and bool(
+        await github.item(repository, number)
+    )
+
+
+async def _references(request: Request) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The request's own, and the thread's, newest first. "Again" means the one that was reviewed last."""
+    repository = request.episode.repository or (await request.services.channels.get(request.to.channel)).repository
+    thread = request.conversation[::-1]
+    runs = [" ".join(said.shown) for said in thread if said.role is Role.RUN and said.skill == "review"]
+    words = [with_references(said.text) for said in thread if said.role is not Role.RUN]
+    in_thread = find_tasks("\n".join([*runs, *words] if _AGAIN.search(request.argument) else words), repository)
+    repository = repository or next((split_ref(ref)[0] for ref in in_thread), None)
+    return find_tasks(with_references(request.argument), repository), in_thread

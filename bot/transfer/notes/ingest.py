@@ -1,0 +1,207 @@
+"""One note's way into memory. Nothing is kept without a yes: of a rejected candidate, only the verdict stays."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Container, Coroutine, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import partial
+from typing import Any, Protocol
+
+from pydantic import BaseModel
+
+from bot.core.places import user_place
+from bot.core.store.options import Options
+from bot.services import Services
+from bot.transfer.notes.candidates import Candidate, reading_of
+from bot.transfer.notes.note import Note
+from bot.transfer.notes.proposals import TICK, Proposed, Skipped, note_episode, proposed
+from bot.transfer.notes.rivals import Rivals
+from memory.domain.audience import Viewer
+from memory.domain.claims import Act, Claim, Kind, Reading, day_start
+from memory.domain.episodes import Episode, Person, digest
+from memory.domain.facts import Fact
+from memory.domain.words import keywords
+from memory.learn.people import public_holidays
+from memory.ports import Model
+from memory.recall.view import View
+from memory.redact import redact
+
+
+class Reviewer(Protocol):
+    async def judge(self, reading: Reading, rival: Fact | None) -> Reading | None:
+        """What to keep, or None to reject it. It ends `rival`, unless it is given a facet of its own."""
+
+    async def withdraws(self, claim: Claim, note: Note) -> bool:
+        """Whether to take back what is no longer in the note."""
+
+    def skipped(self, cause: str) -> None: ...
+
+
+class Progress(BaseModel, frozen=True):
+    lines: frozenset[str] = frozenset()
+    gone: frozenset[str] = frozenset()
+    """The episodes that were withdrawn with their line. If it comes back, it is offered as a new one."""
+    identity: str = ""
+    """What tells an undated note from the others, as the date does for a dated one. Release 0.1 gave it none."""
+
+
+_Topic = tuple[Kind, frozenset[str]]
+
+
+@dataclass(frozen=True)
+class _Opened:
+    """A note, with what is known of it. This is read once, since a note can have thousands of candidates."""
+
+    note: Note
+    progress: Progress
+    topics: set[_Topic]
+
+
+@dataclass
+class Ingest:
+    services: Services
+    author: Person
+    reviewer: Reviewer
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self._rivals = Rivals(self._own)
+
+    async def from_model(self, note: Note, model: Model) -> None:
+        """Through the same reader as talk. A line that it could not read is offered again next time."""
+        opened = await self._open(note)
+        read, unread = opened.progress.lines, set[str]()
+        new = [line for key, line in note.lines.items() if key not in read]
+        old = " ".join(line for key, line in note.lines.items() if key in read)
+        async for found in proposed(self.services, model, note, read, self.author):
+            if isinstance(found, Skipped):
+                self.skip(f"{note.path}: {found.cause}")
+                unread |= found.lines
+            elif found.reading.excerpt not in old or any(found.reading.excerpt in line for line in new):
+                await self._offer_read(found, opened)
+        await self._progress.set(self._key(note), lines=note.lines.keys() - unread)
+
+    async def from_file(self, note: Note, candidates: Iterable[Candidate]) -> None:
+        opened = await self._open(note)
+        holidays = public_holidays((await self.services.people.get(self.author.id)).country)
+        for candidate in candidates:
+            await self._offer_candidate(candidate, opened, holidays)
+        await self._progress.set(self._key(note), lines=note.lines.keys())
+
+    def skip(self, cause: str) -> None:
+        self.counts["skipped"] += 1
+        self.reviewer.skipped(cause)
+
+    @property
+    def _progress(self) -> Options[Progress]:
+        return Options(self.services.memory.journal.database, "note", Progress)
+
+    @property
+    def _own(self) -> View:
+        return self.services.memory.view(Viewer.of(user_place(self.author.id)))
+
+    def _key(self, note: Note) -> str:
+        return digest(self.author.id, str(note.path.resolve()))
+
+    async def _kept(self, note: Note) -> list[Claim]:
+        view = self._own
+        claims = await view.claims(episodes=[episode.id for episode in await view.episodes(threads=[self._key(note)])])
+        return [claim for claim in claims if not claim.withdrawal]
+
+    async def _open(self, note: Note) -> _Opened:
+        """First offers to withdraw what is no longer in the note."""
+        progress, topics = await self._progress.get(self._key(note)), set[_Topic]()
+        if not note.dated:
+            await self._identify(note, progress)
+        changed = bool(progress.lines - note.lines.keys())
+        for claim in await self._kept(note):
+            if changed and claim.excerpt not in note.flat and await self.reviewer.withdraws(claim, note):
+                await _whole(self._withdraw(claim, note))
+            else:
+                topics.add(_topic(claim))
+        return _Opened(note, await self._progress.get(self._key(note)), topics)
+
+    async def _identify(self, note: Note, progress: Progress) -> None:
+        """It keeps its identity through an edit, by its path, and through a move, by its words and their day."""
+        version = digest(self.author.id, note.flat, str(note.day))
+        if not (progress.identity or progress.lines):
+            await self._progress.set(self._key(note), identity=(await self._progress.get(version)).identity or version)
+        elif progress.identity not in ("", version):
+            await self._progress.set(version, identity=progress.identity)
+
+    async def _withdraw(self, claim: Claim, note: Note) -> None:
+        self.counts["withdrawn"] += await self.services.memory.review(claim, "undone", self.author.id)
+        await self._progress.update(self._key(note), lambda old: {"gone": old.gone | {claim.episode}})
+        self._rivals.remove(claim)
+
+    async def _offer_candidate(self, candidate: Candidate, opened: _Opened, holidays: Container[date]) -> None:
+        try:
+            reading = reading_of(candidate, opened.note, self.author, holidays)
+        except ValueError as error:
+            self.skip(f"{opened.note.path}: “{redact(candidate.excerpt)[:60]}”: {error}")
+            return await asyncio.sleep(0)  # a signal is heard only at a wait
+        if episode := await self._episode(reading, reading.subject.casefold(), opened):
+            if not reading.facet and _topic(reading) in opened.topics:
+                reading = replace(reading, facet=episode.id)  # two points of one note on one subject both hold
+            rival = await self._rivals.of(reading, episode.said_at)
+            await self._judge(reading, rival, episode, partial(self._keep, episode, opened))
+        return None
+
+    async def _keep(self, episode: Episode, opened: _Opened, kept: Reading) -> None:
+        await self.services.memory.record(episode, [kept])
+        opened.topics.add(_topic(kept))
+        self._rivals.add(Claim.of(kept, episode, 0, "model", self.services.clock()))
+
+    async def _offer_read(self, found: Proposed, opened: _Opened) -> None:
+        reading, target = found.reading, found.continues
+        if target and reading.act is Act.REPEAT and any(claim.excerpt == reading.excerpt for claim in target.claims):
+            self.counts["known"] += 1
+        elif episode := await self._episode(reading, str(found.number), opened):
+            if target:  # of two things from one day, the one that continues the other comes second
+                episode = replace(episode, said_at=max(episode.said_at, target.claims[-1].said_at + TICK))
+            await self._judge(reading, found.rival, episode, partial(found.keep, episode))
+
+    async def _episode(self, reading: Reading, name: str, opened: _Opened) -> Episode | None:
+        """None for what was offered before. `name` tells apart the candidates of one kind and excerpt."""
+        note, author = opened.note, self.author
+        # The path is no part of the id, so a note that was moved or copied adds nothing.
+        which = str(note.day) if note.dated else opened.progress.identity or "False"
+        key = digest("note", author.id, which, reading.kind, reading.facet, name, reading.excerpt)
+        while key in opened.progress.gone:
+            key = digest(key)
+        if await self.services.memory.journal.entry(key):
+            self.counts["known"] += 1
+            return None
+        said_at = day_start(note.day, author.zone) + TICK * max(0, note.flat.find(reading.excerpt))
+        return replace(
+            note_episode(key, reading.excerpt, author, min(said_at, self.services.clock())),
+            source=note.path.resolve().as_uri(),
+            thread=self._key(note),
+        )
+
+    async def _judge(
+        self, reading: Reading, rival: Fact | None, episode: Episode, keep: Callable[[Reading], Awaitable[None]]
+    ) -> None:
+        memory, kept = self.services.memory, await self.reviewer.judge(reading, rival)
+        verdict = "rejected" if kept is None else "accepted" if kept.text == reading.text else "replaced"
+
+        async def store() -> None:
+            await (keep(replace(kept, text=redact(kept.text))) if kept else memory.forget([episode.id]))
+            await memory.journal.log_verdict(episode.id, reading.kind, self.author.id, verdict, self.services.clock())
+            self.counts["kept" if kept else "rejected"] += 1
+
+        await _whole(store())
+
+
+async def _whole(writes: Coroutine[Any, Any, None]) -> None:
+    """A signal waits for these few writes, so that none of them is left without the others."""
+    task = asyncio.create_task(writes)
+    try:
+        await asyncio.shield(task)
+    finally:
+        await task
+
+
+def _topic(reading: Claim | Reading) -> _Topic:
+    return reading.kind, keywords(reading.subject)

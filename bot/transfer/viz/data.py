@@ -1,0 +1,110 @@
+"""Facts as the data that the page draws. Every status is decided here; the page only looks it up by day."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+from bot.reply.catalogue import Voice, catalogue
+from bot.transfer.network import Node, links
+from memory.domain.claims import Claim, Kind, day_end
+from memory.domain.facts import Fact
+from memory.domain.fold import commitment_at
+
+MOST_FACTS = 3000
+"""Beyond this the layout takes too long to settle, and nobody can read it."""
+EPOCH = date(1970, 1, 1)
+
+type Json = dict[str, Any]
+
+
+def picture(facts: Sequence[Fact], voice: Voice, limit: int = MOST_FACTS) -> Json:
+    newest = sorted(facts, key=lambda fact: max(claim.order for claim in fact.claims), reverse=True)[:limit]
+    nodes: dict[str, Node] = {}
+    edges: list[Json] = []
+    rows: list[Json] = []
+    texts = catalogue(voice.language)
+    for fact in newest:
+        own: dict[tuple[str, str, str], int] = {}
+        phases: list[Json] = []
+        for day, status, then in _phases(fact, voice):
+            # A handover or a newly named task changes a promise's edges, so each phase lists its own.
+            drawn = []
+            for link in links([then]):
+                key = (link.source.id, link.label, link.target.id)
+                if key not in own:
+                    own[key] = len(edges)
+                    nodes.setdefault(link.source.id, link.source)
+                    nodes.setdefault(link.target.id, link.target)
+                    names = (texts.get(f"{section}.{link.label}") for section in ("kind", "act", "viz_link"))
+                    label = next(filter(None, names), link.label)
+                    edges.append({"source": key[0], "target": key[2], "label": label, "fact": len(rows)})
+                drawn.append(own[key])
+            target = voice.dated(then.commitment.target, then.owner) if then.commitment else ""
+            phase = {
+                "status": status,
+                "owner": "" if fact.first.unowned else then.owner.name,
+                "target": target,
+                "edges": drawn,
+            }
+            if not phases or phases[-1] | phase != phases[-1]:
+                phases.append(phase | {"day": _number(day)})
+        steps = [_step(claim, fact, voice) for claim in fact.claims]
+        rows.append({"kind": fact.kind, "text": fact.text, "phases": phases, "steps": steps})
+    kinds = {fact.kind for fact in newest}
+    return {
+        "language": voice.language,
+        "today": _number(voice.today),
+        "about": voice("viz.about", name=voice.reader.name, day=voice.day(voice.now), zone=voice.reader.zone),
+        "notice": voice("viz.cut", kept=limit, total=len(facts)) if len(facts) > limit else "",
+        "texts": {key: text for key, text in texts.items() if key.startswith(("viz.", "viz_status.", "status."))},
+        "kinds": {kind: voice(f"kind.{kind}") for kind in Kind if kind in kinds},
+        "nodes": [{"id": node.id, "label": node.label, "type": node.type} for node in nodes.values()],
+        "edges": edges,
+        "facts": rows,
+    }
+
+
+def _number(day: date) -> int:
+    return (day - EPOCH).days
+
+
+def _phases(fact: Fact, voice: Voice) -> Iterator[tuple[date, str, Fact]]:
+    """The fact at the end of each of the reader's days on which it may have changed."""
+    start = min(fact.valid_from, fact.first.said_at)
+    targets = [claim.when.passes(fact.owner.zone) for claim in fact.claims if claim.when]
+    moments = [
+        *(start, fact.valid_from, fact.valid_to),
+        *(claim.effective_at for claim in fact.claims),
+        *(target + timedelta(microseconds=1) for target in targets if target and target < voice.now),
+    ]
+    days = {voice.reader.local(moment).date() for moment in moments if moment and start <= moment <= voice.now}
+    for day in sorted(days):
+        at = min(day_end(day, voice.reader.zone), voice.now)
+        if fact.commitment:
+            promise = commitment_at(fact.claims, at)
+            yield day, promise.status(at), replace(fact, commitment=promise)
+        elif not fact.holds(at):
+            yield day, "ended" if fact.valid_to and fact.valid_to <= at else "announced", fact
+        else:
+            lapsed = fact.expected_end and fact.expected_end < fact.owner.local(at).date()
+            yield day, "lapsed" if lapsed else "holds", fact
+
+
+def _step(claim: Claim, fact: Fact, voice: Voice) -> Json:
+    targets = fact.commitment.targets if fact.commitment else ()
+    target = next((target for target in targets if target.set_by.id == claim.id), None)
+    step: Json = {
+        "day": _number(voice.reader.local(claim.said_at).date()),
+        "when": voice.moment(claim.said_at),
+        "act": voice.act(claim),
+        "observed": claim.reader == "tracker",
+        "who": claim.speaker.name,
+        "excerpt": claim.excerpt,
+        "source": claim.source,
+    }
+    if target:
+        key = "viz.first_target" if target is targets[0] else "viz.new_target"
+        step["target"] = voice(key, date=voice.dated(target.when, fact.owner))
+        step["due"] = target.when.day and _number(target.when.day)
+    return step

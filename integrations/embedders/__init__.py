@@ -1,0 +1,1 @@
+"""The embedders, local and remote."""

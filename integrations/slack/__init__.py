@@ -1,0 +1,1 @@
+"""What is asked of Slack about its people and channels."""

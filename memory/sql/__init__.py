@@ -1,0 +1,1 @@
+"""SQLite or PostgreSQL: connections, transactions and locks."""
