@@ -13,7 +13,7 @@ SEED = 1
 def corpus() -> tuple[list[tuple[str, str]], list[tuple[str, int]]]:
     """Distinct messages as (speaker, text), and each question with the index of the message that answers it."""
     rng = random.Random(SEED)
-    pairs = json.loads(Path(__file__).with_suffix(".json").read_text(encoding="utf-8"))["pairs"]
+    pairs = json.loads((Path(__file__).parent / "data" / "bilingual.json").read_text(encoding="utf-8"))["pairs"]
     speakers: dict[str, str] = {}
     for pair in pairs:
         # Nobody speaks of themselves by name.

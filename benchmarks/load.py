@@ -19,7 +19,7 @@ from benchmarks.workspace import words
 from bot.core import logs
 from tests.faults.cluster import Cluster
 from tests.faults.storm import TALK, prepare, talk
-from tests.process import DAYBOOK
+from tests.support.process import DAYBOOK
 
 RATE, SECONDS, IMPORTED = 50, 30, 100_000
 MODEL_SECONDS = 1

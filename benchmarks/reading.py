@@ -16,7 +16,7 @@ from bot.core import logs
 from bot.core.settings import Settings
 from bot.sandbox.replay.script import parse_step
 from bot.sandbox.replay.stage import open_stage
-from tests.scripted_claude import KEY, ScriptedClaude
+from tests.support.scripted_claude import KEY, ScriptedClaude
 
 START = datetime.fromisoformat("2026-03-02T09:00:00+09:00")
 BEFORE, MESSAGES, MEMBERS = 250, 300, 20

@@ -15,7 +15,7 @@ _MARKED = re.compile(r"⟦(.*?)⟧")
 
 def half(kind: str, name: str) -> list[str]:
     """Only the development half's failures are to be looked at."""
-    messages: list[str] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[kind]
+    messages: list[str] = tomllib.loads((Path(__file__).parent / "data" / "secrets.toml").read_text("utf-8"))[kind]
     random.Random(0).shuffle(messages)
     return messages[HALVES.index(name) :: 2]
 

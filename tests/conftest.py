@@ -7,8 +7,8 @@ import pytest
 from bot.core import logs
 from bot.core.settings import Settings
 from bot.sandbox.replay.stage import open_stage
-from tests.scripted_claude import KEY, ScriptedClaude
-from tests.team import CHANNELS, MONDAY, PEOPLE, Team, start
+from tests.support.scripted_claude import KEY, ScriptedClaude
+from tests.support.team import CHANNELS, MONDAY, PEOPLE, Team, start
 
 
 def pytest_addoption(parser):

@@ -22,7 +22,7 @@ from bot.sandbox.replay.stage import open_stage
 from bot.sandbox.replay.steps import Say, User, Users
 from memory.recall.evidence import words_of
 from memory.recall.recipes import ANSWER, Query
-from tests.servers import BOTH, new_database
+from tests.support.servers import BOTH, new_database
 
 RELEASE = Path(__file__).parent / "releases" / "0.1"
 LATER = datetime.fromisoformat("2026-04-01T09:00:00+09:00")

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from benchmarks.experiment.history import History
 from memory.ports import Tool
 from prompts import Prompt
-from tests.scripted_reader import NOTHING
+from tests.support.scripted_reader import NOTHING
 
 
 class Oracle:

@@ -15,10 +15,10 @@ from bot.sandbox.github import GitHubSandbox
 from bot.skills.home.status import read_status
 from bot.slack.manifest import EVENTS, SCOPES
 from tests.faults.slack import RetryingSlack
-from tests.loopback_embedder import loopback_embedder
-from tests.process import DAYBOOK, services
-from tests.scripted_claude import ScriptedClaude
-from tests.servers import GraphServer, free_port, new_database
+from tests.support.loopback_embedder import loopback_embedder
+from tests.support.process import DAYBOOK, services
+from tests.support.scripted_claude import ScriptedClaude
+from tests.support.servers import GraphServer, free_port, new_database
 
 FOREIGN = ("ANTHROPIC_", "SLACK_", "GITHUB_", "OPENAI_", "VOYAGE_", "DAYBOOK_")
 

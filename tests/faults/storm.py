@@ -9,8 +9,8 @@ from bot.reply.catalogue import catalogue
 from bot.slack.messages import episode_id
 from memory.domain.episodes import Role
 from tests.faults.harm import HARMS, Weather
-from tests.graph import differences_from_a_rebuild
-from tests.scripted_reader import NOTHING, claim
+from tests.support.graph import differences_from_a_rebuild
+from tests.support.scripted_reader import NOTHING, claim
 
 PEOPLE = [f"U{number}" for number in range(12)]
 TOKEN = re.compile(r"zq\d+x")

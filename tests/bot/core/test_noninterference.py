@@ -1,0 +1,82 @@
+"""Over seeded random workspaces: what a viewer may not see changes nothing that they, or their prompts, get."""
+
+import json
+import random
+import re
+
+import pytest
+
+from tests.support.team import seoul
+
+WORK = ["order export", "signing keys", "refund docs"]
+SAYINGS = [
+    "I'll ship the {work} by Friday. {mark}",
+    "I'm moving the {work} to March {day} because of {mark}",
+    "I finished the {work}. {mark}",
+    "I'm dropping the {work}. {mark}",
+    "I prefer {mark} meetings",
+    "the {work} needs {mark}",
+]
+QUESTIONS = ["what about the order export?", "what changed since Monday?", "today", "worklog this week", "who am I?"]
+USERS = ["U1", "U2", "U3", "G"]
+
+
+def workspace(chance):
+    """Channels, a viewer, and the places that the audience table gives that viewer."""
+    channels = [{"id": "K0", "kind": "public", "members": USERS[:3]}]
+    for number in range(1, 5):
+        kind = chance.choice(["public", "private", "group", "shared"])
+        channels.append({"id": f"K{number}", "kind": kind, "members": chance.sample(USERS, chance.randint(2, 3))})
+    public = {channel["id"] for channel in channels if channel["kind"] == "public"}
+    here = chance.choice(channels)
+    user = chance.choice(here["members"])
+    if chance.random() < 0.5:
+        own = {channel["id"] for channel in channels if user in channel["members"]}
+        return channels, user, None, {user, *own, *(() if user == "G" else public)}
+    outsiders = here["kind"] == "shared" or "G" in here["members"]
+    return channels, user, here["id"], {here["id"], *(() if outsiders else public)}
+
+
+async def observed(team, channels, said, user, channel):
+    await team.play(users=[{"id": "G", "guest": True, "tz": "Asia/Seoul"}])
+    await team.play(channels=[{**spec, "listen": True} for spec in channels])
+    for step in said:
+        await team.play(**step)
+        await team.stage.read_overheard()
+    team.claude.asked.clear()
+    seen = [
+        await team.facts(user, channel, history=True, at="03-08 10:00"),
+        sorted(await team.hits(user, " ".join(WORK), channel, 100)),
+    ]
+    for down in (True, False):
+        team.claude.down = down
+        for question in QUESTIONS:
+            seen.append(sorted((await team.say(user, f"@daybook {question}", channel)).text.splitlines()))
+    # Word statistics are shared by the whole index, so the order of evidence may differ. Its content may not.
+    prompts = [re.sub(r'"id": "E\d+"', "", json.dumps(asked.data, ensure_ascii=False)) for asked in team.claude.asked]
+    return seen, [sorted(re.findall(r"[\w-]+", prompt)) for prompt in prompts]
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_a_viewer_gets_the_same_with_and_without_what_they_may_not_see(open_team, tmp_path, seed):
+    chance = random.Random(seed)
+    channels, user, channel, allowed = workspace(chance)
+    said = []
+    for number in range(24):
+        speaker = chance.choice([user, user, *USERS])
+        place = chance.choice([None, *(spec["id"] for spec in channels if speaker in spec["members"])])
+        words = chance.choice(SAYINGS[:1] + SAYINGS).format(
+            work=chance.choice(WORK), day=9 + number % 9, mark=f"mark{number}x"
+        )
+        said.append(
+            {"user": speaker, "channel": place, "say": words, "id": f"m{number}", "at": seoul(f"03-03 {number:02}:00")}
+        )
+    visible = [step for step in said if (step["channel"] or step["user"]) in allowed]
+    assert 0 < len(visible) < len(said)
+    worlds = []
+    for name, steps in (("whole", said), ("visible", visible)):
+        team = await open_team(daybook_home=tmp_path / name)
+        worlds.append(await observed(team, channels, steps, user, channel))
+        await open_team.close()
+    assert worlds[0] == worlds[1]
+    assert worlds[0][0][0], "the viewer should have seen some facts"
