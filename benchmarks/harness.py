@@ -11,7 +11,7 @@ from typing import Any
 
 from bot.core.store import migrate
 from memory.domain.episodes import Episode
-from memory.graph.store import Store
+from memory.graph.store import GraphStore
 from memory.journal.bulk import record_history
 from memory.memory import Memory
 from memory.ports import Embedder
@@ -21,11 +21,11 @@ from memory.sql.database import Database
 @asynccontextmanager
 async def open_memory(
     embedder: Embedder | None, now: datetime, home: Path | None = None
-) -> AsyncIterator[tuple[Memory, Store]]:
+) -> AsyncIterator[tuple[Memory, GraphStore]]:
     with TemporaryDirectory(prefix="daybook-") as scratch:
         async with Database(home or Path(scratch)) as database:
             await migrate(database)
-            store = Store(home or Path(scratch))
+            store = GraphStore(home or Path(scratch))
             try:
                 yield Memory(database, store, lambda: now, embedder=embedder), store
             finally:

@@ -30,10 +30,10 @@ from bot.skills.request import open_request
 from integrations.slack.directory import Channel
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, scope
-from memory.graph.store import Store
+from memory.graph.store import GraphStore
 from memory.learn.learner import Learner
 from memory.learn.people import People
-from memory.learn.reader import Surroundings
+from memory.learn.reader import ReadingContext
 from memory.memory import Memory
 from memory.recall.recipes import ANSWER, Query, Weights
 from tests.faults.cluster import Cluster
@@ -61,14 +61,14 @@ async def build(memory: Memory, episodes: list[Episode]) -> Figures:
     rate = len(episodes) / (time.perf_counter() - start)
     for episode in episodes:
         if episode.text.startswith("I"):
-            around = Surroundings(memory.view(Viewer.of(episode.place)), People((), {}))
+            around = ReadingContext(memory.view(Viewer.of(episode.place)), People((), {}))
             await Learner(memory, None, lambda: NOW).learn([episode], around)
     await memory.index.catch_up()
     await memory.index.embed()
     return {"import_per_s": round(rate)}
 
 
-async def against_stock(memory: Memory, store: Store) -> Figures:
+async def against_stock(memory: Memory, store: GraphStore) -> Figures:
     from graphiti_core.driver.falkordb_driver import FalkorDriver
     from graphiti_core.graphiti_types import GraphitiClients
     from graphiti_core.search.search import search
@@ -100,7 +100,7 @@ async def against_stock(memory: Memory, store: Store) -> Figures:
     return figures
 
 
-async def exactness(memory: Memory, store: Store) -> Figures:
+async def exactness(memory: Memory, store: GraphStore) -> Figures:
     """The vector half's top 10 among messages, against FalkorDB's own scan of the full-precision vectors."""
     recipe, figures = replace(TOP, kinds=frozenset({"said"}), weights=Weights(0, 1, 0, 0)), {}
     for name, channels in (("all", CHANNELS), ("1pct", CHANNELS[:1])):

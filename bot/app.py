@@ -12,9 +12,9 @@ from bot.core.access import Access
 from bot.core.data_folder import open_database
 from bot.core.errors import ExpectedError
 from bot.core.job_runner import Jobs
-from bot.core.models.metering import Metered, Throttle
+from bot.core.models.metering import MeteredModel, Throttle
 from bot.core.providers import open_embedder, open_github, open_models
-from bot.core.rate_limit import Pace
+from bot.core.rate_limit import RateLimiter
 from bot.core.settings import Settings
 from bot.core.store.failures import Failures
 from bot.core.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
@@ -23,27 +23,27 @@ from bot.core.store.roster import Roster
 from bot.core.store.spending import Spending
 from bot.intake.backlog import Backlog
 from bot.intake.intake import Intake
-from bot.intake.stretches import Stretches
+from bot.intake.stretches import StretchReader
 from bot.jobs.github_snapshots import Snapshots
-from bot.jobs.nudges import Nudges
-from bot.jobs.upkeep import Upkeep
+from bot.jobs.maintenance import Maintenance
+from bot.jobs.notifications import Notifications
 from bot.people import tokens
 from bot.people.compaction import compact_everything
 from bot.reply.outbox import Outbox, Surface
 from bot.services import Services
 from bot.skills.conversation import ThreadReader
-from bot.slack.catch_up import CatchingUp
+from bot.slack.catch_up import CatchUp
 from bot.slack.connection import Socket, sign_in
 from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages
-from bot.slack.recheck import Rechecking
-from bot.slack.reconcile import Comparing
+from bot.slack.recheck import Rechecker
+from bot.slack.reconcile import Reconciler
 from bot.slack.replica import Replica
 from bot.slack.surface import SlackSurface
-from bot.slack.workspace_events import Changes
+from bot.slack.workspace_events import WorkspaceEvents
 from integrations.github.device import DeviceFlow
 from integrations.slack.directory import Directory, SlackDirectory
-from memory.graph.store import Store
+from memory.graph.store import GraphStore
 from memory.journal.rows import Learning
 from memory.memory import Memory
 from memory.ports import Clock, Model
@@ -60,8 +60,8 @@ class Daybook:
     services: Services
     intake: Intake
     jobs: Jobs
-    graph: Store
-    stretches: Stretches
+    graph: GraphStore
+    stretches: StretchReader
     backlog: Backlog
     socket: Socket | None = None
 
@@ -83,7 +83,7 @@ async def open_daybook(
     """
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(settings, name))
-        graph = Store(settings.daybook_home, settings.daybook_graph_url, name)
+        graph = GraphStore(settings.daybook_home, settings.daybook_graph_url, name)
         stack.push_async_callback(graph.close)
         if serving:
             await graph.warm()
@@ -113,8 +113,8 @@ async def open_daybook(
             presence=Options(database, "presence", Presence),
             locks=database.locks,
             spending=spending,
-            pace=Pace(settings.daybook_requests_per_minute, clock),
-            api_pace=Pace(settings.daybook_api_requests_per_minute, clock),
+            rate_limit=RateLimiter(settings.daybook_requests_per_minute, clock),
+            api_rate_limit=RateLimiter(settings.daybook_api_requests_per_minute, clock),
             github=github,
             device_flow=DeviceFlow(settings.github_client_id, settings.github_api_url)
             if settings.github_client_id
@@ -122,7 +122,7 @@ async def open_daybook(
             serving=serving,
         )
         await tokens.start_counting(services.memory, services.people)
-        intake, stretches = Intake(services), Stretches(services, read_thread)
+        intake, stretches = Intake(services), StretchReader(services, read_thread)
         pause = timedelta(seconds=settings.daybook_pause_seconds if reader else 0)
         backlog = Backlog(memory, services.jobs, clock, pause)
         _name_jobs(settings, services, intake, stretches, backlog, read_thread)
@@ -134,11 +134,11 @@ def _name_jobs(
     settings: Settings,
     services: Services,
     intake: Intake,
-    stretches: Stretches,
+    stretches: StretchReader,
     backlog: Backlog,
     read_thread: ThreadReader | None,
 ) -> None:
-    upkeep, nudges = Upkeep(services), Nudges(services, intake)
+    maintenance, notifications = Maintenance(services), Notifications(services, intake)
     services.jobs.handlers = {
         "respond": Responder(services, stretches, backlog, read_thread).respond,
         "backlog": backlog.queue_due,
@@ -146,15 +146,15 @@ def _name_jobs(
         "learn": stretches.read_around,
         "reread": partial(stretches.read_around, state=Learning.PROVISIONAL),
         "link": stretches.link,
-        "index": upkeep.index,
+        "index": maintenance.index,
         "reindex": services.memory.index.redo,
-        "watch": upkeep.watch,
-        "sweep": upkeep.sweep,
+        "watch": maintenance.watch,
+        "sweep": maintenance.sweep,
         "compact": lambda _: compact_everything(services),
         "github": Snapshots(services, settings.github_repositories).take,
-        "morning": nudges.mornings,
-        "unblocked": nudges.unblocked,
-        "links": nudges.links,
+        "morning": notifications.mornings,
+        "unblocked": notifications.unblocked,
+        "links": notifications.links,
     }
     services.memory.index.on_skipped = partial(services.jobs.failures.record, "reindex")
 
@@ -180,19 +180,19 @@ async def open_bot(
             raise ExpectedError(
                 f"Another Daybook is serving from {settings.daybook_home}. Stop it, or use PostgreSQL for replicas."
             )
-        changes = Changes(services, slack, directory, messages)
+        changes = WorkspaceEvents(services, slack, directory, messages)
         listeners = Listeners(services, daybook.intake, messages, changes)
-        socket = Socket(slack, listeners.app(slack), database.precedence, clock)
+        socket = Socket(slack, listeners.app(slack), database.ack_priority, clock)
         stack.push_async_callback(socket.__aexit__)  # it holds a session even if it never connects
         replica = Replica(replica_name, services, socket, changes)
-        comparing = Comparing(services.memory, services.channels, slack.bot_user, messages, daybook.intake, listeners)
-        rechecking = Rechecking(services, slack.client, comparing)
-        catching_up = CatchingUp(services, slack, comparing, rechecking)
+        reconciler = Reconciler(services.memory, services.channels, slack.bot_user, messages, daybook.intake, listeners)
+        rechecker = Rechecker(services, slack.client, reconciler)
+        catching_up = CatchUp(services, slack, reconciler, rechecker)
         jobs.handlers |= {
             "beat": replica.beat,
             "catch_up": catching_up.everywhere,
             "history": catching_up.one,
-            "recheck": rechecking.run,
+            "recheck": rechecker.run,
             "people": changes.load_people,
             "token": changes.check_token,
         }
@@ -222,4 +222,4 @@ def _models(settings: Settings, spending: Spending, stack: AsyncExitStack) -> tu
         stack.push_async_callback(client.close)
     throttle = Throttle(settings.daybook_model_concurrency)
     price = settings.daybook_model_price or ((0, 0) if settings.daybook_provider == "ollama" else None)
-    return Metered(clients[0], spending, throttle, price), Metered(clients[1], spending, throttle, price)
+    return MeteredModel(clients[0], spending, throttle, price), MeteredModel(clients[1], spending, throttle, price)

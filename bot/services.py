@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bot.core.access import Access
 from bot.core.job_runner import Jobs
-from bot.core.rate_limit import Pace
+from bot.core.rate_limit import RateLimiter
 from bot.core.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
 from bot.core.store.presence import Presence
 from bot.core.store.spending import Spending
@@ -32,8 +32,8 @@ class Services:
     presence: Options[Presence]
     locks: Locks
     spending: Spending
-    pace: Pace
-    api_pace: Pace
+    rate_limit: RateLimiter
+    api_rate_limit: RateLimiter
     model: Model | None
     reader: Model | None
     """The small model, for reading and compaction."""

@@ -10,7 +10,7 @@ from cachetools import TTLCache
 from memory.ports import Clock
 
 
-class Recent:
+class TimedCache:
     """Keeps the lookup and not its result, so that one begun before `clear` cannot bring an old answer back."""
 
     def __init__(self, clock: Clock, life: timedelta) -> None:

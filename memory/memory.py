@@ -9,7 +9,7 @@ from memory.domain.claims import Claim, Reader, Reading
 from memory.domain.episodes import Episode, Role
 from memory.graph import GraphError
 from memory.graph.index import Index
-from memory.graph.store import Store
+from memory.graph.store import GraphStore
 from memory.journal import erasure
 from memory.journal.journal import Journal, Verdict
 from memory.journal.rows import Learning
@@ -26,7 +26,7 @@ class Memory:
     def __init__(
         self,
         database: Database,
-        store: Store,
+        store: GraphStore,
         clock: Clock,
         embedder: Embedder | None = None,
     ) -> None:
@@ -65,10 +65,10 @@ class Memory:
 
     async def forget(self, episode_ids: Collection[str]) -> None:
         for batch in batched(episode_ids, ERASED_AT_ONCE):
-            await self.journal.database.transact(erasure.bury, batch)
+            await self.journal.database.transact(erasure.erase_episodes, batch)
 
-    async def excise(self, claims: Collection[Claim], *, only: bool = False) -> None:
-        await self.journal.database.transact(erasure.excise, claims, only=only)
+    async def erase_claims(self, claims: Collection[Claim], *, only: bool = False) -> None:
+        await self.journal.database.transact(erasure.erase_claims, claims, only=only)
 
     async def forget_verdicts(self, person: str) -> None:
         await self.journal.database.transact(erasure.forget_verdicts, person)

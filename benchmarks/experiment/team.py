@@ -19,7 +19,7 @@ from bot.core.places import Destination, channel_place
 from bot.core.settings import Settings
 from bot.core.store.roster import Roster
 from bot.intake.intake import Intake
-from bot.intake.stretches import Stretches
+from bot.intake.stretches import StretchReader
 from bot.jobs.github_snapshots import Snapshot
 from bot.sandbox.github import GitHubSandbox
 from bot.sandbox.replay.stage import VirtualClock
@@ -95,7 +95,7 @@ class Team:
             await memory.unread.mark([key], [Learning.PENDING], Learning.DONE)
             return True
         await self._index()
-        await Stretches(self.services, quiet=True).read_history([key])
+        await StretchReader(self.services, quiet=True).read_history([key])
         return bool(await memory.view(Viewer.of(place)).claims(episodes=[key]))
 
     async def _index(self) -> None:

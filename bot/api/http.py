@@ -105,9 +105,9 @@ async def listening(services: Services, host: str, port: int, slack: Socket | No
 async def _user(services: Services, request: Request) -> str:
     bearer = await _BEARER(request)
     if bearer and (user := await tokens.holder(services.memory, services.people, bearer.credentials)):
-        if not services.api_pace.admits(user):
+        if not services.api_rate_limit.admits(user):
             raise RefusedError(
-                429, f"That is more than {services.api_pace.most} calls in a minute. Wait, and try again."
+                429, f"That is more than {services.api_rate_limit.most} calls in a minute. Wait, and try again."
             )
         return user
     raise RefusedError(401, "The bearer token is missing, wrong, revoked or lapsed. `/daybook token` makes one.")

@@ -63,7 +63,7 @@ async def add_episode(caller: Caller, new: shapes.NewEpisode) -> shapes.Added:
         masked=(text, words) != (new.text, new.when),
     )
     # Both times count, or backdating would be a way round a pause.
-    if any([(await with_consent(services, replace(episode, said_at=at))).passing for at in (episode.said_at, now)]):
+    if any([(await with_consent(services, replace(episode, said_at=at))).transient for at in (episode.said_at, now)]):
         return shapes.Added(id=None, status="declined", masked=episode.masked)
     reading = Reading(kind=Kind(new.kind), text=text, excerpt=text, subject=text, owner=me, tasks=find_tasks(text))
     calendar = calendar_of(episode, public_holidays((await services.people.get(me.id)).country))
@@ -128,7 +128,7 @@ async def forget(caller: Caller, unwanted: shapes.Unwanted) -> shapes.Forgotten:
     episodes = await forgetting.own_message(request, unwanted.id)
     claims = await forgetting.with_history(request, episodes, await forgetting.own_claims(request, unwanted.id))
     await forgetting.erase(request, episodes, claims)
-    complete = request.voice("note.graph_erasure") not in request.notes
+    complete = request.i18n("note.graph_erasure") not in request.notes
     return shapes.Forgotten(forgotten=bool(episodes or claims), complete=complete)
 
 

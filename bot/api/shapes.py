@@ -29,7 +29,7 @@ def _number(value: object) -> object:
 
 
 _WHOLE = BeforeValidator(_number)
-Moment = Annotated[
+UtcDateTime = Annotated[
     AwareDatetime, BeforeValidator(_written_out), AfterValidator(lambda at: min(max(at, EARLIEST), LATEST))
 ]
 _TIDY = AfterValidator(lambda text: unicodedata.normalize("NFC", text).replace("\0", "\ufffd"))
@@ -55,7 +55,7 @@ class NewEpisode(Shape):
     text: Words
     """One statement, in the person's own language."""
     kind: OwnKind = "event"
-    said_at: Moment | None = None
+    said_at: UtcDateTime | None = None
     """When it was said. By default now, and never later than now."""
     when: Phrase = ""
     """Its target, end or day, in words that are read from `said_at`: "next Friday", "금요일까지", "2026-03-06"."""
@@ -64,9 +64,9 @@ class NewEpisode(Shape):
 
 
 class AsOf(Shape):
-    true_at: Moment | None = None
+    true_at: UtcDateTime | None = None
     """What was true at this time. By default now."""
-    known_at: Moment | None = None
+    known_at: UtcDateTime | None = None
     """What Daybook knew at this time. By default now."""
 
 

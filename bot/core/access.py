@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from bot.core.places import Destination, channel_place, repositories_among, repository_place, thread_place, user_place
 from bot.core.store.options import ChannelOptions, Options, PersonOptions, WorkspaceOptions
-from integrations.cache import Recent
+from integrations.cache import TimedCache
 from integrations.github import GitHub, GitHubError, Repository
 from integrations.slack.directory import Directory
 from memory.domain.audience import Viewer
@@ -36,7 +36,7 @@ class Access:
     ) -> None:
         self._journal, self._directory, self._github = journal, directory, github
         self._people, self._channels, self._workspace = people, channels, workspace
-        self._repositories = Recent(clock, timedelta(minutes=10))
+        self._repositories = TimedCache(clock, timedelta(minutes=10))
 
     async def audience(self, to: Destination) -> Audience:
         places = await self._conversations(to)

@@ -8,7 +8,7 @@ from memory.ports import Clock
 WINDOW = timedelta(minutes=1)
 
 
-class Pace:
+class RateLimiter:
     def __init__(self, most: int, clock: Clock) -> None:
         self.most, self._clock = most, clock
         self._admitted: defaultdict[str, deque[datetime]] = defaultdict(lambda: deque(maxlen=most))

@@ -24,14 +24,14 @@ class Intake:
         answered = episode.addressed and not self._too_late(episode, skill, missed)
         if services.reader and (wish := wish_of(episode)) and await services.memory.record(wish, to_read=True):
             self._jobs.start("learn", wish.id)
-        if episode.passing and (not answered or episode.revision):
+        if episode.transient and (not answered or episode.revision):
             if episode.revision:  # what it said before the edit must not stay either
                 await self.deleted(episode.id)
             return
         # What looks like a question is for the reader too: it may hold news, a secret or a wish.
-        may_tell = skill == "answer" and bool(services.reader) and not (episode.passing or episode.skill)
+        may_tell = skill == "answer" and bool(services.reader) and not (episode.transient or episode.skill)
         fresh = await services.memory.record(episode, to_read=may_tell)
-        if answered and await services.outbox.owe(episode.id, to):
+        if answered and await services.outbox.add_pending(episode.id, to):
             responding = self._jobs.start("respond", episode.id)
             if missed:
                 await responding  # it may restrict what is kept of the messages after it
@@ -60,14 +60,14 @@ class Intake:
             shown=(value,),
             text=json.dumps(clean, ensure_ascii=False) if answers else "",
             masked=bool(answers) and clean != answers,
-            passing=bool(answers) or skill == "home",
+            transient=bool(answers) or skill == "home",
         )
         await self.message(episode, to)
 
     async def kept_by(self, key: str, person: Person, episode: Episode, to: Destination) -> None:
         """The "Remember this" shortcut, on anyone's message."""
         episode = await admitted(self._services, replace(episode, addressed=False))
-        if not episode.passing:
+        if not episode.transient:
             await self._services.memory.record(episode)
         await self.press(key, person, "remember", episode.id, to)
 

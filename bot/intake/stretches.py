@@ -7,7 +7,7 @@ from itertools import groupby
 from bot.core.places import Destination, channel_of, thread_place, user_of
 from bot.people.withdrawals import Withdrawal, send_receipt
 from bot.reply import say
-from bot.reply.catalogue import Voice, language_of
+from bot.reply.catalogue import Localizer, language_of
 from bot.services import Services
 from bot.skills.conversation import ThreadReader, unstored_thread
 from memory.domain.audience import Viewer
@@ -16,7 +16,7 @@ from memory.journal.readings import Result, is_loose
 from memory.journal.rows import Learning
 from memory.learn.learner import Learner
 from memory.learn.people import People
-from memory.learn.reader import Surroundings
+from memory.learn.reader import ReadingContext
 from memory.memory import Memory
 
 STRETCH = 40
@@ -30,7 +30,7 @@ async def stored_episode(memory: Memory, episode_id: str) -> Episode | None:
     return next(iter(await memory.view(Viewer.of(entry.place)).episodes(ids=[episode_id])), None)
 
 
-async def surroundings(services: Services, message: Episode) -> Surroundings:
+async def reading_context(services: Services, message: Episode) -> ReadingContext:
     """The rules read a message by itself, so without a model nothing is asked of Slack."""
     viewer, colleagues, keeper = Viewer.of(message.place), [], user_of(message.place)
     if services.reader:
@@ -43,10 +43,10 @@ async def surroundings(services: Services, message: Episode) -> Surroundings:
             replace(audience, places=audience.places | viewer.places),
             await services.access.people(here),
         )
-    return Surroundings(services.memory.view(viewer), People(colleagues, await services.people.all(), bool(keeper)))
+    return ReadingContext(services.memory.view(viewer), People(colleagues, await services.people.all(), bool(keeper)))
 
 
-class Stretches:
+class StretchReader:
     def __init__(self, services: Services, read_thread: ThreadReader | None = None, *, quiet: bool = False) -> None:
         """`quiet` is for history: it posts nothing."""
         self._services, self._read_thread, self._quiet = services, read_thread, quiet
@@ -85,7 +85,7 @@ class Stretches:
         ids, here = await memory.unread.in_place(place, Learning.UNLINKED), memory.view(Viewer.of(place))
         if not (said := await here.episodes(ids=ids, newest=1)):
             return
-        around = await surroundings(services, said[0])
+        around = await reading_context(services, said[0])
         loose = [c for c in await here.claims(episodes=ids) if is_loose(c) and not c.withdrawal]
         for owner, theirs in groupby(sorted(loose, key=lambda claim: claim.owner.id), lambda claim: claim.owner.id):
             own = memory.view((await services.access.audience(Destination(user=owner))).viewer)
@@ -99,9 +99,11 @@ class Stretches:
         stored = await memory.view(Viewer.of(place)).episodes(ids=episode_ids, learning=unread)
         if not stored:
             return True
-        around = await surroundings(services, stored[0])
+        around = await reading_context(services, stored[0])
         messages = [
-            message for message in stored if message.passing or around.people.consents(message.speaker, message.said_at)
+            message
+            for message in stored
+            if message.transient or around.people.consents(message.speaker, message.said_at)
         ]
         await memory.unread.mark({e.id for e in stored} - {e.id for e in messages}, unread, Learning.DONE)
         if services.reader and self._read_thread:
@@ -137,20 +139,20 @@ class Stretches:
             return
         for speaker in dict.fromkeys(message.speaker for message in result.off_record):
             own = [message for message in result.off_record if message.speaker == speaker]
-            voice = await self._notify(speaker, own[-1], "consent.erased", count=len(own))
+            i18n = await self._notify(speaker, own[-1], "consent.erased", count=len(own))
             ids = tuple(message.id for message in own)
             withdrawal = Withdrawal(id=digest(*ids, "receipt"), at=services.clock(), messages=ids)
-            await send_receipt(services, speaker.id, withdrawal, voice)
+            await send_receipt(services, speaker.id, withdrawal, i18n)
         for message, _ in result.secrets:
             receipted = message.addressed and any(message.id == new.id for new in result.messages)
             if not receipted and message.id not in erased:
                 await self._notify(message.speaker, message, "note.masked")
 
-    async def _notify(self, person: Person, about: Episode, text: str, **values: object) -> Voice:
+    async def _notify(self, person: Person, about: Episode, text: str, **values: object) -> Localizer:
         """To that person alone, where they said it."""
         services, channel = self._services, channel_of(about.place) or ""
         locale, options = (await services.directory.profile(person.id)).locale, await services.people.get(person.id)
-        voice = Voice(language_of(about.text, locale, options.language), person, services.clock())
+        i18n = Localizer(language_of(about.text, locale, options.language), person, services.clock())
         to = Destination(user=person.id, channel=channel, ephemeral=bool(channel))
-        await services.outbox.send(digest(about.id, text, str(about.revision)), to, say(voice(text, **values)))
-        return voice
+        await services.outbox.send(digest(about.id, text, str(about.revision)), to, say(i18n(text, **values)))
+        return i18n

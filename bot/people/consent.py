@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from bot.core.places import thread_place
 from bot.core.store.options import ThreadOptions
-from bot.phrases.privacy_requests import PASSING, is_aside, wish_in
+from bot.phrases.privacy_requests import TRANSIENT, is_aside, wish_in
 from bot.services import Services
 from memory.domain.episodes import Episode, Role, digest
 from memory.domain.words import MASK
@@ -18,21 +18,21 @@ async def admitted(services: Services, episode: Episode, skill: str = "") -> Epi
     text = episode.text if episode.skill else redact(unicodedata.normalize("NFC", episode.text))
     episode = replace(await with_consent(services, episode), text=text, masked=episode.masked or MASK in text)
     if skill:
-        episode = replace(episode, passing=episode.passing or skill in PASSING)
-        if episode.passing or episode.skill or skill != "remember":
+        episode = replace(episode, transient=episode.transient or skill in TRANSIENT)
+        if episode.transient or episode.skill or skill != "remember":
             episode = replace(episode, role=Role.REQUEST)
     return episode
 
 
 def wish_of(episode: Episode) -> Episode | None:
     """For the reader, which can tell what "don't keep that" is about. It is erased once it has been read."""
-    words = wish_in(episode.text) if episode.passing and not episode.skill else ""
+    words = wish_in(episode.text) if episode.transient and not episode.skill else ""
     wish = replace(episode, id=digest(episode.id, "wish"), role=Role.REQUEST, text=words, addressed=False, mentions=())
     return replace(wish, origin="", source="") if words else None
 
 
 async def with_consent(services: Services, episode: Episode) -> Episode:
-    """`passing` if its speaker or its thread is not to be recorded now, or was not when the words were said."""
+    """`transient` if its speaker or its thread is not to be recorded now, or was not when the words were said."""
     moments, place = [episode.said_at], episode.place
     if episode.revision:
         moments.append(datetime.fromtimestamp(episode.revision, UTC))
@@ -44,6 +44,6 @@ async def with_consent(services: Services, episode: Episode) -> Episode:
     isolated = any(thread.covers("isolated", at) for at in moments)
     return replace(
         episode,
-        passing=episode.passing or refused or is_aside(episode.text),
+        transient=episode.transient or refused or is_aside(episode.text),
         place=thread_place(place, episode.thread) if isolated else place,
     )

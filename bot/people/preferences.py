@@ -20,13 +20,13 @@ STYLES = {
 
 
 @dataclass(frozen=True)
-class Personal:
+class Preferences:
     facts: list[Fact] = field(default_factory=list)
     """Empty unless the reply is private."""
     style: dict[str, str] = field(default_factory=dict)
 
 
-async def personal(view: View, person: str, *, private: bool) -> Personal:
+async def personal(view: View, person: str, *, private: bool) -> Preferences:
     facts = [fact for fact in await view.facts(KINDS, [person]) if not fact.first.unowned]
     own = (fact for fact in facts if fact.kind is Kind.PREFERENCE and not fact.first.is_hearsay)
     style = dict(STYLES[trait] for fact in own for trait in fact.first.traits if trait in STYLES)
@@ -37,4 +37,4 @@ async def personal(view: View, person: str, *, private: bool) -> Personal:
         if (cost := tokens(fact.text)) <= budget:
             chosen.append(fact)
             budget -= cost
-    return Personal(chosen, style)
+    return Preferences(chosen, style)

@@ -13,13 +13,13 @@ PREFIX = "daybook_"
 LAPSE, NOTED_EVERY = timedelta(days=90), timedelta(hours=1)
 
 
-class Counting(BaseModel, frozen=True):
+class TokenUse(BaseModel, frozen=True):
     since: datetime | None = None
     """Release 0.1 noted no use, so its tokens count as used when this journal was first opened by a later one."""
 
 
 async def start_counting(memory: Memory, people: Options[PersonOptions]) -> datetime | None:
-    counting = Options(memory.journal.database, "tokens", Counting)
+    counting = Options(memory.journal.database, "tokens", TokenUse)
     if (since := (await counting.get("")).since) or not any(own.tokens for own in (await people.all()).values()):
         return since
     return (await counting.update("", lambda old: {"since": old.since or memory.clock()})).since

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from bot.core.places import LOCAL_USER, Destination, user_place
 from bot.core.store.options import ChannelOptions, Options, PersonOptions
 from bot.reply import Reply, Row, row
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.services import Services
 from memory.domain.claims import Act, Claim
 from memory.domain.episodes import Role, digest
@@ -42,7 +42,7 @@ class Withdrawal(BaseModel, frozen=True):
     repository: str = ""
 
 
-async def carry_out(services: Services, person: str, withdrawal: Withdrawal) -> bool:
+async def apply_withdrawal(services: Services, person: str, withdrawal: Withdrawal) -> bool:
     """False if the graph is down, and still has its copies."""
     memory, at = services.memory, withdrawal.at
     if withdrawal.everything:
@@ -54,23 +54,25 @@ async def carry_out(services: Services, person: str, withdrawal: Withdrawal) -> 
     if withdrawal.channel:
         await services.channels.update(withdrawal.channel, lambda old: _narrowed(old, withdrawal))
     known = await (await services.memory.everywhere()).claims(ids=dict(withdrawal.claims))
-    await memory.excise(known)
+    await memory.erase_claims(known)
     unread = {message for _, message in withdrawal.claims} - {claim.episode for claim in known}
     # A tombstone under its own id shows that this journal has carried it out.
     await memory.forget({*withdrawal.messages, *unread, *(part.id for part in _parts(withdrawal))})
     return await memory.erase_from_graph()
 
 
-def receipt(withdrawal: Withdrawal, voice: Voice) -> list[Row]:
+def receipt(withdrawal: Withdrawal, i18n: Localizer) -> list[Row]:
     values = (part.model_dump_json(exclude_defaults=True) for part in _parts(withdrawal))
-    text = voice("receipt.line", time=voice.moment(withdrawal.at))
-    return [row("note", text, buttons=(voice.button(RECEIPT, value),)) for value in values]
+    text = i18n("receipt.line", time=i18n.moment(withdrawal.at))
+    return [row("note", text, buttons=(i18n.button(RECEIPT, value),)) for value in values]
 
 
-async def send_receipt(services: Services, person: str, withdrawal: Withdrawal, voice: Voice) -> None:
+async def send_receipt(services: Services, person: str, withdrawal: Withdrawal, i18n: Localizer) -> None:
     """A command beside the server leaves the posting to the server."""
     if person != LOCAL_USER and (services.serving or (await services.presence.get("")).heard_until):
-        await services.outbox.owe(withdrawal.id, Destination(user=person), Reply(tuple(receipt(withdrawal, voice))))
+        await services.outbox.add_pending(
+            withdrawal.id, Destination(user=person), Reply(tuple(receipt(withdrawal, i18n)))
+        )
         if services.serving:
             services.jobs.start("respond", withdrawal.id)
 
@@ -107,7 +109,7 @@ async def _forget_person(memory: Memory, people: Options[PersonOptions], person:
     said = await view.episodes(speakers=[person])
     await people.reset(person, opted_out=old.opted_out, paused=(*old.paused, (NO_START, at)))
     await memory.forget_verdicts(person)
-    await memory.excise(await said_about(memory, person), only=True)
+    await memory.erase_claims(await said_about(memory, person), only=True)
     await unquote(memory.journal.database, [message for message in said if message.role is not Role.RUN])
     await memory.forget({episode.id for episode in (*said, *await view.episodes(places=[user_place(person)]))})
 

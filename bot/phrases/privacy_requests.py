@@ -5,8 +5,8 @@ import re
 from memory.domain.words import RUN, fold_case, pattern
 
 # A request to forget or not to keep something is not kept itself.
-PASSING = frozenset({"forget_words", "off_record", "isolate"})
-ABOUT_PRIVACY = PASSING | {"opt_out", "opt_in", "pause", "on_record"}
+TRANSIENT = frozenset({"forget_words", "off_record", "isolate"})
+ABOUT_PRIVACY = TRANSIENT | {"opt_out", "opt_in", "pause", "on_record"}
 # What `forget_words` is given, unless it is words to look for.
 ME, THREAD, LAST = "me", "this thread", ""
 ASIDE = "this message"

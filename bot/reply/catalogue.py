@@ -38,7 +38,7 @@ def language_of(text: str, locale: str, chosen: Language | None = None) -> Langu
 
 
 @dataclass(frozen=True)
-class Voice:
+class Localizer:
     """The catalogue for one reader at one moment."""
 
     language: Language

@@ -7,7 +7,7 @@ from memory.domain.episodes import Person
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task, find_tasks
 from memory.domain.words import shorten
-from memory.recall.evidence import Evidence, Said, sources_of
+from memory.recall.evidence import Evidence, MessageEvidence, sources_of
 from memory.recall.recipes import CONTEXT, Query
 from memory.recall.view import View
 from prompts import tokens
@@ -63,7 +63,7 @@ def describe(item: Evidence) -> str:
     match item:
         case Task():
             parts = [f"task: {item.ref} {item.title}", item.state]
-        case Said():
+        case MessageEvidence():
             speaker = item.episode.speaker
             parts = [
                 f"message: {shorten(item.text, 300)}",

@@ -42,7 +42,7 @@ class Surface(Protocol):
 
 
 @dataclass(frozen=True)
-class Debt:
+class PendingReply:
     id: str
     owed_at: datetime
     to: Destination
@@ -59,7 +59,7 @@ class Outbox:
         return self.database.locks.hold("reply", key, wait=False)
 
     @atomic
-    def owe(self, connection: sa.Connection, key: str, to: Destination, reply: Reply | None = None) -> bool:
+    def add_pending(self, connection: sa.Connection, key: str, to: Destination, reply: Reply | None = None) -> bool:
         """False if this reply is owed or was sent already."""
         if connection.scalar(sa.select(outbox.c.id).where(outbox.c.id == key)):
             return False
@@ -75,10 +75,10 @@ class Outbox:
         connection.execute(outbox.insert(), row)
         return True
 
-    async def debts(self, key: str | None = None) -> list[Debt]:
+    async def pending(self, key: str | None = None) -> list[PendingReply]:
         query = outbox.select().where(outbox.c.id == key if key else sa.true(), outbox.c.settled == sa.false())
         return [
-            Debt(
+            PendingReply(
                 row.id,
                 row.owed_at,
                 DESTINATION.validate_json(row.destination),
@@ -103,7 +103,7 @@ class Outbox:
     async def send(self, key: str, to: Destination, reply: Reply) -> None:
         """A message that answers no request, once for each key. If the post fails, it stays owed."""
         async with self.turn(key) as ours:
-            if ours and await self.owe(key, to, reply := _masked(reply)):
+            if ours and await self.add_pending(key, to, reply := _masked(reply)):
                 try:
                     await self.surface.post(key, to, reply, again=False)
                     await self.settle(key)

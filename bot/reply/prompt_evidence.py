@@ -8,7 +8,7 @@ from memory.domain.episodes import Person
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import shorten
-from memory.recall.evidence import Evidence, Said, identity
+from memory.recall.evidence import Evidence, MessageEvidence, identity
 from prompts import as_json, tokens
 
 Entry = dict[str, object]
@@ -16,7 +16,7 @@ TEXT = 1200
 HISTORY = 8
 
 
-class Sheet:
+class PromptEvidence:
     def __init__(self, budget: int) -> None:
         self.budget = budget
         self.items: dict[str, Evidence] = {}
@@ -47,7 +47,7 @@ def describe(item: Evidence) -> Entry:
                 "title": item.title,
                 "state": item.state,
             }
-        case Said():
+        case MessageEvidence():
             speaker = item.episode.speaker
             return {
                 "kind": "message",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from bot.reply import Button, Row, row
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.reply.plain import LINE, links
 from bot.skills.request import Request
 from memory.domain.absence import days_of, leaves
@@ -19,27 +19,27 @@ REQUEST = "request:"
 """Begins the value of an Accept that answers a colleague. Any other is a verdict on a claim that waits for review."""
 
 
-def promise_buttons(fact: Fact, voice: Voice) -> tuple[Button, ...]:
+def promise_buttons(fact: Fact, i18n: Localizer) -> tuple[Button, ...]:
     if fact.commitment is None:
         return ()
-    if fact.commitment.asked_of(voice.reader, voice.now):
-        return answer_buttons(fact, voice)
-    names = ["done", "move", "drop"] if fact.commitment.is_open and fact.owner == voice.reader else []
-    if fact.status in (Status.REPORTED, Status.UNCONFIRMED) and may_confirm(fact.commitment, voice.reader):
+    if fact.commitment.asked_of(i18n.reader, i18n.now):
+        return answer_buttons(fact, i18n)
+    names = ["done", "move", "drop"] if fact.commitment.is_open and fact.owner == i18n.reader else []
+    if fact.status in (Status.REPORTED, Status.UNCONFIRMED) and may_confirm(fact.commitment, i18n.reader):
         names.append("confirm")
-    return tuple(voice.button(name, fact.id) for name in names)
+    return tuple(i18n.button(name, fact.id) for name in names)
 
 
-def answer_buttons(fact: Fact, voice: Voice) -> tuple[Button, ...]:
-    return tuple(voice.button(name, f"{REQUEST}{fact.id}") for name in ("accept", "decline"))
+def answer_buttons(fact: Fact, i18n: Localizer) -> tuple[Button, ...]:
+    return tuple(i18n.button(name, f"{REQUEST}{fact.id}") for name in ("accept", "decline"))
 
 
-async def offered_to(view: View, voice: Voice) -> list[Fact]:
+async def offered_to(view: View, i18n: Localizer) -> list[Fact]:
     """Colleagues' promises that wait for the reader to take them over."""
-    offers = await view.claims(kinds=[Kind.COMMITMENT], counterparts=[voice.reader.id])
+    offers = await view.claims(kinds=[Kind.COMMITMENT], counterparts=[i18n.reader.id])
     facts = (await view.effect([claim for claim in offers if claim.act is Act.OFFER])).facts
     return [
-        f for f in facts if f.owner != voice.reader and f.commitment and f.commitment.asked_of(voice.reader, voice.now)
+        f for f in facts if f.owner != i18n.reader and f.commitment and f.commitment.asked_of(i18n.reader, i18n.now)
     ]
 
 
@@ -60,16 +60,16 @@ def unshared_move(fact: Fact, private: str) -> Claim | None:
 
 async def leave_warnings(request: Request, facts: Sequence[Fact], involved: Sequence[Person] = ()) -> list[Row]:
     """For each target in the leave of its owner, or of someone whom the message names, whichever came first."""
-    voice, rows = request.voice, []
-    leaving = [fact.owner.id for fact in leaves(list(facts), voice.today, date.max)]
+    i18n, rows = request.i18n, []
+    leaving = [fact.owner.id for fact in leaves(list(facts), i18n.today, date.max)]
     standing = [f for f in await request.view.facts([Kind.COMMITMENT], leaving) if f not in facts] if leaving else []
     for fact in (*facts, *standing):
         if fact.commitment and fact.commitment.is_open and (day := fact.commitment.target.day):
             people = [person.id for person in (fact.owner, *involved)]
             states = list(facts) if fact in standing else await request.view.facts([Kind.STATE], people, history=True)
             for leave in leaves(states, day, day):
-                period = voice.period(*days_of(leave))
-                warning = voice("team.on_leave", date=voice.day(day), name=leave.owner.name, period=period)
+                period = i18n.period(*days_of(leave))
+                warning = i18n("team.on_leave", date=i18n.day(day), name=leave.owner.name, period=period)
                 which = f"{shorten(fact.text, LINE)}: " if fact in standing else ""
-                rows.append(row("note", which, warning, *links(fact if which else leave, voice)))
+                rows.append(row("note", which, warning, *links(fact if which else leave, i18n)))
     return rows

@@ -46,4 +46,4 @@ async def unstored_thread(episode: Episode, view: View, services: Services, read
         for message in live
         if message.id not in known and message.said_at <= episode.said_at
     ]
-    return [message for message in heard if not message.passing and message.place in view.viewer.places]
+    return [message for message in heard if not message.transient and message.place in view.viewer.places]

@@ -10,8 +10,8 @@ import structlog
 from pydantic import BaseModel
 
 from bot.core.places import Destination, user_place
-from bot.people.preferences import Personal, personal
-from bot.reply.catalogue import NAMES, Language, Voice, language_of
+from bot.people.preferences import Preferences, personal
+from bot.reply.catalogue import NAMES, Language, Localizer, language_of
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest
 from memory.journal.rows import Learning
@@ -32,13 +32,13 @@ class Request:
     argument: str
     """What the router left for the skill: a range, a question, or a button's value."""
     to: Destination
-    voice: Voice
+    i18n: Localizer
     view: View
     """Bound to the reply's audience by code. No skill or model chooses it."""
     services: Services
     conversation: Sequence[Episode] = ()
     """What came before in this thread or DM, with the bot's runs, oldest first."""
-    personal: Personal = field(default_factory=Personal)
+    personal: Preferences = field(default_factory=Preferences)
     holidays: Container[date] = ()
     """The asker's public holidays."""
     notes: dict[str, None] = field(default_factory=dict)
@@ -78,14 +78,14 @@ class Request:
         """What every prompt says about who asks, and when."""
         return {
             "asker": self.asker.name,
-            "today": f"{self.voice.today:%a %Y-%m-%d}",
-            "language": NAMES[self.voice.language],
+            "today": f"{self.i18n.today:%a %Y-%m-%d}",
+            "language": NAMES[self.i18n.language],
             "style": {name: value for name, value in self.personal.style.items() if name != "language"},
             "about_asker": [fact.text for fact in self.personal.facts],
         }
 
     def note(self, key: str, **values: object) -> None:
-        self.notes[self.voice(f"note.{key}", **values)] = None
+        self.notes[self.i18n(f"note.{key}", **values)] = None
 
     async def recall(self, recipe: Recipe, query: Query) -> Recall:
         recall = await self.view.recall(recipe, replace(query, zone=self.asker.zone), without=[self.episode.id])
@@ -132,12 +132,12 @@ async def open_request(
     options = await services.people.get(asker.id)
     chosen = options.language or preferred.get(known.style.get("language"))
     locale = (await services.directory.profile(asker.id)).locale
-    voice = Voice(language_of("" if episode.skill else episode.text, locale, chosen), asker, services.clock())
+    i18n = Localizer(language_of("" if episode.skill else episode.text, locale, chosen), asker, services.clock())
     request = Request(
         episode=episode,
         argument=argument,
         to=to,
-        voice=voice,
+        i18n=i18n,
         view=services.memory.view(viewer),
         services=services,
         personal=known,

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
 from bot.core.errors import ExpectedError
-from bot.people.withdrawals import RECEIPT, Withdrawal, carry_out
+from bot.people.withdrawals import RECEIPT, Withdrawal, apply_withdrawal
 from bot.services import Services
 from bot.slack.connection import Slack
 from bot.slack.history import History, Where
 from bot.slack.listeners import history_key
-from bot.slack.recheck import Rechecking
-from bot.slack.reconcile import END_OF_TIME, Comparing
+from bot.slack.recheck import Rechecker
+from bot.slack.reconcile import END_OF_TIME, Reconciler
 from memory.domain.episodes import Episode
 
 MARGIN = timedelta(minutes=1)
@@ -19,9 +19,9 @@ LOOKBACK = timedelta(days=7)
 """The threads of this long before the outage are read at once, if they have news. The recheck finds the rest."""
 
 
-class CatchingUp:
-    def __init__(self, services: Services, slack: Slack, comparing: Comparing, rechecking: Rechecking) -> None:
-        self._services, self._slack, self._comparing, self._rechecking = services, slack, comparing, rechecking
+class CatchUp:
+    def __init__(self, services: Services, slack: Slack, reconciler: Reconciler, rechecker: Rechecker) -> None:
+        self._services, self._slack, self._reconciler, self._rechecker = services, slack, reconciler, rechecker
 
     async def after_a_restore(self) -> None:
         """Nobody may be answered before this has ended."""
@@ -69,14 +69,14 @@ class CatchingUp:
             raise error
 
     async def _compare(self, history: History, channels: Collection[str], since: datetime, asked_at: datetime) -> None:
-        for channel, parent in sorted(w for w, m in history.shown.items() if self._comparing.has_news(m, since)):
+        for channel, parent in sorted(w for w, m in history.shown.items() if self._reconciler.has_news(m, since)):
             await history.read_thread(channel, parent)
         oldest, stored = f"{(since - LOOKBACK).timestamp() + 1:f}", dict[Where, Episode]()
         for channel in channels:
-            stored |= await self._comparing.stored(channel, oldest, END_OF_TIME, asked_at)
-        await self._comparing.compare(history, stored, since)
+            stored |= await self._reconciler.stored(channel, oldest, END_OF_TIME, asked_at)
+        await self._reconciler.compare(history, stored, since)
         for channel in channels:
-            await self._rechecking.begin(channel, since)
+            await self._rechecker.begin(channel, since)
         self._services.jobs.start("recheck")
 
     async def _heed_receipts(self, history: History, partners: dict[str, str | None]) -> None:
@@ -95,4 +95,4 @@ class CatchingUp:
         ]
         for withdrawal, person in sorted(found, key=lambda pair: pair[0].at):
             if not await self._services.memory.journal.entry(withdrawal.id):
-                await carry_out(self._services, person, withdrawal)
+                await apply_withdrawal(self._services, person, withdrawal)

@@ -21,7 +21,7 @@ from bot.core import metrics
 from bot.core.errors import BadInputError, ExpectedError
 from bot.core.settings import Settings
 from memory.ports import Clock
-from memory.sql.ack_priority import Precedence
+from memory.sql.ack_priority import AckPriority
 
 CONNECT_SECONDS = 30
 RECONNECTING = timedelta(seconds=15)
@@ -81,10 +81,10 @@ async def sign_in(settings: Settings) -> Slack:
 class Socket(AsyncSocketModeHandler):
     """The Socket Mode connection. The SDK reconnects by itself, for ever, and tells nobody that it is failing."""
 
-    def __init__(self, slack: Slack, app: AsyncApp, precedence: Precedence, clock: Clock) -> None:
+    def __init__(self, slack: Slack, app: AsyncApp, ack_priority: AckPriority, clock: Clock) -> None:
         super().__init__(app, slack.app_token)
         self.client.proxy = slack.client.proxy
-        self._precedence, self._clock, self._open_at = precedence, clock, clock()
+        self._precedence, self._clock, self._open_at = ack_priority, clock, clock()
         self.token_refused = False
         """The socket stays open when the bot's own token is revoked."""
 

@@ -40,11 +40,11 @@ class History:
 
     async def read_page(self, channel: str, before: str) -> list[Payload]:
         """The newest messages before that `ts`. None are left if it is empty."""
-        await self._pace()
+        await self._wait_for_rate_limit()
         return await self._list(self._client.conversations_history, channel, one_page=True, latest=before)
 
     async def read_thread(self, channel: str, parent: str) -> None:
-        await self._pace()
+        await self._wait_for_rate_limit()
         with self.trying(channel):
             await self._list(self._client.conversations_replies, channel, ts=parent)
 
@@ -71,7 +71,7 @@ class History:
         except Exception as error:
             self.failed[channel] = error
 
-    async def _pace(self) -> None:
+    async def _wait_for_rate_limit(self) -> None:
         self._calls += 1
         await asyncio.sleep(PAUSE_SECONDS if self._calls > BURST else 0)
 

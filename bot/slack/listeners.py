@@ -28,7 +28,7 @@ from bot.reply.outbox import DESTINATION
 from bot.services import Services
 from bot.slack.connection import Slack
 from bot.slack.messages import Messages, Payload, is_talk, mentioned
-from bot.slack.workspace_events import EVENTS, Changes
+from bot.slack.workspace_events import EVENTS, WorkspaceEvents
 from memory.domain.episodes import digest
 
 BOLT_LOG = logging.getLogger("slack_bolt")
@@ -43,7 +43,7 @@ def history_key(channel: str, since: datetime) -> str:
 
 
 class Listeners:
-    def __init__(self, services: Services, intake: Intake, messages: Messages, changes: Changes) -> None:
+    def __init__(self, services: Services, intake: Intake, messages: Messages, changes: WorkspaceEvents) -> None:
         self._services, self._intake, self._messages, self._changes = services, intake, messages, changes
 
     def app(self, slack: Slack) -> AsyncApp:

@@ -8,7 +8,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.core.store.options import Options
 from bot.services import Services
 from bot.slack.history import SHORTEST_RETENTION, History, where_of
-from bot.slack.reconcile import END_OF_TIME, Comparing
+from bot.slack.reconcile import END_OF_TIME, Reconciler
 
 
 class Recheck(BaseModel, frozen=True):
@@ -21,9 +21,9 @@ class Recheck(BaseModel, frozen=True):
     """A further outage waits for this round to end, or frequent restarts would never let it reach the oldest."""
 
 
-class Rechecking:
-    def __init__(self, services: Services, client: AsyncWebClient, comparing: Comparing) -> None:
-        self._services, self._client, self._comparing = services, client, comparing
+class Rechecker:
+    def __init__(self, services: Services, client: AsyncWebClient, reconciler: Reconciler) -> None:
+        self._services, self._client, self._reconciler = services, client, reconciler
         self._progress = Options(services.memory.journal.database, "recheck", Recheck)
 
     async def begin(self, channel: str, since: datetime) -> None:
@@ -51,19 +51,19 @@ class Rechecking:
                 raise error
 
     async def _check_page(self, history: History, channel: str, before: str, since: datetime) -> None:
-        asked_at, comparing = self._services.clock(), self._comparing
+        asked_at, reconciler = self._services.clock(), self._reconciler
         history.clear()
         page = await history.read_page(channel, before)
         edge = min(float(before), asked_at.timestamp()) - SHORTEST_RETENTION.total_seconds()
         oldest = min((message["ts"] for message in page), default=f"{edge:f}", key=float)
-        stored = await comparing.stored(channel, oldest, before, asked_at)
+        stored = await reconciler.stored(channel, oldest, before, asked_at)
         threads = {where_of(episode.thread)[1] for episode in stored.values() if episode.in_reply}
-        threads |= {message["ts"] for message in page if comparing.has_news(message, since)}
+        threads |= {message["ts"] for message in page if reconciler.has_news(message, since)}
         for parent in sorted(threads, reverse=True):
             if self._services.jobs.stopping:
                 return
             await history.read_thread(channel, parent)
-        await comparing.compare(history, stored, since)
+        await reconciler.compare(history, stored, since)
         if channel in history.failed:
             return
         if page and await self._matters(channel, oldest):
@@ -74,4 +74,4 @@ class Rechecking:
     async def _matters(self, channel: str, before: str) -> bool:
         """Where it listens, an old thread that it never stored may have a new reply."""
         listens = (await self._services.channels.get(channel)).listen
-        return listens or await self._comparing.holds_any(channel, before)
+        return listens or await self._reconciler.holds_any(channel, before)

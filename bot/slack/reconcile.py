@@ -16,7 +16,7 @@ from memory.memory import Memory
 END_OF_TIME = "9999999999"
 
 
-class Comparing:
+class Reconciler:
     def __init__(
         self,
         memory: Memory,

@@ -9,11 +9,11 @@ from sqlalchemy.exc import DBAPIError
 from bot.core.store.presence import SILENCE, Outage, Presence
 from bot.services import Services
 from bot.slack.connection import Socket
-from bot.slack.workspace_events import Changes
+from bot.slack.workspace_events import WorkspaceEvents
 
 
 class Replica:
-    def __init__(self, name: str, services: Services, socket: Socket, changes: Changes) -> None:
+    def __init__(self, name: str, services: Services, socket: Socket, changes: WorkspaceEvents) -> None:
         self._name, self._services, self._socket = name, services, socket
         self._changes, self._joined = changes, False
         self._beat_at: datetime | None = None

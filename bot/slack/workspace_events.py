@@ -16,7 +16,7 @@ EVENTS = (
 _DEAD = frozenset({"invalid_auth", "token_revoked", "token_expired", "account_inactive"})
 
 
-class Changes:
+class WorkspaceEvents:
     def __init__(self, services: Services, slack: Slack, directory: SlackDirectory, messages: Messages) -> None:
         self._services, self._slack, self._directory = services, slack, directory
         self._messages, self._followed = messages, Presence()

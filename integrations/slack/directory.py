@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 
 from slack_sdk.web.async_client import AsyncWebClient
 
-from integrations.cache import Recent
+from integrations.cache import TimedCache
 from memory.domain.episodes import Person
 from memory.ports import Clock
 
@@ -58,8 +58,8 @@ class SlackDirectory:
 
     def __init__(self, client: AsyncWebClient, team: str, clock: Clock) -> None:
         self._client, self._team = client, team
-        self._people = Recent(clock, timedelta(minutes=10))
-        self._places = Recent(clock, timedelta(minutes=1))
+        self._people = TimedCache(clock, timedelta(minutes=10))
+        self._places = TimedCache(clock, timedelta(minutes=1))
         self.last_seen: dict[str, Profile] = {}
         """However old. It gives a message its speaker with no call to Slack, and never decides access."""
         self.public_names: dict[str, str] = {}

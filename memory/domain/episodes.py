@@ -5,7 +5,10 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import Annotated
 from zoneinfo import ZoneInfo
+
+from pydantic import AliasChoices, Field
 
 
 def digest(*parts: str) -> str:
@@ -70,8 +73,8 @@ class Episode:
     """What a bare `#42` refers to here."""
     masked: bool = False
     """A secret was taken out of the text."""
-    passing: bool = False
-    """Held only until it has been answered."""
+    transient: Annotated[bool, Field(validation_alias=AliasChoices("transient", "passing"))] = False
+    """Held only until it has been answered. Release 0.1 stored it as "passing"."""
     uses: tuple[str, ...] = ()
     """The episodes whose words this one repeats. Forgetting one of them reaches here too."""
     skill: str = ""

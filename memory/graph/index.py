@@ -13,10 +13,10 @@ from sqlalchemy.exc import DBAPIError
 
 from memory.graph import GraphError, GraphRefusedError
 from memory.graph.mirror import Mirror
-from memory.graph.mirror_sync import Follower
-from memory.graph.store import Store
+from memory.graph.mirror_sync import MirrorSync
+from memory.graph.store import GraphStore
 from memory.graph.vectors import encode
-from memory.graph.writer import Writer
+from memory.graph.writer import GraphWriter
 from memory.journal.journal import Entry, Journal
 from memory.ports import Embedder, EmbedderDownError
 
@@ -38,10 +38,10 @@ WITH m MATCH ()-[e:RELATES_TO]->() SET e.vector = 'due', e.code = NULL, e.fact_e
 
 
 class Index:
-    def __init__(self, journal: Journal, store: Store, embedder: Embedder | None) -> None:
+    def __init__(self, journal: Journal, store: GraphStore, embedder: Embedder | None) -> None:
         self._journal, self._store, self._embedder = journal, store, embedder
         self._name = embedder.name if embedder else ""
-        self._follower, self._writer = Follower(journal, store, self._name), Writer(journal.database, store)
+        self._mirror_sync, self._writer = MirrorSync(journal, store, self._name), GraphWriter(journal.database, store)
         self._locks, self._scrubbing = journal.database.locks, asyncio.Lock()
         self._refreshing, self._refreshes = asyncio.Lock(), 0
         self._erased = False
@@ -58,7 +58,7 @@ class Index:
         if 0 < lag <= BATCH:
             await self._refresh()
             mark, _ = await self._state()
-        return await self._follower.mirror(mark) if mark else Mirror(), lag <= BATCH
+        return await self._mirror_sync.mirror(mark) if mark else Mirror(), lag <= BATCH
 
     async def catch_up(self) -> None:
         """Write all that the graph lacks, and remove what was erased from its file."""

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from memory.graph.mirror import PROPERTIES, Mirror, Page
-from memory.graph.store import Store
+from memory.graph.store import GraphStore
 from memory.journal.journal import Journal
 
 CHANGES, BATCHES = 1000, 20  # read at a time, so that the event loop stays free for acks
@@ -18,8 +18,8 @@ _FREE_TEXT = frozenset({"group_id", "name_of_owner", "stream", "thread", "place"
 _QUOTED = r"""replace(replace(replace({}, '%', '%25'), '\\', '%5C'), '"', '%22')"""
 
 
-class Follower:
-    def __init__(self, journal: Journal, store: Store, embedder: str) -> None:
+class MirrorSync:
+    def __init__(self, journal: Journal, store: GraphStore, embedder: str) -> None:
         self._journal, self._store, self._embedder = journal, store, embedder
         self._turn = asyncio.Lock()
         self._mirror = Mirror()

@@ -15,7 +15,7 @@ from graphiti_core.search.search_filters import SearchFilters
 from numpy.typing import NDArray
 
 from memory.graph.mirror import Mask, Mirror
-from memory.graph.store import Store
+from memory.graph.store import GraphStore
 from memory.graph.terms import terms
 from memory.graph.vectors import Floats
 
@@ -29,7 +29,7 @@ _BLANK: dict[str, Any] = {
 
 
 @dataclass
-class Found:
+class SearchState:
     """Rows and scores only. The words are read from the journal, so a stale index cannot leak or mislead."""
 
     mirror: Mirror
@@ -62,19 +62,19 @@ class Found:
         return [EntityEdge(uuid=str(row), **_BLANK) for row in rows]
 
 
-class Admits(SearchFilters):
+class AdmittedEdges(SearchFilters):
     """Carries the admitted rows in. Graphiti keeps only ranks, so each method also leaves its scores here."""
 
     found: Any
 
 
-class Methods(SearchInterface):
-    store: Store
+class SearchMethods(SearchInterface):
+    store: GraphStore
 
     async def edge_fulltext_search(
         self, driver: Any, query: str, search_filter: Any, group_ids: list[str] | None = None, limit: int = 100
     ) -> list[Any]:
-        found: Found = search_filter.found
+        found: SearchState = search_filter.found
         scores = found.keyword = found.mirror.bm25(set(terms(query)), found.admitted)
         rows = np.flatnonzero(scores > 0)
         return found.best(rows, scores[rows])
@@ -90,7 +90,7 @@ class Methods(SearchInterface):
         limit: int = 100,
         min_score: float = 0.7,
     ) -> list[Any]:
-        found: Found = search_filter.found
+        found: SearchState = search_filter.found
         rows, cosines = found.mirror.vectors.cosines(search_vector, found.admitted)
         standard = deviations(cosines, found.mirror["korean"][rows], slice(None, None, 1 + len(rows) // 8192))
         found.vector = search_vector
@@ -108,7 +108,7 @@ class Methods(SearchInterface):
         limit: int = 100,
     ) -> list[Any]:
         """What the episodes that mention these nodes say, newest first."""
-        found: Found = search_filter.found
+        found: SearchState = search_filter.found
         edges = await self.store.run(
             """UNWIND $origins AS origin MATCH (:Entity {uuid: origin})<-[:MENTIONS]-(episode:Episodic)
             WITH DISTINCT episode UNWIND episode.entity_edges AS uuid RETURN uuid""",
@@ -137,9 +137,11 @@ class _NoCrossEncoder(CrossEncoderClient):
         raise NotImplementedError("no recipe re-ranks with a model")
 
 
-async def find(store: Store, found: Found, text: str, vector: list[float] | None, around: Collection[str]) -> Found:
+async def find(
+    store: GraphStore, found: SearchState, text: str, vector: list[float] | None, around: Collection[str]
+) -> SearchState:
     driver = await store.driver()
-    driver.search_interface = Methods(store=store)
+    driver.search_interface = SearchMethods(store=store)
     methods = [
         EdgeSearchMethod.bm25,
         *([EdgeSearchMethod.cosine_similarity] if vector else []),
@@ -153,7 +155,7 @@ async def find(store: Store, found: Found, text: str, vector: list[float] | None
         vector or [],
         None,
         EdgeSearchConfig(search_methods=methods),
-        Admits(found=found),
+        AdmittedEdges(found=found),
         bfs_origin_node_uuids=list(around),
         limit=found.each * len(methods),
     )

@@ -23,7 +23,7 @@ INDEX = "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.episode, e.change, e.vector
 logging.getLogger("graphiti_core.driver.falkordb_driver").disabled = True
 
 
-class Store:
+class GraphStore:
     def __init__(self, home: Path, url: str | None = None, name: str = "daybook") -> None:
         self._server = None if url else EmbeddedServer(home / "graph")
         self.url = self._server.url if self._server else str(url)

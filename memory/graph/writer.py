@@ -10,10 +10,10 @@ from memory.domain.audience import Viewer
 from memory.domain.claims import Kind
 from memory.domain.fold import PERSONAL, SHARED, fold
 from memory.graph.ontology import Records
-from memory.graph.store import Store
+from memory.graph.store import GraphStore
 from memory.journal.gate import Gate
 from memory.journal.journal import Entry
-from memory.journal.related_claims import strands
+from memory.journal.related_claims import related_claims
 from memory.sql.database import Database
 
 SLICE = 25  # episodes between two turns of the event loop
@@ -36,8 +36,8 @@ MATCH (target:Entity {uuid: row.target_node_uuid})
 CREATE (source)-[:MENTIONS {uuid: row.uuid, group_id: row.group_id, created_at: row.created_at}]->(target)"""
 
 
-class Writer:
-    def __init__(self, database: Database, store: Store) -> None:
+class GraphWriter:
+    def __init__(self, database: Database, store: GraphStore) -> None:
         self._database, self._store = database, store
 
     async def replace(self, entries: list[Entry]) -> bool:
@@ -95,7 +95,7 @@ class Writer:
     async def _close_windows(self, changed: set[Strand]) -> None:
         """Set when each fact stopped being true and known, as its own place sees it."""
         for place, kind, owner in changed:
-            claims = await strands(Gate(self._database, Viewer.of(place)), [Kind(kind)], [owner])
+            claims = await related_claims(Gate(self._database, Viewer.of(place)), [Kind(kind)], [owner])
             await self._store.run(
                 """UNWIND $rows AS row MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->()
                 SET e.invalid_at = row.invalid_at, e.expired_at = row.expired_at""",

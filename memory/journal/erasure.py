@@ -17,7 +17,7 @@ from memory.sql.database import ERASED
 _NEW_VALUES = (Act.ASSERT, Act.MOVE, Act.CORRECT)
 
 
-def bury(connection: sa.Connection, episode_ids: Collection[str]) -> None:
+def erase_episodes(connection: sa.Connection, episode_ids: Collection[str]) -> None:
     """Each leaves a tombstone, also one that was never stored: its message may yet be delivered late."""
     episode_ids = {*episode_ids, *acts_on(connection, episode_ids)}
     erase(connection, episode_ids)
@@ -25,7 +25,7 @@ def bury(connection: sa.Connection, episode_ids: Collection[str]) -> None:
         connection.execute(episodes.insert(), {"id": episode_id, "change": next_change(connection)})
 
 
-def excise(connection: sa.Connection, unwanted: Collection[Claim], *, only: bool = False) -> None:
+def erase_claims(connection: sa.Connection, unwanted: Collection[Claim], *, only: bool = False) -> None:
     """Forget these claims with their sentences. The rest of a message stays if it says something else.
 
     With `only`, so do the words that another claim shares with them.
@@ -55,7 +55,7 @@ def _keep_only(connection: sa.Connection, episode: Episode, text: str, made: lis
     if not all(claim.excerpt in text for claim in kept):  # they share a sentence with what goes
         text = "\n".join(dict.fromkeys(claim.excerpt for claim in kept))
     if episode.role is not Role.STATEMENT or not text:
-        bury(connection, [episode.id])
+        erase_episodes(connection, [episode.id])
         return
     staying = {claim.id for claim in kept}
     bypass(connection, [claim for claim in made if claim.id not in staying])
@@ -159,7 +159,7 @@ def recall_copies(connection: sa.Connection, sources: Collection[str], spared: C
     users = set(connection.scalars(uses.delete().where(stale).returning(uses.c.episode)))
     for episode in read_episodes(connection, episodes.c.id.in_(users)):
         if episode.role is Role.ACTION and not set(sources).isdisjoint(episode.uses):
-            bury(connection, [episode.id])
+            erase_episodes(connection, [episode.id])
             continue
         made = read_claims(connection, claims.c.episode == episode.id)
         copies = [claim for claim in made if not set(sources).isdisjoint(claim.borrowed)]

@@ -11,7 +11,7 @@ from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role
 from memory.domain.fold import PERSONAL
 from memory.domain.refusals import Refusal
-from memory.journal.erasure import bury, mask
+from memory.journal.erasure import erase_episodes, mask
 from memory.journal.rows import (
     Learning,
     body_of,
@@ -58,7 +58,7 @@ def settle(connection: sa.Connection, result: Result, learning: Learning, now: d
         role = Role.REQUEST if only_asks and not (own or live) else Role.STATEMENT
         state = (
             Learning.DONE
-            if role is Role.REQUEST and not message.passing
+            if role is Role.REQUEST and not message.transient
             else Learning.UNLINKED
             if any(map(is_loose, own))
             else learning
@@ -72,9 +72,9 @@ def settle(connection: sa.Connection, result: Result, learning: Learning, now: d
     count_refusals(connection, result.refusals, now)
     for message, secret in result.secrets:
         mask(connection, [message.id], secret)
-    wishes = [message for message in fresh if message.passing and learning is Learning.DONE]
+    wishes = [message for message in fresh if message.transient and learning is Learning.DONE]
     if unwanted := [*result.off_record, *wishes]:
-        bury(connection, [message.id for message in unwanted])
+        erase_episodes(connection, [message.id for message in unwanted])
     return [message.id for message in fresh]
 
 

@@ -7,7 +7,7 @@ from memory.domain.fold import SHARED
 from memory.journal.gate import Gate, Ids
 
 
-async def strands(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Claim]:
+async def related_claims(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Claim]:
     """Every claim that can bear on these people's facts of these kinds."""
     found = await gate.claims(kinds=SHARED.intersection(kinds))
     found += await _with_counterparts(gate, set(kinds) - SHARED - {Kind.COMMITMENT}, owners)
@@ -20,7 +20,7 @@ async def strands(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Clai
     return unique(found)
 
 
-async def strands_through(gate: Gate, claims: Collection[Claim]) -> list[Claim]:
+async def with_related_claims(gate: Gate, claims: Collection[Claim]) -> list[Claim]:
     """These claims, and every claim that can bear on their facts."""
     findings = [claim.id for claim in claims if claim.kind is Kind.FINDING]
     linked = [claim for claim in claims if claim.reader != "tracker" and claim.kind is not Kind.FINDING]
@@ -28,7 +28,7 @@ async def strands_through(gate: Gate, claims: Collection[Claim]) -> list[Claim]:
         [
             *claims,
             *await gate.claims(about=findings),
-            *await strands(gate, {c.kind for c in linked}, {c.owner.id for c in linked}),
+            *await related_claims(gate, {c.kind for c in linked}, {c.owner.id for c in linked}),
         ]
     )
 

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode
 from memory.domain.tasks import Task
-from memory.sql.database import Moment
+from memory.sql.database import UtcDateTime
 
 EPISODE, CLAIM, TASK = TypeAdapter(Episode), TypeAdapter(Claim), TypeAdapter(Task)
 
@@ -30,8 +30,8 @@ episodes = sa.Table(
     sa.Column("role", sa.String),
     sa.Column("speaker", sa.String),
     sa.Column("thread", sa.String, index=True),
-    sa.Column("said_at", Moment),
-    sa.Column("recorded_at", Moment),
+    sa.Column("said_at", UtcDateTime),
+    sa.Column("recorded_at", UtcDateTime),
     sa.Column("learning", sa.String),
     sa.Column("body", sa.Text),
     # Hashes of the sentences that were forgotten, which an edit of the message would bring back.
@@ -53,7 +53,7 @@ claims = sa.Table(
     sa.Column("counterpart", sa.String, index=True),
     sa.Column("about", sa.String, index=True),
     sa.Column("task", sa.String, index=True),
-    sa.Column("said_at", Moment, nullable=False),
+    sa.Column("said_at", UtcDateTime, nullable=False),
     sa.Column("waits", sa.Boolean, nullable=False, index=True),
     sa.Column("body", sa.Text, nullable=False),
     sa.Index("ix_claims_kind", "kind", "owner", "said_at"),
@@ -76,7 +76,7 @@ verdicts = sa.Table(
     sa.Column("kind", sa.String, nullable=False),
     sa.Column("person", sa.String, nullable=False, index=True),
     sa.Column("verdict", sa.String, nullable=False),
-    sa.Column("at", Moment, nullable=False),
+    sa.Column("at", UtcDateTime, nullable=False),
 )
 
 refusals = sa.Table(
@@ -85,7 +85,7 @@ refusals = sa.Table(
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("episode", sa.String, nullable=False, index=True),
     *(sa.Column(name, sa.String, nullable=False) for name in ("reason", "part", "kind", "act")),
-    sa.Column("at", Moment, nullable=False),
+    sa.Column("at", UtcDateTime, nullable=False),
 )
 
 # Which episodes repeat words of which.

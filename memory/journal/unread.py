@@ -15,7 +15,7 @@ from memory.sql.database import Database
 
 
 @dataclass(frozen=True)
-class Waiting:
+class UnreadPlace:
     """The unread messages of one place."""
 
     place: str
@@ -28,13 +28,15 @@ class Unread:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def places(self, state: Learning, since: datetime | None = None, speaker: str | None = None) -> list[Waiting]:
+    async def places(
+        self, state: Learning, since: datetime | None = None, speaker: str | None = None
+    ) -> list[UnreadPlace]:
         """The one with the oldest message first."""
         heard = episodes.c.recorded_at
         query = sa.select(episodes.c.place, sa.func.count(), sa.func.min(heard), sa.func.max(heard))
         query = query.where(_among([state], since), episodes.c.speaker == speaker if speaker else sa.true())
         query = query.group_by(episodes.c.place).order_by(sa.func.min(episodes.c.said_at), episodes.c.place)
-        return [Waiting(*row) for row in await self._database.rows(query)]
+        return [UnreadPlace(*row) for row in await self._database.rows(query)]
 
     async def in_place(self, place: str, state: Learning, since: datetime | None = None) -> list[str]:
         """In the order they were said."""

@@ -15,7 +15,7 @@ from memory.domain.words import fold_case, shorten, verbatim
 from memory.learn import linking
 from memory.learn.dates import NotYetError, with_dates, words_of
 from memory.learn.people import People
-from memory.learn.reader_input import Briefing
+from memory.learn.reader_input import ReaderInput
 from memory.learn.sources import Sources
 from prompts.reader import Mention, Proposal
 
@@ -33,17 +33,17 @@ class RefusedError(Exception):
 class Claims:
     """One reading's claims. Each may continue a known fact, or one that came before it."""
 
-    def __init__(self, briefing: Briefing, people: People, now: datetime) -> None:
-        self.briefing, self.people, self.now = briefing, people, now
+    def __init__(self, reader_input: ReaderInput, people: People, now: datetime) -> None:
+        self.reader_input, self.people, self.now = reader_input, people, now
         self.made: list[Claim] = []
         self.refusals: list[Refusal] = []
-        self._ids = {label: fact.id for label, fact in briefing.facts.items()}
-        self._known = [claim for fact in briefing.known for claim in fact.claims]
+        self._ids = {label: fact.id for label, fact in reader_input.facts.items()}
+        self._known = [claim for fact in reader_input.known for claim in fact.claims]
 
     def add(self, proposal: Proposal | None) -> None:
-        message = self.briefing.messages.get(proposal.message) if proposal else None
-        if proposal is None or message is None or message not in self.briefing.new:
-            self.refuse(self.briefing.new[0], Reason.UNKNOWN_ID if proposal else Reason.SHAPE, "claim", proposal)
+        message = self.reader_input.messages.get(proposal.message) if proposal else None
+        if proposal is None or message is None or message not in self.reader_input.new:
+            self.refuse(self.reader_input.new[0], Reason.UNKNOWN_ID if proposal else Reason.SHAPE, "claim", proposal)
             return
         try:
             reading, ended = _Check(self, proposal, message).run()
@@ -73,7 +73,9 @@ class Claims:
         return (message.speaker.id,) if reviewers and self.people.alone else reviewers  # a colleague could never see it
 
     def _keep(self, reading: Reading, message: Episode, reviewers: tuple[str, ...]) -> Claim:
-        position = self.briefing.positions.get(message.id, 0) + sum(claim.episode == message.id for claim in self.made)
+        position = self.reader_input.positions.get(message.id, 0) + sum(
+            claim.episode == message.id for claim in self.made
+        )
         claim = Claim.of(reading, message, position, "model", self.now, waits=bool(reviewers))
         waiting = (other for other in (*self._known, *self.made) if other.speaker.id in other.reviewers)
         if any(other.episode in claim.borrowed and other.speaker != claim.speaker for other in waiting):
@@ -90,7 +92,7 @@ class _Check:
     """One proposal. A fault in its quotation or its people refuses it; any other costs the field."""
 
     def __init__(self, claims: Claims, proposal: Proposal, message: Episode) -> None:
-        self._claims, self._briefing, self._given, self._message = claims, claims.briefing, proposal, message
+        self._claims, self._briefing, self._given, self._message = claims, claims.reader_input, proposal, message
         self._speaker = message.speaker
         labels = (label for label in proposal.rests_on if label not in self._briefing.facts)
         named = (self._valid(self._briefing.messages.get(label), "rests_on") for label in labels)
@@ -201,10 +203,12 @@ class _Check:
 
     def _refs(self, words: str) -> tuple[str, ...]:
         """Where no repository is bound, a bare number is the one task that was shown with it."""
-        briefing, repository = self._briefing, self._message.repository
-        shown = {ref for message in briefing.messages.values() for ref in find_tasks(message.text, message.repository)}
-        shown |= {ref for fact in briefing.known for claim in fact.claims for ref in claim.tasks}
-        shown |= {task.ref for task in briefing.tasks}
+        reader_input, repository = self._briefing, self._message.repository
+        shown = {
+            ref for message in reader_input.messages.values() for ref in find_tasks(message.text, message.repository)
+        }
+        shown |= {ref for fact in reader_input.known for claim in fact.claims for ref in claim.tasks}
+        shown |= {task.ref for task in reader_input.tasks}
         fitting = ([ref for ref in shown if split_ref(ref)[1] == number] for number in bare_numbers(words))
         meant = [*find_tasks(words, repository), *(refs[0] for refs in fitting if len(refs) == 1 and not repository)]
         return tuple(ref for ref in dict.fromkeys(meant) if self._valid(ref in shown, "refs"))

@@ -11,7 +11,7 @@ from memory.domain.episodes import Episode, Person
 from memory.domain.facts import Fact
 from memory.domain.fold import PERSONAL, fold
 from memory.domain.tasks import find_tasks
-from memory.journal.related_claims import strands, strands_through, unique
+from memory.journal.related_claims import related_claims, unique, with_related_claims
 from memory.recall.recipes import LEARN, Query
 from memory.recall.view import View
 
@@ -29,8 +29,8 @@ async def known_facts(
     searches = await _searched(view, [*earlier[-1:], *new], end)
     talked_of = await view.claims(episodes=[message.id for message in earlier])
     recent = await view.claims(places=[new[0].place], until=end, newest=RECENT_CLAIMS)
-    claims = await strands_through(view, [*talked_of, *recent, *(claim for found in searches for claim in found)])
-    claims += await strands(view, {Kind.COMMITMENT, *PERSONAL}, [person.id for person in people])
+    claims = await with_related_claims(view, [*talked_of, *recent, *(claim for found in searches for claim in found)])
+    claims += await related_claims(view, {Kind.COMMITMENT, *PERSONAL}, [person.id for person in people])
     # What waits for review is shown when its own people speak again, or each follow-up would be a new fact.
     speakers = {message.speaker for message in new}
     claims = [
@@ -72,7 +72,7 @@ async def later_claims(view: View, new: Sequence[Episode], people: Collection[Pe
     found = candidates(claim for search in await _searched(view, new, now, since) for claim in search)
     here = candidates(await view.claims(places=[new[0].place], since=since, oldest=LATER_CLAIMS))
     ranked = unique([*(claim for claim in theirs if claim.act is not Act.ASSERT), *found, *theirs, *here])
-    heard = (claim for claim in await strands_through(view, ranked) if claim.episode not in unread)
+    heard = (claim for claim in await with_related_claims(view, ranked) if claim.episode not in unread)
     continuing = {claim.id for fact in fold(heard, now, now).facts for claim in fact.claims[1:]}
     targets = {claim.id for claim in await view.claims(ids={claim.about for claim in ranked if claim.about})}
     loose = [c for c in ranked if c.id not in continuing and (c.kind is Kind.COMMITMENT or c.about not in targets)]

@@ -12,7 +12,7 @@ from memory.journal.readings import Result, is_loose, settle
 from memory.journal.rows import Learning
 from memory.learn.known import MOST_FACTS, MOST_LATER, is_current
 from memory.learn.offline import rules
-from memory.learn.reader import Failed, Reader, Surroundings
+from memory.learn.reader import Failed, Reader, ReadingContext
 from memory.learn.reader_input import next_positions
 from memory.memory import Memory
 from memory.ports import Clock, Model, ModelDownError, ModelOutputError
@@ -29,7 +29,7 @@ class Learner:
         self._memory, self._clock = memory, clock
         self._reader = Reader(memory, model, clock) if model else None
 
-    async def learn(self, messages: Sequence[Episode], around: Surroundings) -> tuple[list[Result], bool]:
+    async def learn(self, messages: Sequence[Episode], around: ReadingContext) -> tuple[list[Result], bool]:
         """What was stored, and whether the model was there to the end."""
         results, left = [], {message.id: message for message in messages}
         try:
@@ -47,7 +47,7 @@ class Learner:
             results.append(await self._by_rules(list(left.values()), around))
         return results, not left
 
-    async def link(self, loose: Sequence[Claim], own: View, around: Surroundings) -> bool:
+    async def link(self, loose: Sequence[Claim], own: View, around: ReadingContext) -> bool:
         """Sets one person's new facts beside those that they have elsewhere. False if the model is away.
 
         `own` is all that they may see.
@@ -68,14 +68,14 @@ class Learner:
             await self._store(result, Learning.DONE)
         return True
 
-    async def _after_a_failure(self, message: Episode, around: Surroundings) -> Result:
+    async def _after_a_failure(self, message: Episode, around: ReadingContext) -> Result:
         result, unread = await self._by_rules([message], around), self._memory.unread
         tried = await unread.refusals([message.id])
         if sum(one.part == "message" for one in tried) >= TRIES:
             await unread.mark([message.id], [Learning.PROVISIONAL], Learning.DONE)
         return result
 
-    async def _by_rules(self, messages: list[Episode], around: Surroundings) -> Result:
+    async def _by_rules(self, messages: list[Episode], around: ReadingContext) -> Result:
         (_, change), now = await self._memory.journal.head(), self._clock()
         positions, result = (
             await next_positions(around.view, messages),

@@ -13,7 +13,7 @@ from memory.journal.readings import Result, count_refusals
 from memory.learn import linking
 from memory.learn.checks import Claims
 from memory.learn.people import People
-from memory.learn.reader_input import Briefing, brief, earlier_talk
+from memory.learn.reader_input import ReaderInput, brief, earlier_talk
 from memory.memory import Memory
 from memory.ports import Clock, Model, ModelDownError, ModelOutputError
 from memory.recall.view import View
@@ -24,7 +24,7 @@ SHORTEST_SECRET = 4
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class ReadingContext:
     view: View
     """What the place where it was said may see."""
     people: People
@@ -44,7 +44,7 @@ class Reader:
     def __init__(self, memory: Memory, model: Model, clock: Clock) -> None:
         self._memory, self._model, self._clock = memory, model, clock
 
-    async def read(self, messages: Sequence[Episode], around: Surroundings) -> AsyncIterator[Result | Failed]:
+    async def read(self, messages: Sequence[Episode], around: ReadingContext) -> AsyncIterator[Result | Failed]:
         """Each result is to be stored before the next is asked for. Raises ModelDownError."""
         result: Result | Failed
         done, size = 0, MOST_MESSAGES
@@ -69,12 +69,14 @@ class Reader:
 
     async def link(self, loose: Sequence[Claim], promises: Sequence[Fact], people: People) -> Result:
         """For claims that were read without sight of these promises."""
-        briefing = Briefing((), known=promises, later=loose, people=People((), {}).with_others(c.owner for c in loose))
-        output = await self._model.ask(prompt.reading(briefing.data()))
-        claims = Claims(briefing, people, self._clock())
+        reader_input = ReaderInput(
+            (), known=promises, later=loose, people=People((), {}).with_others(c.owner for c in loose)
+        )
+        output = await self._model.ask(prompt.reading(reader_input.data()))
+        claims = Claims(reader_input, people, self._clock())
         return Result([], 0, links=list(_links(output, claims)), refusals=claims.refusals)
 
-    async def _read(self, new: Sequence[Episode], around: Surroundings) -> Result:
+    async def _read(self, new: Sequence[Episode], around: ReadingContext) -> Result:
         (_, change), view = await self._memory.journal.head(), around.view
         earlier = [] if new[0].role is Role.NOTE else await earlier_talk(view, new, around.unstored)
         # What the model has refused by itself would spoil each stretch that shows it.
@@ -82,10 +84,13 @@ class Reader:
         spoilt = {
             one.episode for one in tried if one.part == "message" and one.reason in (Reason.REFUSED, Reason.REJECTED)
         }
-        briefing = await brief(view, new, [e for e in earlier if e.id not in spoilt], around.people, self._clock())
-        output = await self._model.ask(prompt.reading(briefing.data()))
-        claims, labels = Claims(briefing, around.people, self._clock()), {e.id: k for k, e in briefing.messages.items()}
-        order = {label: number for number, label in enumerate(briefing.messages)}
+        reader_input = await brief(view, new, [e for e in earlier if e.id not in spoilt], around.people, self._clock())
+        output = await self._model.ask(prompt.reading(reader_input.data()))
+        claims, labels = (
+            Claims(reader_input, around.people, self._clock()),
+            {e.id: k for k, e in reader_input.messages.items()},
+        )
+        order = {label: number for number, label in enumerate(reader_input.messages)}
         for proposal in sorted(output.claims, key=lambda one: order.get(one.message, 0) if one else 0):
             claims.add(proposal)
         return Result(
@@ -104,12 +109,12 @@ class Reader:
 
 def _links(output: prompt.Reading, claims: Claims) -> Iterator[tuple[Episode, Claim]]:
     """Each is a wordless record of its own, in the older fact's place, and is erased with either end."""
-    briefing = claims.briefing
+    reader_input = claims.reader_input
     for link in output.links:
-        later, fact = briefing.later_claims.get(link.later), claims.fact(link.to)
+        later, fact = reader_input.later_claims.get(link.later), claims.fact(link.to)
         reading = later and fact and fact.first.order < later.order and _link(later, fact, link.replaces)
         if not (later and fact and reading):
-            for key in [later.episode] if later else [message.id for message in briefing.new[:1]]:
+            for key in [later.episode] if later else [message.id for message in reader_input.new[:1]]:
                 claims.refusals.append(Refusal(key, Reason.SHAPE if later and fact else Reason.UNKNOWN_ID, "links"))
             continue
         episode = Episode(
@@ -142,26 +147,26 @@ def _link(later: Claim, fact: Fact, replaces: bool) -> Reading | None:
 
 
 def _secrets(output: prompt.Reading, claims: Claims) -> Iterator[tuple[Episode, str]]:
-    briefing = claims.briefing
+    reader_input = claims.reader_input
     for secret in sorted(set(output.secrets), key=lambda secret: (-len(secret), secret)):
         if MASK in secret or secret in MASK:
             continue
-        holders = [message for message in briefing.messages.values() if secret in message.text]
+        holders = [message for message in reader_input.messages.values() if secret in message.text]
         if holders and len(secret) >= SHORTEST_SECRET:
             yield from ((message, secret) for message in holders)
         else:
-            claims.refuse(briefing.new[0], Reason.SHAPE if holders else Reason.QUOTATION, "secrets")
+            claims.refuse(reader_input.new[0], Reason.SHAPE if holders else Reason.QUOTATION, "secrets")
 
 
 def _off_record(output: prompt.Reading, claims: Claims) -> Iterator[Episode]:
-    briefing = claims.briefing
+    reader_input = claims.reader_input
     for wish in output.off_record:
-        asking = briefing.messages.get(wish.message)
-        if asking is None or asking not in briefing.new or not verbatim(wish.excerpt, asking.text):
-            claims.refuse(briefing.new[0], Reason.QUOTATION, "off_record")
+        asking = reader_input.messages.get(wish.message)
+        if asking is None or asking not in reader_input.new or not verbatim(wish.excerpt, asking.text):
+            claims.refuse(reader_input.new[0], Reason.QUOTATION, "off_record")
             continue
         for label in wish.erase or [wish.message]:
-            if (named := briefing.messages.get(label)) and named.speaker == asking.speaker:
+            if (named := reader_input.messages.get(label)) and named.speaker == asking.speaker:
                 yield named
             else:
                 claims.refuse(asking, Reason.NOT_THEIRS if named else Reason.UNKNOWN_ID, "off_record")

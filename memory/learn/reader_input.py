@@ -21,7 +21,7 @@ Row = dict[str, object]
 
 
 @dataclass(frozen=True)
-class Briefing:
+class ReaderInput:
     new: Sequence[Episode]
     earlier: Sequence[Episode] = ()
     known: Sequence[Fact] = ()
@@ -93,7 +93,7 @@ class Briefing:
 
 async def brief(
     view: View, new: Sequence[Episode], earlier: Sequence[Episode], people: People, now: datetime
-) -> Briefing:
+) -> ReaderInput:
     said, text = (*reversed(new), *reversed(earlier)), "\n".join(message.text for message in new)
     talking = [person for message in reversed(new) for person in (message.speaker, *message.mentions)]
     involved = list(dict.fromkeys([*talking, *people.named_in(text)]))
@@ -104,7 +104,7 @@ async def brief(
         *(fact.owner for fact in known),
         *(claim.owner for claim in later),
     ]
-    return Briefing(
+    return ReaderInput(
         new,
         earlier,
         known,
@@ -146,7 +146,7 @@ async def earlier_talk(view: View, new: Sequence[Episode], unstored: Sequence[Ep
     here = [new[0].place]
     found += await view.episodes(places=here, roles=_TYPED, until=first, newest=most + 1)
     found += await view.episodes(places=here, roles=_TYPED, since=first, until=last, newest=most + len(new))
-    talk = {e.id: e for e in found if e.id not in unread and not (e.passing or e.skill)}
+    talk = {e.id: e for e in found if e.id not in unread and not (e.transient or e.skill)}
     return await view.readable(sorted(talk.values(), key=lambda message: (message.said_at, message.id)))
 
 

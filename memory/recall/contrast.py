@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from memory.graph.search import Found, deviations
+from memory.graph.search import SearchState, deviations
 from memory.graph.vectors import Floats, even
 
 LEAST, SAMPLE = 30, 512
@@ -17,7 +17,7 @@ RIDGE = 2
 STEPS = 12
 
 
-def contrasted(found: Found) -> Found:
+def contrasted(found: SearchState) -> SearchState:
     """The closest rows scored anew, and the best of them among the candidates."""
     embedded = found.embedded
     if found.meaning is None or found.vector is None or embedded is None or len(embedded) < LEAST:

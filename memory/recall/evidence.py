@@ -13,11 +13,11 @@ from memory.domain.fold import fold
 from memory.domain.tasks import Task
 from memory.domain.words import fold_case, keywords, without_sentences
 from memory.journal.gate import Gate
-from memory.journal.related_claims import strands_through
+from memory.journal.related_claims import with_related_claims
 
 
 @dataclass(frozen=True)
-class Said:
+class MessageEvidence:
     """A message's own words, less those that are withheld or that a fact already stands for."""
 
     episode: Episode
@@ -29,7 +29,7 @@ class Said:
         return self.episode.id
 
 
-Evidence = Fact | Said | Task
+Evidence = Fact | MessageEvidence | Task
 
 
 def identity(evidence: Evidence) -> str:
@@ -43,14 +43,14 @@ def sources_of(evidence: Evidence) -> tuple[str, ...]:
 def episodes_behind(evidence: Iterable[Evidence]) -> tuple[str, ...]:
     items = list(evidence)
     claimed = (claim.episode for item in items if isinstance(item, Fact) for claim in item.claims)
-    return (*claimed, *(item.id for item in items if isinstance(item, Said)))
+    return (*claimed, *(item.id for item in items if isinstance(item, MessageEvidence)))
 
 
 def words_of(evidence: Evidence) -> str:
     match evidence:
         case Task():
             return f"{evidence.ref} {evidence.title}"
-        case Said():
+        case MessageEvidence():
             return f"{evidence.episode.speaker.name}: {evidence.text}"
         case Fact():
             said = (words for claim in evidence.claims for words in (claim.text, claim.excerpt) if words)
@@ -71,7 +71,7 @@ async def resolve(gate: Gate, ids: Sequence[str], true_at: datetime, known_at: d
     tasks = {
         task.ref: task for task in await gate.tasks(refs=[*(key for key in ids if "#" in key), *observed.values()])
     }
-    usable = [claim for claim in await strands_through(gate, claims) if not gate.viewer.hides(claim)]
+    usable = [claim for claim in await with_related_claims(gate, claims) if not gate.viewer.hides(claim)]
     facts = [
         fact for fact in fold(usable, true_at, known_at).facts if min(fact.valid_from, fact.first.said_at) <= true_at
     ]
@@ -93,7 +93,7 @@ async def resolve(gate: Gate, ids: Sequence[str], true_at: datetime, known_at: d
         for excerpt in stated:
             text = text.replace(excerpt, "…")
         if len(keywords(text)) > (1 if stated else 0):
-            found[episode.id].append(Said(episode, text, (episode.source,) if episode.source else ()))
+            found[episode.id].append(MessageEvidence(episode, text, (episode.source,) if episode.source else ()))
     return found
 
 
@@ -102,9 +102,9 @@ def distinct(evidence: Iterable[Evidence], without: Collection[str] = ()) -> lis
     kept: dict[str, Evidence] = {}
     for item in evidence:
         if identity(item) not in without:
-            key = fold_case(" ".join(item.text.split())) if isinstance(item, Said) else identity(item)
+            key = fold_case(" ".join(item.text.split())) if isinstance(item, MessageEvidence) else identity(item)
             first = kept.setdefault(key, item)
-            if isinstance(first, Said):
+            if isinstance(first, MessageEvidence):
                 kept[key] = replace(first, sources=tuple(dict.fromkeys(first.sources + sources_of(item))))
     return list(kept.values())
 

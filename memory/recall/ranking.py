@@ -14,7 +14,7 @@ import numpy as np
 from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
 from memory.domain.words import HANGUL, fold_case
-from memory.graph.search import Found
+from memory.graph.search import SearchState
 from memory.recall.contrast import contrasted
 from memory.recall.recipes import Query, Weights
 
@@ -28,7 +28,7 @@ TOLD_WITHIN = 7 * 86_400
 LEAST_PEAK = 3.0
 
 
-def rank(found: Found, query: Query, centres: Collection[str], weights: Weights, now: datetime) -> list[int]:
+def rank(found: SearchState, query: Query, centres: Collection[str], weights: Weights, now: datetime) -> list[int]:
     """The mirror's rows, best first."""
     if not found.rows:
         return []
@@ -51,7 +51,7 @@ def rank(found: Found, query: Query, centres: Collection[str], weights: Weights,
     return list(rows[np.lexsort((-said, -scores))].tolist())
 
 
-def _relevance(found: Found, weights: Weights, korean: bool) -> np.ndarray:
+def _relevance(found: SearchState, weights: Weights, korean: bool) -> np.ndarray:
     """By row. The best keyword match counts as much as the best vector."""
     scores, peak = np.zeros(len(found.admitted), np.float32), LEAST_PEAK
     if found.meaning is not None:
@@ -65,7 +65,7 @@ def _relevance(found: Found, weights: Weights, korean: bool) -> np.ndarray:
     return scores
 
 
-def _context(found: Found, own: np.ndarray) -> dict[int, float]:
+def _context(found: SearchState, own: np.ndarray) -> dict[int, float]:
     passed, sitting = defaultdict[int, float](float), dict[int, float]()
     asks = found.mirror["asks"]
     for seed in sorted(found.rows, key=lambda row: -own[row])[:SEEDS]:

@@ -17,12 +17,12 @@ from memory.domain.words import keywords
 from memory.graph import GraphError
 from memory.graph.index import Index
 from memory.graph.ontology import node_id
-from memory.graph.search import Found, find
-from memory.graph.store import Store
+from memory.graph.search import SearchState, find
+from memory.graph.store import GraphStore
 from memory.journal.gate import Gate, Ids
-from memory.journal.related_claims import strands, strands_through
+from memory.journal.related_claims import related_claims, with_related_claims
 from memory.ports import Clock, Embedder, EmbedderDownError
-from memory.recall.evidence import Evidence, Said, distinct, identity, resolve, shown_words
+from memory.recall.evidence import Evidence, MessageEvidence, distinct, identity, resolve, shown_words
 from memory.recall.ranking import rank
 from memory.recall.recipes import Query, Recipe
 from memory.recall.relevance import relevant
@@ -53,7 +53,7 @@ class Recall:
 
 @dataclass(frozen=True)
 class Search:
-    store: Store
+    store: GraphStore
     index: Index
     embedder: Embedder | None
 
@@ -76,7 +76,7 @@ class View(Gate):
         true_at = true_at or self._clock()
         return [
             fact
-            for fact in self._fold(await strands(self, kinds, owners), true_at, known_at).facts
+            for fact in self._fold(await related_claims(self, kinds, owners), true_at, known_at).facts
             if fact.first.kind in kinds
             and (owners is None or fact.owner.id in owners)
             and (fact.holds(true_at) or (history and min(fact.valid_from, fact.first.said_at) <= true_at))
@@ -84,7 +84,7 @@ class View(Gate):
 
     async def effect(self, claims: Collection[Claim]) -> Folded:
         """The facts that these claims bear on, as they stand now."""
-        return self._fold(await strands_through(self, claims), self._clock(), None)
+        return self._fold(await with_related_claims(self, claims), self._clock(), None)
 
     async def fact(self, claim_id: str) -> Fact | None:
         return (await self.effect(await self.claims(ids=[claim_id]))).fact_of(claim_id)
@@ -105,7 +105,7 @@ class View(Gate):
         ids = [episode.id for episode in episodes]
         stored = {episode.id for episode in await self.episodes(ids=ids)}
         found = await resolve(self, ids, self._clock(), self._clock())
-        found |= {e.id: [Said(e, e.text, (e.source,))] for e in episodes if e.id not in stored and e.text}
+        found |= {e.id: [MessageEvidence(e, e.text, (e.source,))] for e in episodes if e.id not in stored and e.text}
         return distinct(item for key in ids for item in found.get(key, ()))
 
     async def recall(self, recipe: Recipe, query: Query, without: Collection[str] = ()) -> Recall:
@@ -157,7 +157,7 @@ class View(Gate):
 
     async def _find(
         self, recipe: Recipe, query: Query, vector: list[float] | None, true_at: datetime, known_at: datetime
-    ) -> tuple[Found, bool]:
+    ) -> tuple[SearchState, bool]:
         mirror, complete = await self._search.index.mirror()
         admitted = (
             mirror["alive"] & mirror.among("place", self.viewer.places) & (mirror["known"] <= known_at.timestamp())
@@ -167,7 +167,7 @@ class View(Gate):
             admitted &= mirror["since"] >= query.since.timestamp()
         if recipe.kinds is not None:
             admitted &= mirror.among("kind", recipe.kinds)
-        found = Found(mirror, admitted, each=max(CANDIDATES, recipe.limit * 2))
+        found = SearchState(mirror, admitted, each=max(CANDIDATES, recipe.limit * 2))
         around = [node_id("Task", ref) for ref in query.tasks]
         return await find(self._search.store, found, query.text, vector, around), complete
 

@@ -13,7 +13,7 @@ OTHERS = 3
 URGENT = ContextVar("urgent", default=False)
 
 
-class Precedence:
+class AckPriority:
     def __init__(self) -> None:
         self._ahead: set[asyncio.Future[None]] = set()
         self._others = asyncio.Semaphore(OTHERS)

@@ -16,7 +16,7 @@ from typing import Any, Concatenate, Protocol, Self
 
 import sqlalchemy as sa
 
-from memory.sql.ack_priority import URGENT, Precedence
+from memory.sql.ack_priority import URGENT, AckPriority
 from memory.sql.engine import WAIT_MS, open_engine
 from memory.sql.locks import Locks
 
@@ -26,7 +26,7 @@ ERASED = "erased"
 Write = tuple[Callable[[sa.Connection], Any], Future[Any]]
 
 
-class Moment(sa.TypeDecorator[datetime]):
+class UtcDateTime(sa.TypeDecorator[datetime]):
     """An aware time, stored as UTC."""
 
     impl = sa.DateTime
@@ -48,7 +48,7 @@ class Database:
         self._writer, self._readers = ThreadPoolExecutor(1, "journal-writer"), ThreadPoolExecutor(4, "journal-reader")
         self._write_lock = sa.select(sa.func.pg_advisory_xact_lock(self.locks.number("write")))
         self._waiting: deque[Write] = deque()
-        self.precedence, self._unscrubbed = Precedence(), False
+        self.ack_priority, self._unscrubbed = AckPriority(), False
 
     async def rows(self, query: sa.Executable, **parameters: object) -> Sequence[Any]:
         def read() -> Sequence[Any]:
@@ -57,7 +57,7 @@ class Database:
 
         if URGENT.get() and not self.url:  # it reads a row by its key, which takes less time than a thread's turn
             return read()
-        async with self.precedence.turn():
+        async with self.ack_priority.turn():
             return await asyncio.wrap_future(self._readers.submit(read))
 
     async def values(self, query: sa.Executable, **parameters: object) -> list[Any]:
@@ -71,7 +71,7 @@ class Database:
         `work` must touch only the database, since it is run again if another in its group fails.
         """
         done: Future[T] = Future()
-        async with self.precedence.turn():
+        async with self.ack_priority.turn():
             self._waiting.append((lambda connection: work(connection, *args, **kwargs), done))
             self._writer.submit(self._write_waiting)
         return await asyncio.wrap_future(done)

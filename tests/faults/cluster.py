@@ -122,5 +122,5 @@ class Cluster:
                     return
                 assert time.monotonic() < deadline, status
                 if status.failures:
-                    await daybook.jobs.failures.hasten()
+                    await daybook.jobs.failures.retry_now()
                 await asyncio.sleep(0.5)

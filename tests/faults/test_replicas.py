@@ -100,7 +100,7 @@ async def test_a_change_of_access_that_another_replica_heard_of_counts_here_too(
 async def test_a_reply_that_another_process_is_posting_is_left_to_it_for_a_while(team):
     to, database = Destination(user="U1"), team.services.memory.journal.database
     other = Outbox(database, team.services.outbox.surface, team.stage.clock)
-    await other.owe("key", to)
+    await other.add_pending("key", to)
     assert await other.hold("key", say("From the other"))
     assert await team.services.outbox.hold("key", say("From this one")) is None
     assert not await team.job("watch")

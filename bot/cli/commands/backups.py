@@ -37,7 +37,7 @@ async def backup(settings: Settings, file: Path) -> None:
                 raise ExpectedError(f"{journal_name(settings)} is empty, so no backup was made. Check the settings.")
             async with Database(folder) as copy:
                 await store.migrate(copy)
-                await _pour(source, copy, tables.copy)
+                await _copy_between(source, copy, tables.copy)
                 await copy.transact(tables.drop_work_in_hand)
                 count = await copy.transact(tables.count_episodes)
             await asyncio.to_thread(archive.pack, folder, file, wall_clock())
@@ -58,9 +58,9 @@ async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
             raise ExpectedError(
                 f"{journal_name(settings)} holds data, so nothing was changed. Pass --overwrite to replace it."
             )
-        await copy.transact(tables.distrust, manifest.made_at, wall_clock())
-        await _pour(target, copy, tables.carry_over)
-        await _pour(copy, target, _replace)
+        await copy.transact(tables.mark_restored, manifest.made_at, wall_clock())
+        await _copy_between(target, copy, tables.carry_over)
+        await _copy_between(copy, target, _replace)
         count = await target.transact(tables.count_episodes)
     made = f", as of {manifest.made_at:%Y-%m-%d %H:%M} UTC" if manifest.made_at else ""
     print(f"Restored {count:,} records{made}.", flush=True)
@@ -74,7 +74,9 @@ async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
         print(f"{error}. The graph is rebuilt when Daybook next reaches it.", file=sys.stderr)
 
 
-async def _pour(source: Database, target: Database, work: Callable[[sa.Connection, sa.Connection], None]) -> None:
+async def _copy_between(
+    source: Database, target: Database, work: Callable[[sa.Connection, sa.Connection], None]
+) -> None:
     """From one moment of the source into one transaction of the target."""
 
     def pour(writer: sa.Connection) -> None:

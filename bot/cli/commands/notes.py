@@ -34,7 +34,7 @@ class InputEndedError(Exception):
     pass
 
 
-class AtTheKeyboard:
+class TerminalReviewer:
     def __init__(self, yes: bool) -> None:
         self._yes = yes
 
@@ -100,7 +100,7 @@ async def ingest(
                 "and give its answer as --candidates-file."
             )
         author = (await services.directory.profile(user)).person
-        run, on = Ingest(services, author, AtTheKeyboard(yes)), read_day("--date", day, author.zone)
+        run, on = Ingest(services, author, TerminalReviewer(yes)), read_day("--date", day, author.zone)
         notes, faults = await _aside(lambda: _read(files, author.zone, on))
         for fault in (*faults, *(f"{file}, {one}" for one in given or () if isinstance(one, str) and notes)):
             run.skip(fault)

@@ -6,7 +6,7 @@ from bot.cli.runtime import open_local, view_of
 from bot.core.errors import BadInputError
 from bot.core.settings import Settings
 from bot.people.preferences import personal
-from bot.reply.catalogue import NAMES, Voice, language_of
+from bot.reply.catalogue import NAMES, Localizer, language_of
 from bot.transfer.outfile import check_target, whole_file
 from bot.transfer.viz.data import picture
 from bot.transfer.viz.page import is_page, page
@@ -21,15 +21,15 @@ async def viz(settings: Settings, out: Path, user: str) -> None:
         view = await view_of(daybook, user)
         preferred = (await personal(view, user, private=True)).style.get("language")
         chosen = options.language or next((language for language in NAMES if language == preferred), None)
-        voice = Voice(language_of("", profile.locale, chosen), profile.person, services.clock())
+        i18n = Localizer(language_of("", profile.locale, chosen), profile.person, services.clock())
         facts = await view.facts(history=True)
-    drawn = picture(facts, voice)
+    drawn = picture(facts, i18n)
     html = page(drawn).encode(errors="replace")
     try:
         with whole_file(out) as file:
             file.write(html)
     except OSError as error:
         raise BadInputError(f"--out: {out} cannot be written: {error.strerror}") from None
-    print(voice("viz.wrote", file=out, facts=len(drawn["facts"])))
-    if remark := drawn["notice"] if facts else voice("viz.empty"):
+    print(i18n("viz.wrote", file=out, facts=len(drawn["facts"])))
+    if remark := drawn["notice"] if facts else i18n("viz.empty"):
         print(remark)

@@ -56,7 +56,7 @@ class Throttle:
             self._freed.set()
 
 
-class Metered:
+class MeteredModel:
     def __init__(
         self, client: Client, spending: Spending, throttle: Throttle, price: tuple[float, float] | None
     ) -> None:

@@ -54,7 +54,7 @@ class Failures:
         query = failures.select().where(failures.c.retry_at <= self._clock()).order_by(failures.c.retry_at)
         return [Failure(*row) for row in await self.database.rows(query.limit(AT_ONCE))]
 
-    async def hasten(self, name: str | None = None) -> int:
+    async def retry_now(self, name: str | None = None) -> int:
         """Make all due now, or those with this key or job name. Returns how many there are."""
         named = (sa.func.lower(failures.c.key) == name) | (failures.c.job == name) if name else sa.true()
         return await self.database.write(failures.update().where(named).values(retry_at=self._clock()))

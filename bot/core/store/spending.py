@@ -14,7 +14,7 @@ from memory.sql.database import Database, atomic
 
 
 @dataclass(frozen=True)
-class Spent:
+class SkillUsage:
     skill: str
     calls: int
     input_tokens: int
@@ -83,12 +83,14 @@ class Spending:
             _add(connection, day, skill, calls=-1, dollars=dollars)
             connection.execute(usage.delete().where(usage.c.day == day, usage.c.calls == 0))
 
-    async def by_skill(self, days: int) -> list[Spent]:
+    async def by_skill(self, days: int) -> list[SkillUsage]:
         """Up to today, dearest first."""
         counts = (sa.cast(sa.func.sum(c), sa.BigInteger) for c in usage.c["calls", "input_tokens", "output_tokens"])
         dollars = sa.func.sum(usage.c.dollars)
         query = sa.select(usage.c.skill, *counts, dollars).where(usage.c.day > self._day() - timedelta(days))
-        return [Spent(*row) for row in await self.database.rows(query.group_by(usage.c.skill).order_by(dollars.desc()))]
+        return [
+            SkillUsage(*row) for row in await self.database.rows(query.group_by(usage.c.skill).order_by(dollars.desc()))
+        ]
 
     async def today(self) -> float:
         return sum(spent.dollars for spent in await self.by_skill(1))

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from memory.sql.database import Moment
+from memory.sql.database import UtcDateTime
 
 metadata = sa.MetaData()
 
@@ -10,12 +10,12 @@ outbox = sa.Table(
     "outbox",
     metadata,
     sa.Column("id", sa.String, primary_key=True),
-    sa.Column("owed_at", Moment, nullable=False),
+    sa.Column("owed_at", UtcDateTime, nullable=False),
     sa.Column("settled", sa.Boolean, nullable=False, index=True),
     sa.Column("destination", sa.Text),
     sa.Column("reply", sa.Text),
     sa.Column("poster", sa.String),
-    sa.Column("posting_at", Moment),
+    sa.Column("posting_at", UtcDateTime),
 )
 
 options = sa.Table(
@@ -34,7 +34,7 @@ failures = sa.Table(
     sa.Column("attempts", sa.Integer, nullable=False),
     sa.Column("error", sa.String, nullable=False),
     sa.Column("reference", sa.String, nullable=False),
-    sa.Column("retry_at", Moment, nullable=False),
+    sa.Column("retry_at", UtcDateTime, nullable=False),
 )
 
 usage = sa.Table(

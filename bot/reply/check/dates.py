@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from datetime import date
 
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.reply.check.outcomes import BREAK, names_an_outcome
 from bot.reply.prompt_evidence import describe
 from memory.domain.claims import Claim
@@ -13,7 +13,7 @@ from memory.domain.dates import When, find_dates
 from memory.domain.facts import Fact
 from memory.domain.words import pattern
 from memory.learn.offline.dating import BARE_WEEKDAY
-from memory.recall.evidence import Evidence, Said
+from memory.recall.evidence import Evidence, MessageEvidence
 from prompts import as_json
 
 _EARLIER = pattern(r"\b(?:first|original(?:ly)?|initial(?:ly)?|earlier|was)\b", r"처음|원래|최초|당초|기존|였|이었")
@@ -32,14 +32,14 @@ _AS_SAID = pattern(
 )
 
 
-def days_hold(text: str, cited: list[Evidence], source: str, voice: Voice, days: Collection[date]) -> bool:
+def days_hold(text: str, cited: list[Evidence], source: str, i18n: Localizer, days: Collection[date]) -> bool:
     known = {*days, *_days_of(cited)}
     promises = [item.commitment for item in cited if isinstance(item, Fact) and item.commitment]
     # Where other evidence is cited too, a date may be that evidence's.
     free = (
         set() if len(promises) == len(cited) else _days_of([i for i in cited if not (isinstance(i, Fact) and i.status)])
     )
-    now, rest, named = voice.reader.local(voice.now), text, set[date]()
+    now, rest, named = i18n.reader.local(i18n.now), text, set[date]()
     dates, undated = find_dates(text, now, "future"), text
     for when in dates:  # the comma inside another date ends no clause
         undated = undated.replace(when.words, "_" * len(when.words))
@@ -63,7 +63,7 @@ def days_hold(text: str, cited: list[Evidence], source: str, voice: Voice, days:
 def _days_of(cited: list[Evidence]) -> set[date]:
     known = set(map(date.fromisoformat, _ISO_DAY.findall(as_json([_dates_only(item) for item in cited]))))
     for item in cited:
-        if isinstance(item, Said):
+        if isinstance(item, MessageEvidence):
             said = item.episode.speaker.local(item.episode.said_at)
             known |= {day for when in find_dates(item.text, said) for day in (when.first, when.last)}
     return known

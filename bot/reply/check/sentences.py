@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
 from bot.reply import Row, Span, row
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.reply.check.dates import days_hold
 from bot.reply.check.grounding import is_grounded
 from bot.reply.check.outcomes import outcomes_hold
 from bot.reply.plain import links, plain, standing, task_link
-from bot.reply.prompt_evidence import Sheet, describe
+from bot.reply.prompt_evidence import PromptEvidence, describe
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
-from memory.recall.evidence import Evidence, Said, identity
+from memory.recall.evidence import Evidence, MessageEvidence, identity
 from prompts import as_json
 from prompts.answer import Sentence
 
@@ -22,8 +22,8 @@ _LONGEST = 1000
 
 def checked(
     sentences: Sequence[Sentence],
-    sheet: Sheet,
-    voice: Voice,
+    prompt_evidence: PromptEvidence,
+    i18n: Localizer,
     days: Collection[date] = (),
     *,
     listed: bool = False,
@@ -35,13 +35,15 @@ def checked(
     rows: list[Row] = []
     shown: dict[str, None] = {}
     for sentence in sentences:
-        cited = [sheet.items[label] for label in dict.fromkeys(sentence.evidence) if label in sheet.items]
+        cited = [
+            prompt_evidence.items[label] for label in dict.fromkeys(sentence.evidence) if label in prompt_evidence.items
+        ]
         fresh = [item for item in cited if identity(item) not in shown]
-        if holds(sentence, sheet, voice, days):
-            notes = [span for item in cited for span in _citation(item, voice, label=item in fresh and not listed)]
+        if holds(sentence, prompt_evidence, i18n, days):
+            notes = [span for item in cited for span in _citation(item, i18n, label=item in fresh and not listed)]
             rows.append(row("text", *emphasis(sentence.text), *notes))
         elif not listed:
-            rows += [plain(item, voice) for item in fresh]
+            rows += [plain(item, i18n) for item in fresh]
         shown |= dict.fromkeys(map(identity, cited))
     return rows, list(shown)
 
@@ -51,20 +53,24 @@ def emphasis(text: str) -> list[Span]:
     return [Span(part, bold=bool(number % 2)) for number, part in enumerate(re.split(r"\*\*(.+?)\*\*", text))]
 
 
-def holds(sentence: Sentence, sheet: Sheet, voice: Voice, days: Collection[date] = ()) -> bool:
-    if not sentence.evidence or not sheet.items.keys() >= set(sentence.evidence) or len(sentence.text) > _LONGEST:
+def holds(sentence: Sentence, prompt_evidence: PromptEvidence, i18n: Localizer, days: Collection[date] = ()) -> bool:
+    if (
+        not sentence.evidence
+        or not prompt_evidence.items.keys() >= set(sentence.evidence)
+        or len(sentence.text) > _LONGEST
+    ):
         return False
-    text, cited = sentence.text.replace("**", ""), [sheet.items[label] for label in sentence.evidence]
+    text, cited = sentence.text.replace("**", ""), [prompt_evidence.items[label] for label in sentence.evidence]
     source = as_json([describe(item) for item in cited])
-    strangers = {name for item in sheet.items.values() for name in _names(item) if name not in source} - {
-        voice.reader.name
+    strangers = {name for item in prompt_evidence.items.values() for name in _names(item) if name not in source} - {
+        i18n.reader.name
     }
     return (
         _status_holds(sentence.status, text, cited)
-        and days_hold(text, cited, source, voice, days)
+        and days_hold(text, cited, source, i18n, days)
         and not any(re.search(rf"(?<!\w){re.escape(name)}(?![A-Za-z])", text) for name in strangers)
         and all(url in source for url in re.findall(r"https?://[!-~]*[\w/]", text, re.ASCII))
-        and is_grounded(text, cited, f"{source} {voice.reader.name}", voice.now)
+        and is_grounded(text, cited, f"{source} {i18n.reader.name}", i18n.now)
     )
 
 
@@ -83,10 +89,10 @@ def _status_holds(asserted: str, text: str, cited: list[Evidence]) -> bool:
 def _names(item: Evidence) -> set[str]:
     if isinstance(item, Fact):
         return {item.owner.name, *(claim.speaker.name for claim in item.claims)}
-    return {item.episode.speaker.name} if isinstance(item, Said) else set()
+    return {item.episode.speaker.name} if isinstance(item, MessageEvidence) else set()
 
 
-def _citation(item: Evidence, voice: Voice, *, label: bool) -> Iterator[Span]:
+def _citation(item: Evidence, i18n: Localizer, *, label: bool) -> Iterator[Span]:
     if isinstance(item, Task):
         yield from (Span(" "), Span(f"[{item.ref}]", task_link(item).url))
         return
@@ -95,5 +101,5 @@ def _citation(item: Evidence, voice: Voice, *, label: bool) -> Iterator[Span]:
         and isinstance(item, Fact)
         and (item.status or item.valid_to or item.expected_end or item.first.act == "report")
     ):
-        yield Span(f" ({standing(item, voice)})")
-    yield from links(item, voice)
+        yield Span(f" ({standing(item, i18n)})")
+    yield from links(item, i18n)

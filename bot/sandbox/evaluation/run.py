@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.core.settings import Settings
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.sandbox.evaluation.cases import ASKED_AT, ZONE, Case
 from bot.sandbox.evaluation.scoring import Result, judge
 from bot.sandbox.replay.stage import Stage, open_stage
@@ -63,10 +63,10 @@ async def _play(stage: Stage, case: Case, number: int, pause: timedelta) -> Resu
     facts = await view.facts()
     asked = Say(user=ids[ASKER], channel=channel, say=f"@daybook {case.question}")
     answer = "\n".join(reply.text for reply in (await stage.play(asked)).replies) if case.question else ""
-    voice = Voice(case.language, (await services.directory.profile(ids[ASKER])).person, stage.clock())
-    if voice("note.model") in answer or voice("note.model_reading") in answer:
+    i18n = Localizer(case.language, (await services.directory.profile(ids[ASKER])).person, stage.clock())
+    if i18n("note.model") in answer or i18n("note.model_reading") in answer:
         return None
-    return judge(case, facts, answer, voice)
+    return judge(case, facts, answer, i18n)
 
 
 async def _read_by_rules(stage: Stage, view: View, episodes: list[str]) -> bool:

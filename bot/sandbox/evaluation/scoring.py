@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.sandbox.evaluation.cases import Case, Marks, Stored
 from memory.domain.claims import Act, Kind
 from memory.domain.commitments import Status
@@ -35,7 +35,7 @@ class Result:
         return "claim" if not self.claim_right else None if self.answer_right else "answer"
 
 
-def judge(case: Case, facts: Iterable[Fact], answer: str, voice: Voice) -> Result:
+def judge(case: Case, facts: Iterable[Fact], answer: str, i18n: Localizer) -> Result:
     stored = [found for found in map(_stored, facts) if found.kind in SCORED]
     extra, missing = list(stored), []
     for wanted in case.facts:
@@ -46,10 +46,10 @@ def judge(case: Case, facts: Iterable[Fact], answer: str, voice: Voice) -> Resul
     extra = [fact for fact in extra if fact.status in COMPLETE or not any(_has(fact, word) for word in case.allowed)]
     # A fact with a wrong date or status is missed. One that nothing in the talk bears out is invented.
     invented = [fact for fact in extra if not any(_is_about(wanted, fact) for wanted in missing)]
-    broke = voice("note.failure", reference="§").partition("§")[0] in answer
-    shown = all(_seen(case.shows, answer, voice)) and not any(_seen(case.hides, answer, voice))
+    broke = i18n("note.failure", reference="§").partition("§")[0] in answer
+    shown = all(_seen(case.shows, answer, i18n)) and not any(_seen(case.hides, answer, i18n))
     done, truly_done = (sum(fact.status in COMPLETE for fact in some) for some in (stored, case.facts))
-    said_done = not truly_done and any(_seen(Marks(statuses=COMPLETE), answer, voice))
+    said_done = not truly_done and any(_seen(Marks(statuses=COMPLETE), answer, i18n))
     still_open = {fact.word for fact in missing if fact.word and fact.status not in COMPLETE}
     wrong_one = any(fact.status in COMPLETE and _has(fact, word) for fact in extra for word in still_open)
     return Result(
@@ -87,10 +87,10 @@ def _has(fact: Stored, words: str) -> bool:
     return any(word in fact.word.lower() for word in words.lower().split("|"))
 
 
-def _seen(marks: Marks, answer: str, voice: Voice) -> Iterator[bool]:
+def _seen(marks: Marks, answer: str, i18n: Localizer) -> Iterator[bool]:
     for status in marks.statuses:  # as a label, not as a word in somebody's sentence
-        yield bool(re.search(rf"(?:· |\(){re.escape(voice(f'status.{status}'))}(?= ·| <|\)|$)", answer, re.MULTILINE))
-    dates = [voice("fact.target", date=voice.day(day)) for day in marks.due] + [voice.day(day) for day in marks.ends]
+        yield bool(re.search(rf"(?:· |\(){re.escape(i18n(f'status.{status}'))}(?= ·| <|\)|$)", answer, re.MULTILINE))
+    dates = [i18n("fact.target", date=i18n.day(day)) for day in marks.due] + [i18n.day(day) for day in marks.ends]
     for words in (*dates, *marks.words):
         yield bool(re.search(rf"{re.escape(words)}(?!\d)", answer, re.IGNORECASE))
 

@@ -17,7 +17,7 @@ MOST_BYTES = 100_000_000
 
 
 def read_script(path: Path) -> list[Step]:
-    script, cast = [], Cast()
+    script, cast = [], ScriptNames()
     for number, line in enumerate(read_text(path, MOST_BYTES).split("\n"), 1):
         if line.strip():
             try:
@@ -49,7 +49,7 @@ def cause(error: Exception) -> str:
     return str(error)
 
 
-class Cast:
+class ScriptNames:
     """The people, channels and messages that the script has brought in so far."""
 
     def __init__(self) -> None:

@@ -25,7 +25,7 @@ from bot.slack.manifest import EVENTS, SCOPES
 from integrations.github import Account
 from memory.domain.episodes import scope
 from memory.domain.tasks import find_tasks
-from memory.graph.store import Store
+from memory.graph.store import GraphStore
 from memory.journal.rows import Learning
 from memory.recall.recipes import ANSWER, Query
 from memory.recall.view import View
@@ -209,7 +209,7 @@ async def open_stage(settings: Settings, start: datetime) -> AsyncIterator[Stage
 
 
 async def _throw_away(settings: Settings, name: str) -> None:
-    graph = Store(settings.daybook_home, settings.daybook_graph_url, name)
+    graph = GraphStore(settings.daybook_home, settings.daybook_graph_url, name)
     await graph.clear()
     await graph.close()
     if settings.daybook_database_url:

@@ -21,7 +21,7 @@ _SPELLED |= {"하루": "1d", "일주일": "1w", "": "1h"}
 
 @skill("opt_out")
 async def opt_out(request: Request) -> Reply:
-    return say(request.voice("consent.opted_out")).plus(*await withdraw(request, paused_until=NO_END))
+    return say(request.i18n("consent.opted_out")).plus(*await withdraw(request, paused_until=NO_END))
 
 
 @skill("opt_in")
@@ -34,34 +34,32 @@ async def pause(request: Request) -> Reply:
     length = request.argument.lower()
     found = re.fullmatch(r"(\d{1,3}) ?(m(?!o)|[hdw분시일주])\w*", _SPELLED.get(length, length))
     if found is None:
-        return say(request.voice("consent.pause_usage"))
+        return say(request.i18n("consent.pause_usage"))
     return await _pause(request, int(found[1]) * _UNITS[found[2]], "consent.paused")
 
 
 @skill("off_record")
 async def off_record(request: Request) -> Reply:
     if request.argument == ASIDE:
-        return await privately(request, say(request.voice("consent.aside")))
+        return await privately(request, say(request.i18n("consent.aside")))
     if _tops_a_dm(request):
         return await _pause(request, 1, "consent.off_record_dm")
     if not request.episode.thread:
-        return say(request.voice("consent.in_a_thread"))
+        return say(request.i18n("consent.in_a_thread"))
     await _hold(request, "off_record")
     await request.services.memory.forget([episode.id for episode in await thread_episodes(request)])
-    return say(request.voice("consent.off_record"))
+    return say(request.i18n("consent.off_record"))
 
 
 @skill("isolate")
 async def isolate(request: Request) -> Reply:
     episode = request.episode
     if not episode.thread or _tops_a_dm(request):
-        return say(request.voice("consent.in_a_thread"))
+        return say(request.i18n("consent.in_a_thread"))
     options = await _hold(request, "isolated")
     ids = [said.id for said in await thread_episodes(request)]
     await request.services.memory.journal.relocate(ids, thread_place(episode.place, episode.thread))
-    return say(
-        request.voice("consent.set_by_another" if "off_record" in options.holds.values() else "consent.isolated")
-    )
+    return say(request.i18n("consent.set_by_another" if "off_record" in options.holds.values() else "consent.isolated"))
 
 
 @skill("on_record")
@@ -69,27 +67,25 @@ async def on_record(request: Request) -> Reply:
     if _tops_a_dm(request):
         return await _resume(request, resumed=True)  # it ends a pause, and never an opt-out
     if not request.episode.thread:
-        return say(request.voice("consent.in_a_thread"))
-    return say(request.voice("consent.set_by_another" if (await _hold(request, None)).holds else "consent.on_record"))
+        return say(request.i18n("consent.in_a_thread"))
+    return say(request.i18n("consent.set_by_another" if (await _hold(request, None)).holds else "consent.on_record"))
 
 
 @skill("retention", command="retention|보관 ?기간", arguments=r"(?:\S+ )?(?:\d+ ?\w*|off|끄기)")
 async def retention(request: Request) -> Reply:
-    voice, services = request.voice, request.services
+    i18n, services = request.i18n, request.services
     found = re.fullmatch(r"(workspace |전체 )?(?:(\d{1,5}) ?(?:d|days?|일)?|off|끄기)", request.argument.lower())
     days = int(found[2]) if found and found[2] else None
     if found is None or (days is not None and not 0 < days <= LONGEST_DAYS):
-        return say(voice("consent.retention_usage"))
+        return say(i18n("consent.retention_usage"))
     if refusal := await refusal_to_manage(request, admin=True, channel=not found[1]):
         return refusal
     if found[1]:
         await services.workspace.set("", retention_days=days)
     else:
         await services.channels.set(request.to.channel, retention_days=days)
-    where = voice("consent.workspace" if found[1] else "consent.channel")
-    return say(
-        voice("consent.retention", where=where, days=days) if days else voice("consent.no_retention", where=where)
-    )
+    where = i18n("consent.workspace" if found[1] else "consent.channel")
+    return say(i18n("consent.retention", where=where, days=days) if days else i18n("consent.no_retention", where=where))
 
 
 def _tops_a_dm(request: Request) -> bool:
@@ -98,20 +94,20 @@ def _tops_a_dm(request: Request) -> bool:
 
 
 async def _pause(request: Request, hours: float, text: str) -> Reply:
-    voice, receipt = (
-        request.voice,
+    i18n, receipt = (
+        request.i18n,
         await withdraw(request, paused_until=request.episode.said_at + timedelta(hours=hours)),
     )
     options = await request.services.people.get(request.asker.id)
     if options.opted_out:
-        return say(voice("consent.opted_out")).plus(*receipt)
-    return say(voice(text, time=voice.moment(max(end for _, end in options.paused)))).plus(*receipt)
+        return say(i18n("consent.opted_out")).plus(*receipt)
+    return say(i18n(text, time=i18n.moment(max(end for _, end in options.paused)))).plus(*receipt)
 
 
 async def _resume(request: Request, **how: bool) -> Reply:
     receipt = await withdraw(request, **how)
     still_out = (await request.services.people.get(request.asker.id)).opted_out
-    return say(request.voice("consent.opted_out" if still_out else "consent.opted_in")).plus(*receipt)
+    return say(request.i18n("consent.opted_out" if still_out else "consent.opted_in")).plus(*receipt)
 
 
 async def _hold(request: Request, mode: Mode | None) -> ThreadOptions:

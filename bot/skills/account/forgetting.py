@@ -16,7 +16,7 @@ from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Episode, Role, digest
 from memory.domain.facts import Fact
 from memory.domain.words import coverage, keywords, without_sentences
-from memory.recall.evidence import Said
+from memory.recall.evidence import MessageEvidence
 
 MOST_ROWS = 10
 _TYPED = (Role.STATEMENT, Role.REQUEST)
@@ -35,18 +35,18 @@ async def forget(request: Request) -> Reply:
 
 @skill("receipt")
 async def receipt(request: Request) -> Reply:
-    return say(request.voice("receipt.explained"))
+    return say(request.i18n("receipt.explained"))
 
 
 async def withdraw(request: Request, **what: Any) -> list[Row]:
     """Returns the receipt, if the reply stays in their DM and so can carry it."""
     services, to, me = request.services, request.to, request.asker.id
     withdrawal = Withdrawal(id=digest(request.episode.id, "receipt"), at=request.episode.said_at, **what)
-    if not await withdrawals.carry_out(services, me, withdrawal):
+    if not await withdrawals.apply_withdrawal(services, me, withdrawal):
         request.note("graph_erasure")
     if to.alone and to.message:
-        return withdrawals.receipt(withdrawal, request.voice)
-    await withdrawals.send_receipt(services, me, withdrawal, request.voice)
+        return withdrawals.receipt(withdrawal, request.i18n)
+    await withdrawals.send_receipt(services, me, withdrawal, request.i18n)
     return []
 
 
@@ -83,20 +83,20 @@ def _ended_by(fact: Fact) -> set[str | None]:
 @skill("forget_words")
 async def forget_words(request: Request) -> Reply:
     """The typed request. Short of a whole thread, the person sees what would go, and presses a button."""
-    voice, words = request.voice, request.argument.strip()
+    i18n, words = request.i18n, request.argument.strip()
     if words == ME:
-        return say(voice("forget.everything"), Button("forget", voice("forget.confirm"), f"me:{request.asker.id}"))
+        return say(i18n("forget.everything"), Button("forget", i18n("forget.confirm"), f"me:{request.asker.id}"))
     if words == THREAD:
         return (
             await erase(request, await thread_episodes(request), [])
             if request.episode.in_reply
-            else say(voice("consent.in_a_thread"))
+            else say(i18n("consent.in_a_thread"))
         )
     rows = await (_last_message(request) if words == LAST else _matches(request, words))
-    reply = Reply((row("text", voice("forget.which")), *rows[:MOST_ROWS])) if rows else say(voice("forget.nothing"))
+    reply = Reply((row("text", i18n("forget.which")), *rows[:MOST_ROWS])) if rows else say(i18n("forget.nothing"))
     if len(rows) > MOST_ROWS:
-        reply = reply.plus(row("note", voice("forget.more", count=len(rows) - MOST_ROWS)))
-    return await privately(request, reply, say(voice("forget.privately")))
+        reply = reply.plus(row("note", i18n("forget.more", count=len(rows) - MOST_ROWS)))
+    return await privately(request, reply, say(i18n("forget.privately")))
 
 
 async def privately(request: Request, reply: Reply, in_public: Reply | None = None) -> Reply:
@@ -114,7 +114,7 @@ async def export_mine(request: Request) -> Reply:
     file = Attachment(
         "daybook-export.json", await export(request.services.memory, request.services.people, request.asker.id, view)
     )
-    return Reply((row("text", request.voice("forget.exported")),), attachment=file)
+    return Reply((row("text", request.i18n("forget.exported")),), attachment=file)
 
 
 async def thread_episodes(request: Request) -> list[Episode]:
@@ -130,13 +130,13 @@ async def _last_message(request: Request) -> list[Row]:
     said = await (await request.services.memory.everywhere()).episodes(
         speakers=[request.asker.id], roles=_TYPED, threads=[episode.thread] if episode.in_reply else None
     )
-    here = [e for e in said if e.text and not e.passing and (not channel or e.thread.startswith(f"{channel}:"))]
+    here = [e for e in said if e.text and not e.transient and (not channel or e.thread.startswith(f"{channel}:"))]
     return [_message_row(request, last, last.text) for last in here[-1:]]
 
 
 async def _matches(request: Request, words: str) -> list[Row]:
     """From the journal, since search leaves out questions, what waits or was undone, and places that one has left."""
-    me, voice, wanted = request.asker.id, request.voice, keywords(words)
+    me, i18n, wanted = request.asker.id, request.i18n, keywords(words)
     everywhere, roles = await request.services.memory.everywhere(), (*_TYPED, Role.ACTION, Role.NOTE)
     seen = replace(request, view=await request.private_view()).unmuted
 
@@ -149,7 +149,7 @@ async def _matches(request: Request, words: str) -> list[Row]:
     facts = {fact.id: fact for claim in about if (fact := folded.fact_of(claim.id)) and fit(fact.text)}
     own = {key: [c for c in fact.claims if _is_ones_own(c, fact, request)] for key, fact in facts.items()}
     found = [
-        (fit(fact.text), plain(fact, voice, buttons=(voice.button("forget", f"fact:{key}"),)))
+        (fit(fact.text), plain(fact, i18n, buttons=(i18n.button("forget", f"fact:{key}"),)))
         for key, fact in facts.items()
         if own[key]
     ]
@@ -157,7 +157,7 @@ async def _matches(request: Request, words: str) -> list[Row]:
     unoffered = {claim.episode: _words(claim) for claim in made if claim not in offered}
     said = await everywhere.episodes(speakers=[me], roles=roles)
     said += await everywhere.episodes(places=[request.own_place], roles=roles)
-    for episode in reversed({e.id: e for e in said if not e.passing}.values()):
+    for episode in reversed({e.id: e for e in said if not e.transient}.values()):
         rest = without_sentences(episode.text, [claim.excerpt for claim in offered if claim.episode == episode.id])
         if text := episode.text if fit(rest) else unoffered.get(episode.id):
             found.append((fit(text), _message_row(request, episode, text)))
@@ -170,8 +170,8 @@ def _words(claim: Claim) -> str:
 
 
 def _message_row(request: Request, episode: Episode, text: str) -> Row:
-    button = request.voice.button("forget", f"message:{episode.id}")
-    return plain(Said(episode, text, (episode.source,)), request.voice, buttons=(button,))
+    button = request.i18n.button("forget", f"message:{episode.id}")
+    return plain(MessageEvidence(episode, text, (episode.source,)), request.i18n, buttons=(button,))
 
 
 def _is_ones_own(claim: Claim, fact: Fact, request: Request) -> bool:
@@ -185,7 +185,7 @@ def _is_ones_own(claim: Claim, fact: Fact, request: Request) -> bool:
 async def _forget_me(request: Request) -> Reply:
     services, me = request.services, request.asker.id
     if request.argument != f"me:{me}":
-        return say(request.voice("verdict.not_yours"))
+        return say(request.i18n("verdict.not_yours"))
     view, seen = await services.memory.everywhere(), (await request.private_view()).viewer.places
     said = {e.id: e for e in (*await view.episodes(speakers=[me]), *await view.episodes(places=[request.own_place]))}
     # What was said of them where they cannot see is left out of the count.
@@ -197,14 +197,14 @@ async def _forget_me(request: Request) -> Reply:
 
 async def erase(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim]) -> Reply:
     if not episodes and not claims:
-        return say(request.voice("forget.nothing"))
+        return say(request.i18n("forget.nothing"))
     reply, messages = await _counted(request, episodes, claims), tuple(episode.id for episode in episodes)
     return reply.plus(*await withdraw(request, messages=messages, claims=withdrawals.ids_of(claims)))
 
 
 async def _counted(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim], besides: int = 0) -> Reply:
-    voice = request.voice
+    i18n = request.i18n
     made = [*claims, *await (await request.services.memory.everywhere()).claims(episodes=[e.id for e in episodes])]
     messages = {e.id for e in episodes if e.role in _TYPED and e.text} | {c.episode for c in claims if c.excerpt}
-    counts = voice("forget.receipt", messages=len(messages), claims=len(made) + besides)
-    return Reply((row("text", counts), row("note", voice("forget.elsewhere"))))
+    counts = i18n("forget.receipt", messages=len(messages), claims=len(made) + besides)
+    return Reply((row("text", counts), row("note", i18n("forget.elsewhere"))))

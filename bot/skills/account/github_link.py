@@ -16,52 +16,52 @@ CODE_LASTS = timedelta(minutes=15)  # as long as one of GitHub's device codes
 
 @skill("link", command="link|계정 연결(?! 해제)", arguments=r"@.+ [\w-]+")
 async def link(request: Request) -> Reply:
-    voice, services, asker = request.voice, request.services, request.asker
+    i18n, services, asker = request.i18n, request.services, request.asker
     if (github := services.github) is None:
-        return say(voice("review.no_github"))
+        return say(i18n("review.no_github"))
     person = next(iter(request.episode.mentions), asker)
     own, admin = person.id == asker.id, (await services.directory.profile(asker.id)).admin
     if not (own or admin):
-        return say(voice("settings.admins_only"))
+        return say(i18n("settings.admins_only"))
     words = request.argument.removeprefix(f"@{person.name}").strip() if request.episode.mentions else request.argument
     try:
         if own and not words.strip("-"):
             options = await services.people.get(asker.id)
             return await _ask_for_proof(request, options.github if options.github_unproven else None)
         if (login := LOGIN.fullmatch(words)) is None:
-            return say(voice("link.usage" if own else "settings.link_usage"))
+            return say(i18n("link.usage" if own else "settings.link_usage"))
         if (account := await github.account(login[1])) is None:
-            return say(voice("settings.no_such_login", login=login[1]))
+            return say(i18n("settings.no_such_login", login=login[1]))
         if admin or request.to.terminal:
             return await _vouch(request, person, account)
         return await _ask_for_proof(request, account)
     except GitHubError:
-        return say(voice("note.github_failed"))
+        return say(i18n("note.github_failed"))
 
 
 @skill("linked")
 async def linked(request: Request) -> Reply:
-    voice, state = request.voice, await finish_linking(request.services, request.asker.id)
+    i18n, state = request.i18n, await finish_linking(request.services, request.asker.id)
     if state == "pending":
-        return say(voice("link.pending"), voice.button("linked", request.argument))
+        return say(i18n("link.pending"), i18n.button("linked", request.argument))
     account = (await request.services.people.get(request.asker.id)).proven_github
     if state == "expired" or account is None:
-        return say(voice("link.expired"), voice.button("link", request.argument))
-    return say(voice("settings.linked", name=request.asker.name, login=account.login))
+        return say(i18n("link.expired"), i18n.button("link", request.argument))
+    return say(i18n("settings.linked", name=request.asker.name, login=account.login))
 
 
 @skill("unlink", command="unlink|계정 연결 해제")
 async def unlink(request: Request) -> Reply:
     await request.services.people.set(request.asker.id, github=None, github_unproven=False, linking=None)
-    return say(request.voice("link.unlinked"))
+    return say(request.i18n("link.unlinked"))
 
 
 @skill("link_changed")
 async def link_changed(request: Request) -> Reply:
-    voice, notice = request.voice, LinkNotice.model_validate_json(request.argument)
-    prove, undo = replace(voice.button("link", notice.login), label=voice("link.prove")), voice.button("unlink", "-")
+    i18n, notice = request.i18n, LinkNotice.model_validate_json(request.argument)
+    prove, undo = replace(i18n.button("link", notice.login), label=i18n("link.prove")), i18n.button("unlink", "-")
     buttons = {"linked": (prove, undo), "operator": (undo,)}.get(notice.what, (prove,))
-    return say(voice(f"link_notice.{notice.what}", login=notice.login, name=notice.by), *buttons)
+    return say(i18n(f"link_notice.{notice.what}", login=notice.login, name=notice.by), *buttons)
 
 
 async def _vouch(request: Request, person: Person, account: Account) -> Reply:
@@ -72,35 +72,35 @@ async def _vouch(request: Request, person: Person, account: Account) -> Reply:
         follow_up(services.jobs, person.id)
     names = {"name": person.name, "login": account.login}
     if outcome in ("held", "proposed"):
-        reply = say(request.voice(f"link.{outcome}", **names))
+        reply = say(request.i18n(f"link.{outcome}", **names))
     elif (await services.people.get(person.id)).github_unproven:
-        reply = say(request.voice("link.unproven", **names))
+        reply = say(request.i18n("link.unproven", **names))
     else:
-        return say(request.voice("settings.linked", **names))
+        return say(request.i18n("settings.linked", **names))
     return reply.plus(*(await _ask_for_proof(request, account)).rows) if person.id == request.asker.id else reply
 
 
 async def _ask_for_proof(request: Request, account: Account | None) -> Reply:
     """Each code is kept with the person who asked for it, so it can link nobody else."""
-    voice, services = request.voice, request.services
+    i18n, services = request.i18n, request.services
     if not request.to.alone:  # whoever entered the code first would be linked to the asker
-        return say(voice("link.privately"))
+        return say(i18n("link.privately"))
     if not (account or services.device_flow):
-        return say(voice("link.usage"))
+        return say(i18n("link.usage"))
     rows: list[Row] = []
     try:
         device = await services.device_flow.begin() if services.device_flow else None
     except GitHubError:
         if account is None:
-            return say(f"{voice('link.no_device_flow')} {voice('link.usage')}")
+            return say(f"{i18n('link.no_device_flow')} {i18n('link.usage')}")
         device = None
     if device:
         code = Span(device.user_code, bold=True)
-        rows.append(row("text", voice("link.enter"), code, " · ", Span(device.url, device.url)))
+        rows.append(row("text", i18n("link.enter"), code, " · ", Span(device.url, device.url)))
     profile = profile_code(request.asker, account) if account else None
     if profile:
-        words = voice("link.or_profile" if device else "link.profile", login=profile.account.login)
+        words = i18n("link.or_profile" if device else "link.profile", login=profile.account.login)
         rows += [row("text", words), row("code", profile.code)]
-    linking = Linking(device_code=device and device.device_code, profile=profile, expires_at=voice.now + CODE_LASTS)
+    linking = Linking(device_code=device and device.device_code, profile=profile, expires_at=i18n.now + CODE_LASTS)
     await services.people.set(request.asker.id, linking=linking)
-    return Reply((*rows, row("note", buttons=(voice.button("linked", account.login if account else "-"),))))
+    return Reply((*rows, row("note", buttons=(i18n.button("linked", account.login if account else "-"),))))

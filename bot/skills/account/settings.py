@@ -33,59 +33,59 @@ _ON_OR_OFF = "|".join(SWITCH)
 
 @skill("show_help", command="help|도움말|도움|사용법|hi|hello|안녕|안녕하세요")
 async def show_help(request: Request) -> Reply:
-    intro, *lines = request.voice("help.text").strip().splitlines()
+    intro, *lines = request.i18n("help.text").strip().splitlines()
     return Reply((row("text", intro), *(row("bullet", line) for line in lines)))
 
 
 @skill("language", command="language|언어", arguments="en|ko|auto|english|korean|영어|한국어|자동")
 async def language(request: Request) -> Reply:
     if (word := request.argument.lower()) not in _LANGUAGES:
-        return say(request.voice("settings.language_usage"))
+        return say(request.i18n("settings.language_usage"))
     await request.services.people.set(request.asker.id, language=_LANGUAGES[word])
-    return say(request.voice("settings.language_set", language=word))
+    return say(request.i18n("settings.language_set", language=word))
 
 
 @skill("listen", command="listen|듣기", arguments=_ON_OR_OFF)
 async def listen(request: Request) -> Reply:
     services, channel = request.services, request.to.channel
     if (on := SWITCH.get(request.argument.lower())) is None:
-        return say(request.voice("settings.listen_usage"))
+        return say(request.i18n("settings.listen_usage"))
     if refusal := await refusal_to_manage(request, admin=False):
         return refusal
     if (await services.channels.get(channel)).listen != on:
-        notice = say(request.voice("consent.announced" if on else "consent.stopped", name=request.asker.name))
+        notice = say(request.i18n("consent.announced" if on else "consent.stopped", name=request.asker.name))
         await services.outbox.send(
             f"notice-{request.episode.id}", Destination(user=request.asker.id, channel=channel, alone=False), notice
         )
         await services.channels.set(channel, listen=on, announced_at=services.clock())
         if not on:
             await withdraw(request, channel=channel)
-    return say(request.voice("settings.listening" if on else "settings.not_listening"))
+    return say(request.i18n("settings.listening" if on else "settings.not_listening"))
 
 
 @skill("review_all", command=f"(?:review|검토)(?= (?:{_ON_OR_OFF})$)", arguments=_ON_OR_OFF)
 async def review_all(request: Request) -> Reply:
     if (on := SWITCH.get(request.argument.lower())) is None:
-        return say(request.voice("consent.review_usage"))
+        return say(request.i18n("consent.review_usage"))
     await request.services.people.set(request.asker.id, review_all=on)
-    return say(request.voice("consent.review_on" if on else "consent.review_off"))
+    return say(request.i18n("consent.review_on" if on else "consent.review_off"))
 
 
 @skill("use", command="use|사용", arguments=rf"(?:\S+ )?(?:{_ON_OR_OFF})")
 async def use(request: Request) -> Reply:
     """Switch profile or preferences on or off. Off means stored, but in no prompt."""
-    voice, people = request.voice, request.services.people
+    i18n, people = request.i18n, request.services.people
     name, _, switch = request.argument.lower().rpartition(" ")
     if name not in _PERSONAL or switch not in SWITCH:
-        return say(voice("consent.use_usage"))
+        return say(i18n("consent.use_usage"))
     muted = (await people.get(request.asker.id)).muted
     muted = muted.difference(_PERSONAL[name]) if SWITCH[switch] else muted.union(_PERSONAL[name])
     await people.set(request.asker.id, muted=muted)
     used, unused = (
-        ", ".join(voice(f"kind.{k}") for k in KINDS if (k in muted) is off) or voice("consent.none")
+        ", ".join(i18n(f"kind.{k}") for k in KINDS if (k in muted) is off) or i18n("consent.none")
         for off in (False, True)
     )
-    return say(voice("consent.used", used=used, unused=unused))
+    return say(i18n("consent.used", used=used, unused=unused))
 
 
 @skill("bind", command="bind|저장소 연결", arguments=r"\S+/\S+")
@@ -103,27 +103,27 @@ async def refusal_to_manage(request: Request, *, admin: bool, channel: bool = Tr
     directory = request.services.directory
     profile = await directory.profile(request.asker.id)
     if profile.outsider or (admin and not profile.admin):
-        return say(request.voice("settings.admins_only" if admin else "settings.members_only"))
+        return say(request.i18n("settings.admins_only" if admin else "settings.members_only"))
     if channel and request.to.channel not in await directory.channels():
-        return say(request.voice("settings.invite_me"))
+        return say(request.i18n("settings.invite_me"))
     return None
 
 
 async def _bind(request: Request, *, bound: bool) -> Reply:
-    voice, services, channel = request.voice, request.services, request.to.channel
+    i18n, services, channel = request.i18n, request.services, request.to.channel
     name = re.sub(r"^https?://[^/]+/|(?:\.git)?/?$", "", request.argument.lower())
     if not REPOSITORY.fullmatch(name):
-        return say(voice("settings.bind_usage"))
+        return say(i18n("settings.bind_usage"))
     if refusal := await refusal_to_manage(request, admin=True):
         return refusal
     if bound and services.github is None:
-        return say(voice("review.no_github"))
+        return say(i18n("review.no_github"))
     try:
         found = await services.access.readable_now(name, request.asker.id) if bound else None
     except GitHubError:
-        return say(voice("note.github_failed"))
+        return say(i18n("note.github_failed"))
     if bound and found is None:
-        return say(voice("settings.no_such_repository", repository=name))
+        return say(i18n("settings.no_such_repository", repository=name))
 
     def change(old: ChannelOptions) -> dict[str, object]:
         others = [other for other in old.repositories if other != name]
@@ -136,4 +136,4 @@ async def _bind(request: Request, *, bound: bool) -> Reply:
     if not bound and name in (await services.channels.get(channel)).repositories:
         await withdraw(request, channel=channel, repository=name)
     await services.channels.update(channel, change)
-    return say(voice("settings.bound" if bound else "settings.unbound", repository=name))
+    return say(i18n("settings.bound" if bound else "settings.unbound", repository=name))

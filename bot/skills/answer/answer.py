@@ -4,7 +4,7 @@ from bot.people import preferences
 from bot.reply import Reply, Row, row
 from bot.reply.check.sentences import checked
 from bot.reply.plain import plain
-from bot.reply.prompt_evidence import Entry, Sheet
+from bot.reply.prompt_evidence import Entry, PromptEvidence
 from bot.skills.answer.lookups import changed_since, lookups
 from bot.skills.answer.question import Question, read_question
 from bot.skills.common_buttons import promise_buttons
@@ -28,7 +28,7 @@ THREAD_TOKENS = 15_000
 
 @skill("answer", rated=True)
 async def answer(request: Request) -> Reply:
-    question = read_question(request.argument, request.asker, request.voice.now, request.holidays)
+    question = read_question(request.argument, request.asker, request.i18n.now, request.holidays)
     earlier = [said for said in request.conversation if said.role is Role.REQUEST and said.text]
     runs = [said for said in request.conversation if said.role is Role.RUN and said.shown]
     followed = await request.view.evidence(runs[-1].shown) if runs and not question.is_dated else []
@@ -40,12 +40,12 @@ async def answer(request: Request) -> Reply:
     listed = await _listed(question, request)
     unread = await request.unread()
 
-    sheet = Sheet(ANSWER.tokens)
+    prompt_evidence = PromptEvidence(ANSWER.tokens)
     near = [] if question.is_dated else [*unread, *followed[:PLAIN_ROWS]]
     searched = [*recall.evidence[: FACTS.limit], *facts, *recall.evidence[FACTS.limit :]]
     own = [] if question.is_dated else request.personal.facts
-    evidence = sheet.add(distinct([*listed[:LISTED_ROWS], *near, *searched, *own]))
-    read = [] if question.is_dated else _add_thread(sheet, thread, question)
+    evidence = prompt_evidence.add(distinct([*listed[:LISTED_ROWS], *near, *searched, *own]))
+    read = [] if question.is_dated else _add_thread(prompt_evidence, thread, question)
     data = {
         **request.setting,
         "evidence": evidence,
@@ -54,13 +54,13 @@ async def answer(request: Request) -> Reply:
         "as_of": question.true_at and f"{request.asker.local(question.true_at):%a %Y-%m-%d}",
         "question": question.text,
     }
-    if output := await request.ask(sentences("answer", data), lookups(request, sheet)):
+    if output := await request.ask(sentences("answer", data), lookups(request, prompt_evidence)):
         days = [request.asker.local(at).date() for at in (question.true_at, question.since) if at]
-        rows, shown = checked(output.sentences, sheet, request.voice, days)
+        rows, shown = checked(output.sentences, prompt_evidence, request.i18n, days)
         if rows or not output.sentences:
             if 0 < len(read) < len(thread):
                 request.note("long_thread", count=len(thread) - len(read))
-            cited = distinct(item for item in sheet.items.values() if identity(item) in shown)
+            cited = distinct(item for item in prompt_evidence.items.values() if identity(item) in shown)
             rows += await _quotations(request, cited)
             return _reply(request, question, rows, cited, buttons_for=cited)
 
@@ -78,33 +78,36 @@ async def answer(request: Request) -> Reply:
     rows = [
         plain(
             item,
-            request.voice,
-            buttons=promise_buttons(item, request.voice) if isinstance(item, Fact) and current else (),
+            request.i18n,
+            buttons=promise_buttons(item, request.i18n) if isinstance(item, Fact) and current else (),
         )
         for item in found[:most]
     ]
     if len(found) > most:
-        rows.append(row("note", request.voice("answer.more", count=len(found) - most)))
-    return _reply(request, question, rows and [row("text", request.voice("answer.found")), *rows], found[:most])
+        rows.append(row("note", request.i18n("answer.more", count=len(found) - most)))
+    return _reply(request, question, rows and [row("text", request.i18n("answer.found")), *rows], found[:most])
 
 
-def _add_thread(sheet: Sheet, thread: list[Evidence], question: Question) -> list[Entry]:
+def _add_thread(prompt_evidence: PromptEvidence, thread: list[Evidence], question: Question) -> list[Entry]:
     """In order. If not all of it fits, its opening comes first, then what the question names, then the newest."""
 
     def urgency(number: int) -> tuple[bool, float, int]:
         return number == 0, coverage(question.topic, words_of(thread[number])), number
 
-    sheet.budget += THREAD_TOKENS
-    added = {number: sheet.add([thread[number]]) for number in sorted(range(len(thread)), key=urgency, reverse=True)}
+    prompt_evidence.budget += THREAD_TOKENS
+    added = {
+        number: prompt_evidence.add([thread[number]])
+        for number in sorted(range(len(thread)), key=urgency, reverse=True)
+    }
     entries = [entry for number in sorted(added) for entry in added[number]]
-    sheet.budget = min(sheet.budget, ANSWER.tokens)  # for the lookups
+    prompt_evidence.budget = min(prompt_evidence.budget, ANSWER.tokens)  # for the lookups
     return entries
 
 
 async def _quotations(request: Request, cited: list[Evidence]) -> list[Row]:
     """Where an answer rests on words in the other language: those words, and what they mean."""
     said = [item.first.excerpt if isinstance(item, Fact) else item.text for item in cited if not isinstance(item, Task)]
-    meanings = await translated(request, (shorten(words, 300) for words in said[:PLAIN_ROWS]), request.voice.language)
+    meanings = await translated(request, (shorten(words, 300) for words in said[:PLAIN_ROWS]), request.i18n.language)
     return [row("quote", f"“{words}” → “{meaning}”") for words, meaning in meanings.items()]
 
 
@@ -146,13 +149,13 @@ def _reply(
     shown: list[Evidence],
     buttons_for: list[Evidence] | None = None,
 ) -> Reply:
-    voice = request.voice
+    i18n = request.i18n
     if not rows:
-        return Reply((row("text", voice("answer.unchanged" if question.since else "answer.unknown")),))
+        return Reply((row("text", i18n("answer.unchanged" if question.since else "answer.unknown")),))
     if then := question.true_at or question.since:
         key = "known_at" if question.known_at else "since" if question.since else "true_at"
-        rows = [row("heading", voice(f"answer.{key}", date=voice.day(then))), *rows]
+        rows = [row("heading", i18n(f"answer.{key}", date=i18n.day(then))), *rows]
     promises = [item for item in buttons_for or () if isinstance(item, Fact) and item.commitment]
-    buttons = promise_buttons(promises[0], voice) if len(promises) == 1 and not question.true_at else ()
-    last = row("note", buttons=(*buttons, voice.button("why", request.run_id)))
+    buttons = promise_buttons(promises[0], i18n) if len(promises) == 1 and not question.true_at else ()
+    last = row("note", buttons=(*buttons, i18n.button("why", request.run_id)))
     return Reply((*rows, last), tuple(map(identity, shown)))

@@ -8,4 +8,4 @@ from bot.skills.request import Request
 
 @skill("context", command="context|컨텍스트", up_to_date=True)
 async def context(request: Request) -> Reply:
-    return Reply((row("code", await snapshot(request.view, request.asker, request.voice.now, topic=request.argument)),))
+    return Reply((row("code", await snapshot(request.view, request.asker, request.i18n.now, topic=request.argument)),))

@@ -21,10 +21,10 @@ async def unhelpful(request: Request) -> Reply:
 async def _rate(request: Request, rating: str) -> Reply:
     """One rating a person and run. A later one replaces it."""
     if not await request.view.episodes(ids=[request.argument], roles=[Role.RUN]):
-        return say(request.voice("why.nothing"))
+        return say(request.i18n("why.nothing"))
     key = digest(request.argument, request.asker.id)
-    rated = replace(request.episode, id=key, role=Role.ACTION, skill="rating", text=rating, passing=False)
+    rated = replace(request.episode, id=key, role=Role.ACTION, skill="rating", text=rating, transient=False)
     await request.services.memory.record(
-        replace(rated, revision=request.voice.now.timestamp(), uses=(request.argument,))
+        replace(rated, revision=request.i18n.now.timestamp(), uses=(request.argument,))
     )
-    return say(request.voice("answer.thanks"))
+    return say(request.i18n("answer.thanks"))

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from pydantic import BaseModel, Field
 
-from bot.reply.prompt_evidence import Sheet
+from bot.reply.prompt_evidence import PromptEvidence
 from bot.skills.request import Request
 from memory.domain.claims import Kind, day_end, day_start
 from memory.domain.commitments import Status
@@ -63,13 +63,13 @@ async def changed_since(request: Request, since: datetime) -> list[Fact]:
     return sorted(facts, key=lambda fact: fact.claims[-1].order, reverse=True)
 
 
-def lookups(request: Request, sheet: Sheet) -> list[Tool]:
+def lookups(request: Request, prompt_evidence: PromptEvidence) -> list[Tool]:
     def end(day: date | None) -> datetime | None:
-        return min(request.voice.now, day_end(day, request.asker.zone)) if day else None
+        return min(request.i18n.now, day_end(day, request.asker.zone)) if day else None
 
     def result(evidence: Sequence[Evidence]) -> str:
-        sheet.budget = TOOL_TOKENS
-        return as_json({"count": len(evidence), "evidence": sheet.add(evidence)})
+        prompt_evidence.budget = TOOL_TOKENS
+        return as_json({"count": len(evidence), "evidence": prompt_evidence.add(evidence)})
 
     async def search(asked: Search) -> str:
         query = Query(

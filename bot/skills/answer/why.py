@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from bot.reply import Reply, Row, Span, row, say
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain
 from bot.skills.registry import skill
 from bot.skills.request import Request
@@ -21,7 +21,7 @@ MOST_CLAIMS = 10
 @skill("why", up_to_date=True)
 async def why(request: Request) -> Reply:
     """The argument is a run's id or a fact's. Typed, it means the last reply or statement in this conversation."""
-    voice, view = request.voice, request.view
+    i18n, view = request.i18n, request.view
     runs = await view.episodes(ids=[request.argument], roles=[Role.RUN]) if request.argument else request.conversation
     run = next((said for said in reversed(runs) if said.role is Role.RUN and said.shown), None)
     last = next((said for said in reversed(runs) if said.role is Role.STATEMENT and said.text), None)
@@ -29,18 +29,18 @@ async def why(request: Request) -> Reply:
         return await _message(request, last)
     evidence = (await view.evidence(run.shown if run else [request.argument]))[:MOST_FACTS]
     if not evidence:
-        return say(voice("why.nothing"))
+        return say(i18n("why.nothing"))
     claims = [claim for item in evidence if isinstance(item, Fact) for claim in item.claims]
     originals = await _originals(request, claims)
     rows = (
-        [row("heading", voice("why.answer")), row("quote", run.text)]
+        [row("heading", i18n("why.answer")), row("quote", run.text)]
         if run and run.skill == "answer" and run.text
         else []
     )
     for item in evidence:
-        rows += [row("heading", voice("why.now")), plain(item, voice)]
+        rows += [row("heading", i18n("why.now")), plain(item, i18n)]
         for claim in item.claims[-MOST_CLAIMS:] if isinstance(item, Fact) else ():
-            rows += _step(claim, originals, voice)
+            rows += _step(claim, originals, i18n)
     for key in dict.fromkeys(claim.episode for claim in claims):
         rows += await refusal_rows(request, key)
     return Reply(tuple(rows))
@@ -48,18 +48,18 @@ async def why(request: Request) -> Reply:
 
 async def refusal_rows(request: Request, episode_id: str, only: Collection[str] = ()) -> list[Row]:
     """What was read from a message and not kept, and why."""
-    voice, rows = request.voice, []
+    i18n, rows = request.i18n, []
     for refusal in dict.fromkeys(await request.services.memory.unread.refusals([episode_id])):
         if refusal.reason is Reason.CONSENT and not request.to.alone:  # a colleague's setting is no news for a channel
             continue
         if refusal.part in only or not (only or refusal.part == "stretch"):
             keys = {"claim": "refused", "message": "unread", "dates": "left_out_date", "sentence": "skipped"}
             key = keys.get(refusal.part, "left_out")
-            claim = f"{voice(f'kind.{refusal.kind}')} · {voice(f'act.{refusal.act}')}" if refusal.kind else "–"
+            claim = f"{i18n(f'kind.{refusal.kind}')} · {i18n(f'act.{refusal.act}')}" if refusal.kind else "–"
             rows.append(
                 row(
                     "note",
-                    voice(f"why.{key}", claim=claim, field=refusal.part, reason=voice(f"reason.{refusal.reason}")),
+                    i18n(f"why.{key}", claim=claim, field=refusal.part, reason=i18n(f"reason.{refusal.reason}")),
                 )
             )
     return rows
@@ -67,16 +67,16 @@ async def refusal_rows(request: Request, episode_id: str, only: Collection[str] 
 
 async def _message(request: Request, message: Episode) -> Reply:
     """One that got no answer and gave no fact, or that was only overheard."""
-    voice, view = request.voice, request.view
+    i18n, view = request.i18n, request.view
     claims = [c for c in await view.claims(episodes=[message.id]) if not (c.withdrawal or view.viewer.hides(c))]
     originals = await _originals(request, claims)
-    rows = [line for claim in claims for line in _step(claim, originals, voice)]
+    rows = [line for claim in claims for line in _step(claim, originals, i18n)]
     if not rows:
-        rows = [line for said in await view.readable([message]) for line in _quotation(said, voice)]
+        rows = [line for said in await view.readable([message]) for line in _quotation(said, i18n)]
         entry = await request.services.memory.journal.entry(message.id)
         unread = entry is None or entry.learning in (Learning.PENDING, Learning.IMPORTED)
         by_rules = entry is not None and entry.learning == Learning.PROVISIONAL
-        rows.append(row("note", voice("why.not_read" if unread else "why.by_rules" if by_rules else "why.no_claim")))
+        rows.append(row("note", i18n("why.not_read" if unread else "why.by_rules" if by_rules else "why.no_claim")))
     return Reply((*rows, *await refusal_rows(request, message.id)))
 
 
@@ -86,27 +86,27 @@ async def _originals(request: Request, claims: Sequence[Claim]) -> dict[str, Epi
     return {message.id: message for message in said}
 
 
-def _quotation(message: Episode, voice: Voice) -> Iterator[Row]:
-    said = Span(voice("why.said", name=message.speaker.name, time=voice.moment(message.said_at)), message.source)
+def _quotation(message: Episode, i18n: Localizer) -> Iterator[Row]:
+    said = Span(i18n("why.said", name=message.speaker.name, time=i18n.moment(message.said_at)), message.source)
     yield row("quote", said, f"\n{shorten(message.text, 800)}")
 
 
-def _step(claim: Claim, originals: dict[str, Episode], voice: Voice) -> Iterator[Row]:
+def _step(claim: Claim, originals: dict[str, Episode], i18n: Localizer) -> Iterator[Row]:
     """Each message is quoted once: it is taken out of `originals`."""
     for key in [key for key in originals if key in claim.borrowed]:
-        yield from _quotation(originals.pop(key), voice)
+        yield from _quotation(originals.pop(key), i18n)
     if original := originals.pop(claim.episode, None):
-        yield from _quotation(original, voice)
+        yield from _quotation(original, i18n)
     else:
         yield row(
-            "quote", Span(voice("why.said", name=claim.speaker.name, time=voice.moment(claim.said_at)), claim.source)
+            "quote", Span(i18n("why.said", name=claim.speaker.name, time=i18n.moment(claim.said_at)), claim.source)
         )
     stored = [
-        voice(f"kind.{claim.kind}"),
-        voice.act(claim),
+        i18n(f"kind.{claim.kind}"),
+        i18n.act(claim),
         shorten(claim.text, 300),
     ]
     if claim.when:
-        stored.append(f"“{claim.when.words}” → {voice.dated(claim.when, claim.owner)}")
-    reading = voice(f"why.{claim.reader}", time=voice.moment(claim.recorded_at))
-    yield row("note", voice("why.stored", claim=" · ".join(filter(None, stored)), reading=reading))
+        stored.append(f"“{claim.when.words}” → {i18n.dated(claim.when, claim.owner)}")
+    reading = i18n(f"why.{claim.reader}", time=i18n.moment(claim.recorded_at))
+    yield row("note", i18n("why.stored", claim=" · ".join(filter(None, stored)), reading=reading))

@@ -21,17 +21,17 @@ _HOUR = re.compile(r"(오전|오후)? ?(\d{1,2})(?:[:시] ?(?:(\d\d?)분?|(반))
 
 @skill("welcome")
 async def welcome(request: Request) -> Reply:
-    voice, services = request.voice, request.services
+    i18n, services = request.i18n, request.services
     unlinked = services.github and not (await services.people.get(request.asker.id)).github
-    buttons = (*([voice.button("link", "-")] if unlinked else []), voice.button("morning_hour", "09:00"))
-    intro, *lines = voice("help.welcome", name=request.asker.name).strip().splitlines()
+    buttons = (*([i18n.button("link", "-")] if unlinked else []), i18n.button("morning_hour", "09:00"))
+    intro, *lines = i18n("help.welcome", name=request.asker.name).strip().splitlines()
     return Reply((row("text", intro), *(row("bullet", line) for line in lines), row("note", buttons=buttons)))
 
 
 @skill("morning")
 async def morning(request: Request) -> Reply:
     """Empty, and so unsent, on leave and when there is nothing to say."""
-    me, today, people = request.asker.id, request.voice.today, request.services.people
+    me, today, people = request.asker.id, request.i18n.today, request.services.people
     if leaves(await request.view.facts([Kind.STATE], [me], history=True), today, today, half_days=False):
         return Reply()
     items, asked = await plan(request), (await people.get(me)).asked_about
@@ -52,28 +52,28 @@ async def morning(request: Request) -> Reply:
 @skill("unblocked")
 async def unblocked(request: Request) -> Reply:
     """Empty if the person no longer waits on this task, or may not see it."""
-    voice, me, ref = request.voice, [request.asker.id], request.argument
+    i18n, me, ref = request.i18n, [request.asker.id], request.argument
     promises = await request.view.facts([Kind.COMMITMENT], me)
     waited = [
         f
         for f in promises
         if f.commitment and f.commitment.is_open and f.commitment.wait and ref in f.commitment.wait.blockers
     ]
-    waited += [state for state in await stated_blockers(request.view, voice.today, me) if ref in state.first.tasks]
+    waited += [state for state in await stated_blockers(request.view, i18n.today, me) if ref in state.first.tasks]
     tasks = await request.view.tasks(refs=[ref], states=["merged", "closed", "abandoned"])
     if not waited or not tasks:
         return Reply()
-    sequel = voice("team.abandoned" if tasks[0].state == "abandoned" else "team.unblocked")
-    news = row("text", task_link(tasks[0]), f" · {voice(f'task.{tasks[0].state}')}. {sequel}")
-    return Reply((news, *(plain(fact, voice, named=False) for fact in waited)), tuple(map(identity, waited)))
+    sequel = i18n("team.abandoned" if tasks[0].state == "abandoned" else "team.unblocked")
+    news = row("text", task_link(tasks[0]), f" · {i18n(f'task.{tasks[0].state}')}. {sequel}")
+    return Reply((news, *(plain(fact, i18n, named=False) for fact in waited)), tuple(map(identity, waited)))
 
 
 @skill("morning_hour", command="morning|아침(?: 알림)?", arguments=r"(?:at |오[전후] )?\d[\w: ]{0,8}|off|끄기")
 async def morning_hour(request: Request) -> Reply:
-    voice, people, words = request.voice, request.services.people, request.argument.lower().removeprefix("at ")
+    i18n, people, words = request.i18n, request.services.people, request.argument.lower().removeprefix("at ")
     if words in ("off", "끄기"):
         await people.set(request.asker.id, morning=None)
-        return say(voice("morning.off"))
+        return say(i18n("morning.off"))
     found = _HOUR.fullmatch(words)
     try:
         if found is None:
@@ -82,13 +82,13 @@ async def morning_hour(request: Request) -> Reply:
         hour = int(found[2]) % 12 + 12 * (half in ("오후", "pm")) if half else int(found[2])
         at = time(hour, 30 if found[4] else int(found[3] or 0))
     except ValueError:
-        return say(voice("morning.usage"))
-    passed = request.asker.local(voice.now).time() > at
-    await people.set(request.asker.id, morning=at, morning_from=voice.today + timedelta(days=passed))
+        return say(i18n("morning.usage"))
+    passed = request.asker.local(i18n.now).time() > at
+    await people.set(request.asker.id, morning=at, morning_from=i18n.today + timedelta(days=passed))
     known = (await people.get(request.asker.id)).country
     return say(
-        voice("morning.on", time=f"{at:%H:%M}", zone=request.asker.zone)
-        + ("" if known else f" {voice('morning.country_usage')}")
+        i18n("morning.on", time=f"{at:%H:%M}", zone=request.asker.zone)
+        + ("" if known else f" {i18n('morning.country_usage')}")
     )
 
 
@@ -96,6 +96,6 @@ async def morning_hour(request: Request) -> Reply:
 async def country(request: Request) -> Reply:
     code = request.argument.upper()
     if code not in holidays.list_supported_countries():
-        return say(request.voice("morning.country_usage"))
+        return say(request.i18n("morning.country_usage"))
     await request.services.people.set(request.asker.id, country=code)
-    return say(request.voice("morning.country", country=code))
+    return say(request.i18n("morning.country", country=code))

@@ -5,7 +5,7 @@ from datetime import date
 
 from bot.reply import Row
 from bot.reply.check.sentences import checked
-from bot.reply.prompt_evidence import Sheet
+from bot.reply.prompt_evidence import PromptEvidence
 from bot.skills.request import Request
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
@@ -28,12 +28,12 @@ async def summarise(
         return []
     listed = [item for items in lists.values() for item in items]
     context = distinct((await request.recall(recipe, query)).evidence, without=set(map(identity, listed)))
-    sheet = Sheet(recipe.tokens * 2 // 3)
-    data: dict[str, object] = {name: sheet.add(items) for name, items in lists.items()}
-    sheet.budget += recipe.tokens // 3
-    data |= {"evidence": sheet.add(context), **request.setting}
+    prompt_evidence = PromptEvidence(recipe.tokens * 2 // 3)
+    data: dict[str, object] = {name: prompt_evidence.add(items) for name, items in lists.items()}
+    prompt_evidence.budget += recipe.tokens // 3
+    data |= {"evidence": prompt_evidence.add(context), **request.setting}
     output = await request.ask(sentences(skill, data))
-    return checked(output.sentences[:3], sheet, request.voice, days, listed=True)[0] if output else []
+    return checked(output.sentences[:3], prompt_evidence, request.i18n, days, listed=True)[0] if output else []
 
 
 def titles(items: Sequence[Evidence]) -> str:

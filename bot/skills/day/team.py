@@ -31,30 +31,30 @@ Section = tuple[str, Sequence[Fact | Task]]
 
 @skill("due", rated=True)
 async def due(request: Request) -> Reply:
-    voice, period = request.voice, _period(request)
+    i18n, period = request.i18n, _period(request)
     owners = [request.asker.id] if _MINE.search(request.argument) else None
     found = [
         fact for fact in await _open_promises(request, owners) if not period or period[0] <= _target(fact) <= period[1]
     ]
-    title = voice("team.due", period=voice.period(*period)) if period else voice("team.open")
+    title = i18n("team.due", period=i18n.period(*period)) if period else i18n("team.open")
     if _OVERDUE.search(request.argument):
-        title, found = voice("worklog.unconfirmed"), [fact for fact in found if fact.status is Status.UNCONFIRMED]
+        title, found = i18n("worklog.unconfirmed"), [fact for fact in found if fact.status is Status.UNCONFIRMED]
     return await _listing(request, (title, sorted(found, key=_target)))
 
 
 @skill("blocked", rated=True)
 async def blocked(request: Request) -> Reply:
     waiting = [fact for fact in await _open_promises(request) if fact.commitment and fact.commitment.condition]
-    stated = await blockers(request.view, request.voice.today)
-    return await _listing(request, (request.voice("team.blocked"), [*waiting, *stated]))
+    stated = await blockers(request.view, request.i18n.today)
+    return await _listing(request, (request.i18n("team.blocked"), [*waiting, *stated]))
 
 
 @skill("out", rated=True)
 async def out(request: Request) -> Reply:
-    voice = request.voice
-    period = _period(request) or (voice.today, voice.today)
+    i18n = request.i18n
+    period = _period(request) or (i18n.today, i18n.today)
     states = await request.view.facts([Kind.STATE], history=True)
-    return await _listing(request, (voice("team.out", period=voice.period(*period)), leaves(states, *period)))
+    return await _listing(request, (i18n("team.out", period=i18n.period(*period)), leaves(states, *period)))
 
 
 @skill("waiting_on_me", rated=True)
@@ -64,15 +64,15 @@ async def waiting_on_me(request: Request) -> Reply:
 
 @skill("lateness")
 async def lateness(request: Request) -> Reply:
-    return say(request.voice("team.no_score"))
+    return say(request.i18n("team.no_score"))
 
 
 @skill("catch_up", rated=True)
 async def catch_up(request: Request) -> Reply:
     """Only the decisions and dates that changed while someone was away, and what now waits on them."""
-    voice, leave = request.voice, await last_leave(request, RECENT_LEAVE)
-    dates = find_dates(request.argument, request.asker.local(voice.now), "past", request.holidays)
-    first = dates[0].first if dates else days_of(leave)[0] if leave else voice.today - timedelta(days=7)
+    i18n, leave = request.i18n, await last_leave(request, RECENT_LEAVE)
+    dates = find_dates(request.argument, request.asker.local(i18n.now), "past", request.holidays)
+    first = dates[0].first if dates else days_of(leave)[0] if leave else i18n.today - timedelta(days=7)
     since = day_start(first, request.asker.zone)
 
     def matters(fact: Fact) -> bool:
@@ -85,12 +85,12 @@ async def catch_up(request: Request) -> Reply:
         return (moved or fact.kind is Kind.DECISION) and not fact.replaced_by and fact.claims[-1].said_at >= since
 
     changed = [fact for fact in await changed_since(request, since) if matters(fact)]
-    return await _listing(request, (voice("team.changed", date=voice.day(first)), changed), await _waiting_on(request))
+    return await _listing(request, (i18n("team.changed", date=i18n.day(first)), changed), await _waiting_on(request))
 
 
 async def last_leave(request: Request, within: timedelta) -> Fact | None:
     """The asker's latest absence that is over, if it ended this recently."""
-    today, states = request.voice.today, await request.view.facts([Kind.STATE], [request.asker.id], history=True)
+    today, states = request.i18n.today, await request.view.facts([Kind.STATE], [request.asker.id], history=True)
     over = (fact for fact in leaves(states, today - within, today, half_days=False) if days_of(fact)[1] < today)
     return max(over, key=days_of, default=None)
 
@@ -131,22 +131,22 @@ async def _waiting_on(request: Request) -> Section:
         if (commitment := fact.commitment) is None:
             return fact.owner != me and (names_me(fact.first, fact.text) or not mine.isdisjoint(fact.first.tasks))
         held = commitment.wait if commitment.condition and fact.owner != me else None
-        return bool(commitment.asked_of(me, request.voice.now)) or (
+        return bool(commitment.asked_of(me, request.i18n.now)) or (
             held is not None and (names_me(held, held.condition) or not mine.isdisjoint(held.blockers))
         )
 
-    held_up = [*await _open_promises(request), *await blockers(request.view, request.voice.today)]
+    held_up = [*await _open_promises(request), *await blockers(request.view, request.i18n.today)]
     reviews = [task for task in tasks if me.id in task.reviewers and not task.draft]
-    return request.voice("team.waiting_on_me"), [*filter(waits, held_up), *reviews]
+    return request.i18n("team.waiting_on_me"), [*filter(waits, held_up), *reviews]
 
 
 def _period(request: Request) -> tuple[date, date] | None:
-    voice = request.voice
-    for when in find_dates(request.argument, request.asker.local(voice.now), holidays=request.holidays):
+    i18n = request.i18n
+    for when in find_dates(request.argument, request.asker.local(i18n.now), holidays=request.holidays):
         until = request.argument[: when.start].lower().endswith("by ") or request.argument[when.end :].startswith(
             "까지"
         )
-        return min(voice.today, when.first) if until else when.first, when.last
+        return min(i18n.today, when.first) if until else when.first, when.last
     return None
 
 
@@ -155,19 +155,19 @@ def _target(fact: Fact) -> date:
 
 
 async def _listing(request: Request, *sections: Section) -> Reply:
-    voice, shown = request.voice, [item for _, items in sections for item in items[:MOST_ROWS]]
-    meanings = await translated(request, map(title_of, shown), voice.language)
+    i18n, shown = request.i18n, [item for _, items in sections for item in items[:MOST_ROWS]]
+    meanings = await translated(request, map(title_of, shown), i18n.language)
     rows: list[Row] = []
     for heading, items in sections:
         rows.append(row("heading", f"{heading} ({len(items)})"))
         for item in items[:MOST_ROWS]:
-            title, *rest = plain(item, voice).spans
+            title, *rest = plain(item, i18n).spans
             meaning = meanings.get(title_of(item))
             rows.append(row("bullet", title, f" ({meaning})" if meaning else "", *rest))
         if len(items) > MOST_ROWS:
-            rows.append(row("note", voice("answer.more", count=len(items) - MOST_ROWS)))
+            rows.append(row("note", i18n("answer.more", count=len(items) - MOST_ROWS)))
         if not items:
-            rows.append(row("text", voice("team.none")))
+            rows.append(row("text", i18n("team.none")))
     return Reply(tuple(rows), tuple(map(identity, shown)))
 
 

@@ -51,37 +51,37 @@ class Item:
 async def today(request: Request) -> Reply:
     reply = await plan_reply(request, await plan(request))
     back = request.to.alone and await just_back(request)
-    return reply.with_buttons(request.voice.button("catch_up", "-")) if back else reply
+    return reply.with_buttons(request.i18n.button("catch_up", "-")) if back else reply
 
 
 async def plan_reply(request: Request, items: list[Item]) -> Reply:
     """At most LINES lines, with the rest one press away."""
-    voice, everything = request.voice, request.argument == "all"
+    i18n, everything = request.i18n, request.argument == "all"
     stale = [] if everything else [item for item in items if item.reason == "stale"]
     fresh = items[: len(items) - len(stale)]
     listed = fresh if everything else fresh[:ROWS]
     previous, evidence = await _previous_plan(request), [item.evidence for item in listed]
-    rows = [row("heading", voice("today.heading", date=voice.day(voice.today)))]
+    rows = [row("heading", i18n("today.heading", date=i18n.day(i18n.today)))]
     if not items:
-        rows.append(row("text", voice(await _why_empty(request))))
+        rows.append(row("text", i18n(await _why_empty(request))))
     elif listed and request.argument != "brief":  # opening the Home costs no model call
         query = Query(text=titles(evidence), people=(request.asker.id,), tasks=tasks_of(evidence))
         lists: dict[str, Sequence[Evidence]] = {"plan": evidence, "previous_plan": previous}
         if request.services.model:
             lists["said_since"] = await _said_since(request, evidence)
-        summary = await summarise(request, "today", PLAN, lists, query, [voice.today])
+        summary = await summarise(request, "today", PLAN, lists, query, [i18n.today])
         rows += [row("text", *(span for line in summary for span in (*line.spans, Span(" "))))] if summary else []
     rows += [_row(item, request) for item in listed]
-    show_all = voice.button("more", "all")
+    show_all = i18n.button("more", "all")
     if len(fresh) > len(listed):
-        rows.append(row("note", voice("today.more", count=len(fresh) - len(listed)), buttons=(show_all,)))
+        rows.append(row("note", i18n("today.more", count=len(fresh) - len(listed)), buttons=(show_all,)))
     if stale:
         buttons = (
-            *(Button("clean_up", voice(f"today.all_{act}"), f"{act} {voice.today}") for act in (Act.REPORT, Act.DROP)),
+            *(Button("clean_up", i18n(f"today.all_{act}"), f"{act} {i18n.today}") for act in (Act.REPORT, Act.DROP)),
             show_all,
         )
-        rows.append(row("note", voice("today.folded", count=len(stale), days=STALE.days), buttons=buttons))
-    rows += [row("bullet", f"{voice('today.unread')}: ", *plain(item, voice).spans) for item in await request.unread()]
+        rows.append(row("note", i18n("today.folded", count=len(stale), days=STALE.days), buttons=buttons))
+    rows += [row("bullet", f"{i18n('today.unread')}: ", *plain(item, i18n).spans) for item in await request.unread()]
     still_open = {identity(item.evidence) for item in await plan(request)} if previous else set()
     rows += list(_outcome(previous, still_open, request))[: None if everything else max(1, LINES - len(rows))]
     await note_stale_github(request)
@@ -101,26 +101,26 @@ async def clean_up(request: Request) -> Reply:
     for item in stale:
         if isinstance(item.evidence, Fact):
             await act_on(request, item.evidence, act)
-    undo = [request.voice.button("undo", PRESSED_AT + request.episode.said_at.isoformat())] if stale else []
-    return say(request.voice("today.cleaned", count=len(stale)), *undo)
+    undo = [request.i18n.button("undo", PRESSED_AT + request.episode.said_at.isoformat())] if stale else []
+    return say(request.i18n("today.cleaned", count=len(stale)), *undo)
 
 
 async def just_back(request: Request) -> bool:
     """Whether this is the first working day after the asker's leave."""
-    today = request.voice.today
+    today = request.i18n.today
     return await last_leave(request, today - previous_working_day(request)) is not None
 
 
 def previous_working_day(request: Request) -> date:
-    return View(request.asker.local(request.voice.now), "past", request.holidays).after(-1, "business day")
+    return View(request.asker.local(request.i18n.now), "past", request.holidays).after(-1, "business day")
 
 
 async def plan(request: Request) -> list[Item]:
-    me, today = request.asker.id, request.voice.today
+    me, today = request.asker.id, request.i18n.today
     facts = await request.view.facts([Kind.COMMITMENT], [me])
     promises = [fact for fact in facts if fact.commitment and fact.commitment.is_open]
     items = [_promise(fact, today) for fact in promises]
-    items += [Item("requested", fact, fact.valid_from.date()) for fact in await offered_to(request.view, request.voice)]
+    items += [Item("requested", fact, fact.valid_from.date()) for fact in await offered_to(request.view, request.i18n)]
     # A promise and its task are one row, but only a promise to review it stands in for a review request.
     reviews = set(tasks_of([fact for fact in promises if Trait.REVIEW in fact.first.traits]))
     covered = {ref for fact in promises for ref in _deliverables(fact)} | await _reported(request, facts)
@@ -145,7 +145,7 @@ async def note_stale_github(request: Request) -> None:
         if read_at is None:
             request.note("github_failed" if options.github_failed else "github_unread")
         elif options.github_failed:
-            request.note("github_stale", time=request.voice.moment(read_at))
+            request.note("github_stale", time=request.i18n.moment(read_at))
 
 
 async def _reported(request: Request, facts: list[Fact]) -> set[str]:
@@ -187,13 +187,13 @@ def _reason(task: Task, me: str) -> str | None:
 
 
 def _row(item: Item, request: Request) -> Row:
-    voice, evidence = request.voice, item.evidence
-    reason = Span(f"{voice(f'today.{item.reason}')}: ")
+    i18n, evidence = request.i18n, item.evidence
+    reason = Span(f"{i18n(f'today.{item.reason}')}: ")
     if isinstance(evidence, Task):
         return row("bullet", reason, task_link(evidence))
     move = unshared_move(evidence, user_place(request.asker.id))
-    buttons = promise_buttons(evidence, voice) + ((voice.button("share", move.id),) if move else ())
-    return row("bullet", reason, *plain(evidence, voice, named=evidence.owner != request.asker).spans, buttons=buttons)
+    buttons = promise_buttons(evidence, i18n) + ((i18n.button("share", move.id),) if move else ())
+    return row("bullet", reason, *plain(evidence, i18n, named=evidence.owner != request.asker).spans, buttons=buttons)
 
 
 async def _said_since(request: Request, planned: Sequence[Evidence]) -> list[Evidence]:
@@ -216,7 +216,7 @@ async def _why_empty(request: Request) -> str:
 
 
 async def _previous_plan(request: Request) -> list[Evidence]:
-    asker, today = request.asker, request.voice.today
+    asker, today = request.asker, request.i18n.today
     working_day = previous_working_day(request)
     runs = await request.view.episodes(
         speakers=[asker.id],
@@ -239,10 +239,10 @@ def _outcome(previous: list[Evidence], still_open: set[str], request: Request) -
         carried = len(previous) - len(closed)
         yield row(
             "heading",
-            request.voice("today.previous", total=len(previous), closed=len(closed), carried=carried),
+            request.i18n("today.previous", total=len(previous), closed=len(closed), carried=carried),
         )
         for item in closed:
             if isinstance(item, Task) and item.state == "open":
-                yield row("bullet", task_link(item), f" · {request.voice('today.off_your_list')}")
+                yield row("bullet", task_link(item), f" · {request.i18n('today.off_your_list')}")
             else:
-                yield plain(item, request.voice, named=False)
+                yield plain(item, request.i18n, named=False)

@@ -5,7 +5,7 @@ from collections import Counter
 from bot.core.store.options import PersonOptions
 from bot.people.preferences import KINDS
 from bot.reply import Button, Row, row
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.skills.home.facts import OWN_KINDS
 from bot.skills.home.state import State
 from bot.skills.request import Request
@@ -14,7 +14,7 @@ from memory.domain.claims import Kind
 
 async def statistics(request: Request, _: State) -> list[Row]:
     """What was kept at once and never undone counts as accepted."""
-    voice, view, me = request.voice, request.unmuted, request.asker.id
+    i18n, view, me = request.i18n, request.unmuted, request.asker.id
     facts = Counter(fact.kind for fact in await view.facts(OWN_KINDS, [me]))
     read = [c for c in await view.claims(owners=[me]) if c.reader in ("rules", "model") and c.text and not c.waits]
     verdicts = await request.services.memory.journal.verdict_counts(me)
@@ -26,54 +26,52 @@ async def statistics(request: Request, _: State) -> list[Row]:
         if facts[kind] or judged:
             rate = f"{kept / judged:.0%}" if judged else "–"
             rows.append(
-                row("bullet", voice("home.rate", kind=voice(f"kind.{kind}"), facts=facts[kind], rate=rate, **counts))
+                row("bullet", i18n("home.rate", kind=i18n(f"kind.{kind}"), facts=facts[kind], rate=rate, **counts))
             )
-    return rows or [row("note", voice("home.empty"))]
+    return rows or [row("note", i18n("home.empty"))]
 
 
 async def settings(request: Request, _: State) -> list[Row]:
-    voice, options = request.voice, await request.services.people.get(request.asker.id)
+    i18n, options = request.i18n, await request.services.people.get(request.asker.id)
 
     def switch(label: str, on: bool, skill: str, prefix: str = "") -> Row:
         now, other = ("on", "off") if on else ("off", "on")
         return row(
             "bullet",
-            f"{label}: {voice(f'home.{now}')}",
-            buttons=(Button(skill, voice(f"home.turn_{other}"), prefix + other),),
+            f"{label}: {i18n(f'home.{now}')}",
+            buttons=(Button(skill, i18n(f"home.turn_{other}"), prefix + other),),
         )
 
-    keeping = options.consents(voice.now)
+    keeping = options.consents(i18n.now)
     consent = ("pause", "1d"), ("opt_out", "-")
-    languages = (("auto", voice("home.automatic")), ("ko", "한국어"), ("en", "English"))
+    languages = (("auto", i18n("home.automatic")), ("ko", "한국어"), ("en", "English"))
     return [
-        *([_github(options, voice)] if request.services.github else []),
+        *([_github(options, i18n)] if request.services.github else []),
         row(
             "bullet",
-            voice("home.keeping" if keeping else "home.not_keeping"),
-            buttons=tuple(voice.button(*button) for button in (consent if keeping else [("opt_in", "-")])),
+            i18n("home.keeping" if keeping else "home.not_keeping"),
+            buttons=tuple(i18n.button(*button) for button in (consent if keeping else [("opt_in", "-")])),
         ),
-        switch(voice("home.review_all"), options.review_all, "review_all"),
-        switch(voice("home.use_all"), not options.muted >= set(KINDS), "use", "all "),
+        switch(i18n("home.review_all"), options.review_all, "review_all"),
+        switch(i18n("home.use_all"), not options.muted >= set(KINDS), "use", "all "),
         *(
-            switch(voice("home.use", kind=voice(f"kind.{kind}")), kind not in options.muted, "use", f"{kind} ")
+            switch(i18n("home.use", kind=i18n(f"kind.{kind}")), kind not in options.muted, "use", f"{kind} ")
             for kind in KINDS
         ),
         row(
             "bullet",
-            voice("settings.language_set", language=dict(languages)[options.language or "auto"]),
+            i18n("settings.language_set", language=dict(languages)[options.language or "auto"]),
             buttons=tuple(Button("language", label, value) for value, label in languages),
         ),
-        row(
-            "bullet", voice("home.data"), buttons=(voice.button("export_mine", "-"), voice.button("forget_words", "me"))
-        ),
+        row("bullet", i18n("home.data"), buttons=(i18n.button("export_mine", "-"), i18n.button("forget_words", "me"))),
     ]
 
 
-def _github(options: PersonOptions, voice: Voice) -> Row:
-    link, unlink = voice.button("link", "-"), voice.button("unlink", "-")
+def _github(options: PersonOptions, i18n: Localizer) -> Row:
+    link, unlink = i18n.button("link", "-"), i18n.button("unlink", "-")
     if options.github is None:
-        return row("bullet", voice("link.home_none"), buttons=(link,))
+        return row("bullet", i18n("link.home_none"), buttons=(link,))
     if options.github_unproven:
-        prove = Button("link", voice("link.prove"), "-")
-        return row("bullet", voice("link.home_unproven", login=options.github.login), buttons=(prove, unlink))
-    return row("bullet", voice("link.home", login=options.github.login), buttons=(unlink,))
+        prove = Button("link", i18n("link.prove"), "-")
+        return row("bullet", i18n("link.home_unproven", login=options.github.login), buttons=(prove, unlink))
+    return row("bullet", i18n("link.home", login=options.github.login), buttons=(unlink,))

@@ -27,8 +27,8 @@ async def home(request: Request) -> Reply:
 
 @skill("search", opens_form=True)
 async def search(request: Request) -> Reply:
-    field = Field("query", request.voice("home.query"), optional=True)
-    return Reply(form=Form("searched", request.voice("button.search"), request.voice("button.search"), "-", (field,)))
+    field = Field("query", request.i18n("home.query"), optional=True)
+    return Reply(form=Form("searched", request.i18n("button.search"), request.i18n("button.search"), "-", (field,)))
 
 
 @skill("searched")
@@ -38,22 +38,22 @@ async def searched(request: Request) -> Reply:
 
 @skill("add", opens_form=True)
 async def add(request: Request) -> Reply:
-    voice = request.voice
-    kinds = tuple((kind.value, voice(f"kind.{kind}")) for kind in OWN_KINDS)
+    i18n = request.i18n
+    kinds = tuple((kind.value, i18n(f"kind.{kind}")) for kind in OWN_KINDS)
     fields = (
-        Field("kind", voice("home.kind"), choices=kinds),
-        Field("text", voice("verdict.text")),
-        Field("date", voice("home.date"), optional=True),
+        Field("kind", i18n("home.kind"), choices=kinds),
+        Field("text", i18n("verdict.text")),
+        Field("date", i18n("home.date"), optional=True),
     )
-    return Reply(form=Form("added", voice("button.add"), voice("button.save"), "-", fields))
+    return Reply(form=Form("added", i18n("button.add"), i18n("button.save"), "-", fields))
 
 
 @skill("added")
 async def added(request: Request) -> Reply:
-    voice, answers = request.voice, request.answers
+    i18n, answers = request.i18n, request.answers
     kind, text, words = Kind(answers["kind"]), answers["text"].strip(), answers["date"].strip()
     dates = find_dates(
-        words, request.asker.local(voice.now), "past" if kind is Kind.EVENT else "future", request.holidays
+        words, request.asker.local(i18n.now), "past" if kind is Kind.EVENT else "future", request.holidays
     )
     when = Dated(words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
     reading = Reading(
@@ -64,9 +64,9 @@ async def added(request: Request) -> Reply:
 
 @skill("merge", opens_form=True)
 async def merge(request: Request) -> Reply:
-    voice, fact = request.voice, await request.unmuted.fact(request.argument)
+    i18n, fact = request.i18n, await request.unmuted.fact(request.argument)
     if fact is None or fact.owner != request.asker:
-        return say(voice("verdict.not_yours"))
+        return say(i18n("verdict.not_yours"))
     others = [
         f
         for f in await request.unmuted.facts([fact.first.kind], [request.asker.id])
@@ -74,16 +74,16 @@ async def merge(request: Request) -> Reply:
     ]
     others = [other for other in others if other.first.act is Act.ASSERT and fact.first.act is Act.ASSERT]
     if not others:
-        return say(voice("home.nothing_to_merge"))
+        return say(i18n("home.nothing_to_merge"))
     others.sort(key=lambda other: -coverage(keywords(fact.text), other.text))
     choices = tuple((other.id, shorten(other.text, 75)) for other in others[:MOST_CHOICES])
     return Reply(
         form=Form(
             "merged",
-            voice("button.merge"),
-            voice("button.merge"),
+            i18n("button.merge"),
+            i18n("button.merge"),
             fact.id,
-            (Field("other", voice("home.same_as"), choices=choices),),
+            (Field("other", i18n("home.same_as"), choices=choices),),
         )
     )
 
@@ -93,7 +93,7 @@ async def merged(request: Request) -> Reply:
     found = [await request.unmuted.fact(key) for key in (request.argument, request.answers["other"])]
     facts = sorted((fact for fact in found if fact and fact.owner == request.asker), key=lambda fact: fact.first.order)
     if len(facts) < 2 or facts[0].kind is not facts[1].kind:
-        return say(request.voice("verdict.not_yours"))
+        return say(request.i18n("verdict.not_yours"))
     older, newer = facts
     # Facts from two places are one only in the eyes of someone who sees both.
     place = older.first.place if older.first.place == newer.first.place else request.own_place
@@ -104,18 +104,18 @@ async def merged(request: Request) -> Reply:
 async def compact(request: Request) -> Reply:
     result = await compaction.compact(request.services, request.view, request.asker.id)
     return say(
-        request.voice("home.compacted_at", time=request.voice.moment(result.at), **result.model_dump(exclude={"at"}))
+        request.i18n("home.compacted_at", time=request.i18n.moment(result.at), **result.model_dump(exclude={"at"}))
     )
 
 
 async def _record(request: Request, place: str, reading: Reading) -> Reply:
     episode = replace(
-        request.episode, id=digest(request.episode.id, "made"), role=Role.ACTION, place=place, text="", passing=False
+        request.episode, id=digest(request.episode.id, "made"), role=Role.ACTION, place=place, text="", transient=False
     )
     await request.services.memory.record(episode, [reading])
     (claim,) = await request.view.claims(episodes=[episode.id])
     fact = await request.unmuted.fact(reading.other or claim.id)
-    undo = (request.voice.button("undo", claim.id),)
+    undo = (request.i18n.button("undo", claim.id),)
     return Reply(
-        (row("text", request.voice("remember.noted")), *([plain(fact, request.voice, buttons=undo)] if fact else []))
+        (row("text", request.i18n("remember.noted")), *([plain(fact, request.i18n, buttons=undo)] if fact else []))
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from bot.reply import Row, row
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain
 from bot.skills.conversation import SITTING
 from bot.skills.home.state import State
@@ -31,7 +31,7 @@ async def waiting_claims(request: Request) -> list[Claim]:
 
 async def waiting(request: Request, state: State) -> list[Row]:
     claims = (await waiting_claims(request))[::-1]
-    return paged(claims, state, request.voice, lambda page: [waiting_row(claim, request.voice) for claim in page])
+    return paged(claims, state, request.i18n, lambda page: [waiting_row(claim, request.i18n) for claim in page])
 
 
 async def latest(request: Request, state: State) -> list[Row]:
@@ -49,21 +49,19 @@ async def latest(request: Request, state: State) -> list[Row]:
 
 
 async def everything(request: Request, state: State) -> list[Row]:
-    voice = request.voice
+    i18n = request.i18n
     facts = await request.unmuted.facts(OWN_KINDS, [request.asker.id], history=True)
     facts = [fact for fact in facts if not fact.valid_to and _matches(fact, state.query)]
     counts = Counter(fact.kind for fact in facts)
     kinds = [
-        replace(state, kind=kind, page=0).button(f"{voice(f'kind.{kind}')} {counts[kind]}")
+        replace(state, kind=kind, page=0).button(f"{i18n(f'kind.{kind}')} {counts[kind]}")
         for kind in Kind
         if counts[kind]
     ]
-    everything = State("facts").button(voice("home.all")) if state.query or state.kind else None
-    tools = (voice.button("search", "-"), voice.button("add", "-"), *filter(None, [everything]), *kinds)
+    everything = State("facts").button(i18n("home.all")) if state.query or state.kind else None
+    tools = (i18n.button("search", "-"), i18n.button("add", "-"), *filter(None, [everything]), *kinds)
     found = (
-        voice("home.found", count=len(facts), query=state.query)
-        if state.query
-        else voice("home.count", count=len(facts))
+        i18n("home.found", count=len(facts), query=state.query) if state.query else i18n("home.count", count=len(facts))
     )
     return [
         row("text", found, buttons=tools),
@@ -72,12 +70,12 @@ async def everything(request: Request, state: State) -> list[Row]:
 
 
 async def compacted(request: Request, state: State) -> list[Row]:
-    voice, view, me = request.voice, request.unmuted, request.asker.id
+    i18n, view, me = request.i18n, request.unmuted, request.asker.id
     last = (await request.services.people.get(me)).compaction
     summary = (
-        voice("home.compacted_at", time=voice.moment(last.at), **last.model_dump(exclude={"at"}))
+        i18n("home.compacted_at", time=i18n.moment(last.at), **last.model_dump(exclude={"at"}))
         if last
-        else voice("home.never_compacted")
+        else i18n("home.never_compacted")
     )
     links = [
         claim
@@ -90,29 +88,29 @@ async def compacted(request: Request, state: State) -> list[Row]:
         return [
             row(
                 "bullet",
-                voice(f"act.{link.act}"),
+                i18n(f"act.{link.act}"),
                 ": ",
-                *plain(facts[link.other or ""], voice, named=False).spans,
-                buttons=(voice.button("undo", link.id),),
+                *plain(facts[link.other or ""], i18n, named=False).spans,
+                buttons=(i18n.button("undo", link.id),),
             )
             for link in page
         ]
 
     shown = [link for link in reversed(links) if link.other in facts]
-    return [row("text", summary, buttons=(voice.button("compact", "-"),)), *paged(shown, state, voice, rows)]
+    return [row("text", summary, buttons=(i18n.button("compact", "-"),)), *paged(shown, state, i18n, rows)]
 
 
-def paged[T](items: Sequence[T], state: State, voice: Voice, rows: Callable[[Sequence[T]], list[Row]]) -> list[Row]:
+def paged[T](items: Sequence[T], state: State, i18n: Localizer, rows: Callable[[Sequence[T]], list[Row]]) -> list[Row]:
     if not items:
-        return [row("note", voice("home.empty"))]
+        return [row("note", i18n("home.empty"))]
     last = (len(items) - 1) // PAGE
     page = min(state.page, last)
     turns = [
-        replace(state, page=to).button(voice(f"home.{key}"))
+        replace(state, page=to).button(i18n(f"home.{key}"))
         for key, to in (("back", page - 1), ("next", page + 1))
         if 0 <= to <= last
     ]
-    footer = [row("note", voice("home.page", page=page + 1, pages=last + 1), buttons=tuple(turns))] if last else []
+    footer = [row("note", i18n("home.page", page=page + 1, pages=last + 1), buttons=tuple(turns))] if last else []
     return rows(items[page * PAGE : (page + 1) * PAGE]) + footer
 
 
@@ -122,25 +120,25 @@ def _matches(fact: Fact, query: str) -> bool:
 
 
 def _listed(facts: list[Fact], state: State, request: Request) -> list[Row]:
-    voice, counts = request.voice, Counter(fact.kind for fact in facts)
+    i18n, counts = request.i18n, Counter(fact.kind for fact in facts)
 
     def line(fact: Fact) -> Row:
         changes: tuple[str, ...] = () if fact.first.reader == "tracker" else ("edit", "merge")
         if fact.told_by and may_take_back(fact.first, request.asker):
             changes = ("edit", "reject")
-        buttons = (*(voice.button(name, fact.id) for name in changes), voice.button("forget", f"fact:{fact.id}"))
-        origin = voice("home.manual" if fact.first.reader == "person" else "home.auto")
+        buttons = (*(i18n.button(name, fact.id) for name in changes), i18n.button("forget", f"fact:{fact.id}"))
+        origin = i18n("home.manual" if fact.first.reader == "person" else "home.auto")
         return row(
-            "bullet", *plain(fact, voice, named=fact.owner != request.asker).spans, f" · {origin}", buttons=buttons
+            "bullet", *plain(fact, i18n, named=fact.owner != request.asker).spans, f" · {origin}", buttons=buttons
         )
 
     def rows(page: Sequence[Fact]) -> list[Row]:
         return [
             part
             for kind, group in groupby(page, key=lambda fact: fact.kind)
-            for part in (row("heading", f"{voice(f'kind.{kind}')} ({counts[kind]})"), *map(line, group))
+            for part in (row("heading", f"{i18n(f'kind.{kind}')} ({counts[kind]})"), *map(line, group))
         ]
 
     return paged(
-        sorted(facts, key=lambda fact: (OWN_KINDS.index(fact.kind), -fact.valid_from.timestamp())), state, voice, rows
+        sorted(facts, key=lambda fact: (OWN_KINDS.index(fact.kind), -fact.valid_from.timestamp())), state, i18n, rows
     )

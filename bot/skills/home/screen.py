@@ -31,11 +31,11 @@ PAGES: dict[Tab, Callable[[Request, State], Awaitable[list[Row]]]] = {
 
 async def screen(request: Request, outcome: Reply) -> Reply:
     """The Home after a press, with what the press did on top."""
-    voice, state = request.voice, State.read(outcome.home or request.to.home)
+    i18n, state = request.i18n, State.read(outcome.home or request.to.home)
     waiting = len(await facts.waiting_claims(request))
 
     def label(tab: Tab) -> str:
-        name = voice(f"tab.{tab}") + (f" ({waiting})" if tab == "waiting" and waiting else "")
+        name = i18n(f"tab.{tab}") + (f" ({waiting})" if tab == "waiting" and waiting else "")
         return f"▸ {name}" if tab == state.tab else name
 
     offered = [tab for tab in TABS if tab != "operations" or await is_admin(request)]

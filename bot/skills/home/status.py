@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from bot.core.store.failures import Failure
-from bot.core.store.spending import Spent
+from bot.core.store.spending import SkillUsage
 from bot.services import Services
 from memory.graph import GraphError
 from memory.journal.rows import Learning
@@ -27,7 +27,7 @@ class Status:
     failures: list[Failure]
     dollars_today: float
     daily_budget: float
-    usage: list[Spent]
+    usage: list[SkillUsage]
     """Over the last `DAYS` days, as are the refusals."""
     refusals: dict[str, dict[str, int]]
     """By reason: the `readings` that failed, the `claims` that were refused, and the `fields` that were left out."""
@@ -45,7 +45,7 @@ async def read_status(services: Services, seconds: float = 15) -> Status:
         token_refused=presence.token_refused,
         catching_up=presence.missed is not None,
         messages_waiting=await services.memory.unread.count(Learning.PENDING),
-        replies_waiting=len(await services.outbox.debts()),
+        replies_waiting=len(await services.outbox.pending()),
         index_lag=lag,
         failures=await services.jobs.failures.all(),
         dollars_today=await services.spending.today(),

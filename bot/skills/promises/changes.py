@@ -38,39 +38,39 @@ async def decline(request: Request) -> Reply:
 
 
 async def answer_request(request: Request, act: Act) -> Reply:
-    voice, fact = request.voice, await request.view.fact(request.argument.removeprefix(REQUEST))
+    i18n, fact = request.i18n, await request.view.fact(request.argument.removeprefix(REQUEST))
     if fact is None or fact.commitment is None:
-        return say(voice("promise.gone"))
-    if fact.commitment.asked_of(request.asker, voice.now):
+        return say(i18n("promise.gone"))
+    if fact.commitment.asked_of(request.asker, i18n.now):
         return await _changed(request, fact, await act_on(request, fact, act))
     asked = fact.commitment.offer.counterpart if fact.commitment.offer else fact.owner
     if asked and asked != request.asker:
-        return say(voice("promise.not_asked", name=asked.name))
-    return Reply((row("text", voice("promise.answered")), plain(fact, voice)))
+        return say(i18n("promise.not_asked", name=asked.name))
+    return Reply((row("text", i18n("promise.answered")), plain(fact, i18n)))
 
 
 @skill("move", opens_form=True)
 async def move(request: Request) -> Reply:
-    voice = request.voice
+    i18n = request.i18n
     if refusal := _refusal(request, await request.view.fact(request.argument), Act.MOVE):
         return refusal
     fields = (
-        Field("date", voice("promise.new_date")),
-        Field("reason", voice("promise.reason"), optional=True),
+        Field("date", i18n("promise.new_date")),
+        Field("reason", i18n("promise.reason"), optional=True),
     )
-    return Reply(form=Form("moved", voice("promise.move"), voice("button.move"), request.argument, fields))
+    return Reply(form=Form("moved", i18n("promise.move"), i18n("button.move"), request.argument, fields))
 
 
 @skill("moved")
 async def moved(request: Request) -> Reply:
     answers = request.answers
     words = answers["date"].strip()
-    if dates := find_dates(words, request.asker.local(request.voice.now), holidays=request.holidays):
+    if dates := find_dates(words, request.asker.local(request.i18n.now), holidays=request.holidays):
         when = Dated(dates[-1].words, dates[-1].due, dates[-1].at)
     elif vague_words(words):
         when = Dated(words)
     else:
-        return say(request.voice("promise.bad_date", words=words), request.voice.button("move", request.argument))
+        return say(request.i18n("promise.bad_date", words=words), request.i18n.button("move", request.argument))
     return await _change(request, Act.MOVE, when, answers["reason"])
 
 
@@ -81,9 +81,9 @@ async def share(request: Request) -> Reply:
     private = user_place(request.asker.id)
     unshared = fact and fact.owner == request.asker and unshared_move(fact, private)
     if not fact or not unshared:
-        return say(request.voice("promise.nothing_to_share"))
+        return say(request.i18n("promise.nothing_to_share"))
     await act_on(request, fact, Act.MOVE, unshared.when)
-    return say(request.voice("promise.shared"))
+    return say(request.i18n("promise.shared"))
 
 
 async def act_on(request: Request, fact: Fact, act: Act, when: Dated | None = None, reason: str = "") -> list[Claim]:
@@ -104,7 +104,7 @@ async def act_on(request: Request, fact: Fact, act: Act, when: Dated | None = No
             scope=promise.scope,
             text="",
             shown=(),
-            passing=False,
+            transient=False,
             uses=(promise.episode,),
         )
         reading = Reading(
@@ -129,13 +129,13 @@ async def _change(request: Request, act: Act, when: Dated | None = None, reason:
 
 
 async def _changed(request: Request, fact: Fact, claims: list[Claim]) -> Reply:
-    voice = request.voice
-    undo = voice.button("undo", " ".join(claim.id for claim in claims))
+    i18n = request.i18n
+    undo = i18n.button("undo", " ".join(claim.id for claim in claims))
     changed = await request.view.fact(fact.id) or fact
     return Reply(
         (
-            row("text", voice("remember.noted")),
-            plain(changed, voice, buttons=(undo,)),
+            row("text", i18n("remember.noted")),
+            plain(changed, i18n, buttons=(undo,)),
             *await leave_warnings(request, [changed]),
         ),
         (fact.id,),
@@ -143,15 +143,15 @@ async def _changed(request: Request, fact: Fact, claims: list[Claim]) -> Reply:
 
 
 def _refusal(request: Request, fact: Fact | None, act: Act) -> Reply | None:
-    voice = request.voice
+    i18n = request.i18n
     if fact is None or (commitment := fact.commitment) is None:
-        return say(voice("promise.gone"))
+        return say(i18n("promise.gone"))
     if act is Act.CHECK:
         if not may_confirm(commitment, request.asker):
-            return say(voice("promise.own_check"))
+            return say(i18n("promise.own_check"))
         settled = bool(commitment.drop or commitment.confirmation)
     elif fact.owner != request.asker:
-        return say(voice("promise.not_yours", name=fact.owner.name))
+        return say(i18n("promise.not_yours", name=fact.owner.name))
     else:
         settled = not commitment.is_open
-    return Reply((row("text", voice("promise.settled")), plain(fact, voice))) if settled else None
+    return Reply((row("text", i18n("promise.settled")), plain(fact, i18n))) if settled else None

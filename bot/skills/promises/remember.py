@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.core.places import user_place
 from bot.reply import Button, Reply, Row, row, say
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain
 from bot.skills.answer.answer import answer
 from bot.skills.answer.why import refusal_rows
@@ -25,20 +25,20 @@ MOST_CHOICES = 5
 @skill("remember", up_to_date=True)
 async def remember(request: Request) -> Reply:
     """For a message to the bot, or one that the "Remember this" shortcut names."""
-    voice, view = request.voice, request.unmuted
+    i18n, view = request.i18n, request.unmuted
     key = request.argument if request.episode.skill else request.episode.id
     episode = next(iter(await view.episodes(ids=[key], roles=[Role.STATEMENT])), None)
     if episode is None:
-        return say(voice("consent.not_kept"))
+        return say(i18n("consent.not_kept"))
     claims = [claim for claim in await view.claims(episodes=[episode.id]) if not claim.withdrawal]
     folded = await view.effect(claims)
-    rows = [line for claim in claims if not (claim.cause and claim.waits) for line in _receipt(claim, folded, voice)]
+    rows = [line for claim in claims if not (claim.cause and claim.waits) for line in _receipt(claim, folded, i18n)]
     rows += await leave_warnings(
         request, [fact for claim in claims if claim.when and (fact := folded.fact_of(claim.id))], episode.mentions
     )
     shown = tuple(fact.id for claim in claims if (fact := folded.fact_of(claim.id)))
     if any(folded.fact_of(claim.id) for claim in claims):
-        rows.insert(0, row("text", voice("remember.noted")))
+        rows.insert(0, row("text", i18n("remember.noted")))
     entry = await request.services.memory.journal.entry(episode.id)
     rows += await refusal_rows(request, episode.id, only={"claim", "dates", "sentence"})
     if by_rules := entry is not None and entry.learning == Learning.PROVISIONAL:
@@ -48,52 +48,50 @@ async def remember(request: Request) -> Reply:
     if request.episode.asks:
         answered = await answer(replace(request, argument=questions(episode) if by_rules else episode.text))
         return Reply((*rows, *answered.rows), (*shown, *answered.shown))
-    *rows, last = rows or [row("text", voice("remember.kept"))]
-    return Reply((*rows, replace(last, buttons=(*last.buttons, voice.button("forget", f"message:{key}")))), shown)
+    *rows, last = rows or [row("text", i18n("remember.kept"))]
+    return Reply((*rows, replace(last, buttons=(*last.buttons, i18n.button("forget", f"message:{key}")))), shown)
 
 
 @skill("masked")
 async def masked(request: Request) -> Reply:
-    return say(request.voice("note.masked"))
+    return say(request.i18n("note.masked"))
 
 
-def waiting_row(claim: Claim, voice: Voice) -> Row:
-    parts = [voice(f"kind.{claim.kind}"), voice(f"act.{claim.act}"), claim.owner.name]
-    parts += [voice.dated(claim.when, claim.owner)] if claim.when else []
-    buttons = tuple(voice.button(name, claim.id) for name in ("accept", "edit", "reject"))
+def waiting_row(claim: Claim, i18n: Localizer) -> Row:
+    parts = [i18n(f"kind.{claim.kind}"), i18n(f"act.{claim.act}"), claim.owner.name]
+    parts += [i18n.dated(claim.when, claim.owner)] if claim.when else []
+    buttons = tuple(i18n.button(name, claim.id) for name in ("accept", "edit", "reject"))
     return row(
         "bullet",
-        voice("remember.waits", text=shorten(claim.text, 2000)),
+        i18n("remember.waits", text=shorten(claim.text, 2000)),
         f" ({' · '.join(parts)})",
         buttons=buttons,
     )
 
 
-def _receipt(claim: Claim, folded: Folded, voice: Voice) -> Iterator[Row]:
-    undo = voice.button("undo", claim.id)
+def _receipt(claim: Claim, folded: Folded, i18n: Localizer) -> Iterator[Row]:
+    undo = i18n.button("undo", claim.id)
     if claim.waits:
-        yield waiting_row(claim, voice)
+        yield waiting_row(claim, i18n)
     elif fact := folded.fact_of(claim.id):
         asks = claim.act is Act.REQUEST or (claim.act is Act.OFFER and claim.counterpart)
-        answers = answer_buttons(fact, voice) if asks and claim.place != user_place(voice.reader.id) else ()
-        yield plain(
-            fact, voice, named=fact.owner != voice.reader, buttons=(*answers, *(() if claim.cause else (undo,)))
-        )
-        if unshared_move(fact, user_place(voice.reader.id)) == claim:
-            yield row("note", voice("remember.unshared"), buttons=(voice.button("share", claim.id),))
+        answers = answer_buttons(fact, i18n) if asks and claim.place != user_place(i18n.reader.id) else ()
+        yield plain(fact, i18n, named=fact.owner != i18n.reader, buttons=(*answers, *(() if claim.cause else (undo,))))
+        if unshared_move(fact, user_place(i18n.reader.id)) == claim:
+            yield row("note", i18n("remember.unshared"), buttons=(i18n.button("share", claim.id),))
     elif choices := folded.doubts.get(claim.id):
-        yield row("text", voice("remember.which"))
+        yield row("text", i18n("remember.which"))
         for fact in filter(None, map(folded.fact_of, choices[-MOST_CHOICES:])):
             yield plain(
                 fact,
-                voice,
+                i18n,
                 named=False,
-                buttons=(Button("pick", voice("button.pick"), f"{claim.id} {fact.id}"),),
+                buttons=(Button("pick", i18n("button.pick"), f"{claim.id} {fact.id}"),),
             )
     elif claim.stands_alone and claim.act is not Act.ASSERT and not claim.cause:
         yield row(
             "text",
-            voice(
+            i18n(
                 "remember.unmatched" if claim.kind is Kind.COMMITMENT else "remember.unknown",
                 text=shorten(claim.excerpt, 200),
             ),

@@ -41,29 +41,29 @@ async def pick(request: Request) -> Reply:
     claim_id, _, fact_id = request.argument.partition(" ")
     claim = await _claim(request, claim_id)
     if claim is None or claim.speaker != request.asker:
-        return say(request.voice("verdict.not_yours"))
+        return say(request.i18n("verdict.not_yours"))
     return await _replace(request, claim, about=fact_id, choices=())
 
 
 @skill("edit", opens_form=True)
 async def edit(request: Request) -> Reply:
-    voice, claim = request.voice, await _claim(request, request.argument)
+    i18n, claim = request.i18n, await _claim(request, request.argument)
     if claim is None or not may_accept(claim, request.asker):
-        return say(voice("verdict.not_yours"))
-    fields = [Field("text", voice("verdict.text"), claim.text)]
+        return say(i18n("verdict.not_yours"))
+    fields = [Field("text", i18n("verdict.text"), claim.text)]
     if claim.kind in (Kind.COMMITMENT, Kind.STATE):
-        fields.append(Field("date", voice("verdict.date"), _date_field(claim), optional=True))
-    return Reply(form=Form("edited", voice("button.edit"), voice("button.save"), claim.id, tuple(fields)))
+        fields.append(Field("date", i18n("verdict.date"), _date_field(claim), optional=True))
+    return Reply(form=Form("edited", i18n("button.edit"), i18n("button.save"), claim.id, tuple(fields)))
 
 
 @skill("edited")
 async def edited(request: Request) -> Reply:
     claim, answers = await _claim(request, request.argument), request.answers
     if claim is None or not may_accept(claim, request.asker):
-        return say(request.voice("verdict.not_yours"))
+        return say(request.i18n("verdict.not_yours"))
     when, words = claim.when, answers.get("date", "").strip()
     if words != _date_field(claim):
-        dates = find_dates(words, request.asker.local(request.voice.now), holidays=request.holidays)
+        dates = find_dates(words, request.asker.local(request.i18n.now), holidays=request.holidays)
         when = Dated(words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
     changed = replace(claim, text=answers["text"].strip() or claim.text)
     return await _replace(request, claim, text=changed.text, when=when, traits=with_traits(changed).traits)
@@ -112,17 +112,17 @@ async def _judge(request: Request, verdict: Verdict) -> Reply:
         if (may_accept(claim, me) if verdict == "accepted" else me == claim.speaker or may_take_back(claim, me))
     ]
     if not allowed:
-        return say(request.voice("verdict.not_yours"))
+        return say(request.i18n("verdict.not_yours"))
     for claim in (claim for claim in allowed if claim.is_hearsay and claim.speaker == me):
         fact = await request.view.fact(claim.id)
         if fact and fact.id == claim.id and fact.commitment and not fact.commitment.unanswered:
-            return say(request.voice("verdict.answered", name=fact.owner.name))
+            return say(request.i18n("verdict.answered", name=fact.owner.name))
     changed = [await memory.review(claim, verdict, me.id) for claim in allowed]
     return await _outcome(request, verdict if any(changed) else "stale", allowed[0].about or allowed[0].id)
 
 
 async def _replace(request: Request, claim: Claim, **changes: Any) -> Reply:
-    now, reviewers = request.voice.now, tuple(other for other in claim.reviewers if other != request.asker.id)
+    now, reviewers = request.i18n.now, tuple(other for other in claim.reviewers if other != request.asker.id)
     instead = replace(
         claim,
         id=digest(claim.id, request.episode.id),
@@ -139,4 +139,4 @@ async def _replace(request: Request, claim: Claim, **changes: Any) -> Reply:
 
 async def _outcome(request: Request, key: str, claim_id: str) -> Reply:
     fact = await request.unmuted.fact(claim_id)
-    return Reply((row("text", request.voice(f"verdict.{key}")), *([plain(fact, request.voice)] if fact else [])))
+    return Reply((row("text", request.i18n(f"verdict.{key}")), *([plain(fact, request.i18n)] if fact else [])))

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from bot.core.places import Destination
 from bot.reply import Button, Field, Form, Reply, Row, row, say
-from bot.reply.catalogue import Language, Voice
+from bot.reply.catalogue import Language, Localizer
 from bot.reply.markdown import from_markdown, to_markdown
 from bot.reply.plain import LINE
 from bot.skills.common_buttons import unshared_move
@@ -46,13 +46,13 @@ class Draft:
     def in_the_other_language(self) -> "Draft":
         return replace(self, language="ko" if self.language == "en" else "en")
 
-    def buttons(self, voice: Voice) -> tuple[Button, ...]:
+    def buttons(self, i18n: Localizer) -> tuple[Button, ...]:
         other = self.in_the_other_language()
         first = ("post_report", "edit_report", "destination") if self.channel else ("destination",)
         return (
-            *(voice.button(name, str(self)) for name in first),
-            Button("translate", voice(f"report.in_{other.language}"), str(other)),
-            voice.button("markdown", str(self)),
+            *(i18n.button(name, str(self)) for name in first),
+            Button("translate", i18n(f"report.in_{other.language}"), str(other)),
+            i18n.button("markdown", str(self)),
         )
 
 
@@ -61,18 +61,18 @@ _DRAFT = TypeAdapter(Draft)
 
 @skill("destination", opens_form=True)
 async def destination(request: Request) -> Reply:
-    voice, directory = request.voice, request.services.directory
+    i18n, directory = request.i18n, request.services.directory
     joined = await directory.channels()
     channels = sorted(
         (c for c in (await directory.channels(request.asker.id)).values() if c.id in joined),
         key=lambda c: (c.id != request.to.channel, c.name),
     )
     if not channels:
-        return say(voice("settings.invite_me"))
+        return say(i18n("settings.invite_me"))
     field = Field(
-        "channel", voice("report.channel"), choices=tuple((c.id, f"#{c.name}"[:75]) for c in channels[:MOST_CHANNELS])
+        "channel", i18n("report.channel"), choices=tuple((c.id, f"#{c.name}"[:75]) for c in channels[:MOST_CHANNELS])
     )
-    return Reply(form=Form("destined", voice("report.title"), voice("report.preview"), request.argument, (field,)))
+    return Reply(form=Form("destined", i18n("report.title"), i18n("report.preview"), request.argument, (field,)))
 
 
 @skill("destined")
@@ -97,26 +97,26 @@ async def markdown(request: Request) -> Reply:
 @skill("edit_report", opens_form=True)
 async def edit_report(request: Request) -> Reply:
     """A text box takes 3,000 characters, so a long report gets several."""
-    voice, stored = request.voice, await _stored(request, Draft.read(request.argument))
+    i18n, stored = request.i18n, await _stored(request, Draft.read(request.argument))
     if stored is None:
-        return say(voice("report.outdated"))
+        return say(i18n("report.outdated"))
     parts = [""]
     for line in stored.text.splitlines(keepends=True):
         parts += [""] if len(parts[-1] + line) > FIELD_CHARACTERS else []
         parts[-1] += line
     if len(parts) > MOST_FIELDS:
-        return say(voice("report.too_long"))
+        return say(i18n("report.too_long"))
     fields = tuple(
-        Field(f"text{n or ''}", voice("report.text"), part.rstrip(), optional=bool(n)) for n, part in enumerate(parts)
+        Field(f"text{n or ''}", i18n("report.text"), part.rstrip(), optional=bool(n)) for n, part in enumerate(parts)
     )
-    return Reply(form=Form("report_edited", voice("button.edit"), voice("report.preview"), request.argument, fields))
+    return Reply(form=Form("report_edited", i18n("button.edit"), i18n("report.preview"), request.argument, fields))
 
 
 @skill("report_edited")
 async def report_edited(request: Request) -> Reply:
     draft = Draft.read(request.argument)
     if (stored := await _stored(request, draft)) is None:
-        return say(request.voice("report.outdated"))
+        return say(request.i18n("report.outdated"))
     text = "\n".join(request.answers.values())
     return await _preview(request, replace(draft, edited=True), replace(stored, text=text), [])
 
@@ -126,14 +126,14 @@ async def post_report(request: Request) -> Reply:
     services, draft = request.services, Draft.read(request.argument)
     stored, to = await _stored(request, draft), Destination(user=request.asker.id, channel=draft.channel, alone=False)
     if stored is None or draft.channel not in await services.directory.channels(request.asker.id):
-        return say(request.voice("report.outdated"))
+        return say(request.i18n("report.outdated"))
     # The audience may have changed since the preview: a guest may have joined.
     allowed = {identity(item.evidence) for item in await _work_for(request, draft)}
     if not allowed.issuperset(stored.shown):
-        return say(request.voice("report.outdated"))
-    signature = row("note", replace(request.voice, language=draft.language)("report.by", name=request.asker.name))
+        return say(request.i18n("report.outdated"))
+    signature = row("note", replace(request.i18n, language=draft.language)("report.by", name=request.asker.name))
     await services.outbox.send(f"report-{stored.id}", to, Reply((*from_markdown(stored.text), signature)))
-    return say(request.voice("report.posted"))
+    return say(request.i18n("report.posted"))
 
 
 async def _work_for(request: Request, draft: Draft) -> list[Work]:
@@ -142,20 +142,20 @@ async def _work_for(request: Request, draft: Draft) -> list[Work]:
         to = Destination(user=request.asker.id, channel=draft.channel, alone=False)
         places = (await request.services.access.audience(to)).viewer.places & view.viewer.places
         view = request.services.memory.view(replace(view.viewer, places=places))
-    return await work_between(view, request.voice, draft.first, draft.last)
+    return await work_between(view, request.i18n, draft.first, draft.last)
 
 
 async def _build(request: Request, draft: Draft) -> tuple[list[Row], list[Work]]:
-    work, voice = await _work_for(request, draft), replace(request.voice, language=draft.language)
-    other = draft.language != request.voice.language
+    work, i18n = await _work_for(request, draft), replace(request.i18n, language=draft.language)
+    other = draft.language != request.i18n.language
     beside = await translated(request, (item.title for item in work), draft.language) if other else {}
-    return list(work_rows(work, voice, draft.first, draft.last, beside)), work
+    return list(work_rows(work, i18n, draft.first, draft.last, beside)), work
 
 
 async def _rebuilt(request: Request, draft: Draft, before: Draft) -> Reply:
     rows, work = await _build(request, draft)
     evidence = [item.evidence for item in work]
-    everything = await work_between(request.view, request.voice, draft.first, draft.last)
+    everything = await work_between(request.view, request.i18n, draft.first, draft.last)
     shown = tuple(map(identity, evidence))
     left_out = sum(identity(item.evidence) not in shown for item in everything)
     run = replace(
@@ -165,26 +165,26 @@ async def _rebuilt(request: Request, draft: Draft, before: Draft) -> Reply:
         text=to_markdown(rows),
         shown=shown,
         uses=episodes_behind(evidence),
-        passing=False,
+        transient=False,
     )
-    voice = request.voice
-    notes = [row("note", voice("report.left_out", count=left_out))] if left_out else []
+    i18n = request.i18n
+    notes = [row("note", i18n("report.left_out", count=left_out))] if left_out else []
     for fact in await request.view.facts([Kind.COMMITMENT], [request.asker.id]) if draft.channel else ():
         if fact.id in shown and (move := unshared_move(fact, request.own_place)):
-            words = voice("report.unshared", text=shorten(fact.text, LINE))
-            notes.append(row("note", words, buttons=(voice.button("share", move.id),)))
+            words = i18n("report.unshared", text=shorten(fact.text, LINE))
+            notes.append(row("note", words, buttons=(i18n.button("share", move.id),)))
     if before.edited:
-        back = Button("edit_report", voice("report.back_to_edit"), str(before))
-        notes.append(row("note", voice("report.without_edit"), buttons=(back,)))
+        back = Button("edit_report", i18n("report.back_to_edit"), str(before))
+        notes.append(row("note", i18n("report.without_edit"), buttons=(back,)))
     return await _preview(request, replace(draft, edited=False), run, notes)
 
 
 async def _preview(request: Request, draft: Draft, run: Episode, notes: list[Row]) -> Reply:
-    voice, draft = request.voice, replace(draft, stored=digest(request.episode.id, "draft"))
+    i18n, draft = request.i18n, replace(draft, stored=digest(request.episode.id, "draft"))
     await request.services.memory.record(replace(run, id=draft.stored))
     channel = (await request.services.directory.channels()).get(draft.channel)
-    intro = [row("note", voice("report.draft", channel=channel.name))] if channel else []
-    return Reply((*intro, *from_markdown(run.text), *notes, row("note", buttons=draft.buttons(voice))))
+    intro = [row("note", i18n("report.draft", channel=channel.name))] if channel else []
+    return Reply((*intro, *from_markdown(run.text), *notes, row("note", buttons=draft.buttons(i18n))))
 
 
 async def _stored(request: Request, draft: Draft) -> Episode | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from bot.reply import Row, Span, row
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain, task_link
 from bot.skills.day.team import blockers, title_of
 from memory.domain.claims import Act, Kind, day_end, day_start
@@ -31,9 +31,9 @@ class Work:
         return title_of(self.evidence)
 
 
-async def work_between(view: View, voice: Voice, first: date, last: date) -> list[Work]:
+async def work_between(view: View, i18n: Localizer, first: date, last: date) -> list[Work]:
     """Each piece of work once: a merged PR is not also an opened one, nor the promise that it kept."""
-    me, start, end = [voice.reader.id], day_start(first, voice.reader.zone), day_end(last, voice.reader.zone)
+    me, start, end = [i18n.reader.id], day_start(first, i18n.reader.zone), day_end(last, i18n.reader.zone)
     seen = [
         c for c in await view.claims(kinds=[Kind.EVENT], owners=me, since=start, until=end) if c.reader == "tracker"
     ]
@@ -48,9 +48,9 @@ async def work_between(view: View, voice: Voice, first: date, last: date) -> lis
             by_task[task.ref] = Work(claim.act, task, claim.said_at)
     finished = {ref for ref, item in by_task.items() if item.section in (Act.MERGED, Act.CLOSED)}
     work = list(by_task.values())
-    current = last >= voice.today - timedelta(days=1)  # what comes next is no part of a period long past
-    ongoing = first <= voice.today <= last  # and only then is all that is still open carried into it
-    work += [Work("blocked", fact, fact.valid_from) for fact in await blockers(view, voice.today, me) if current]
+    current = last >= i18n.today - timedelta(days=1)  # what comes next is no part of a period long past
+    ongoing = first <= i18n.today <= last  # and only then is all that is still open carried into it
+    work += [Work("blocked", fact, fact.valid_from) for fact in await blockers(view, i18n.today, me) if current]
     facts = [fact for fact in await view.facts([Kind.COMMITMENT], me) if not _only_asked(fact)]
     promised = {ref for f in facts if f.commitment and f.commitment.is_open for ref in f.commitment.deliverables}
     for task in await view.tasks(states=["open"]) if ongoing else ():
@@ -79,22 +79,22 @@ async def work_between(view: View, voice: Voice, first: date, last: date) -> lis
 
 
 def work_rows(
-    work: list[Work], voice: Voice, first: date, last: date, translations: Mapping[str, str] = {}
+    work: list[Work], i18n: Localizer, first: date, last: date, translations: Mapping[str, str] = {}
 ) -> Iterator[Row]:
     done = sum(item.section in DONE for item in work)
-    yield row("heading", voice("worklog.heading", name=voice.reader.name, period=voice.period(first, last), count=done))
+    yield row("heading", i18n("worklog.heading", name=i18n.reader.name, period=i18n.period(first, last), count=done))
     if not work:
-        yield row("text", voice("worklog.empty"))
+        yield row("text", i18n("worklog.empty"))
     sections = defaultdict(list)
     for item in work:
         if isinstance(item.evidence, Task):
-            title, rest = task_link(item.evidence), [Span(f" · {voice.day(item.at)}")]
+            title, rest = task_link(item.evidence), [Span(f" · {i18n.day(item.at)}")]
         else:
-            title, *rest = plain(item.evidence, voice, named=False).spans
+            title, *rest = plain(item.evidence, i18n, named=False).spans
         beside = f" ({translations[item.title]})" if item.title in translations else ""
         sections[item.section].append(row("bullet", title, beside, *rest))
     for name in filter(sections.__contains__, DONE + PLANNED):
-        yield row("heading", f"{voice(f'worklog.{name}')} ({len(sections[name])})")
+        yield row("heading", f"{i18n(f'worklog.{name}')} ({len(sections[name])})")
         yield from sections[name]
 
 

@@ -19,24 +19,24 @@ from memory.recall.recipes import LOG, Query
 
 @skill("worklog", rated=True)
 async def worklog(request: Request) -> Reply:
-    voice, asker = request.voice, request.asker
-    period = read_range(request.argument or "this week", asker.local(voice.now), request.holidays)
+    i18n, asker = request.i18n, request.asker
+    period = read_range(request.argument or "this week", asker.local(i18n.now), request.holidays)
     if period is None:
-        return say(voice("worklog.bad_range", range=shorten(request.argument, 80)))
-    work = await work_between(request.view, voice, period.first, period.last)
-    heading, *rows = work_rows(work, voice, period.first, period.last)
+        return say(i18n("worklog.bad_range", range=shorten(request.argument, 80)))
+    work = await work_between(request.view, i18n, period.first, period.last)
+    heading, *rows = work_rows(work, i18n, period.first, period.last)
     evidence = [item.evidence for item in work]
     if work:
         start, end = day_start(period.first, asker.zone), day_end(period.last, asker.zone)
         query = Query(text=titles(evidence), people=(asker.id,), tasks=tasks_of(evidence), since=start, until=end)
         days = [asker.local(item.at).date() for item in work if item.section in DONE]
-        draft = Draft(period.first, period.last, voice.language)
+        draft = Draft(period.first, period.last, i18n.language)
         rows = [*await summarise(request, "worklog", LOG, {"work": evidence}, query, days), *rows]
-        rows += [row("note", buttons=draft.buttons(voice))] if request.to.alone else []
+        rows += [row("note", buttons=draft.buttons(i18n))] if request.to.alone else []
     await note_stale_github(request)
     return Reply((heading, *rows), tuple(map(identity, evidence)))
 
 
 @skill("standup", command=STANDUP, rated=True)
 async def standup(request: Request) -> Reply:
-    return await worklog(replace(request, argument=f"{previous_working_day(request)}..{request.voice.today}"))
+    return await worklog(replace(request, argument=f"{previous_working_day(request)}..{request.i18n.today}"))

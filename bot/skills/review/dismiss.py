@@ -11,11 +11,11 @@ from memory.domain.tasks import split_ref
 
 @skill("dismiss", opens_form=True)
 async def dismiss(request: Request) -> Reply:
-    voice, finding = request.voice, await _pressed(request)
+    i18n, finding = request.i18n, await _pressed(request)
     if finding is None or finding.ending:
-        return say(voice("review.settled"))
-    reason = Field("reason", voice("review.reason"), optional=True)
-    return Reply(form=Form("dismissed", voice("review.dismiss"), voice("button.dismiss"), finding.claim.id, (reason,)))
+        return say(i18n("review.settled"))
+    reason = Field("reason", i18n("review.reason"), optional=True)
+    return Reply(form=Form("dismissed", i18n("review.dismiss"), i18n("button.dismiss"), finding.claim.id, (reason,)))
 
 
 @skill("dismissed")
@@ -30,37 +30,37 @@ async def dismiss_words(request: Request) -> Reply:
     for run in (said for said in reversed(request.conversation) if said.role is Role.RUN):
         for finding in await findings_among(request.view, await request.view.claims(ids=run.shown)):
             if finding.remark.number == int(number):
-                return await _dismiss(request, finding, "" if request.episode.passing else reason)
-    return say(request.voice("review.which_finding", number=number))
+                return await _dismiss(request, finding, "" if request.episode.transient else reason)
+    return say(request.i18n("review.which_finding", number=number))
 
 
 async def _dismiss(request: Request, finding: Finding | None, reason: str) -> Reply:
-    voice = request.voice
+    i18n = request.i18n
     if finding is None or finding.ending:
-        return say(voice("review.settled"))
+        return say(i18n("review.settled"))
     claim = finding.claim
     key = digest(request.episode.id, "dismissal")
     await record(request, key, claim.place, claim.source, [finding.end("dismissed", reason)])
-    done = voice("review.dismissed", number=finding.remark.number, ref=claim.tasks[0])
+    done = i18n("review.dismissed", number=finding.remark.number, ref=claim.tasks[0])
     if not reason:
         return say(done)
-    offer = voice("review.offer", reason=reason, repository=split_ref(claim.tasks[0])[0])
-    return say(f"{done} {offer}", voice.button("convention", claim.id))
+    offer = i18n("review.offer", reason=reason, repository=split_ref(claim.tasks[0])[0])
+    return say(f"{done} {offer}", i18n.button("convention", claim.id))
 
 
 @skill("convention")
 async def convention(request: Request) -> Reply:
-    voice, finding = request.voice, await _pressed(request)
+    i18n, finding = request.i18n, await _pressed(request)
     ending = finding.ending if finding and finding.status == "dismissed" else None
     if ending is None or not ending.reason or ending.speaker != request.asker:
-        return say(voice("verdict.not_yours"))
-    text = voice("review.convention", repository=split_ref(ending.tasks[0])[0], reason=ending.reason)
+        return say(i18n("verdict.not_yours"))
+    text = i18n("review.convention", repository=split_ref(ending.tasks[0])[0], reason=ending.reason)
     decision = Reading(kind=Kind.DECISION, text=text, excerpt=ending.reason, owner=request.asker)
     key = digest(ending.id, "convention")
     if not await record(request, key, ending.place, ending.source, [decision]):
-        return say(voice("verdict.stale"))
-    undo = (voice.button("undo", claim.id) for claim in await request.view.claims(episodes=[key]))
-    return say(voice("review.kept", convention=text), *undo)
+        return say(i18n("verdict.stale"))
+    undo = (i18n.button("undo", claim.id) for claim in await request.view.claims(episodes=[key]))
+    return say(i18n("review.kept", convention=text), *undo)
 
 
 async def _pressed(request: Request) -> Finding | None:

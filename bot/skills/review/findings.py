@@ -68,13 +68,13 @@ async def record(
         id=key,
         role=Role.ACTION,
         place=place,
-        said_at=request.voice.now,
+        said_at=request.i18n.now,
         source=source,
         text="",
         skill="",
         shown=(),
         mentions=(),
-        passing=False,
+        transient=False,
         uses=uses,
     )
     return await request.services.memory.record(episode, readings)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
-from bot.reply.prompt_evidence import Sheet
+from bot.reply.prompt_evidence import PromptEvidence
 from bot.skills.request import Request
 from bot.skills.review.diff import Piece, parts
 from bot.skills.review.findings import Finding
@@ -61,7 +61,7 @@ async def second_pass(
     memory: Sequence[Evidence],
 ) -> Draft:
     """It chooses among the first pass's remarks and cannot reword them. What it adds must rest on memory."""
-    commit, sheet = change.pull.head_sha, Sheet(2 * REVIEW.tokens)
+    commit, prompt_evidence = change.pull.head_sha, PromptEvidence(2 * REVIEW.tokens)
     candidates, before = _labelled("C", draft.remarks), _labelled("F", earlier)
     others = _labelled("R", await elsewhere(request, change.pull.item, draft.remarks))
     revisited = {finding.remark.path for finding in earlier if not finding.ending}
@@ -73,7 +73,7 @@ async def second_pass(
     data = {
         **background,
         **request.setting,
-        "memory": sheet.add(memory),
+        "memory": prompt_evidence.add(memory),
         "earlier": [
             _entry(key, f.remark) | {"status": f.status, "reason": f.ending and f.ending.reason}
             for key, f in before.items()
@@ -102,7 +102,7 @@ async def second_pass(
     fixed: set[str] = set()
     for code, output in answered:
         for conflict in output.conflicts:
-            cited = [sheet.items.get(label) for label in dict.fromkeys(conflict.evidence)]
+            cited = [prompt_evidence.items.get(label) for label in dict.fromkeys(conflict.evidence)]
             current = tuple(fact.id for fact in cited if isinstance(fact, Fact) and in_force(fact, request))
             if current and len(current) == len(cited) and (remark := _remark(conflict, code, commit)):
                 remarks.insert(0, replace(remark, rests_on=current))

@@ -15,7 +15,7 @@ from memory.domain.facts import Fact
 from memory.domain.findings import Remark
 from memory.domain.tasks import Task, find_tasks, split_ref
 from memory.domain.words import content_words, keywords, pattern
-from memory.recall.evidence import Evidence, Said, distinct, words_of
+from memory.recall.evidence import Evidence, MessageEvidence, distinct, words_of
 from memory.recall.recipes import REVIEW, Query, Recipe
 
 DECISIONS = Recipe("review_decisions", limit=8, tokens=REVIEW.tokens, kinds=frozenset({"said", Kind.DECISION}))
@@ -50,7 +50,9 @@ def plainly_related(evidence: Sequence[Evidence], change: Change) -> list[Eviden
     item, words = change.pull.item, keywords(_wording(change))
 
     def decided(known: Evidence) -> bool:
-        if isinstance(known, Said):  # it may be a decision that no model has read, so it needs more in common
+        if isinstance(
+            known, MessageEvidence
+        ):  # it may be a decision that no model has read, so it needs more in common
             return len(words & keywords(known.text)) > 1
         current = isinstance(known, Fact) and known.kind is Kind.DECISION and not known.valid_to
         return current and (_names(words_of(known), item.repo) or bool(words & keywords(words_of(known))))

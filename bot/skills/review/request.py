@@ -19,12 +19,12 @@ _AGAIN = pattern(r"\bagain\b|\bre-?review", "다시|재리뷰")
 
 @skill("review", rated=True)
 async def review(request: Request) -> Reply:
-    voice, github = request.voice, request.services.github
+    i18n, github = request.i18n, request.services.github
     named, in_thread = await _references(request)
     if not named and not in_thread:
-        return say(voice("review.which"))
+        return say(i18n("review.which"))
     if github is None:
-        return say(voice("review.no_github"))
+        return say(i18n("review.no_github"))
     try:
         pulls = [pull for ref in named[:TRIED_REFERENCES] if (pull := await _pull(request, github, ref))]
         # In "review again, against #9" the issue is background. A number that is unknown is still an error.
@@ -35,16 +35,16 @@ async def review(request: Request) -> Reply:
                     break
         if not pulls:
             untried = ", ".join(named[TRIED_REFERENCES:])
-            notes = [row("note", voice("review.one_at_a_time", refs=untried))] if untried else []
-            return say(voice("review.not_found")).plus(*notes)
+            notes = [row("note", i18n("review.one_at_a_time", refs=untried))] if untried else []
+            return say(i18n("review.not_found")).plus(*notes)
         pull, *others = pulls
         if pull.changed_files > MOST_FILES or pull.additions + pull.deletions > MOST_LINES:
-            return say(voice("review.too_large", files=MOST_FILES, lines=MOST_LINES))
+            return say(i18n("review.too_large", files=MOST_FILES, lines=MOST_LINES))
         reply = await review_change(request, github, Change(pull, await github.files(pull), await github.checks(pull)))
     except GitHubError:
-        return say(voice("review.github_down"))
+        return say(i18n("review.github_down"))
     skipped = ", ".join([*(other.item.ref for other in others), *named[TRIED_REFERENCES:]])
-    return reply.plus(row("note", voice("review.one_at_a_time", refs=skipped))) if skipped else reply
+    return reply.plus(row("note", i18n("review.one_at_a_time", refs=skipped))) if skipped else reply
 
 
 async def _pull(request: Request, github: GitHub, ref: str) -> Pull | None:

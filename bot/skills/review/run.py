@@ -25,7 +25,7 @@ MOST_EARLIER = 40
 
 
 async def review_change(request: Request, github: GitHub, change: Change) -> Reply:
-    voice, view, pull, item = request.voice, request.view, change.pull, change.pull.item
+    i18n, view, pull, item = request.i18n, request.view, change.pull, change.pull.item
     key = digest(request.episode.id, "review")
     history = [claim for claim in await view.claims(kinds=[Kind.FINDING], tasks=[item.ref]) if claim.episode != key]
     earlier, last = await findings_among(view, history), last_review(history)
@@ -45,35 +45,35 @@ async def review_change(request: Request, github: GitHub, change: Change) -> Rep
             draft = await second_pass(request, change, background, draft, relevant[-MOST_EARLIER:], memory)
             unread = [label(file) for file in change.files if file.path not in whole or file.path in draft.failed]
             now = replace(now, summary=draft.summary, unread=len(unread), checked=draft.checked)
-            request.notes.pop(voice("note.model"), None)  # the reply says more exactly what is missing
+            request.notes.pop(i18n("note.model"), None)  # the reply says more exactly what is missing
 
     readings = [*_readings(request, item, now, draft, earlier), *(finding.end("outdated") for finding in outdated)]
     readings = [replace(reading, borrowed=await _borrowed(request, reading)) for reading in readings]
     # Off the record, the review is erased together with its request.
-    uses = (request.episode.id,) if request.episode.passing else ()
+    uses = (request.episode.id,) if request.episode.transient else ()
     await record(request, key, request.episode.place, item.url, readings, uses)
     # The reply is made from the journal, so after a retry it still shows what its buttons act on.
     findings = await findings_among(view, await view.claims(kinds=[Kind.FINDING], tasks=[item.ref]))
     fresh = [finding for finding in findings if finding.claim.episode == key]
     followed = [f for f in findings if f not in fresh and (not f.ending or f.ending.episode == key)]
 
-    rows = [*report.facts(change, voice), *report.since(last, now, voice)]
+    rows = [*report.facts(change, i18n), *report.since(last, now, i18n)]
     known = [] if draft else plainly_related(memory, change)[:MOST_REMEMBERED]
     if draft:
-        rows += report.verdict([finding for finding in findings if not finding.ending], now, voice)
+        rows += report.verdict([finding for finding in findings if not finding.ending], now, i18n)
     else:
         rows.append(
-            row("text", voice("review.no_line_review" if any(f.patch for f in change.files) else "review.no_lines"))
+            row("text", i18n("review.no_line_review" if any(f.patch for f in change.files) else "review.no_lines"))
         )
     cited = [fact for finding in fresh for ground in finding.remark.rests_on if (fact := await view.fact(ground))]
-    meanings = await translated(request, map(report.quotation, cited), voice.language)
-    rows += [line for finding in fresh for line in await report.finding(finding, view, voice, meanings)]
+    meanings = await translated(request, map(report.quotation, cited), i18n.language)
+    rows += [line for finding in fresh for line in await report.finding(finding, view, i18n, meanings)]
     if draft and (more := len(draft.remarks[MOST_FINDINGS:]) + draft.spare):
-        rows.append(row("note", voice("review.more", count=more)))
-    rows += report.section("review.earlier", [report.revisited(finding, voice) for finding in followed], voice)
-    rows += report.section("review.memory", [plain(evidence, voice) for evidence in known], voice)
-    rows += report.names("review.unread", unread, voice)
-    rows += [row("note", buttons=(voice.button("post", key),))] if draft else []
+        rows.append(row("note", i18n("review.more", count=more)))
+    rows += report.section("review.earlier", [report.revisited(finding, i18n) for finding in followed], i18n)
+    rows += report.section("review.memory", [plain(evidence, i18n) for evidence in known], i18n)
+    rows += report.names("review.unread", unread, i18n)
+    rows += [row("note", buttons=(i18n.button("post", key),))] if draft else []
     shown = (*(finding.claim.id for finding in (*fresh, *followed)), *map(identity, known), item.ref)
     return Reply(tuple(rows), shown)
 
@@ -97,14 +97,14 @@ def _readings(
             kind=Kind.FINDING, text=text, excerpt=code, owner=request.asker, tasks=(item.ref,), review=review
         )
 
-    voice = request.voice
-    yield stated(voice("review.record", ref=item.ref, commit=now.commit[:7], summary=now.summary).strip(), now)
+    i18n = request.i18n
+    yield stated(i18n("review.record", ref=item.ref, commit=now.commit[:7], summary=now.summary).strip(), now)
     if draft:
         # Numbers run on from the last review, so that "finding 2" means one thing in a thread.
         first = max((finding.remark.number for finding in earlier), default=0) + 1
         for number, unnumbered in enumerate(draft.remarks[:MOST_FINDINGS], first):
             remark = replace(unnumbered, number=number)
-            text = voice("review.finding", ref=item.ref, **vars(remark))
+            text = i18n("review.finding", ref=item.ref, **vars(remark))
             yield stated(text, remark, code_at(draft.read, remark) or "")
         for finding in draft.fixed:
-            yield finding.end("fixed", voice("review.fixed_in", commit=now.commit[:7]))
+            yield finding.end("fixed", i18n("review.fixed_in", commit=now.commit[:7]))

@@ -10,7 +10,7 @@ from bot.core.store.presence import Outage, Presence
 from bot.core.store.tables import metadata, options, outbox
 from bot.reply.outbox import SETTLED
 from memory.journal import tables
-from memory.journal.erasure import bury, erase
+from memory.journal.erasure import erase, erase_episodes
 from memory.journal.rows import next_change, note_uses, put_claims, read_claims, read_episodes
 from memory.journal.tables import EPISODE, claims, episodes, head, uses
 
@@ -35,14 +35,14 @@ def drop_work_in_hand(backup: sa.Connection) -> None:
     """The running bot sends these replies, and then erases the messages that it held only to answer them."""
     owed = outbox.c.settled == sa.false()
     held = read_episodes(backup, episodes.c.id.in_(sa.select(outbox.c.id).where(owed)))
-    bury(backup, [episode.id for episode in held if episode.passing])
+    erase_episodes(backup, [episode.id for episode in held if episode.transient])
     backup.execute(outbox.update().where(owed).values(SETTLED))
     if body := backup.scalar(sa.select(options.c.body).where(_PRESENCE)):
         alone = Presence.model_validate_json(body).model_copy(update={"replicas": {}})
         backup.execute(options.update().where(_PRESENCE).values(body=alone.model_dump_json()))
 
 
-def distrust(backup: sa.Connection, made_at: datetime | None, now: datetime) -> None:
+def mark_restored(backup: sa.Connection, made_at: datetime | None, now: datetime) -> None:
     """A backup knows of no later revocation or erasure. Its tokens go, and `serve` first asks Slack for the rest."""
     for key, body in backup.execute(sa.select(options.c.id, options.c.body).where(options.c.kind == "person")).all():
         body = PersonOptions.model_validate_json(body).model_dump_json(exclude={"tokens"}, exclude_defaults=True)
@@ -67,7 +67,7 @@ def holds_data(connection: sa.Connection) -> bool:
 def carry_over(current: sa.Connection, backup: sa.Connection) -> None:
     """What has been forgotten, edited, isolated, set or answered since stays so."""
     for rows in current.execute(episodes.select(), execution_options=ROWS).partitions():
-        bury(backup, [row.id for row in rows if row.body is None])
+        erase_episodes(backup, [row.id for row in rows if row.body is None])
         older = {e.id: e for e in read_episodes(backup, episodes.c.id.in_([row.id for row in rows]))}
         for row in (row for row in rows if row.body):
             now, then = EPISODE.validate_json(row.body), older.get(row.id)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from bot.core.places import user_place
-from bot.intake.stretches import surroundings
+from bot.intake.stretches import reading_context
 from bot.services import Services
 from bot.transfer.notes.dates import without_guessed_dates
 from bot.transfer.notes.note import Note, squeeze
@@ -91,7 +91,7 @@ async def proposed(
     ]
     if not messages:
         return
-    around = await surroundings(services, messages[0])
+    around = await reading_context(services, messages[0])
     async for result in Reader(services.memory, model, services.clock).read(messages, around):
         if isinstance(result, Failed):
             lines = frozenset(digest(squeeze(line)) for line in result.message.text.splitlines())

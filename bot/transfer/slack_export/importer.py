@@ -147,7 +147,7 @@ class Importer:
             said = await self._messages.episode(channel, message, direct=direct, repository=repository)
             episode = await admitted(services, said, skill_for(said))
             days = (await services.channels.get(channel_of(episode.place) or "")).retention_days or usual
-            if not episode.passing and not (days and episode.said_at < now - timedelta(days)):
+            if not episode.transient and not (days and episode.said_at < now - timedelta(days)):
                 kept.append(episode)
             elif wish := wish_of(episode):
                 await live.memory.journal.record(wish, (), now, Learning.IMPORTED)

@@ -6,7 +6,7 @@ from datetime import datetime
 from math import ceil
 
 from bot.core.errors import ExpectedError
-from bot.intake.stretches import Stretches
+from bot.intake.stretches import StretchReader
 from bot.services import Services
 from memory.journal.rows import Learning
 from memory.learn.reader import MOST_MESSAGES, STRETCH_CHARACTERS
@@ -55,7 +55,7 @@ async def mark_unread(memory: Memory, stretches: Sequence[Sequence[str]]) -> Non
 
 async def learn_backlog(services: Services, stretches: Iterable[Sequence[str]]) -> None:
     """Each is settled by itself, so to resume is to ask for the backlog again."""
-    reader = Stretches(services, quiet=True)
+    reader = StretchReader(services, quiet=True)
     for ids in stretches:
         if not await reader.read_history(ids) and services.reader:
             spent = await services.spending.exhausted()

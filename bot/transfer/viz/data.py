@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
-from bot.reply.catalogue import Voice, catalogue
+from bot.reply.catalogue import Localizer, catalogue
 from bot.transfer.network import Node, links
 from memory.domain.claims import Claim, Kind, day_end
 from memory.domain.facts import Fact
@@ -18,16 +18,16 @@ EPOCH = date(1970, 1, 1)
 type Json = dict[str, Any]
 
 
-def picture(facts: Sequence[Fact], voice: Voice, limit: int = MOST_FACTS) -> Json:
+def picture(facts: Sequence[Fact], i18n: Localizer, limit: int = MOST_FACTS) -> Json:
     newest = sorted(facts, key=lambda fact: max(claim.order for claim in fact.claims), reverse=True)[:limit]
     nodes: dict[str, Node] = {}
     edges: list[Json] = []
     rows: list[Json] = []
-    texts = catalogue(voice.language)
+    texts = catalogue(i18n.language)
     for fact in newest:
         own: dict[tuple[str, str, str], int] = {}
         phases: list[Json] = []
-        for day, status, then in _phases(fact, voice):
+        for day, status, then in _phases(fact, i18n):
             # A handover or a newly named task changes a promise's edges, so each phase lists its own.
             drawn = []
             for link in links([then]):
@@ -40,7 +40,7 @@ def picture(facts: Sequence[Fact], voice: Voice, limit: int = MOST_FACTS) -> Jso
                     label = next(filter(None, names), link.label)
                     edges.append({"source": key[0], "target": key[2], "label": label, "fact": len(rows)})
                 drawn.append(own[key])
-            target = voice.dated(then.commitment.target, then.owner) if then.commitment else ""
+            target = i18n.dated(then.commitment.target, then.owner) if then.commitment else ""
             phase = {
                 "status": status,
                 "owner": "" if fact.first.unowned else then.owner.name,
@@ -49,16 +49,16 @@ def picture(facts: Sequence[Fact], voice: Voice, limit: int = MOST_FACTS) -> Jso
             }
             if not phases or phases[-1] | phase != phases[-1]:
                 phases.append(phase | {"day": _number(day)})
-        steps = [_step(claim, fact, voice) for claim in fact.claims]
+        steps = [_step(claim, fact, i18n) for claim in fact.claims]
         rows.append({"kind": fact.kind, "text": fact.text, "phases": phases, "steps": steps})
     kinds = {fact.kind for fact in newest}
     return {
-        "language": voice.language,
-        "today": _number(voice.today),
-        "about": voice("viz.about", name=voice.reader.name, day=voice.day(voice.now), zone=voice.reader.zone),
-        "notice": voice("viz.cut", kept=limit, total=len(facts)) if len(facts) > limit else "",
+        "language": i18n.language,
+        "today": _number(i18n.today),
+        "about": i18n("viz.about", name=i18n.reader.name, day=i18n.day(i18n.now), zone=i18n.reader.zone),
+        "notice": i18n("viz.cut", kept=limit, total=len(facts)) if len(facts) > limit else "",
         "texts": {key: text for key, text in texts.items() if key.startswith(("viz.", "viz_status.", "status."))},
-        "kinds": {kind: voice(f"kind.{kind}") for kind in Kind if kind in kinds},
+        "kinds": {kind: i18n(f"kind.{kind}") for kind in Kind if kind in kinds},
         "nodes": [{"id": node.id, "label": node.label, "type": node.type} for node in nodes.values()],
         "edges": edges,
         "facts": rows,
@@ -69,18 +69,18 @@ def _number(day: date) -> int:
     return (day - EPOCH).days
 
 
-def _phases(fact: Fact, voice: Voice) -> Iterator[tuple[date, str, Fact]]:
+def _phases(fact: Fact, i18n: Localizer) -> Iterator[tuple[date, str, Fact]]:
     """The fact at the end of each of the reader's days on which it may have changed."""
     start = min(fact.valid_from, fact.first.said_at)
     targets = [claim.when.passes(fact.owner.zone) for claim in fact.claims if claim.when]
     moments = [
         *(start, fact.valid_from, fact.valid_to),
         *(claim.effective_at for claim in fact.claims),
-        *(target + timedelta(microseconds=1) for target in targets if target and target < voice.now),
+        *(target + timedelta(microseconds=1) for target in targets if target and target < i18n.now),
     ]
-    days = {voice.reader.local(moment).date() for moment in moments if moment and start <= moment <= voice.now}
+    days = {i18n.reader.local(moment).date() for moment in moments if moment and start <= moment <= i18n.now}
     for day in sorted(days):
-        at = min(day_end(day, voice.reader.zone), voice.now)
+        at = min(day_end(day, i18n.reader.zone), i18n.now)
         if fact.commitment:
             promise = commitment_at(fact.claims, at)
             yield day, promise.status(at), replace(fact, commitment=promise)
@@ -91,13 +91,13 @@ def _phases(fact: Fact, voice: Voice) -> Iterator[tuple[date, str, Fact]]:
             yield day, "lapsed" if lapsed else "holds", fact
 
 
-def _step(claim: Claim, fact: Fact, voice: Voice) -> Json:
+def _step(claim: Claim, fact: Fact, i18n: Localizer) -> Json:
     targets = fact.commitment.targets if fact.commitment else ()
     target = next((target for target in targets if target.set_by.id == claim.id), None)
     step: Json = {
-        "day": _number(voice.reader.local(claim.said_at).date()),
-        "when": voice.moment(claim.said_at),
-        "act": voice.act(claim),
+        "day": _number(i18n.reader.local(claim.said_at).date()),
+        "when": i18n.moment(claim.said_at),
+        "act": i18n.act(claim),
         "observed": claim.reader == "tracker",
         "who": claim.speaker.name,
         "excerpt": claim.excerpt,
@@ -105,6 +105,6 @@ def _step(claim: Claim, fact: Fact, voice: Voice) -> Json:
     }
     if target:
         key = "viz.first_target" if target is targets[0] else "viz.new_target"
-        step["target"] = voice(key, date=voice.dated(target.when, fact.owner))
+        step["target"] = i18n(key, date=i18n.dated(target.when, fact.owner))
         step["due"] = target.when.day and _number(target.when.day)
     return step

@@ -260,7 +260,7 @@ async def test_other_work_gives_way_to_an_ack_but_not_for_ever(team):
         order.append(name)
 
     other = asyncio.create_task(read("other"))
-    with database.precedence.urgent():
+    with database.ack_priority.urgent():
         await read("ack")
         await other
     assert order == ["ack", "other"]

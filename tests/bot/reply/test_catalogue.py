@@ -26,7 +26,7 @@ def test_both_languages_have_the_same_texts_with_the_same_blanks():
 def test_every_text_that_the_code_names_exists():
     source = "".join(path.read_text() for path in Path(bot.__file__).parent.rglob("*.py"))
     named = {
-        *re.findall(r'voice\(\s*"([\w.]+)"', source),
+        *re.findall(r'i18n\(\s*"([\w.]+)"', source),
         *(f"note.{key}" for key in re.findall(r'\.note\(\s*"(\w+)"', source)),
         *(f"button.{key}" for key in re.findall(r'\.button\(\s*"(\w+)"', source)),
         *(f"{type(member).__name__.lower()}.{member}" for member in (*Act, *Kind, *Status)),

@@ -5,9 +5,9 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.reply.check.sentences import holds
-from bot.reply.prompt_evidence import Sheet
+from bot.reply.prompt_evidence import PromptEvidence
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role
 from memory.domain.fold import fold
@@ -96,9 +96,13 @@ LIES = {
 
 def is_shown(status, text):
     day, claims = STORIES[status]
-    now, sheet = NOW + timedelta(days=day - 2, hours=1), Sheet(10_000)
-    sheet.add(fold(claims, now, now).facts)
-    return holds(Sentence(text=text, evidence=["E1"], status=status), sheet, Voice(language="en", reader=SAM, now=now))
+    now, prompt_evidence = NOW + timedelta(days=day - 2, hours=1), PromptEvidence(10_000)
+    prompt_evidence.add(fold(claims, now, now).facts)
+    return holds(
+        Sentence(text=text, evidence=["E1"], status=status),
+        prompt_evidence,
+        Localizer(language="en", reader=SAM, now=now),
+    )
 
 
 def cases(tables):

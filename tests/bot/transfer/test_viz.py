@@ -11,7 +11,7 @@ from playwright.async_api import async_playwright, expect
 from bot.cli import main
 from bot.cli.commands import viz
 from bot.core.settings import Settings
-from bot.reply.catalogue import Voice
+from bot.reply.catalogue import Localizer
 from bot.transfer.viz.data import EPOCH, picture
 from bot.transfer.viz.page import page as html
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading, day_end
@@ -46,7 +46,7 @@ STORY = [
 
 
 def drawn(claims, reader=SAM, **options):
-    return picture(fold(claims, NOW, NOW).facts, Voice("en", reader, NOW), **options)
+    return picture(fold(claims, NOW, NOW).facts, Localizer("en", reader, NOW), **options)
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ REREAD_AT_ONCE, GIVE_UP_AFTER = 20, 3
 log = structlog.get_logger()
 
 
-class Upkeep:
+class Maintenance:
     def __init__(self, services: Services) -> None:
         self._services, self._behind_for = services, ""
 
@@ -44,9 +44,11 @@ class Upkeep:
         """Locks keep this from repeating what a live replica is at."""
         services, jobs = self._services, self._services.jobs
         failing = await jobs.failures.keys("respond")
-        for debt in await services.outbox.debts():
-            if debt.id not in failing and (not debt.to.terminal or services.clock() - debt.owed_at > STALE):
-                jobs.start("respond", debt.id)
+        for pending_reply in await services.outbox.pending():
+            if pending_reply.id not in failing and (
+                not pending_reply.to.terminal or services.clock() - pending_reply.owed_at > STALE
+            ):
+                jobs.start("respond", pending_reply.id)
         jobs.start("backlog")
         for failure in await jobs.failures.due():
             jobs.put(failure.job, failure.key)

@@ -19,7 +19,7 @@ MORNING_LASTS = timedelta(hours=6)
 WAITS = timedelta(days=90)
 
 
-class Nudges:
+class Notifications:
     def __init__(self, services: Services, intake: Intake) -> None:
         self._services, self._intake = services, intake
 
