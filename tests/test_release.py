@@ -78,6 +78,16 @@ async def test_a_newer_data_folder_is_refused(history):
             pass
 
 
+async def test_what_the_first_release_held_only_to_answer_it_is_still_not_for_keeping():
+    home = shutil.copytree(RELEASE / "home", Path("home"))
+    with closing(sqlite3.connect(home / "journal.db", isolation_level=None)) as journal:
+        (key,) = journal.execute("SELECT id FROM episodes WHERE role = 'request'").fetchone()
+        journal.execute("UPDATE episodes SET body = json_set(body, '$.passing', json('true')) WHERE id = ?", (key,))
+    async with open_daybook(Settings(daybook_home=home, daybook_embedder="off"), Terminal()) as daybook:
+        held = await (await daybook.services.memory.everywhere()).episodes()
+    assert [episode.id for episode in held if episode.transient] == [key]
+
+
 async def test_the_first_releases_claims_get_the_fields_that_it_found_in_their_words():
     home = shutil.copytree(RELEASE / "home", Path("home"))
     said = {

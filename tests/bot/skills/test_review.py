@@ -2,7 +2,7 @@
 
 import asyncio
 
-from bot.skills.review import passes, request, sources
+from bot.skills.review import command, passes, sources
 from memory.sql.locks import Locks
 from tests.support.scripted_claude import Raw
 from tests.support.scripted_reader import claim
@@ -81,7 +81,7 @@ async def test_what_cannot_be_reviewed_gets_a_short_reason(team, monkeypatch):
     assert "Which pull request" in await team.say("U1", "please review this")
     forbidden, unknown = [await team.say("U1", f"review acme/{ref}") for ref in ("vault#1", "web#99")]
     assert forbidden.text == unknown.text and "cannot find" in unknown
-    monkeypatch.setattr(request, "MOST_LINES", 2)
+    monkeypatch.setattr(command, "MOST_LINES", 2)
     assert "My limit is 3,000 files" in await team.mention("U3", f"review {URL}")
     assert not any(path.endswith("/files") for _, path in team.hub.calls)
     team.hub.down = True
