@@ -3,8 +3,9 @@ CANDIDATES = python3.12 python3.13 python3.14 python3 python \
 	$(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/3.1[2-9]*/bin/python)
 BIN = .venv/bin
 ON_SERVERS = audience commitments consent downtime forgetting learning morning operating slack time today worklog
+PYTEST = $(BIN)/pytest -q -n 3 --dist worksteal
 
-.PHONY: install demo test test-servers check format pin
+.PHONY: install demo test test-slow test-servers check format pin
 
 install: .venv/installed
 
@@ -12,11 +13,16 @@ demo: install
 	@$(BIN)/daybook demo
 
 test: install
-	$(BIN)/pytest -q -n 4 --dist worksteal
+	@$(BIN)/python -m compileall -q bot integrations memory prompts
+	$(PYTEST) -m "not slow"
+
+# The fault storm, the replicas and the browser.
+test-slow: install
+	$(PYTEST) -m slow
 
 # The journal, queue and scenario tests once more, on PostgreSQL and a FalkorDB server. Run it under .ci/servers.
 test-servers: install
-	$(BIN)/pytest -q -n 4 --dist worksteal --servers $(ON_SERVERS:%=tests/test_%.py)
+	$(PYTEST) --servers $(filter-out tests/bot/sandbox/%,$(wildcard $(ON_SERVERS:%=tests/bot/*/test_%.py)))
 
 check: install
 	$(BIN)/ruff check .

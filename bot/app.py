@@ -161,11 +161,11 @@ def _name_jobs(
 
 @asynccontextmanager
 async def open_bot(
-    settings: Settings, clock: Clock = wall_clock, name: str = "daybook", *, scripted: bool = False
+    settings: Settings, clock: Clock = wall_clock, name: str = "daybook", *, scripted: bool = False, queued: bool = True
 ) -> AsyncIterator[Daybook]:
     """Daybook connected to Slack, with its queue. It stops in the opposite order.
 
-    A script needs no queue. Its Slack starts empty, and has no history to compare the journal with.
+    A script's Slack starts empty, and has no history to compare the journal with.
     """
     slack = await sign_in(settings)
     directory = SlackDirectory(slack.client, slack.team, clock)
@@ -197,7 +197,7 @@ async def open_bot(
             "token": changes.check_token,
         }
         await enter(replica.present())
-        if not scripted:
+        if queued:
             from bot.core.job_queue import (
                 open_queue,
                 prune,  # DBOS takes over a second to import

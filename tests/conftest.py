@@ -1,18 +1,39 @@
+import asyncio
+import gc
 import logging
 import os
+import shutil
 from contextlib import AsyncExitStack
 
 import pytest
 
 from bot.core import logs
+from bot.core.data_folder import open_database
 from bot.core.settings import Settings
 from bot.sandbox.replay.stage import open_stage
+from tests.support.faulty import FaultyGitHub, FaultySlack
 from tests.support.scripted_claude import KEY, ScriptedClaude
 from tests.support.team import CHANNELS, MONDAY, PEOPLE, Team, start
 
 
 def pytest_addoption(parser):
     parser.addoption("--servers", action="store_true", help="run the app on the PostgreSQL and FalkorDB of .ci/servers")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all that was imported
+    gc.set_threshold(100_000, 20, 100)
+
+
+@pytest.fixture(scope="session")
+def empty_home(tmp_path_factory):
+    """To copy it takes far less time than to run the migrations."""
+
+    async def migrate(home):
+        async with open_database(Settings.model_construct(daybook_home=home)):
+            return home
+
+    return asyncio.run(migrate(tmp_path_factory.mktemp("empty")))
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +54,7 @@ async def claude():
 
 
 @pytest.fixture
-async def open_team(tmp_path, claude, request):
+async def open_team(tmp_path, claude, request, empty_home):
     servers = {}
     if request.config.getoption("servers"):
         if request.node.get_closest_marker("embedded"):
@@ -47,7 +68,10 @@ async def open_team(tmp_path, claude, request):
         async def open_(*, model=True, **values):
             usual = {"daybook_home": tmp_path / "home", "daybook_embedder": "off", "anthropic_base_url": claude.url}
             settings = Settings(**usual | servers | ({"anthropic_api_key": KEY} if model else {}) | values)
-            team = Team(await stack.enter_async_context(open_stage(settings, start())), claude, settings.daybook_home)
+            if not (servers or settings.daybook_home.exists()):
+                shutil.copytree(empty_home, settings.daybook_home)
+            stage = await stack.enter_async_context(open_stage(settings, start(), FaultySlack, FaultyGitHub))
+            team = Team(stage, claude, settings.daybook_home)
             await team.play(users=PEOPLE, at=MONDAY)
             await team.play(channels=CHANNELS)
             return team

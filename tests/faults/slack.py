@@ -4,16 +4,16 @@ import asyncio
 import time
 from contextlib import suppress
 
-from bot.sandbox.slack import SlackSandbox
 from bot.sandbox.slack.workspace import BOT_USER
 from bot.slack.messages import is_talk
+from tests.support.faulty import FaultySlack
 
 ACK_SECONDS = 3
 RETRY_AFTER = (0, 0, 3, 10)
 """Slack's own waits are 0, 1 and 5 minutes."""
 
 
-class RetryingSlack(SlackSandbox):
+class RetryingSlack(FaultySlack):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self.acked, self.given_up, self.ack_seconds = [], [], []

@@ -9,6 +9,7 @@ from tests.faults.storm import storm
 from tests.support.servers import BOTH
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it fills the disk with prlimit")
 @pytest.mark.parametrize("database", BOTH)
 async def test_nothing_is_lost_or_doubled_while_things_break(database, tmp_path):

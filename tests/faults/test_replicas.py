@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 import psycopg
+import pytest
 
 from bot.core.places import Destination
 from bot.reply import say
@@ -28,6 +29,7 @@ async def counted(replica, metric):
     return sum(map(float, re.findall(rf"^{re.escape(metric)}.* (\S+)$", (await replica.get("/metrics"))[1], re.M)))
 
 
+@pytest.mark.slow
 @needs_postgresql
 async def test_replicas_share_the_work_and_one_takes_over_from_the_dead(tmp_path):
     async with Cluster(tmp_path, servers=True) as cluster:

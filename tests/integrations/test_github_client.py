@@ -13,7 +13,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from bot.sandbox.github import GitHubSandbox, files_of
+from bot.sandbox.github import files_of
 from bot.sandbox.github.sign_in import CLIENT_ID, INSTALLATION_TOKEN
 from integrations.github import Account, GitHub, GitHubError, Installation, Pull, Repository
 from integrations.github.device import DeviceFlow
@@ -44,14 +44,14 @@ def clock() -> Clock:
 
 
 @pytest.fixture
-async def hub(clock: Clock) -> AsyncIterator[GitHubSandbox]:
-    async with GitHubSandbox(lambda: clock.now) as sandbox:
+async def hub(clock: Clock) -> AsyncIterator[FaultyGitHub]:
+    async with FaultyGitHub(lambda: clock.now) as sandbox:
         sandbox.put(REPO, 1, title="Fix the cart", author="minji", diff=EDIT)
         yield sandbox
 
 
 @pytest.fixture
-async def github(hub: GitHubSandbox, clock: Clock) -> AsyncIterator[GitHub]:
+async def github(hub: FaultyGitHub, clock: Clock) -> AsyncIterator[GitHub]:
     with closing(GitHub(hub.token, hub.url, sleep=clock.sleep)) as client:
         yield client
 
@@ -218,7 +218,7 @@ async def test_a_read_is_tried_three_times(hub, github):
 
 
 async def test_a_lost_connection_is_an_outage_that_does_not_quote_the_search(clock):
-    async with GitHubSandbox(lambda: clock.now) as stopped:
+    async with FaultyGitHub(lambda: clock.now) as stopped:
         pass
     with closing(GitHub(stopped.token, stopped.url, sleep=clock.sleep)) as github:  # noqa: SIM117
         with pytest.raises(GitHubError, match=r"^down: ConnectionError$"):

@@ -191,19 +191,24 @@ def aimed_at(settings: Settings, slack: SlackSandbox, github: GitHubSandbox) -> 
 
 
 @asynccontextmanager
-async def open_stage(settings: Settings, start: datetime) -> AsyncIterator[Stage]:
+async def open_stage(
+    settings: Settings,
+    start: datetime,
+    slack_kind: type[SlackSandbox] = SlackSandbox,
+    github_kind: type[GitHubSandbox] = GitHubSandbox,
+) -> AsyncIterator[Stage]:
     """`settings` name the data folder, the model and the embedder. A server gets a throwaway schema or graph."""
     os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}"  # the sandbox
     clock = VirtualClock(start)
     async with AsyncExitStack() as stack:
-        slack = await stack.enter_async_context(SlackSandbox(clock, SCOPES, EVENTS))
-        github = await stack.enter_async_context(GitHubSandbox(clock))
+        slack = await stack.enter_async_context(slack_kind(clock, SCOPES, EVENTS))
+        github = await stack.enter_async_context(github_kind(clock))
         name = "daybook"
         if settings.daybook_graph_url or settings.daybook_database_url:
             name = f"daybook_replay_{uuid.uuid4().hex}"
             stack.push_async_callback(_throw_away, settings, name)
         aimed = aimed_at(settings, slack, github)
-        daybook = await stack.enter_async_context(open_bot(aimed, clock, name, scripted=True))
+        daybook = await stack.enter_async_context(open_bot(aimed, clock, name, scripted=True, queued=False))
         await slack.connected()
         yield Stage(clock, slack, github, daybook)
 

@@ -1,7 +1,6 @@
-"""The sizes and rates past which Slack refuses a call."""
+"""The sizes past which Slack refuses a call."""
 
 import math
-from collections import defaultdict
 from typing import Any
 
 from bot.sandbox.slack.blocks import Json, nodes, shown_text
@@ -29,17 +28,6 @@ _LENGTHS: dict[str, dict[str, tuple[int, float]]] = {
     "static_select": {"options": (0, 100)},
     "text": {"text": (1, math.inf)},
 }
-_CALLS_A_MINUTE = {"users.list": 20, "reactions.remove": 20, "auth.test": 600} | dict.fromkeys(
-    (
-        "users.info",
-        "conversations.members",
-        "chat.postEphemeral",
-        "views.open",
-        "views.publish",
-        "views.update",
-    ),
-    100,
-)
 
 
 class Refusal(Exception):
@@ -101,17 +89,3 @@ def _length(value: Any) -> int:
 def _id_faults(tree: object, key: str) -> list[str]:
     ids = [node[key] for node in nodes(tree) if key in node]
     return [f"{key} {id} is repeated or too long" for id in ids if ids.count(id) > 1 or len(id) > 255]
-
-
-class RateLimiter:
-    def __init__(self) -> None:
-        self._calls: dict[str, list[float]] = defaultdict(list)
-
-    def admit(self, method: str, channel: str, now: float) -> None:
-        key, allowed, seconds = method, _CALLS_A_MINUTE.get(method, 50), 60
-        if method == "chat.postMessage":  # One a second in each channel, with short bursts.
-            key, allowed, seconds = channel, 5, 5
-        recent = self._calls[key] = [then for then in self._calls[key] if then > now - seconds]
-        if len(recent) >= allowed:
-            raise Refusal("ratelimited", status=429, retry_after=math.ceil(recent[0] + seconds - now))
-        recent.append(now)

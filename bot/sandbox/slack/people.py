@@ -91,10 +91,6 @@ class PeopledSlack(SlackServer):
             self._socket.event({"type": "channel_id_changed", "old_channel_id": old, "new_channel_id": new})
         )
 
-    async def uninstall(self) -> None:
-        self.revoked = True
-        await self._announce(self._socket.event({"type": "app_uninstalled"}))
-
     def keep_history(self, length: timedelta) -> None:
         self._workspace.retention = length.total_seconds()
 

@@ -1,8 +1,7 @@
-"""Serves the sandbox over HTTP: tokens, arguments, rate limits and scripted failures."""
+"""Serves the sandbox over HTTP: its tokens and its arguments."""
 
 import json
 import uuid
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
 from datetime import datetime
 from typing import Self
@@ -10,7 +9,7 @@ from typing import Self
 from aiohttp import web
 
 from bot.sandbox.slack.blocks import Json
-from bot.sandbox.slack.limits import RateLimiter, Refusal
+from bot.sandbox.slack.limits import Refusal
 from bot.sandbox.slack.socket_mode import Envelope, SocketMode
 from bot.sandbox.slack.web_api import ResponseUrl, WebApi
 from bot.sandbox.slack.workspace import Workspace
@@ -24,14 +23,9 @@ class SlackServer:
         self._workspace = Workspace(clock, scopes)
         self._socket = SocketMode(self._workspace, events)
         self._api = WebApi(self._workspace, self._socket, lambda: self.page_size)
-        self._limiter = RateLimiter()
-        self._failures: dict[str, list[tuple[Refusal, bool]]] = defaultdict(list)
         self._response_urls: dict[str, ResponseUrl] = {}
         self.page_size = 200
-        self.rate_limits = self.revoked = False
         self.ack_timeout = 10.0
-        self.delivering = True
-        """Off, events are lost, as they are in an outage that outlasts their retries."""
         self.calls: list[tuple[str, Json]] = []
         self.acks = self._socket.acks
         self.scopes_used = self._workspace.scopes_used
@@ -57,34 +51,10 @@ class SlackServer:
     async def __aexit__(self, *_: object) -> None:
         await self._runner.cleanup()
 
-    def fail(
-        self,
-        method: str,
-        *,
-        status: int | None = None,
-        error: str | None = None,
-        times: int = 1,
-        after_effect: bool = False,
-    ) -> None:
-        """Fails the next calls of a method, or of "response_url": with 500, or 200 if given an `error`."""
-        status = status or (200 if error else 500)
-        refusal = Refusal(error or ("ratelimited" if status == 429 else "internal_error"), status=status)
-        self._failures[method] += [(refusal, after_effect)] * times
-
     async def connected(self) -> None:
         await self._socket.connected.wait()
 
-    async def drop_socket(self) -> None:
-        await self._socket.drop()
-
-    async def redeliver(self) -> None:
-        """Sends every envelope that was never acked again, as a retry."""
-        kept, self._socket.kept = self._socket.kept, []
-        await self._deliver(kept)
-
     async def _deliver(self, envelopes: list[Envelope], *, twice: bool = False) -> list[Json]:
-        if not self.delivering:
-            return [{} for _ in envelopes]
         acks = await self._socket.deliver(envelopes, self.ack_timeout)
         if twice:
             await self._deliver(envelopes)
@@ -109,12 +79,8 @@ class SlackServer:
         opens_socket = method == "apps.connections.open"
         if token not in (self.bot_token, self.app_token):
             raise Refusal("invalid_auth" if token else "not_authed")
-        if self.revoked and token == self.bot_token:
-            raise Refusal("account_inactive")
         if opens_socket != (token == self.app_token):
             raise Refusal("not_allowed_token_type")
-        if self.rate_limits:
-            self._limiter.admit(method, args.get("channel", ""), self._workspace.now())
         for key in ("blocks", "view", "metadata"):
             if isinstance(args.get(key), str):
                 try:
@@ -141,11 +107,6 @@ class SlackServer:
     ) -> web.Response:
         self.calls.append((method, args))
         try:
-            if self._failures[method]:
-                failure, after_effect = self._failures[method].pop(0)
-                if after_effect:
-                    await work()
-                raise failure
             return web.json_response({"ok": True} | await work())
         except Refusal as refusal:
             return web.json_response(refusal.body, status=max(refusal.status, refused), headers=refusal.headers)

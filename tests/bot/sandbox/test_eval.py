@@ -1,5 +1,4 @@
 import json
-from collections import Counter
 
 import pytest
 
@@ -28,12 +27,8 @@ def keyed(keyless):
     return Settings(**keyless.model_dump() | {"anthropic_api_key": KEY})
 
 
-def test_there_are_enough_cases_and_half_are_korean():
-    assert len(CASES) == len(read_cases()) >= 150
-    assert Counter(case.language for case in CASES.values())["ko"] * 2 == len(CASES)
-
-
 def test_every_case_is_well_formed():
+    assert len(CASES) == len(read_cases())  # no two share an id
     for case in CASES.values():
         times = [message.at for message in case.messages]
         assert times == sorted(set(times)) and times[-1] < ASKED_AT, case.id

@@ -9,7 +9,7 @@ import pytest
 
 from bot.core.errors import BadInputError
 from bot.sandbox.replay.script import read_script
-from tests.support.process import daybook
+from tests.support.process import daybook, start
 from tests.support.scripted_claude import KEY, ScriptedClaude
 from tests.support.team import CHANNELS, PEOPLE
 
@@ -85,7 +85,9 @@ async def test_equal_scripts_make_equal_prompts():
     async def prompts(seed):
         async with ScriptedClaude() as claude:
             model = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": claude.url, "DAYBOOK_EMBEDDER": "local"}
-            assert (await daybook("replay", "script.jsonl", PYTHONHASHSEED=seed, **model)).status == 0
+            process = await start("replay", "script.jsonl", PYTHONHASHSEED=seed, **model)
+            await process.communicate()
+            assert process.returncode == 0
         return [asked.text for asked in claude.asked]
 
     first, second = await asyncio.gather(prompts("1"), prompts("2"))

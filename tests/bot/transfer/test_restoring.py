@@ -13,9 +13,9 @@ from bot.core.settings import Settings
 from bot.people import tokens
 from bot.sandbox.github import GitHubSandbox
 from bot.sandbox.replay.stage import Stage, VirtualClock, aimed_at
-from bot.sandbox.slack import SlackSandbox
 from bot.slack.manifest import EVENTS, SCOPES
 from tests.bot.slack.test_downtime import stored
+from tests.support.faulty import FaultySlack
 from tests.support.team import CHANNELS, MONDAY, PEOPLE, Team, start
 
 FILE = Path("saved.zip")
@@ -29,11 +29,11 @@ def at(home):
 async def serve():
     """Starts Daybook on a data folder, in place of the one that runs. Slack stays."""
     clock = VirtualClock(start())
-    async with SlackSandbox(clock, SCOPES, EVENTS) as slack, GitHubSandbox(clock) as hub, AsyncExitStack() as running:
+    async with FaultySlack(clock, SCOPES, EVENTS) as slack, GitHubSandbox(clock) as hub, AsyncExitStack() as running:
 
         async def serve_(home):
             await running.aclose()
-            daybook = await running.enter_async_context(open_bot(aimed_at(at(home), slack, hub), clock))
+            daybook = await running.enter_async_context(open_bot(aimed_at(at(home), slack, hub), clock, queued=False))
             await slack.connected()
             return Team(Stage(clock, slack, hub, daybook, started=True), None, Path(home))
 

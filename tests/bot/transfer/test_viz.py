@@ -94,6 +94,7 @@ async def labels(page):
     return await page.evaluate("nodes.filter(graph.nodeVisibility()).map((node) => node.label).sort()")
 
 
+@pytest.mark.slow
 async def test_search_filters_and_the_slider_each_narrow_the_graph(show):
     page = await show(drawn(STORY))
     assert await labels(page) == ["Dana", "Sam", "acme/web#7", "publish the guide", "storage"]
@@ -113,6 +114,7 @@ async def test_search_filters_and_the_slider_each_narrow_the_graph(show):
     await expect(page.locator(".fact", has_text="JSON")).to_contain_text("ended")
 
 
+@pytest.mark.slow
 async def test_a_click_on_an_edge_shows_a_promises_words_sources_and_timeline(show):
     page = await show(drawn(STORY))
     await point_at(page, 0.5, "publish the guide")
@@ -124,6 +126,7 @@ async def test_a_click_on_an_edge_shows_a_promises_words_sources_and_timeline(sh
     await expect(steps.first.get_by_role("link")).to_have_attribute("href", "https://slack.example/2")
 
 
+@pytest.mark.slow
 async def test_text_from_memory_stays_text_even_in_tooltips(show):
     person = replace(SAM, name=HOSTILE)
     page = await show(drawn([said(2, HOSTILE, by=person, source="javascript:window.ran=1")], person))
@@ -137,6 +140,7 @@ async def test_text_from_memory_stays_text_even_in_tooltips(show):
     assert await page.evaluate("window.ran") is None
 
 
+@pytest.mark.slow
 async def test_the_page_says_when_memory_is_empty_or_only_the_newest_is_drawn(show):
     await expect((await show(drawn([]))).get_by_text("Memory holds nothing")).to_be_visible()
     page = await show(drawn(STORY, limit=2))

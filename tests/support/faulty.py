@@ -1,0 +1,171 @@
+"""The sandbox's Slack and GitHub, with rate limits and the failures that a test plans."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from bot.sandbox.github import GitHubSandbox
+from bot.sandbox.github.routes import refusal
+from bot.sandbox.slack import SlackSandbox
+from bot.sandbox.slack.limits import Refusal
+
+_LIMITS = {"search": (30, 60), "core": (5000, 3600)}  # calls, seconds
+_CALLS_A_MINUTE = {"users.list": 20, "reactions.remove": 20, "auth.test": 600} | dict.fromkeys(
+    (
+        "users.info",
+        "conversations.members",
+        "chat.postEphemeral",
+        "views.open",
+        "views.publish",
+        "views.update",
+    ),
+    100,
+)
+
+
+class RateLimiter:
+    def __init__(self) -> None:
+        self._calls: dict[str, list[float]] = defaultdict(list)
+
+    def admit(self, method: str, channel: str, now: float) -> None:
+        key, allowed, seconds = method, _CALLS_A_MINUTE.get(method, 50), 60
+        if method == "chat.postMessage":  # One a second in each channel, with short bursts.
+            key, allowed, seconds = channel, 5, 5
+        recent = self._calls[key] = [then for then in self._calls[key] if then > now - seconds]
+        if len(recent) >= allowed:
+            raise Refusal("ratelimited", status=429, retry_after=math.ceil(recent[0] + seconds - now))
+        recent.append(now)
+
+
+class FaultySlack(SlackSandbox):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self._limiter, self._failures = RateLimiter(), defaultdict(list)
+        self.rate_limits = self.revoked = False
+        self.delivering = True
+        """Off, events are lost, as they are in an outage that outlasts their retries."""
+
+    def fail(
+        self,
+        method: str,
+        *,
+        status: int | None = None,
+        error: str | None = None,
+        times: int = 1,
+        after_effect: bool = False,
+    ) -> None:
+        """Fails the next calls of a method, or of "response_url": with 500, or 200 if given an `error`."""
+        status = status or (200 if error else 500)
+        refusal = Refusal(error or ("ratelimited" if status == 429 else "internal_error"), status=status)
+        self._failures[method] += [(refusal, after_effect)] * times
+
+    async def drop_socket(self) -> None:
+        await self._socket.drop()
+
+    async def redeliver(self) -> None:
+        """Sends every envelope that was never acked again, as a retry."""
+        kept, self._socket.kept = self._socket.kept, []
+        await self._deliver(kept)
+
+    async def uninstall(self):
+        self.revoked = True
+        await self._announce(self._socket.event({"type": "app_uninstalled"}))
+
+    async def _deliver(self, envelopes, *, twice=False):
+        return await super()._deliver(envelopes, twice=twice) if self.delivering else [{} for _ in envelopes]
+
+    async def _call(self, method, args, token):
+        if self.revoked and token == self.bot_token:
+            raise Refusal("account_inactive")
+        if self.rate_limits:
+            self._limiter.admit(method, args.get("channel", ""), self._workspace.now())
+        return await super()._call(method, args, token)
+
+    async def _reply(self, method, args, work, refused=200):
+        async def failing():
+            failure, after_effect = self._failures[method].pop(0)
+            if after_effect:
+                await work()
+            raise failure
+
+        return await super()._reply(method, args, failing if self._failures[method] else work, refused)
+
+
+@dataclass
+class _Fault:
+    path_part: str
+    status: int
+    times: int
+    after_effect: bool
+    headers: Mapping[str, str]
+    body: str | None
+
+
+class FaultyGitHub(GitHubSandbox):
+    def __init__(self, clock):
+        super().__init__(clock)
+        self.rate_limits = self.down = False
+        self._faults = []
+        self._windows = {}  # by resource: when it resets, calls so far
+
+    def fail(
+        self,
+        path_part: str,
+        *,
+        status: int = 500,
+        times: int = 1,
+        after_effect: bool = False,
+        headers: Mapping[str, str] | None = None,
+        body: str | None = None,
+    ) -> None:
+        """Fails the next calls whose path holds `path_part`; with `after_effect`, once their work is done."""
+        self._faults.append(_Fault(path_part, status, times, after_effect, headers or {}, body))
+
+    @web.middleware
+    async def _serve(self, request, handler):
+        if self.down:
+            self.calls.append((request.method, request.path))
+            return refusal(503, "Service Unavailable")
+        return await super()._serve(request, handler)
+
+    async def _answer(self, request, handler):
+        limited = self.rate_limits and not self.sign_in.handles(request)
+        allowed, quota = self._spend(request.path) if limited else (True, {})
+        response = await self._planned(request, handler) if allowed else refusal(403, "API rate limit exceeded")
+        for name, value in quota.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    async def _planned(self, request, handler):
+        fault = next((each for each in self._faults if each.times and each.path_part in request.path), None)
+        if fault is None:
+            return await super()._answer(request, handler)
+        fault.times -= 1
+        if fault.after_effect:
+            await super()._answer(request, handler)
+        response = refusal(fault.status, "A planned fault")
+        if fault.body is not None:
+            response.text = fault.body
+        response.headers.update(fault.headers)
+        return response
+
+    def _spend(self, path: str) -> tuple[bool, dict[str, str]]:
+        """Counts a call: whether it is allowed, and the headers that say what is left."""
+        resource = "search" if path.startswith("/search/") else "core"
+        (limit, seconds), now = _LIMITS[resource], int(self.now().timestamp())
+        reset, calls = self._windows.get(resource, (now, 0))
+        if now >= reset:
+            reset, calls = now + seconds, 0
+        used = min(calls + 1, limit)
+        self._windows[resource] = reset, used
+        quota = {
+            "Limit": limit,
+            "Remaining": limit - used,
+            "Used": used,
+            "Reset": reset,
+            "Resource": resource,
+        }
+        return calls < limit, {f"X-RateLimit-{name}": str(value) for name, value in quota.items()}
