@@ -17,6 +17,7 @@ from bot.sandbox.github import files_of
 from bot.sandbox.github.sign_in import CLIENT_ID, INSTALLATION_TOKEN
 from integrations.github import Account, GitHub, GitHubError, Installation, Pull, Repository
 from integrations.github.device import DeviceFlow
+from tests.support.faulty import FaultyGitHub
 
 START = datetime(2026, 3, 2, 16, tzinfo=UTC)  # already 3 March in Seoul
 REPO = "acme/web"
