@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from memory.domain.refusals import Reason
 from prompts import Prompt, as_json
 
 Clock = Callable[[], datetime]
-TOOL_ROUNDS = 3
 TIMEOUT_SECONDS = 180
 FRAMING_TOKENS = 1000
 """An allowance for what a provider adds to a prompt that has tools or a schema."""
@@ -102,15 +101,6 @@ class Tool:
     name: str
     arguments: type[BaseModel]
     run: Callable[[Any], Awaitable[str]]
-
-
-async def use_tool(tools: Sequence[Tool], name: str, arguments: str) -> str:
-    try:
-        tool = {tool.name: tool for tool in tools}[name]
-        asked = tool.arguments.model_validate_json(arguments)
-    except (KeyError, ValidationError):
-        return "No such tool or arguments."
-    return await tool.run(asked)
 
 
 @dataclass

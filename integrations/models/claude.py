@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 import anthropic
-from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, ToolUseBlock
-from pydantic import BaseModel, ValidationError
+from anthropic.types import Message
 
+from integrations.models.tool_loop import ToolLoop, use_tool
 from memory.domain.refusals import Reason
-from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, Meter, ModelDownError, ModelOutputError, Tool, Usage, use_tool
+from memory.ports import TIMEOUT_SECONDS, Meter, ModelDownError, ModelOutputError, Tool, Usage
 from prompts import Prompt, as_json
 
 TIMEOUTS_A_CALL = 5
@@ -17,51 +17,24 @@ TIMEOUTS_A_CALL = 5
 _GARBLED = ValueError, AttributeError, LookupError, TypeError
 
 
-class Claude:
+class Claude(ToolLoop[Message]):
     def __init__(self, key: str, base_url: str, model: str, workspace: str | None = None) -> None:
         self.model, self._workspace, self._takes_effort = model, workspace, True
         self._client = anthropic.AsyncAnthropic(api_key=key, base_url=base_url, timeout=TIMEOUT_SECONDS, max_retries=0)
 
-    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], meter: Meter) -> T:
-        messages: list[MessageParam] = [{"role": "user", "content": as_json(prompt.data)}]
-        for remaining in reversed(range(TOOL_ROUNDS + 1)):
-            request = self._request(prompt, messages, tools, may_look=remaining > 0)
-            reply = await self._send(request, meter)
-            if reply.stop_reason == "schema_enforcement_failed":  # the request is valid, so it can succeed
-                reply = await self._send(request, meter)
-            if reply.stop_reason != "tool_use" or not remaining:
-                break
-            results = [await _use(block, tools) for block in reply.content if block.type == "tool_use"]
-            messages += [
-                {"role": "assistant", "content": reply.content},
-                {"role": "user", "content": results},
-            ]
-        if reply.stop_reason != "end_turn":
-            raise ModelOutputError.of(reply.stop_reason)
-        try:
-            return prompt.schema.model_validate_json(
-                next((b.text for b in reply.content[::-1] if b.type == "text"), "")
-            )
-        except ValidationError:
-            raise ModelOutputError("Claude's output did not fit the schema") from None
-
     async def close(self) -> None:
         await self._client.close()
 
-    def _request[T: BaseModel](
-        self, prompt: Prompt[T], messages: list[MessageParam], tools: Sequence[Tool], *, may_look: bool
-    ) -> dict[str, Any]:
-        offered: list[ToolParam] = [
-            {
-                "name": t.name,
-                "description": t.arguments.__doc__ or "",
-                "input_schema": t.arguments.model_json_schema(),
-            }
+    async def _reply(
+        self, prompt: Prompt[Any], messages: list[Any], tools: Sequence[Tool], meter: Meter, *, may_look: bool
+    ) -> Message:
+        offered = [
+            {"name": t.name, "description": t.arguments.__doc__ or "", "input_schema": t.arguments.model_json_schema()}
             for t in tools
         ]
         # With `output_format`, the SDK would parse cut-off JSON itself, and lose the stop reason.
         form = {"type": "json_schema", "schema": anthropic.transform_schema(prompt.schema)}
-        return {
+        request = {
             "model": self.model,
             "max_tokens": prompt.most_output,
             "system": prompt.system,
@@ -70,6 +43,25 @@ class Claude:
             "tools": offered or anthropic.omit,
             "tool_choice": anthropic.omit if may_look else {"type": "none"},
         }
+        reply = await self._send(request, meter)
+        if reply.stop_reason == "schema_enforcement_failed":  # the request is valid, so it can succeed
+            reply = await self._send(request, meter)
+        return reply
+
+    async def _use_tools(self, reply: Message, tools: Sequence[Tool]) -> list[Any]:
+        if reply.stop_reason != "tool_use":
+            return []
+        results = [
+            {"type": "tool_result", "tool_use_id": b.id, "content": await use_tool(tools, b.name, as_json(b.input))}
+            for b in reply.content
+            if b.type == "tool_use"
+        ]
+        return [{"role": "assistant", "content": reply.content}, {"role": "user", "content": results}]
+
+    def _output(self, reply: Message) -> str:
+        if reply.stop_reason != "end_turn":
+            raise ModelOutputError.of(reply.stop_reason)
+        return next((b.text for b in reply.content[::-1] if b.type == "text"), "")
 
     async def _send(self, request: dict[str, Any], meter: Meter) -> Message:
         try:
@@ -107,11 +99,3 @@ class Claude:
                 raise down from None
             usage.count_output(reply.usage.output_tokens)
         return reply
-
-
-async def _use(block: ToolUseBlock, tools: Sequence[Tool]) -> ToolResultBlockParam:
-    return {
-        "type": "tool_result",
-        "tool_use_id": block.id,
-        "content": await use_tool(tools, block.name, as_json(block.input)),
-    }

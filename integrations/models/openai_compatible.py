@@ -5,24 +5,25 @@ from typing import Any
 
 import openai
 from openai.types.chat.chat_completion import Choice
-from pydantic import BaseModel, ValidationError
 
-from memory.ports import TIMEOUT_SECONDS, TOOL_ROUNDS, Meter, ModelDownError, ModelOutputError, Tool, Usage, use_tool
-from prompts import Prompt, as_json
+from integrations.models.tool_loop import ToolLoop, use_tool
+from memory.ports import TIMEOUT_SECONDS, Meter, ModelDownError, ModelOutputError, Tool, Usage
+from prompts import Prompt
 
 
-class OpenAICompatible:
+class OpenAICompatible(ToolLoop[Choice]):
     def __init__(self, key: str, base_url: str, model: str) -> None:
         self.model, self._refused_limits = model, set[int]()
         self._client = openai.AsyncOpenAI(api_key=key, base_url=base_url, timeout=TIMEOUT_SECONDS, max_retries=0)
 
-    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], meter: Meter) -> T:
-        messages: list[Any] = [
-            {"role": "system", "content": prompt.system},
-            {"role": "user", "content": as_json(prompt.data)},
-        ]
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _reply(
+        self, prompt: Prompt[Any], messages: list[Any], tools: Sequence[Tool], meter: Meter, *, may_look: bool
+    ) -> Choice:
         schema = openai.pydantic_function_tool(prompt.schema)["function"]["parameters"]  # its strict form
-        offered: list[Any] = [
+        offered = [
             {
                 "type": "function",
                 "function": {
@@ -33,36 +34,26 @@ class OpenAICompatible:
             }
             for t in tools
         ]
-        for remaining in reversed(range(TOOL_ROUNDS + 1)):
-            request = {
-                "model": self.model,
-                "messages": messages,
-                "response_format": {
-                    "type": "json_schema",
-                    "json_schema": {"name": prompt.name, "schema": schema, "strict": True},
-                },
-                "tools": offered if offered and remaining else openai.omit,
-            }
-            choice = await self._send(request, prompt.most_output, meter)
-            if not choice.message.tool_calls:
-                break
-            messages.append(choice.message.model_dump(include={"role", "content", "tool_calls"}))
-            for call in choice.message.tool_calls:
-                result = (
-                    await use_tool(tools, call.function.name, call.function.arguments)
-                    if call.type == "function"
-                    else ""
-                )
-                messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
-        if choice.finish_reason != "stop" or choice.message.refusal:
-            raise ModelOutputError.of("refusal" if choice.message.refusal else choice.finish_reason)
-        try:
-            return prompt.schema.model_validate_json(choice.message.content or "")
-        except ValidationError:
-            raise ModelOutputError("the model's output did not fit the schema") from None
+        form = {"name": prompt.name, "schema": schema, "strict": True}
+        request = {
+            "model": self.model,
+            "messages": [{"role": "system", "content": prompt.system}, *messages],
+            "response_format": {"type": "json_schema", "json_schema": form},
+            "tools": offered if offered and may_look else openai.omit,
+        }
+        return await self._send(request, prompt.most_output, meter)
 
-    async def close(self) -> None:
-        await self._client.close()
+    async def _use_tools(self, reply: Choice, tools: Sequence[Tool]) -> list[Any]:
+        results = []
+        for call in reply.message.tool_calls or ():
+            text = await use_tool(tools, call.function.name, call.function.arguments) if call.type == "function" else ""
+            results.append({"role": "tool", "tool_call_id": call.id, "content": text})
+        return [reply.message.model_dump(include={"role", "content", "tool_calls"}), *results] if results else []
+
+    def _output(self, reply: Choice) -> str:
+        if reply.finish_reason != "stop" or reply.message.refusal:
+            raise ModelOutputError.of("refusal" if reply.message.refusal else reply.finish_reason)
+        return reply.message.content or ""
 
     async def _send(self, request: dict[str, Any], limit: int, meter: Meter) -> Choice:
         """A server refuses a limit that is above its model's own, which then bounds the cost in its place."""

@@ -6,25 +6,20 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
+from typing import Any
 
 from pydantic import BaseModel
 
 from bot.core import metrics
 from bot.core.models.prices import charge
 from bot.core.store.spending import Spending
-from memory.ports import Meter, ModelDownError, ModelOutputError, Tool
+from integrations.models.tool_loop import ToolLoop
+from memory.ports import ModelDownError, ModelOutputError, Tool
 from prompts import Prompt
 
 PATIENCE_SECONDS = 10
 """Told to wait longer than this, a request does without the model."""
 LONGEST_PAUSE_SECONDS = 300
-
-
-class Client(Protocol):
-    model: str
-
-    async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool], meter: Meter) -> T: ...
 
 
 class Throttle:
@@ -58,7 +53,7 @@ class Throttle:
 
 class MeteredModel:
     def __init__(
-        self, client: Client, spending: Spending, throttle: Throttle, price: tuple[float, float] | None
+        self, client: ToolLoop[Any], spending: Spending, throttle: Throttle, price: tuple[float, float] | None
     ) -> None:
         self.model = client.model
         self._client, self._spending, self._throttle = client, spending, throttle
