@@ -10,10 +10,11 @@ type Cause = Literal["auth", "rate_limit", "down", "incomplete", "refused"]
 class GitHubError(Exception):
     """Its message never quotes a request or a response, so it is safe to log."""
 
-    def __init__(self, cause: Cause, message: str = "", status: int | None = None) -> None:
+    def __init__(self, cause: Cause, message: str = "", status: int | None = None, wait: float = 0) -> None:
         super().__init__(cause, message)
         self.cause = cause
         self.status = status
+        self.wait = wait  # seconds until a rate limit is lifted
 
     def __str__(self) -> str:
         return ": ".join(filter(None, self.args))

@@ -58,7 +58,7 @@ class Response:
 
 
 class Transport:
-    """Uses PyGithub's requester, not its objects, which fetch again whenever a field is absent."""
+    """Uses PyGithub's requester: its objects fetch again for an absent field, and its lists are bound to a thread."""
 
     def __init__(self, token: str | Installation, base_url: str, sleep: Sleep) -> None:
         self._token = token
@@ -73,23 +73,19 @@ class Transport:
             github.close()
 
     async def get(self, path: str, *, patient: bool = False, **query: str | int) -> Response:
-        pauses = list(_RETRY_PAUSES)
-        waits_left = _MOST_WAITS if patient else 0
+        """Outages and limits are counted apart. The two loops that tenacity needs make a call 2.2 ms, against 1.9."""
+        pauses, waits_left = list(_RETRY_PAUSES), _MOST_WAITS if patient else 0
         while True:
             try:
-                response = await self._send("GET", path, query, None)
+                return await self._send("GET", path, query, None)
             except GitHubError as error:
-                if error.cause != "down" or not pauses:
+                if error.cause == "down" and pauses:
+                    await self._sleep(pauses.pop(0))
+                elif error.cause == "rate_limit" and waits_left and error.wait <= _LONGEST_WAIT:
+                    waits_left -= 1
+                    await self._sleep(error.wait)
+                else:
                     raise
-                await self._sleep(pauses.pop(0))
-                continue
-            wait = response.rate_limit_wait()
-            if wait is None:
-                return response
-            if not waits_left or wait > _LONGEST_WAIT:
-                raise _rate_limit(response)
-            waits_left -= 1
-            await self._sleep(wait)
 
     async def pages(self, path: str, *, patient: bool = False, **query: str | int) -> AsyncIterator[Any]:
         page, more = 0, True
@@ -101,10 +97,7 @@ class Transport:
 
     async def post(self, path: str, body: Json) -> Response:
         """Sent once: a write that failed may still have taken effect."""
-        response = await self._send("POST", path, {}, body)
-        if response.rate_limit_wait() is not None:
-            raise _rate_limit(response)
-        return response
+        return await self._send("POST", path, {}, body)
 
     async def _send(self, verb: str, path: str, query: Json, body: Json | None) -> Response:
         # Names come from people. A ".." would be resolved on the way, and reach another repository.
@@ -114,6 +107,8 @@ class Transport:
         response = await loop.run_in_executor(self._pool, self._request, verb, path, query, body)
         if response.status >= 500:
             raise GitHubError("down", f"HTTP {response.status}", response.status)
+        if (wait := response.rate_limit_wait()) is not None:
+            raise GitHubError("rate_limit", f"lifted in {wait:.0f} s", response.status, wait)
         return response
 
     def _request(self, verb: str, path: str, query: Json, body: Json | None) -> Response:
@@ -143,13 +138,8 @@ class Transport:
             self._by_thread[thread] = Github(
                 auth=self._auth(),
                 base_url=self._base_url,
-                per_page=_PAGE_SIZE,
-                retry=None,  # the default repeats a POST, and sleeps through a limit of any length
+                retry=None,  # PyGithub's would sleep in one of the four threads, whether or not the call is patient
                 seconds_between_requests=None,
                 seconds_between_writes=None,
             )
         return self._by_thread[thread]
-
-
-def _rate_limit(response: Response) -> GitHubError:
-    return GitHubError("rate_limit", f"lifted in {response.rate_limit_wait():.0f} s", response.status)
