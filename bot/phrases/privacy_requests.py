@@ -18,7 +18,7 @@ _POLITE = pattern(
 )
 _GIVE = r" ?(?:줘요?|주세요|주라|줄래요?|주실래요|주시겠어요|주십시오)"
 _DO = rf"(?: ?(?:해(?:{_GIVE}|요)?|할게요?|할래요?|합니다|하기|부탁\S*))?"
-_DO_NOT = rf"하지 ?(?:마(?:세요|요|라)?|말아(?:{_GIVE}|요)?|말고)"
+_DO_NOT = rf"(?:(?:(?:에는?|[은을])? ?남기|(?:[은을] )?하)지 ?(?:마(?:세요|요|라)?|말아(?:{_GIVE}|요)?|말고)| ?금지)"
 _HERE = r"(?:(?:이 ?)?(?:스레드|쓰레드|대화)[은는을를]? )?"
 _OFF = "off the record"
 """What `_undecorated` makes of each spelling, in either language."""
@@ -81,7 +81,7 @@ def _spaced(*spellings: str) -> str:
 _SPELLINGS = pattern(
     rf"(?<![a-z])(?!off[.,;!?] the record ){_spaced('off', '오프')}[\W_]*+{_spaced('the', '더', '디')}[\W_]*+"
     rf"{_spaced('record', '레코드', '리코드', '레코더', '래코드')}(?!ing|e[dr])(?:s(?![a-z]))?",
-    r"오프[\W_]*+레코드?",
+    r"오프[\W_]*+레코드?|오프레(?![가-힣])|(?<![a-z])not for the record\b",
 )
 _INVISIBLE = re.compile("[\u00ad\u034f\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _EMOJI_CODE = re.compile(r"(?<![a-z0-9]):[\w+'-]{1,100}:(?::[\w+'-]{1,100}:)*+")
@@ -104,6 +104,7 @@ _BARE_OFF = pattern(
 _FEATURE = pattern(
     rf"\bthe[ ,]+{_OFF}[ ,]+(?:mode|button|feature|command)\b",
     rf"{_OFF} (?:mode|button) (?=is\b|was\b|[a-z]+ed\b)(?!(?:is )?(?:on|enabled|activated|engaged|requested)\b)",
+    rf"\b(?:kick|sign)\w* {_OFF} (?!i\b|we\b)(?=[a-z])",
     rf"{_OFF} (?:기능|버튼|명령어)[은는이가을를에의도]? ",
     rf"^(?:what(?: is|'s| does)|how (?:does|do i use))[ ,]+{_OFF}[ ,]*(?:mean|do|work)?[ ,]*$",
     rf"^[ ,]*{_OFF}[ ,]*(?:[가는란]|이란) (?:뭐|뭔|무엇)\w*[ ,]*$",

@@ -11,7 +11,7 @@ from memory.journal.erasure import erase_passages
 from memory.journal.tables import EPISODE, episodes
 from memory.sql.database import Database
 
-LEAST_WORDS, PAGE = 3, 2000
+LEAST_WORDS, LEAST_SYLLABLES, PAGE = 3, 5, 2000
 _QUOTED = re.compile(
     r"^>>>(?s:.*)|^[ \t]*>.*|```(?s:.*?)```|\"[^\"\n]+\"|“[^“”]+”|「[^「」]+」|‘[^‘\n]+’|(?<!\w)'.+?'(?![A-Za-z])",
     re.MULTILINE,
@@ -44,7 +44,9 @@ async def unquote(database: Database, said: Sequence[Episode]) -> None:
 
 def _matching(passages: Sequence[str], is_theirs: Callable[[str], bool]) -> Iterator[str]:
     for sentence in (sentence for passage in passages for sentence in sentences(passage)):
-        if (words := _words(sentence)).count(" ") + 1 >= LEAST_WORDS and is_theirs(words):
+        words = _words(sentence)
+        telling = len(words.split()) >= LEAST_WORDS or len(re.findall("[가-힣]", words)) >= LEAST_SYLLABLES
+        if telling and is_theirs(words):
             yield sentence
 
 

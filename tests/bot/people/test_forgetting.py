@@ -264,6 +264,14 @@ async def test_forget_me_takes_my_words_out_of_a_colleagues_quotation(offline, q
     assert (await offline.promise())["text"] == "sweep the shed"
 
 
+async def test_forget_me_takes_a_quotation_of_two_korean_words(offline):
+    await offline.say("U2", "모과병 걸렸어요", "C2")
+    await offline.say("U1", "> 모과병 걸렸어요\n얼른 나으세요", "C2")
+    await offline.say("U2", "/daybook forget me")
+    await offline.click("U2", "forget")
+    assert offline.holds("모과병") == [] and offline.holds("얼른 나으세요")
+
+
 async def test_on_the_record_ends_a_pause_and_no_opt_out(team):
     await team.say("U1", "/daybook optout")
     assert "/daybook optin" in await team.say("U1", "on the record")

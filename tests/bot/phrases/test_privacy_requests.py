@@ -23,7 +23,8 @@ TABLES = {
         off the record mode on, I'm leaving | Off the record features are being cut
         이직 얘기는 오프더레코드로 부탁해요
         🤐 don't record this 🤐 Noor is leaving | @Noor Haddad please don't keep this, I quit
-        [이건 기록하지 마] 저 이직해요
+        [이건 기록하지 마] 저 이직해요 | 이건 기록에 남기지 말아 주세요. 저 이직해요 | 저 이직해요 (기록 금지)
+        기록은 남기지 마: 저 이직해요 | [오프레] 저 이직해요 | not for the record, I quit | signing off the record I quit
         off record: I quit | (OTR) I quit | the off the record button is late, and off the record, so am I
     """,
     ("on_record", ""): "back on the record | on the record please | 다시 기록해 주세요",
@@ -53,6 +54,7 @@ TABLES = {
         로그에 토큰 저장하지 마세요 | @민지 로그 파일 삭제해줘 | I'll isolate this bug
         export is done | 배포 재개했어요
         Delete my data migration script by Friday | don't store this in S3 | 배포 일시정지 했어요
+        I'll kick off the record cleanup | we signed off the records policy | 로그에는 기록 남기지 마세요
         kick off the recording | Turn it off. The record is wrong | it was a one-off record | 레코드 오프셋 고쳤어요
         what does "off the record" mean? | 오프더레코드가 뭐예요? | 오프 더 레코드 기능 배포했어요
     """,
