@@ -93,10 +93,7 @@ async def open_daybook(
             stack.callback(github.close)
         memory = Memory(database, graph, clock, await open_embedder(settings, clock))
         directory, workspace = directory or Roster(database), Options(database, "workspace", WorkspaceOptions)
-        people, channels = (
-            Options(database, "person", PersonOptions),
-            Options(database, "channel", ChannelOptions),
-        )
+        people, channels = Options(database, "person", PersonOptions), Options(database, "channel", ChannelOptions)
         services = Services(
             clock=clock,
             memory=memory,
@@ -125,38 +122,27 @@ async def open_daybook(
         intake, stretches = Intake(services), StretchReader(services, read_thread)
         pause = timedelta(seconds=settings.daybook_pause_seconds if reader else 0)
         backlog = Backlog(memory, services.jobs, clock, pause)
-        _name_jobs(settings, services, intake, stretches, backlog, read_thread)
+        maintenance, notifications = Maintenance(services), Notifications(services, intake)
+        services.jobs.handlers = {
+            "respond": Responder(services, stretches, backlog, read_thread).respond,
+            "backlog": backlog.queue_due,
+            "read": backlog.read,
+            "learn": stretches.read_around,
+            "reread": partial(stretches.read_around, state=Learning.PROVISIONAL),
+            "link": stretches.link,
+            "index": maintenance.index,
+            "reindex": services.memory.index.redo,
+            "watch": maintenance.watch,
+            "sweep": maintenance.sweep,
+            "compact": lambda _: compact_everything(services),
+            "github": Snapshots(services, settings.github_repositories).take,
+            "morning": notifications.mornings,
+            "unblocked": notifications.unblocked,
+            "links": notifications.links,
+        }
+        services.memory.index.on_skipped = partial(services.jobs.failures.record, "reindex")
         stack.push_async_callback(services.jobs.drain, DRAIN_SECONDS)
         yield Daybook(services, intake, services.jobs, graph, stretches, backlog)
-
-
-def _name_jobs(
-    settings: Settings,
-    services: Services,
-    intake: Intake,
-    stretches: StretchReader,
-    backlog: Backlog,
-    read_thread: ThreadReader | None,
-) -> None:
-    maintenance, notifications = Maintenance(services), Notifications(services, intake)
-    services.jobs.handlers = {
-        "respond": Responder(services, stretches, backlog, read_thread).respond,
-        "backlog": backlog.queue_due,
-        "read": backlog.read,
-        "learn": stretches.read_around,
-        "reread": partial(stretches.read_around, state=Learning.PROVISIONAL),
-        "link": stretches.link,
-        "index": maintenance.index,
-        "reindex": services.memory.index.redo,
-        "watch": maintenance.watch,
-        "sweep": maintenance.sweep,
-        "compact": lambda _: compact_everything(services),
-        "github": Snapshots(services, settings.github_repositories).take,
-        "morning": notifications.mornings,
-        "unblocked": notifications.unblocked,
-        "links": notifications.links,
-    }
-    services.memory.index.on_skipped = partial(services.jobs.failures.record, "reindex")
 
 
 @asynccontextmanager
@@ -180,38 +166,35 @@ async def open_bot(
             raise ExpectedError(
                 f"Another Daybook is serving from {settings.daybook_home}. Stop it, or use PostgreSQL for replicas."
             )
-        changes = WorkspaceEvents(services, slack, directory, messages)
-        listeners = Listeners(services, daybook.intake, messages, changes)
+        events = WorkspaceEvents(services, slack, directory, messages)
+        listeners = Listeners(services, daybook.intake, messages, events)
         socket = Socket(slack, listeners.app(slack), database.ack_priority, clock)
         stack.push_async_callback(socket.__aexit__)  # it holds a session even if it never connects
-        replica = Replica(replica_name, services, socket, changes)
+        replica = Replica(replica_name, services, socket, events)
         reconciler = Reconciler(services.memory, services.channels, slack.bot_user, messages, daybook.intake, listeners)
         rechecker = Rechecker(services, slack.client, reconciler)
-        catching_up = CatchUp(services, slack, reconciler, rechecker)
+        catch_up = CatchUp(services, slack, reconciler, rechecker)
         jobs.handlers |= {
             "beat": replica.beat,
-            "catch_up": catching_up.everywhere,
-            "history": catching_up.one,
+            "catch_up": catch_up.everywhere,
+            "history": catch_up.one,
             "recheck": rechecker.run,
-            "people": changes.load_people,
-            "token": changes.check_token,
+            "people": events.load_people,
+            "token": events.check_token,
         }
         await enter(replica.present())
         if queued:
-            from bot.core.job_queue import (
-                open_queue,
-                prune,  # DBOS takes over a second to import
-            )
+            from bot.core.job_queue import open_queue, prune  # DBOS takes over a second to import
 
             # A quarter of the model's calls are left to requests. With no model, one reader is as fast as six.
             readers = max(1, settings.daybook_model_concurrency * 3 // 4) if services.reader else 1
             jobs.handlers["prune"] = lambda _: prune()
             jobs.queue = await enter(open_queue(settings.daybook_home, database, replica_name, jobs.start, readers))
         stack.push_async_callback(jobs.drain, DRAIN_SECONDS)
-        await changes.start()
+        await events.start()
         daybook.stretches.scripted = daybook.backlog.patient = scripted
         if not scripted:
-            await catching_up.after_a_restore()
+            await catch_up.after_a_restore()
         yield replace(daybook, socket=await enter(socket))
 
 

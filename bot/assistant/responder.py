@@ -39,33 +39,31 @@ class Responder:
 
     @retry(stop=stop_after_attempt(3), wait=wait_chain(wait_fixed(0.2), wait_fixed(1)), reraise=True)
     async def _send_if_pending(self, key: str) -> None:
-        for pending_reply in await self._services.outbox.pending(key):
-            await self._send(pending_reply)
+        for owed in await self._services.outbox.pending(key):
+            await self._send(owed)
 
-    async def _send(self, pending_reply: PendingReply) -> None:
+    async def _send(self, owed: PendingReply) -> None:
         services, outbox = self._services, self._services.outbox
-        episode, reply = await stored_episode(services.memory, pending_reply.id), pending_reply.reply
-        due = services.clock() - pending_reply.owed_at <= STALE
+        episode, reply = await stored_episode(services.memory, owed.id), owed.reply
+        due = services.clock() - owed.owed_at <= STALE
         # What is found late may have been answered in a past that a restored journal does not know.
-        late = bool(episode and pending_reply.to.message and pending_reply.owed_at - episode.said_at > PROMPT)
-        if due and reply and not await outbox.resume(pending_reply.id):
+        late = bool(episode and owed.to.message and owed.owed_at - episode.said_at > PROMPT)
+        if due and reply and not await outbox.resume(owed.id):
             return
-        await outbox.surface.working(pending_reply.to, due)
+        await outbox.surface.working(owed.to, due)
         try:
             if due and episode and reply is None:
-                reply = await outbox.hold(pending_reply.id, await self._reply(episode, pending_reply.to))
+                reply = await outbox.hold(owed.id, await self._reply(episode, owed.to))
                 if reply is None:
                     return
             if episode and episode.transient:
                 await services.memory.forget([episode.id])
-            if due and reply and not (await services.directory.profile(pending_reply.to.user)).deactivated:
-                await outbox.surface.post(
-                    pending_reply.id, pending_reply.to, reply, again=pending_reply.reply is not None or late
-                )
-            await outbox.settle(pending_reply.id)
+            if due and reply and not (await services.directory.profile(owed.to.user)).deactivated:
+                await outbox.surface.post(owed.id, owed.to, reply, again=owed.reply is not None or late)
+            await outbox.settle(owed.id)
             metrics.REPLIES.labels("posted" if due else "stale").inc()
         finally:
-            await outbox.surface.working(pending_reply.to, False)
+            await outbox.surface.working(owed.to, False)
 
     async def _reply(self, episode: Episode, to: Destination) -> Reply:
         window = None
@@ -85,11 +83,10 @@ class Responder:
         services = self._services
         now = episode.speaker.local(services.clock())
         chosen = Route(episode.skill, episode.shown[0]) if episode.skill else route(episode.text, now)
-        hurried = (
-            skills()[chosen.skill].costly and not to.terminal and not services.rate_limit.admits(episode.speaker.id)
-        )
+        skill = skills()[chosen.skill]
+        hurried = skill.costly and not to.terminal and not services.rate_limit.admits(episode.speaker.id)
         places, in_time = {episode.place, channel_place(to.channel)}, True
-        if skills()[chosen.skill].up_to_date and not hurried and (not episode.skill or chosen.skill == "remember"):
+        if skill.up_to_date and not hurried and (not episode.skill or chosen.skill == "remember"):
             key = episode.shown[0] if episode.skill else episode.id
             # A receipt waits for its reading however long that takes, and its own place is read in that call.
             leaving = episode.place if chosen.skill == "remember" and not episode.skill else ""

@@ -4,15 +4,19 @@ import gc
 import io
 import logging
 import sys
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bot.core.errors import ExpectedError
 from bot.core.places import LOCAL_USER
+
+if TYPE_CHECKING:
+    from bot.core.settings import Settings
 
 app = typer.Typer(
     help="A Slack bot that remembers what was promised, decided and done.",
@@ -29,39 +33,44 @@ AsOf = Annotated[str | None, typer.Option(metavar="WHEN", help="As things stood 
 KnownAt = Annotated[str | None, typer.Option(metavar="WHEN", help="Using only what Daybook had been told by then.")]
 
 
+def _run[*Arguments](
+    command: "Callable[[Settings, *Arguments], Awaitable[None]]", *arguments: *Arguments, **options: Any
+) -> None:
+    from bot.cli.runtime import run
+
+    run(command, *arguments, **options)
+
+
 @app.command()
 def serve() -> None:
     """Run the bot on Socket Mode, with its queue and its timers."""
     from bot.cli import runtime
 
-    runtime.run(runtime.serve, level=logging.INFO)
+    _run(runtime.serve, level=logging.INFO)
 
 
 @app.command()
 def demo(home: Home = None) -> None:
     """Play a fictional team's two weeks through the real app. Needs no keys."""
-    from bot.cli import runtime
     from bot.cli.commands import replay
 
-    runtime.run(replay.demo, home)
+    _run(replay.demo, home)
 
 
 @app.command()
 def replay(file: Path, as_json: Json = False, home: Home = None) -> None:
     """Play a script through the real app, on a virtual clock."""
-    from bot.cli import runtime
     from bot.cli.commands import replay
 
-    runtime.run(replay.replay, file, as_json, home)
+    _run(replay.replay, file, as_json, home)
 
 
 @app.command()
 def chat(user: User = LOCAL_USER) -> None:
     """Talk to the bot in this terminal, on your own data and keys, without Slack."""
-    from bot.cli import runtime
     from bot.cli.commands import chat
 
-    runtime.run(chat.chat, user, level=logging.ERROR)
+    _run(chat.chat, user, level=logging.ERROR)
 
 
 @app.command()
@@ -77,13 +86,12 @@ def ingest(
     home: Home = None,
 ) -> None:
     """Read markdown notes, files or folders. Nothing is kept without a yes."""
-    from bot.cli import runtime
     from bot.cli.commands import notes
 
     if print_prompt:
-        runtime.run(notes.print_prompt, files, date)
+        _run(notes.print_prompt, files, date)
     else:
-        runtime.run(notes.ingest, files, candidates_file, date, yes, user, home=home)
+        _run(notes.ingest, files, candidates_file, date, yes, user, home=home)
 
 
 @app.command()
@@ -97,10 +105,9 @@ def query(
     home: Home = None,
 ) -> None:
     """Search memory."""
-    from bot.cli import runtime
     from bot.cli.commands import queries
 
-    runtime.run(queries.read, partial(queries.query, text, limit), user, as_of, known_at, as_json, home=home)
+    _run(queries.read, partial(queries.query, text, limit), user, as_of, known_at, as_json, home=home)
 
 
 @app.command()
@@ -114,10 +121,9 @@ def path(
     home: Home = None,
 ) -> None:
     """Show how two people, subjects or tasks are connected."""
-    from bot.cli import runtime
     from bot.cli.commands import queries
 
-    runtime.run(queries.read, partial(queries.path, start, end), user, as_of, known_at, as_json, home=home)
+    _run(queries.read, partial(queries.path, start, end), user, as_of, known_at, as_json, home=home)
 
 
 @app.command()
@@ -125,10 +131,9 @@ def summary(
     user: User = LOCAL_USER, as_of: AsOf = None, known_at: KnownAt = None, as_json: Json = False, home: Home = None
 ) -> None:
     """Count what is remembered."""
-    from bot.cli import runtime
     from bot.cli.commands import queries
 
-    runtime.run(queries.read, queries.summary, user, as_of, known_at, as_json, home=home)
+    _run(queries.read, queries.summary, user, as_of, known_at, as_json, home=home)
 
 
 @app.command()
@@ -142,19 +147,17 @@ def context(
     home: Home = None,
 ) -> None:
     """Print a compact snapshot, with sources and confidence, to paste into any chat."""
-    from bot.cli import runtime
     from bot.cli.commands import queries
 
-    runtime.run(queries.read, partial(queries.context, topic, max_tokens), user, as_of, known_at, as_json, home=home)
+    _run(queries.read, partial(queries.context, topic, max_tokens), user, as_of, known_at, as_json, home=home)
 
 
 @app.command()
 def doctor() -> None:
     """Check each setting, token and scope, and say how to fix what is wrong."""
-    from bot.cli import runtime
     from bot.cli.commands import doctor
 
-    runtime.run(doctor.doctor)
+    _run(doctor.doctor)
 
 
 @app.command()
@@ -162,7 +165,7 @@ def export(user: User = LOCAL_USER) -> None:
     """Print one person's messages, claims, facts and settings as JSON."""
     from bot.cli import runtime
 
-    runtime.run(runtime.export, user)
+    _run(runtime.export, user)
 
 
 @app.command()
@@ -170,16 +173,15 @@ def reindex() -> None:
     """Rebuild the graph from the journal, with no model call."""
     from bot.cli import runtime
 
-    runtime.run(runtime.reindex)
+    _run(runtime.reindex)
 
 
 @app.command()
 def backup(file: Path) -> None:
     """Write the whole journal to one file. Safe while the bot runs."""
-    from bot.cli import runtime
     from bot.cli.commands import backups
 
-    runtime.run(backups.backup, file)
+    _run(backups.backup, file)
 
 
 @app.command()
@@ -187,28 +189,25 @@ def restore(
     file: Path, overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the data that is there.")] = False
 ) -> None:
     """Load a backup into SQLite or PostgreSQL. What has been forgotten there stays forgotten."""
-    from bot.cli import runtime
     from bot.cli.commands import backups
 
-    runtime.run(backups.restore, file, overwrite)
+    _run(backups.restore, file, overwrite)
 
 
 @app.command()
 def status(as_json: Json = False) -> None:
     """Show the queue, failed jobs, the index's lag, and the model's tokens and cost by skill."""
-    from bot.cli import runtime
     from bot.cli.commands import operations
 
-    runtime.run(operations.status, as_json)
+    _run(operations.status, as_json)
 
 
 @app.command()
 def retry(name: Annotated[str | None, typer.Argument(help="A job's name or id. By default, all.")] = None) -> None:
     """Have the running server try failed jobs again now."""
-    from bot.cli import runtime
     from bot.cli.commands import operations
 
-    runtime.run(operations.retry, name)
+    _run(operations.retry, name)
 
 
 imports = typer.Typer(help="Bring in history from elsewhere.", no_args_is_help=True, rich_markup_mode=None)
@@ -222,10 +221,9 @@ def import_slack(
     url: Annotated[str | None, typer.Option(help="The workspace, for links: https://team.slack.com")] = None,
 ) -> None:
     """Read a Slack export, zipped or not, with no model call. Safe to repeat."""
-    from bot.cli import runtime
     from bot.cli.commands import history
 
-    runtime.run(history.import_slack, path, as_json, url)
+    _run(history.import_slack, path, as_json, url)
 
 
 @app.command()
@@ -239,10 +237,9 @@ def learn(
     ] = False,
 ) -> None:
     """Learn promises and facts from imported history, after stating the cost."""
-    from bot.cli import runtime
     from bot.cli.commands import history
 
-    runtime.run(history.learn, since and since.astimezone(), yes, again)
+    _run(history.learn, since and since.astimezone(), yes, again)
 
 
 @app.command()
@@ -252,10 +249,9 @@ def viz(
     home: Home = None,
 ) -> None:
     """Draw what one person may see as a single HTML file that works offline."""
-    from bot.cli import runtime
     from bot.cli.commands import viz
 
-    runtime.run(viz.viz, out, user, home=home)
+    _run(viz.viz, out, user, home=home)
 
 
 @app.command()
@@ -264,10 +260,9 @@ def mcp(
     http: Annotated[bool, typer.Option("--http", help="Serve MCP and the HTTP API on DAYBOOK_HTTP_PORT.")] = False,
 ) -> None:
     """Serve memory to an AI tool, as an MCP server on standard input and output."""
-    from bot.cli import runtime
     from bot.cli.commands import api
 
-    runtime.run(api.mcp_on_http if http else api.mcp_on_stdio, user, level=logging.INFO)
+    _run(api.mcp_on_http if http else api.mcp_on_stdio, user, level=logging.INFO)
 
 
 @app.command()
@@ -276,19 +271,17 @@ def token(
     revoke: Annotated[bool, typer.Option("--revoke", help="End all of this person's tokens.")] = False,
 ) -> None:
     """Print a new token for the HTTP API. It is shown only once."""
-    from bot.cli import runtime
     from bot.cli.commands import api
 
-    runtime.run(api.token, user, revoke)
+    _run(api.token, user, revoke)
 
 
 @app.command()
 def link(login: str, user: User = LOCAL_USER) -> None:
     """Link a person to a GitHub login. Your word is proof, so it opens what that account can read."""
-    from bot.cli import runtime
     from bot.cli.commands import link
 
-    runtime.run(link.link, login, user)
+    _run(link.link, login, user)
 
 
 @app.command("eval")
@@ -299,10 +292,9 @@ def evaluate(
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Run at most this many cases.")] = None,
 ) -> None:
     """Score your model, or else the rules, on fictional Korean and English cases. States the cost first."""
-    from bot.cli import runtime
     from bot.cli.commands import evaluation
 
-    runtime.run(evaluation.evaluate, only, limit, yes, as_json)
+    _run(evaluation.evaluate, only, limit, yes, as_json)
 
 
 def main() -> None:

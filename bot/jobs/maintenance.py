@@ -44,11 +44,9 @@ class Maintenance:
         """Locks keep this from repeating what a live replica is at."""
         services, jobs = self._services, self._services.jobs
         failing = await jobs.failures.keys("respond")
-        for pending_reply in await services.outbox.pending():
-            if pending_reply.id not in failing and (
-                not pending_reply.to.terminal or services.clock() - pending_reply.owed_at > STALE
-            ):
-                jobs.start("respond", pending_reply.id)
+        for owed in await services.outbox.pending():
+            if owed.id not in failing and (not owed.to.terminal or services.clock() - owed.owed_at > STALE):
+                jobs.start("respond", owed.id)
         jobs.start("backlog")
         for failure in await jobs.failures.due():
             jobs.put(failure.job, failure.key)

@@ -4,12 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 
 from aiohttp import web
 
 from bot.sandbox.github import GitHubSandbox
 from bot.sandbox.github.routes import refusal
-from bot.sandbox.slack import SlackSandbox
+from bot.sandbox.slack import Message, SlackSandbox
 from bot.sandbox.slack.limits import Refusal
 
 _LIMITS = {"search": (30, 60), "core": (5000, 3600)}  # calls, seconds
@@ -69,6 +70,23 @@ class FaultySlack(SlackSandbox):
         """Sends every envelope that was never acked again, as a retry."""
         kept, self._socket.kept = self._socket.kept, []
         await self._deliver(kept)
+
+    async def change_id(self, old: str, new: str) -> None:
+        """As happens to some private channels when they are shared."""
+        channel = self._workspace.channels[new] = self._workspace.channels.pop(old)
+        channel.id = new
+        await self._announce(
+            self._socket.event({"type": "channel_id_changed", "old_channel_id": old, "new_channel_id": new})
+        )
+
+    def keep_history(self, length: timedelta) -> None:
+        self._workspace.retention = length.total_seconds()
+
+    async def unfurl(self, message: Message) -> None:
+        post = self._find(message)
+        previous = post.wire()
+        post.extras["attachments"] = [*previous.get("attachments", []), {"title": "A link preview"}]
+        await self._deliver(self._socket.event(self._workspace.change(post, previous), post.channel))
 
     async def uninstall(self):
         self.revoked = True

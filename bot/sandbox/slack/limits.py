@@ -5,13 +5,11 @@ from typing import Any
 
 from bot.sandbox.slack.blocks import Json, nodes, shown_text
 
-_BLOCKS = {"actions", "context", "divider", "header", "image", "input", "rich_text", "section"}
+_BLOCKS = {"actions", "divider", "header", "input", "rich_text", "section"}
 # The least and greatest length of a field, by the type of object that holds it.
 _LENGTHS: dict[str, dict[str, tuple[int, float]]] = {
     "actions": {"elements": (1, 25)},
     "button": {"text": (1, 75), "value": (0, 2000), "url": (0, 3000)},
-    "checkboxes": {"options": (1, 10)},
-    "context": {"elements": (1, 10)},
     "header": {"text": (1, 150)},
     "home": {"blocks": (0, 100), "private_metadata": (0, 3000)},
     "input": {"label": (1, 2000), "element": (1, math.inf)},
@@ -21,9 +19,7 @@ _LENGTHS: dict[str, dict[str, tuple[int, float]]] = {
     "modal": {"blocks": (0, 100), "private_metadata": (0, 3000), "title": (1, 24), "submit": (0, 24)},
     "mrkdwn": {"text": (1, 3000)},
     "option": {"text": (1, 75), "value": (1, 150)},
-    "overflow": {"options": (1, 5)},
     "plain_text": {"text": (1, 3000)},
-    "radio_buttons": {"options": (1, 10)},
     "section": {"fields": (0, 10)},
     "static_select": {"options": (0, 100)},
     "text": {"text": (1, math.inf)},

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from bot.sandbox.slack.blocks import Json
 from bot.sandbox.slack.server import SlackServer
@@ -83,17 +83,6 @@ class PeopledSlack(SlackServer):
         envelopes = [envelope for event in events for envelope in self._socket.event(event, channel)]
         await self._announce(envelopes + self._moves(channel, before))
 
-    async def change_id(self, old: str, new: str) -> None:
-        """As happens to some private channels when they are shared."""
-        channel = self._workspace.channels[new] = self._workspace.channels.pop(old)
-        channel.id = new
-        await self._announce(
-            self._socket.event({"type": "channel_id_changed", "old_channel_id": old, "new_channel_id": new})
-        )
-
-    def keep_history(self, length: timedelta) -> None:
-        self._workspace.retention = length.total_seconds()
-
     async def say(
         self,
         user: str,
@@ -104,17 +93,11 @@ class PeopledSlack(SlackServer):
         sent: datetime | None = None,
         twice: bool = False,
         forwarded: Message | None = None,
-        files: bool = False,
         through_app: bool = False,
     ) -> Message:
         """Writes in a channel, or else in the thread's conversation, or else in the DM with the bot."""
         place = await self._visit(user, channel or (thread.channel if thread else None))
         extras: Json = {"bot_id": "BOTHER", "app_id": "AOTHER"} if through_app else {}
-        if files:
-            extras |= {
-                "subtype": "file_share",
-                "files": [{"id": "F1", "name": "notes.pdf", "filetype": "pdf"}],
-            }
         if forwarded:
             source = self._find(forwarded)
             origin = {
@@ -133,12 +116,6 @@ class PeopledSlack(SlackServer):
         post = self._find(message)
         event = self._workspace.rewrite(post, self._workspace.encode(text))
         await self._deliver(self._socket.event(event, post.channel) + self._mention(post))
-
-    async def unfurl(self, message: Message) -> None:
-        post = self._find(message)
-        previous = post.wire()
-        post.extras["attachments"] = [*previous.get("attachments", []), {"title": "A link preview"}]
-        await self._deliver(self._socket.event(self._workspace.change(post, previous), post.channel))
 
     async def delete(self, message: Message) -> None:
         post = self._find(message)

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from bot.sandbox.slack.blocks import Entry, Json, action, buttons, controls, filled, input_state
-from bot.sandbox.slack.limits import check_view
+from bot.sandbox.slack.blocks import Json, buttons, controls, filled, input_state
 from bot.sandbox.slack.people import PeopledSlack
 from bot.sandbox.slack.socket_mode import Envelope
 from bot.sandbox.slack.web_api import ResponseUrl
@@ -65,15 +64,7 @@ class SlackSandbox(PeopledSlack):
             event["view"] = self.homes[user]
         await self._deliver(self._socket.event(event))
 
-    async def enter(self, user: str, action_id: str, text: str) -> None:
-        """Types into, or picks from, a control in the Home."""
-        for block, element in controls(self.homes[user]["blocks"]):
-            if element["action_id"] == action_id and (block["type"] != "input" or block.get("dispatch_action")):
-                await self._act(user, self.homes[user], action(block, element, **input_state(element, text)), text)
-                return
-        raise LookupError(f"The Home of {user} has no control that dispatches {action_id!r}")
-
-    async def submit(self, user: str, values: Mapping[str, Entry]) -> Json:
+    async def submit(self, user: str, values: Mapping[str, str]) -> Json:
         """Submits the open modal with `values` by block id, and returns the ack."""
         if "submit" not in self.modals[user]:  # it can only be closed
             return self.modals.pop(user)
@@ -84,10 +75,7 @@ class SlackSandbox(PeopledSlack):
                 raise ValueError(f"Slack would not submit the modal without {block['block_id']!r}")
 
         def settle(ack: Json) -> None:
-            if ack.get("response_action") in ("update", "push"):
-                check_view(ack["view"], "modal")
-                self._workspace.show_view(self.modals, user, ack["view"], view["id"])
-            elif ack.get("response_action") != "errors" and self.modals.get(user, {}).get("id") == view["id"]:
+            if ack.get("response_action") != "errors" and self.modals.get(user, {}).get("id") == view["id"]:
                 del self.modals[user]
 
         return await self._interact(user, {"type": "view_submission", "view": view}, settle)
@@ -111,7 +99,7 @@ class SlackSandbox(PeopledSlack):
         }
         return about if post.only_for else about | {"message": post.wire()}
 
-    async def _act(self, user: str, surface: Post | Json, act: Json, entry: str | None = None) -> None:
+    async def _act(self, user: str, surface: Post | Json, act: Json) -> None:
         now = self._workspace.now()
         # The serial keeps two presses apart while the clock stands still.
         act = act | {"action_ts": f"{int(now)}.{next(self._workspace.serial):06}"}
@@ -125,7 +113,7 @@ class SlackSandbox(PeopledSlack):
                 "is_ephemeral": bool(surface.only_for),
             } | ({"thread_ts": surface.thread} if surface.thread else {})
         else:
-            payload["view"] = filled(surface, {} if entry is None else {act["block_id"]: entry})
+            payload["view"] = filled(surface, {})
             payload["container"] = {"type": "view", "view_id": surface["id"]}
         await self._interact(user, payload)
 

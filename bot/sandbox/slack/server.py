@@ -27,7 +27,6 @@ class SlackServer:
         self.page_size = 200
         self.ack_timeout = 10.0
         self.calls: list[tuple[str, Json]] = []
-        self.acks = self._socket.acks
         self.scopes_used = self._workspace.scopes_used
         self.files = self._api.files
         self.homes = self._workspace.homes
@@ -81,7 +80,7 @@ class SlackServer:
             raise Refusal("invalid_auth" if token else "not_authed")
         if opens_socket != (token == self.app_token):
             raise Refusal("not_allowed_token_type")
-        for key in ("blocks", "view", "metadata"):
+        for key in ("blocks", "view"):
             if isinstance(args.get(key), str):
                 try:
                     args[key] = json.loads(args[key])

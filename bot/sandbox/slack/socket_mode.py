@@ -22,7 +22,6 @@ class Envelope:
 
 class SocketMode:
     def __init__(self, workspace: Workspace, events: Iterable[str]) -> None:
-        self.acks: list[Json] = []
         self.kept: list[Envelope] = []
         self.connected = asyncio.Event()
         self._workspace = workspace
@@ -110,7 +109,6 @@ class SocketMode:
         finally:
             del self._waiting[id]
             envelope.attempts += 1
-        self.acks.append(ack)
         on_ack, envelope.on_ack = envelope.on_ack, None  # Only the first answer counts.
         if on_ack:
             on_ack(ack)

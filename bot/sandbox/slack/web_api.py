@@ -51,15 +51,12 @@ class WebApi:
             "users.info": ("users:read", self._users_info),
             "users.list": ("users:read", self._users_list),
             "users.conversations": (None, self._users_conversations),
-            "conversations.info": (None, self._info),
             "conversations.members": (None, self._members),
             "conversations.history": (None, self._history),
             "conversations.replies": (None, self._replies),
             "conversations.open": ("im:write", self._open),
             "chat.postMessage": ("chat:write", self._post_message),
             "chat.postEphemeral": ("chat:write", self._post_ephemeral),
-            "chat.update": ("chat:write", self._update),
-            "chat.delete": ("chat:write", self._delete),
             "files.getUploadURLExternal": ("files:write", self._start_upload),
             "files.completeUploadExternal": ("files:write", self._complete_upload),
             "reactions.add": ("reactions:write", self._react),
@@ -90,12 +87,9 @@ class WebApi:
         url.uses += 1
         original = url.original if url.original in self._workspace.bot_posts else None
         # After a click, Slack replaces the message unless it is told not to.
-        replace, delete = _flag(body.get("replace_original", url.clicked)), _flag(body.get("delete_original"))
-        if delete and original:
-            await self._socket.echo(original, self._workspace.remove(original))
-        if replace and original and not delete:
+        if original and _flag(body.get("replace_original", url.clicked)):
             await self._socket.echo(original, self._workspace.rewrite(original, *_content(body)))
-        elif not delete or body.get("text") or body.get("blocks"):
+        else:
             post = self.answer(url, body)
             await self._socket.echo(post, post.wire())
         return {}
@@ -123,12 +117,10 @@ class WebApi:
             raise Refusal("not_in_channel")
         return channel
 
-    def _message(self, args: Json, key: str, *, if_not_own: str | None = None) -> Post:
-        post = self._channel(args.get("channel")).posts.get(args.get(key, ""))
+    def _message(self, args: Json) -> Post:
+        post = self._channel(args.get("channel")).posts.get(args.get("timestamp", ""))
         if not post:
             raise Refusal("message_not_found")
-        if if_not_own and post.user != BOT_USER:
-            raise Refusal(if_not_own)
         return post
 
     def _page[T](self, key: str, items: list[T], args: Json) -> Json:
@@ -142,23 +134,16 @@ class WebApi:
 
     def _messages(self, posts: list[Post], args: Json) -> Json:
         oldest, latest = float(args.get("oldest") or 0), float(args.get("latest") or "inf")
-        edges = (oldest, latest) if _flag(args.get("inclusive")) else ()
-        posts = [post for post in posts if float(post.ts) >= self._workspace.now() - self._workspace.retention]
-        page = self._page("messages", [p for p in posts if oldest < float(p.ts) < latest or float(p.ts) in edges], args)
-        hidden = () if _flag(args.get("include_all_metadata")) else ("metadata",)
-        return page | {
-            "messages": [{k: v for k, v in post.wire().items() if k not in hidden} for post in page["messages"]]
-        }
+        kept = (post for post in posts if float(post.ts) >= self._workspace.now() - self._workspace.retention)
+        page = self._page("messages", [post for post in kept if oldest < float(post.ts) < latest], args)
+        return page | {"messages": [post.wire() for post in page["messages"]]}
 
     def _post(self, channel: Channel, args: Json, only_for: str | None = None) -> Post:
         text, blocks = _content(args)
-        extras = {"metadata": args["metadata"]} if args.get("metadata") else {}
         thread = args.get("thread_ts") or None
         if thread not in channel.posts and not only_for:
             thread = None  # Slack posts a reply to a missing parent in the channel.
-        return self._workspace.post(
-            channel, BOT_USER, text, blocks=blocks, thread=thread, only_for=only_for, extras=extras
-        )
+        return self._workspace.post(channel, BOT_USER, text, blocks=blocks, thread=thread, only_for=only_for)
 
     async def _auth_test(self, args: Json) -> Json:
         identity = {"user": "daybook", "user_id": BOT_USER, "bot_id": BOT}
@@ -181,9 +166,6 @@ class WebApi:
         visible = [c for c in self._workspace.channels.values() if c.bot or c.type == "channel"]
         found = [c.wire() for c in visible if c.family in families and user.id in self._workspace.members(c)]
         return self._page("channels", found, args)
-
-    async def _info(self, args: Json) -> Json:
-        return {"channel": self._channel(args.get("channel"), "read").wire()}
 
     async def _members(self, args: Json) -> Json:
         members = self._workspace.members(self._channel(args.get("channel"), "read"))
@@ -236,28 +218,15 @@ class WebApi:
             raise Refusal("msg_too_long")
         return {"message_ts": self._post(channel, args, user.id).ts}
 
-    async def _update(self, args: Json) -> Json:
-        post = self._message(args, "ts", if_not_own="cant_update_message")
-        text, blocks = _content(args)
-        if len(text) > 4000:
-            raise Refusal("msg_too_long")
-        await self._socket.echo(post, self._workspace.rewrite(post, text, blocks))
-        return {"channel": post.channel.id, "ts": post.ts, "text": text, "message": post.wire()}
-
-    async def _delete(self, args: Json) -> Json:
-        post = self._message(args, "ts", if_not_own="cant_delete_message")
-        await self._socket.echo(post, self._workspace.remove(post))
-        return {"channel": post.channel.id, "ts": post.ts}
-
     async def _react(self, args: Json) -> Json:
-        reactions = self._message(args, "timestamp").reactions
+        reactions = self._message(args).reactions
         if args["name"] in reactions:
             raise Refusal("already_reacted")
         reactions.add(args["name"])
         return {}
 
     async def _unreact(self, args: Json) -> Json:
-        reactions = self._message(args, "timestamp").reactions
+        reactions = self._message(args).reactions
         if args["name"] not in reactions:
             raise Refusal("no_reaction")
         reactions.remove(args["name"])
@@ -288,7 +257,4 @@ class WebApi:
 
     def _show(self, views: dict[str, Json], user: str, args: Json, kind: str) -> Json:
         check_view(args["view"], kind)
-        current = views.get(user, {})
-        if args.get("hash") and args["hash"] != current.get("hash"):
-            raise Refusal("hash_conflict")
-        return {"view": self._workspace.show_view(views, user, args["view"], current.get("id"))}
+        return {"view": self._workspace.show_view(views, user, args["view"], views.get(user, {}).get("id"))}

@@ -24,7 +24,8 @@ TABLES = {
         이직 얘기는 오프더레코드로 부탁해요
         🤐 don't record this 🤐 Noor is leaving | @Noor Haddad please don't keep this, I quit
         [이건 기록하지 마] 저 이직해요 | 이건 기록에 남기지 말아 주세요. 저 이직해요 | 저 이직해요 (기록 금지)
-        기록은 남기지 마: 저 이직해요 | [오프레] 저 이직해요 | not for the record, I quit | signing off the record I quit
+        기록은 남기지 마: 저 이직해요 | [오프레] 저 이직해요 | not for the record, I quit
+        signing off the record I quit
         off record: I quit | (OTR) I quit | the off the record button is late, and off the record, so am I
     """,
     ("on_record", ""): "back on the record | on the record please | 다시 기록해 주세요",
