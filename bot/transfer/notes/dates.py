@@ -15,6 +15,9 @@ from memory.domain.claims import Reading
 from memory.domain.dates import When, find_dates
 
 TOP_LINES = 40
+WRITE_UP_DAYS = 7
+TEMPLATE_DAYS = 180
+"""A date this long before another is taken for a template's."""
 _MEETING = (
     r"(?:\b(?:meeting|minutes|notes?|sync|stand-?up|call|session|planning|retro|weekly|daily|1:1)\b"
     r"|회의록?|미팅|스크럼|스탠드업|일지|노트|메모)"
@@ -30,6 +33,9 @@ _CREATED = re.compile(
 _LATER_SECTION = re.compile(r"next|upcoming|action|follow|schedule|timeline|다음|차기|향후|일정|액션|할 ?일", re.I)
 _PREPOSITION = re.compile(r"\b(?:(by|until|till|due|before|after|since|to|deadline)|for|of|on|from):?(?: the)?$", re.I)
 _SEPARATORS = tuple(",:-–—|/·()[]")
+_TICKET = re.compile(
+    r"(?:(?<![A-Za-z])(?=[A-Z]{2,10}-\d{8}|[A-Za-z-]+\d{6}(?!\d))(?P<name>(?i:stand-)?[A-Za-z]+)-?|(?<=\s)#)\d{6,8}(?!\d)"
+)
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
 
 
@@ -37,11 +43,15 @@ class Rank(IntEnum):
     """Where a date stands, the surest first."""
 
     LABEL = 0
-    NAME = 1
+    BARE_LABEL = 1
+    """At the top of the text, but it does not say whose date it is."""
+    NAME = 2
     """In the file's name, or set apart in the title."""
-    LATER_LABEL = 2
-    TITLE_EDGE = 3
-    CREATED = 4
+    LATER_LABEL = 3
+    TOPIC = 4
+    """Beside a topic, in a meeting's title or further down: the day of the meeting, or of what it is about."""
+    TITLE_EDGE = 5
+    CREATED = 6
 
 
 @dataclass(frozen=True, order=True)
@@ -51,28 +61,48 @@ class _Found:
     day: date
 
 
-def own_date(path: Path, text: str, saved: datetime) -> date | None:
-    """Where its title and its name disagree, the earlier day: the other is a plan's, or that of a download."""
-    name = re.sub(r"(?<!\d)(\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)(?![-_.]\d)", lambda m: _short(m, saved), path.stem)
+def own_dates(path: Path, text: str, saved: datetime) -> list[date]:
+    """None, one, or two if it could be from either, the likelier first.
+
+    Where its title and its name disagree, the earlier day: the other is a plan's, or that of a download.
+    """
+    name = _without_tickets(path.stem)
+    name = re.sub(r"(?<!\d)(\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)(?![-_.]\d)", lambda m: _short(m, saved), name)
     name = re.sub(r"_|(?<!\d)-|-(?!\d)", " ", _tidy(name))
     found = [_found(Rank.NAME, when) for when in _dates(re.sub(r"(?<=\d)[A-Z]\d+", "", name), saved)[:1]]
     korean = bool(re.search("[가-힣]", text[:2000]))
+    labelled = set[Rank]()
     for rank, words in _places(text):
+        words = _without_tickets(words) if rank is None else words
         if korean:  # the year comes first
             words = re.sub(r"(?<![\d./-])(\d\d)[./-] ?(\d\d?)[./-] ?(\d\d?)(?!\d)", lambda m: _short(m, saved), words)
         words = _tidy(re.sub(r"(?<!\d)(\d\d)(\d\d)(\d\d)(?!\d)", lambda m: _short(m, saved), words))
         dates = _dates(words, saved)
         if rank is None:
             found += [_found(place, when) for when in dates if (place := _in_title(words, when))]
-        elif dates and all(other.rank != rank or rank is Rank.NAME for other in found):
+        elif dates and rank not in labelled:
+            labelled.add(rank)
             found.append(_found(rank, dates[0]))
-        elif rank is Rank.LABEL and re.search(r"\d+[-./]\d+[-./]\d", words) and not dates:
+        elif rank < Rank.NAME and re.search(r"\d+[-./]\d+[-./]\d", words) and not dates:
             raise BadInputError(f"{path}: cannot tell which day {words!r} is; write it as YYYY-MM-DD, or give --date")
     if not found:
-        return None
+        return []
     best = min(found)
-    same = (other for other in found if (other.day.month, other.day.day) == (best.day.month, best.day.day))
-    return min(same, key=lambda other: (other.yearless, other.rank)).day
+    same = [other for other in found if (other.day.month, other.day.day) == (best.day.month, best.day.day)]
+    day = min(same, key=lambda other: (other.yearless, other.rank)).day
+    rivals = (other for other in found if len(same) == 1 and _disputes(other, best))
+    if not (rival := min(rivals, default=None)):
+        return [day]
+    return [rival.day, day] if rival.rank is Rank.CREATED or rival.day < day else [day, rival.day]
+
+
+def _disputes(other: _Found, best: _Found) -> bool:
+    """Whether a date that stands in a less sure place is still as likely."""
+    earlier = (best.day - other.day).days
+    if other.rank is Rank.CREATED and best.rank in (Rank.TOPIC, Rank.TITLE_EDGE):
+        return earlier < -WRITE_UP_DAYS or 0 < earlier < TEMPLATE_DAYS
+    close = (best.rank, other.rank) in ((Rank.BARE_LABEL, Rank.NAME), (Rank.NAME, Rank.TOPIC))
+    return close and 0 < earlier < TEMPLATE_DAYS
 
 
 def without_guessed_dates[T: Reading](reading: T) -> T:
@@ -98,16 +128,22 @@ def _places(text: str) -> Iterator[tuple[Rank | None, str]]:
             elif (rank := _rank(label, Rank.LABEL)) is not None:
                 yield rank, value[:200]
     lines = [line.strip()[:400] for line in text.splitlines() if line.strip()][:TOP_LINES]
-    rank, begun, wanted = Rank.LABEL, False, True
+    later, under_topic, begun, wanted = False, False, False, True
     for number, line in enumerate(lines):
         heading = line.startswith("#")
         if heading and number:
-            rank, wanted = Rank.LATER_LABEL if begun else rank, not _LATER_SECTION.search(line)
+            later, wanted = begun, not _LATER_SECTION.search(line)
         begun |= not heading and number > 0
         pairs = list(_labelled(line, lines[number + 1 : number + 4])) if wanted else []
         for label, value, own_line in pairs:
-            if (found := _rank(_bare(label), rank if own_line else Rank.LATER_LABEL)) is not None:
+            if re.search(_MEETING, label, re.I):
+                own = Rank.LATER_LABEL if later else Rank.LABEL
+            else:
+                own = Rank.TOPIC if later or under_topic else Rank.BARE_LABEL
+            if (found := _rank(_bare(label), own if own_line else max(own, Rank.LATER_LABEL))) is not None:
                 yield found, value
+        if heading or not re.search(r"[:：|]|^\W*$", line):
+            under_topic = number > 0 and not heading and not re.search(_MEETING, line, re.I)
         if number < 3 and wanted and (heading or _is_plain_title(line, first=number == 0)):
             yield None, line
 
@@ -149,18 +185,29 @@ def _in_title(title: str, when: When) -> Rank | None:
     if _LATER_SECTION.match(before) or re.match("까지|부터|마감", after):
         return None
     opens, closes = not before or before.endswith(_SEPARATORS), not after or after.startswith(_SEPARATORS)
-    if re.match(_MEETING, after, re.I) and (opens or closes or not _is_deadline(before)):
-        return Rank.NAME
+    # Planning is for some day, so it counts as a topic.
+    topics = len(re.findall(r"[^\W\d]{2,}", re.sub(rf"(?i)(?!planning){_MEETING}", "", f"{before} {after}")))
+    if re.match(_MEETING, after, re.I) and (opens or not _is_deadline(before)):
+        if topics < 2 or re.search(rf"(?i){_MEETING} (?:of|from|on)(?: the)?$", before):
+            return Rank.NAME
+        return Rank.TOPIC if opens or not after.lower().startswith("planning") else None
     if preposition := _PREPOSITION.search(before):
         of_meeting = re.search(rf"{_MEETING}(?: held)? $", before[: preposition.start()], re.I)
         return Rank.NAME if closes and of_meeting and not preposition[1] else None
-    if (opens and closes) or ((not before or closes) and re.search(_MEETING, title, re.I)):
+    if closes and (opens or re.search(rf"{_MEETING}$", before, re.I)):
         return Rank.NAME
+    if (not before or closes) and re.search(_MEETING, title, re.I):
+        return Rank.NAME if topics < 2 else Rank.TOPIC
     return Rank.TITLE_EDGE if (not before or closes) and re.search(r"\d{4}", when.words) else None
 
 
 def _is_deadline(before: str) -> bool:
     return bool((found := _PREPOSITION.search(before)) and found[1])
+
+
+def _without_tickets(words: str) -> str:
+    """PROJ-250114 is a ticket's key, though its number could be a date. sync-250114 is none."""
+    return _TICKET.sub(lambda key: key[0] if re.fullmatch(_MEETING, key["name"] or "", re.I) else "ticket", words)
 
 
 def _short(match: re.Match[str], saved: datetime) -> str:

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from bot.core.errors import BadInputError
 from bot.core.textfile import read_text
-from bot.transfer.notes.dates import own_date
+from bot.transfer.notes.dates import own_dates
 from memory.domain.episodes import digest
 from memory.redact import redact
 
@@ -31,7 +31,8 @@ class Note:
     text: str
     day: date
     dated: bool
-    """False if the day is only when the file was last saved."""
+    """False if the day is only when the file was last saved, or the likelier of two."""
+    other_day: date | None = None
 
     @cached_property
     def flat(self) -> str:
@@ -71,5 +72,5 @@ def read_note(path: Path, zone: str, day: date | None) -> Note:
     if "\0" in text:
         raise BadInputError(f"{path}: not UTF-8 text; save it as UTF-8")
     saved = datetime.fromtimestamp(path.stat().st_mtime, ZoneInfo(zone))
-    day = day or own_date(path, text, saved)
-    return Note(path, text, day or saved.date(), day is not None)
+    days = [day] if day else own_dates(path, text, saved)
+    return Note(path, text, days[0] if days else saved.date(), len(days) == 1, *days[1:])

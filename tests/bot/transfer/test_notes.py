@@ -152,11 +152,41 @@ async def test_a_long_note_goes_in_parts_and_a_changed_one_asks_only_about_what_
         ("2026-03-02-kiln.md", "# Kiln\nIt is hot.\n## Next meeting\nDate: 2026-03-09"),
         ("2026-03-02-kiln.md", "# Kiln\nDate: March 2\nWhen: 10:00"),
         ("download-2026-03-20.md", "# Kiln – 2026-03-02"),
+        ("a.md", "---\ncreated: 2026-03-02\n---\n# Fair 2026-05-09 planning"),
+        ("a.md", "---\ncreated: 2026-02-02\n---\n# 2026-03-02 주간 회의"),
+        ("a.md", "---\ncreated: 2026-02-02\n---\n# Spring fair planning 2026-03-02"),
+        ("a.md", "---\ncreated: 2024-11-05\n---\n# 2026-03-02 가마 점검 회의"),
+        ("a.md", "# 2026-03-02 가마 점검 회의\n작성일: 2026-03-04"),
+        ("2026-03-02.md", "# 2026-05-09 장터 준비 회의"),
+        ("2026-03-02.md", "# Kiln\n\nSpring fair\n- Place: the square\n- Date: 2026-05-09"),
+        ("2026-02-27.md", "# Kiln\nMeeting date: 2026-03-02"),
+        ("sync-260302.md", "# Kiln"),
+        ("KILN-250707_260302.md", "# Kiln"),
     ],
 )
 def test_a_notes_own_date_is_found_however_it_is_written(name, top):
     Path(name).write_text(f"{top}\n\nText of 2026-05-05, which is longer than a title.\n")
-    assert read_note(Path(name), "UTC", None).day == date(2026, 3, 2)
+    note = read_note(Path(name), "UTC", None)
+    assert (note.day, note.dated) == (date(2026, 3, 2), True)
+
+
+@pytest.mark.parametrize(
+    ("name", "top"),
+    [
+        ("a.md", "# 2026-05-09 장터 준비 회의\n작성일: 2026-03-02"),
+        ("a.md", "---\ncreated: 2026-03-02\n---\n# 2026-05-09 fair planning"),
+        ("a.md", "---\ncreated: 2026-03-02\n---\n# Kiln\nSpring fair\n- Date: 2026-05-09"),
+        ("2026-03-02.md", "Spring fair\n- Date: 2026-05-09"),
+        ("2026-05-09.md", "# 2026-03-02 가마 점검 회의"),
+    ],
+)
+async def test_a_note_that_could_be_from_two_days_says_so_and_gives_friday_no_day(cli, name, top):
+    line = "I will glaze the bowls by Friday"
+    Path(name).write_text(f"{top}\n\n{line}")
+    out = await cli.ingest(name, file=answer(idea(line, kind="commitment", when="Friday")))
+    assert "(due Friday)" in out and "could be 2026-03-02 or 2026-05-09; --date" in out and "1 kept" in out
+    settled = read_note(Path(name), "UTC", date(2026, 3, 2))
+    assert settled.dated and not settled.other_day
 
 
 @pytest.mark.parametrize(
@@ -167,6 +197,9 @@ def test_a_notes_own_date_is_found_however_it_is_written(name, top):
         ("ticket-481516.md", "# Kiln\nLaunch date: 2026-04-15\n다음 회의 일시: 2026-03-09"),
         ("2026-03.md", "# Plan for March 2026"),
         ("a.md", "Ship 2026-04-15."),
+        ("a.md", "# Fair 2026-05-09 planning"),
+        *((f"{key}.md", "# Kiln") for key in ("KILN-250707", "kiln-250707 notes", "INC250707", "OPS-20250707")),
+        *(("a.md", title) for title in ("# KILN-250707", "# Notes: KILN-250707", "# Cracked shelf #250707")),
         ("a.md", "| Task | Date |\n|---|---|\n| glaze | 2026-04-15 |\n| fire | 2026-04-16 |"),
     ],
 )
