@@ -21,8 +21,9 @@ from memory.redact.values import (
 BREAKS = r"\n\r\v\f\x1c-\x1e\x85\u2028\u2029"
 COPULA = r"(?:입니다|이?에요|예요|이야|이고요?|이구요?|이며|인데요?|이니까?|이?라고|이?래요|이었\w*|였\w*|임)"
 CHANGED_TO = r"으?로(?= ?(?:바[꾸꿨꿔]|변경|설정|초기화|재설정|해 ?[뒀두놨]))"
+NO_PASSWORD = "[화문학]"  # after 암호, each makes a word of cryptography
 STOPS = re.compile(
-    rf"[*_`]{{0,3}}(?:[ \t]*(?:[{BREAKS}]|$)|[.,;!)]+(?:\s|$)| (?:[(#—–]|:\w+:|- "
+    rf"[*_`]{{0,3}}(?:[ \t]*(?:[{BREAKS}]|$)|[.,;!)~]+(?:\s|$)| (?:[(#—–]|:\w+:|- "
     r"|[^\w\s!-~]|(?:btw|lol|fyi|now|if|and|for)\b)"
     rf"|(?P<copula> ?{COPULA}| ?{CHANGED_TO}))"
 )
@@ -34,6 +35,12 @@ OBJECT = re.compile(r"(?i)\b(?:in|on|at|of|for|to|by|via|with|from|since|than|un
 _ANOTHER_SENTENCE = re.compile(r"(?is).*(?:[.!?] |\n)(?!(?:.*\b(?:it['’]s|it is|one is):? )?$)")
 _MARKS = re.compile(r"""[*`"“”\\\]]|(?<![a-z])_|_(?![a-z])|'(?!s )|\[masked""")
 _FENCE = re.compile(r"```(?:[a-z]{1,10}(?=\r?\n))?")
+_POINTS = re.compile(
+    r"(?i)(?:\b(?:is|was|now|or|and|then|use|try)|(?:^|ed(?: it)?) to|['’]s|[은는가:：,/→>]|&gt;|^)[ ~(]*$"
+)
+_IS = re.compile(r"(?i)(?:\b(?:is|was)(?: now)?|[은는]) $")
+_THE_OTHER = re.compile(r"(?i)\b(?:one (?:is|was)(?: now)?|now it(?: is|['’]s)) $|^~ $")
+LOGIN = re.compile(r"(?i)(?:\b(?:user(?:name)?|login|id|account|e-?mail|wi-?fi|ssid)\b|아이디|계정)")
 _NAMING = re.compile(r"(?i)^(?:\w*_)?password$|password | password|비밀번호")
 
 
@@ -70,7 +77,9 @@ class Value:
 
 
 def unmarked(gap: str) -> str:
-    return _MARKS.sub("", _FENCE.sub("\n", gap)).replace("\u00a0", " ").replace("\u200b", "")
+    """Also without blank lines, which put nothing between a label and its value."""
+    plain = _MARKS.sub("", _FENCE.sub("\n", gap)).replace("\u00a0", " ").replace("\u200b", "")
+    return re.sub(r"\n\s*\n", "\n", plain)
 
 
 def is_secret(label: Label, gap: str, link: Link, value: Value) -> bool:
@@ -98,6 +107,33 @@ def is_secret(label: Label, gap: str, link: Link, value: Value) -> bool:
     if literal or (value.quote and " " in words):
         return not _NAMING.search(words) and (link > Link.BESIDE or not is_talk(words.split()[-1]))
     return in_shell or _is_said_password(label, gap, link, value)
+
+
+def is_another_secret(label: Label, first: str, gap: str, value: Value) -> bool:
+    """One that shares its label with `first`: "was Autumn24, and is now Winter25". `gap` is the text between them."""
+    words, plain = value.text, unmarked(gap)
+    named = REFERENCE.match(words.lstrip("~@#" if _IS.search(plain) else "~")) and not _THE_OTHER.search(plain)
+    if named or re.search(r"[;{}]\S|=", plain):
+        return False
+    if label.kind in ("key", "vague"):
+        return "\n" not in plain and is_secret(label, " ", Link.NEAR, value)
+    if label.kind != "pin" and words.isascii() and is_password(words) and _has_sign_and_digit(words):
+        return True
+    if label.kind != "pin" and plain.isspace() and is_password(words) and STOPS.match(value.after):
+        return True  # alone on the next line
+    clause = re.split(r", | and ", plain)[-1]
+    if "\n" in plain or re.search(rf"{LOGIN.pattern}(?: is|[은는:])? $", clause):
+        return False
+    if label.kind != "pin" and (is_password(words) or (HANGUL.search(words) and is_mixed(words))):
+        return bool(_POINTS.search(plain))
+    # A plain word or a number has to be offered as the first was, and be of its sort.
+    alike = (first.isdigit() and words.isdigit()) or (first.isalpha() and words.isalpha())
+    offered = _THE_OTHER.search(plain) or (alike and _IS.search(plain) and not re.search(r"[.!?] ", plain))
+    return bool(offered) and is_secret(label, " is ", Link.SAID, value)
+
+
+def _has_sign_and_digit(words: str) -> bool:
+    return bool(re.search(r"[!@#$%^&*]", words) and re.search(r"\d", words))
 
 
 def _is_pin(label: Label, link: Link, words: str) -> bool:
@@ -137,7 +173,12 @@ def _is_said_password(label: Label, gap: str, link: Link, value: Value) -> bool:
         return not where_or_when and (link > Link.BESIDE or words.isalnum() or not REFERENCE.match(words))
     # A plain word counts only where the sentence stops at it: "is swordfish." but not "is stored in Vault".
     word, signed = words.rstrip("!~"), SIGNED.search(gap)
-    if not stops or is_state(word) or not re.fullmatch(r"[^\W\d]+(?:[.-][^\W\d]+)*", word):
+    if (
+        not stops
+        or is_state(word)
+        or re.fullmatch(f"암호{NO_PASSWORD}", word)
+        or not re.fullmatch(r"[^\W\d]+(?:[.-][^\W\d]+)*", word)
+    ):
         return False
     if is_talk(word) and not (signed or stops["copula"]):
         return False
@@ -170,7 +211,7 @@ def _is_secret_nearby(label: Label, gap: str, value: Value) -> bool:
         return False
     if label.kind in ("key", "vague"):
         return is_random(words) and len(words) >= (12 if label.kind == "key" else 20) and not OBJECT.search(plain)
-    if re.search(r"[!@#$%^&*]", words) and re.search(r"\d", words):
+    if _has_sign_and_digit(words):
         return True
     # "Autumn24" could as well be a host's name: "the password fails on Server24".
     if OBJECT.search(plain) or not (STOPS.match(value.after) or value.after.startswith((" 쓰", " 입력"))):

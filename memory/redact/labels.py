@@ -9,6 +9,8 @@ from memory.redact.evidence import (
     BREAKS,
     CHANGED_TO,
     COPULA,
+    LOGIN,
+    NO_PASSWORD,
     OBJECT,
     SIGNED,
     STATEMENT,
@@ -16,10 +18,11 @@ from memory.redact.evidence import (
     Label,
     Link,
     Value,
+    is_another_secret,
     is_secret,
     unmarked,
 )
-from memory.redact.values import CODE, PLACEHOLDER, REFERENCE, is_mixed, is_password, is_phrase
+from memory.redact.values import CODE, PLACEHOLDER, REFERENCE, is_korean_phrase, is_mixed, is_password, is_phrase
 
 # Each label looks only so far, which keeps the time linear.
 REACH, MOST_VALUES, MOST_LABELS_PASSED = 200, 20, 2
@@ -30,7 +33,7 @@ _KINDS = {
     r"|(?:암호|복구|시드) ?(?:문구|구문)|패스 ?프레이즈",
     "password": rf"pass[ _-]?word|pass(?:wd|code|wort)|{_WORD_START}(?:pwd?|p/w|psw?d?|psk)|(?<=[a-z][_.])pass"
     r"|(?:require|store|key|db)pass|(?-i:IDENTIFIED BY)|(?<=' )identified by"
-    r"|비밀 ?번호|비번|패스 ?워드|패스 ?코드|암호(?![화문학])|ｐａｓｓｗｏｒｄ|ｐｗ",
+    rf"|비밀 ?번호|비번|패스 ?워드|패스 ?코드|암호(?!{NO_PASSWORD})|ｐａｓｓｗｏｒｄ|ｐｗ",
     "pin": rf"{_WORD_START}(?:pin(?: ?(?:code|number|번호))?|otp)|핀 ?번호"
     r"|(?:도어 ?락|현관|출입문?|금고|인증|복구|백업) ?(?:번호|코드)"
     r"|(?:door|gate|alarm|lock(?:box)?|safe|entry|access|backup|recovery|verification|2fa|mfa) (?:code|combination)",
@@ -46,7 +49,6 @@ _LABEL = re.compile(
 )
 _ONLY_A_LABEL = re.compile(rf"{_LABEL.pattern}[:=|]")
 _NO_SECRET = re.compile(r"(?i)(?:pub(?:lic)?|primary|foreign|cache|sort|partition|idempotency|object|캐시|공개)[ _-]?$")
-_LOGIN = re.compile(r"(?i)(?:\b(?:user(?:name)?|login|id|account|e-?mail|wi-?fi|ssid)\b|아이디|계정)")
 _CHANGED = re.compile(r"(?i)\b(?:(?:re)?set|chang|updat|switch)\w*(?: \S+){0,4} $")
 
 _PARTICLE = r"(?:은|는|이|가|을|를|도|요)"
@@ -80,8 +82,10 @@ _SIGN = (
 )
 _NEW_LINE = r"[ \t]*(?:\r?\n[ \t>+•-]*+){1,4}"
 _SET = re.compile(r"(?:: ?(?:str|string))?[ \t]*(?::=|=>|[=＝])[ \t]*|\s+value[:=] ?")
-_SAID = re.compile(rf"(?i){_OF_WHAT}(?P<is>{_IS})?(?P<sign>{_SIGN})?(?:(?P<line>{_NEW_LINE})|[ \t]*)")
+_SAID = re.compile(rf"(?i){_OF_WHAT}(?P<is>{_IS})?(?P<sign>{_SIGN})?(?:(?(is)[.!]?)(?P<line>{_NEW_LINE})|[ \t]*)")
 _BESIDE = re.compile(rf"(?i){_OF_WHAT}(?: to| [-–—|/]|[–—]| ?\()? ?")
+_THEN_A_BLOCK = re.compile(r"(?:[^\n]*\n\s*+)?[^\n]*?\s*+```(?:[a-z]{1,10}(?=\r?\n))?\s*")
+_FAULT_REPORT = re.compile(r"(?i)\W*forgot password: [a-z]+ [a-z ]*s (?:an? )?[45][01]\d")
 _LANGUAGE = re.compile(r"(?<=```)[a-z]{1,10}\r?\n(?!```)")
 
 _AFTER_ITS_VALUE = re.compile(
@@ -126,18 +130,20 @@ def _secrets(found: re.Match[str], limit: int) -> Iterator[tuple[int, int]]:
     label = Label(found.lastgroup or "", prefix + found[0], line.removesuffix(prefix))
     if label.kind == "vague" and _NO_SECRET.search(line[-15:]):
         return
-    if label.kind == "short" and (prefix.startswith("-") or _LOGIN.search(earlier) or not re.search(r"\w", line)):
+    if label.kind == "short" and (prefix.startswith("-") or LOGIN.search(earlier) or not re.search(r"\w", line)):
         label = Label("password", label.name, label.before)
     led = label.kind == "password" and _AFTER_ITS_VALUE.search(earlier)
     if led and is_password(led["value"]) and not REFERENCE.match(led["value"]):
         yield found.start() - len(earlier) + led.start("value"), found.start() - len(earlier) + led.end("value")
     done = 0
-    for start in (position.start() for position in islice(_START.finditer(text, found.end(), limit), MOST_VALUES)):
-        if start < done or _ONLY_A_LABEL.match(text, start) or not (value := _value(text, start)):
+    for start, value in _values(text, found.end(), limit):
+        if start < done:
             continue
         gap = text[found.end() : start]
         link = _link(label, gap, value)
         if value.text.startswith(MASK):
+            if link > Link.NEAR:
+                yield from _others(label, text, value)
             if link > Link.BESIDE:
                 return
         elif phrase := link >= Link.SAID and not value.quote and _phrase(label, gap, text, start):
@@ -152,9 +158,29 @@ def _secrets(found: re.Match[str], limit: int) -> Iterator[tuple[int, int]]:
                 yield more.span(1)
                 done = more.end()
             if link > Link.BESIDE and not label.name.endswith("words"):
+                yield from _others(label, text, value)
                 return
         elif link is Link.SET and value.text[0] not in "-=":
             return
+
+
+def _others(label: Label, text: str, first: Value) -> Iterator[tuple[int, int]]:
+    done = first.span[1]
+    for start, value in _values(text, done, done + REACH):
+        if start < done:
+            continue
+        if value.text == MASK:
+            done = value.span[1]
+        elif is_another_secret(label, first.text, text[done:start], value):
+            yield value.span
+            done = value.span[1]
+
+
+def _values(text: str, begin: int, limit: int) -> Iterator[tuple[int, Value]]:
+    """Each with where it starts, quotation marks and all."""
+    for position in islice(_START.finditer(text, begin, limit), MOST_VALUES):
+        if not _ONLY_A_LABEL.match(text, position.start()) and (value := _value(text, position.start())):
+            yield position.start(), value
 
 
 def _value(text: str, start: int) -> Value | None:
@@ -170,7 +196,7 @@ def _value(text: str, start: int) -> Value | None:
     if ending := _ENDING.search(text, start + 1, bare.end() + 8):
         words = words[: ending.start() - start]
     words = words.rstrip(".,;:?)]}’")  # closing punctuation belongs to the sentence
-    if len(words) > 2 and words[0] == words[-1] and words[0] in "*_" and words[1] != words[0]:
+    if len(words) > 2 and words[0] == words[-1] and words[0] in "*_~" and words[1] != words[0]:
         words, start = words[1:-1], start + 1
     return Value(words, start, "", text[start + len(words) : start + len(words) + 20]) if words else None
 
@@ -182,6 +208,8 @@ def _link(label: Label, gap: str, value: Value) -> Link:
         return Link.SET
     if (said := _SAID.fullmatch(plain)) and (said["is"] or said["sign"] or (said["line"] and "```" in gap)):
         return Link.SAID
+    if _THEN_A_BLOCK.fullmatch(gap) and value.after.lstrip().startswith("``") and not REFERENCE.match(value.text):
+        return Link.SAID  # the block holds nothing else
     if said and said["line"]:
         return Link.BESIDE
     if plain.endswith(" to ") and _CHANGED.search(label.before) and _BESIDE.fullmatch(plain):
@@ -200,7 +228,10 @@ def _phrase(label: Label, gap: str, text: str, start: int) -> Value | None:
     parts, signed, stops = words.split(), SIGNED.search(gap), STOPS.match(value.after)
     if len(parts) < 2 or is_password(parts[0]) or CODE.match(parts[0]) or PLACEHOLDER.match(parts[0]):
         return None
+    if _FAULT_REPORT.fullmatch(label.before + label.name + gap + words):
+        return None
     if expected:
         return value if is_phrase(parts, expected) or (signed and len(parts) > 4) else None
-    told = stops and (signed or (len(parts) > 2 if words.isascii() else len(parts) == 2 and stops["copula"]))
-    return value if told and not is_mixed(parts[0]) and is_phrase(parts, expected) else None
+    told = stops and (signed or (len(parts) > 2 if words.isascii() else len(parts) < 6 and stops["copula"]))
+    plain = is_phrase(parts, expected) or is_korean_phrase(parts, bool(signed))
+    return value if told and not is_mixed(parts[0]) and plain else None

@@ -7,7 +7,7 @@ from functools import partial
 from detect_secrets.plugins import aws, discord, github_token, gitlab_token, mailchimp, pypi_token, sendgrid, twilio
 
 from memory.domain.words import MASK
-from memory.redact.values import JARGON, PLACEHOLDER, REFERENCE, UNIT, is_password, is_random
+from memory.redact.values import CODE, JARGON, PLACEHOLDER, REFERENCE, UNIT, is_password, is_random
 
 # Hangul is a word character, so \b would fail wherever a particle touches a secret.
 _START = r"(?:(?<![A-Za-z0-9_])|(?<=\\n))"
@@ -56,6 +56,7 @@ _NUMBERED = re.compile(
     r"(?i)(?:order|tracking|invoice|imei|주문|송장|거래|승인|계좌)"
     r"(?:[ _]?(?:number|no|id|is|번호)){0,2}[은는이가]?\W{0,4}$"
 )
+_IDENTIFIER = re.compile(r"(?i)(?:^|_)(?:id|uuid|sha\d*|commit|rev|ref|hash|digest|checksum|version|tag|public_key)$")
 _ISSUER = re.compile(r"4(?:\d{12}|\d{15}|\d{18})|3[47]\d{13}|3[068]\d{12}|(?:5[1-5]|2[2-7]|35|6[0245]|94)\d{14,17}")
 _ALONE, _ENDS = r"(?<![A-Za-z0-9_/#])(?<![A-Za-z0-9][.-])", r"(?![A-Za-z0-9_]|[.-]\d)"
 _BIRTH = r"\d\d(?:(?:0[13578]|1[02])(?:[0-2]\d|3[01])|(?:0[469]|11)(?:[0-2]\d|30)|02[0-2]\d)(?<!00)"
@@ -71,6 +72,19 @@ def _literal(value: str, found: re.Match[str]) -> bool:
 
 def _opaque(value: str, found: re.Match[str]) -> bool:
     return _literal(value, found) and not JARGON.match(value) and bool(re.search(r"\d|[a-z][A-Z].*[A-Z=]", value[:99]))
+
+
+def _generated(value: str, found: re.Match[str]) -> bool:
+    """Whatever the variable is called, unless its name says that it identifies something."""
+    if _IDENTIFIER.search(found["name"]) or not _literal(value, found) or CODE.match(value[:200]):
+        return False
+    if "_" not in found["name"] and "=" not in found.string[found.end("name") : found.start("secret")]:
+        return False  # "FYI: a1b2c3d4e5f6"
+    if re.search(r"^sha\d+[:-]|@sha\d+:|\.[a-z]{2,5}(?:[:/]|$)", value):  # a digest, a host or a file
+        return False
+    whole = re.match(r"[0-9a-f-]{36}$|(?=.{0,99}[a-z][A-Z]).{20}", value)  # a UUID, or base64 with its signs
+    runs = [value] if whole else re.findall(r"[^_.:,/-]{12,}", value)
+    return any(is_random(run) and len(re.findall(r"\d[A-Za-z]|[a-z][A-Z]", run)) > len(run) // 12 for run in runs)
 
 
 def _uncounted(value: str, found: re.Match[str]) -> bool:
@@ -113,6 +127,11 @@ _RULES: tuple[tuple[str, _Test], ...] = (
         r"(?i)(?:\b(?:cred(?:ential)?s|log ?in|account)\b|계정|접속 ?정보|로그인)[^\n]{0,60}?[ :][\w.@+-]{2,60}+"
         r"(?: / |[:/])(?P<secret>[!#-&(-_a-~]{1,100}+)",
         lambda value, _: is_password(value) and not REFERENCE.match(value),
+    ),
+    (
+        r"(?a)(?<!\w)(?P<name>[A-Z][A-Z0-9_]{1,60}+|(?:(?<=export )|(?<=\$env:))\w{1,60}+)"
+        r"""(?: ?= ?|["']?: )["']?(?P<secret>[!#-%(-:<-_a-~]{12,}+)""",
+        _generated,
     ),
     (r"(?i)id ?/ ?(?:pw|password|비번)[:는은 ]{1,3}[!-.0-~]{1,60} ?/ ?(?P<secret>[!-~]++)", _literal),
     (r"\[masked\][ ,:/\n]{1,3}(?P<secret>(?![0-9a-f]{40})[A-Za-z0-9/+]{40})(?![A-Za-z0-9/+])", _opaque),

@@ -92,6 +92,14 @@ def is_talk(word: str) -> bool:
     )
 
 
+def is_korean_phrase(words: list[str], signed: bool) -> bool:
+    """Any words but a state, a count or a polite close. With no colon before them, they have to be bare nouns."""
+    if not signed and any(map(_KOREAN_ENDING.search, words)):
+        return False
+    talk = any(map(_KOREAN_STATE.search, words)) or re.search(rf"\d{UNIT.pattern}|(?:[요죠]|니다)$", " ".join(words))
+    return any(map(HANGUL.search, words)) and not talk
+
+
 def is_phrase(words: list[str], expected: bool) -> bool:
     """Words that say nothing about a password: "correct horse battery", but not "stored in the vault".
 

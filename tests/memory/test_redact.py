@@ -18,14 +18,40 @@ TOKENS = [
     *(prefix + FILL[:36] for prefix in ("sk-" + "ant-api03-", "sk-" + "proj-", "ghp" + "_", "github" + "_pat_")),
     *(prefix + FILL[:36] for prefix in ("glpat" + "-", "xoxb" + "-12-34-", "xapp" + "-1-", "sk_" + "live_")),
     *(prefix + FILL[:36] for prefix in ("AI" + "za", "npm" + "_", "hf" + "_")),
-    "AK" + "IA" + FILL[:16].upper(),
-    "pypi-" + "AgEIcHlwaS5vcmc" + FILL,
-    "SG" + f".{FILL[:22]}.{FILL[:43]}",
     "daybook_" + "0a1b" * 16,
-    "SK" + "0a1b" * 8,
     "ey" + f"J{FILL[:20]}.{FILL[:30]}.{FILL[:43]}",
 ]
+DETECTED = {
+    "AWS": "AK" + "IA" + FILL[:16].upper(),
+    "Discord": f"M{FILL[:23]}.{FILL[:6]}.{FILL[:27]}",
+    "GitHub": "gho" + "_" + FILL[:36],
+    "GitLab": "glrt" + "-" + FILL[:20],
+    "Mailchimp": "0a1b" * 8 + "-us" + "12",
+    "PyPI": "pypi-" + "AgEIcHlwaS5vcmc" + FILL,
+    "SendGrid": "SG" + f".{FILL[:22]}.{FILL[:43]}",
+    "Twilio": "SK" + "0a1b" * 8,
+}
 SECRETS = [
+    ("The wiki password is below.\n\n```\n{}\n```", "Cedar#31"),
+    ("The wiki password is as follows.\r\n\r\n\r\n```text\r\n{}\r\n```", "chestnut"),
+    ("Here is the password you asked about. Keep it safe!\n\n```{}```", "chestnut"),
+    ("the passphrase is below.\n\n```\n{}\n```", "heron kiln glaze river"),
+    ("The API key is below.\n\n\n```\n{}\n```", FILL[:20]),
+    ("공유기 비밀번호는 다음과 같아요.\n\n```\n{}\n```", "푸른소나무"),
+    ("비번 보내 드립니다.\n\n```\n{}\n```", "Cedar31"),
+    ("비번: {}", "우리 동네 고양이 나비"),
+    ("와이파이 비밀번호: {}", "나는 가을 바다가 좋아"),
+    ("export LEDGER_SK={}", "qrs481tuv926wxy"),
+    ('docker run -e MAILER="{}" app', FILL[:24]),
+    ("비번은 {}입니다", "우리 집 고양이 나비"),
+    ("The password is below.\n\nThanks!\n\n```\n{}\n```", "Cedar31"),
+    ("the password is {} and I'll send it to user42", "Cedar#31"),
+    ("LEDGER_SK={}", "7c1e4a9b-e89b-42d3-a456-4f6d1c1b4a0e"),
+    ("export ledger={}", "0a1b" * 8),
+    ("  PAY_HMAC: {}", FILL[:11] + "/" + FILL[:11] + "=="),
+    ("password is {} on Server24, user is admin01", "Cedar#31"),
+    ("password: {}\nhost: Server24", "Cedar#31"),
+    ("the password is {} and the build is green", "Cedar#31"),
     ("password is {}", "hunter2"),
     ("the password is {}.", "swordfish"),
     ("pw: {}", "abc123!"),
@@ -92,6 +118,9 @@ SECRETS = [
     *(("이거{}를 쓰세요", token) for token in TOKENS),
 ]
 HARMLESS = [
+    *("Forgot password: page gives a 500", "비밀번호는 암호문이에요", "FYI: a1b2c3d4e5f6"),
+    *("GIT_SHA=" + "a1b2c3d4e5" * 4, "MODEL=kiln-3-5-large-20260302", "DB_HOST=c9x2k4m1q7z3.example.test"),
+    *("LOG_DIR=/var/log/a1b2c3d4e5f6/x", "The password page fails.\n\n```\nnpm run build\n```"),
     *("a1b2c3d", "a1b2c3d4e5" * 4, "a1b2c3d4" * 8, "123e4567-e89b-42d3-a456-426614174000", "http://localhost:8080/a@b"),
     *(f"order {CARD}", f"주문번호: {CARD}", f"ORD-{CARD}", "1701011234567", "1701011234.567890", "010-1234-5678"),
     *("https://x.slack.com/archives/C01/p1701011234567890", "2026-03-04", "v1.2.3", "10.0.0.1", "max_tokens=8000"),
@@ -114,6 +143,35 @@ HARMLESS = [
 @pytest.mark.parametrize(("sentence", "secret"), SECRETS)
 def test_only_the_secret_is_masked(sentence: str, secret: str) -> None:
     assert redact(sentence.format(secret)) == sentence.format(MASK)
+
+
+@pytest.mark.parametrize("vendor", DETECTED)
+def test_each_detector_taken_from_detect_secrets_still_finds_its_token(vendor: str) -> None:
+    assert redact(f"see {DETECTED[vendor]}를 here") == f"see {MASK}를 here"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "secrets"),
+    [
+        ("the password was {}, the new one is {}", "Cedar31! Aspen32!"),
+        ("the password was {}, the new one is {}", "Cedar31! chestnut"),
+        ("wiki password is {} and mail is {}, vpn: {}", "cedar2031 aspen2032 Rowan33"),
+        ("wiki password is {} and mail is {}", "chestnut hazelnut"),
+        ("password: ~{}~ {}", "Cedar31! Aspen32!"),
+        ("password: ~{}~ {}", "chestnut hazelnut"),
+        ('password: "{}" -> "{}"', "Cedar31 Aspen32"),
+        ("password: {}\nif that fails, {}", "Cedar31! Aspen32!"),
+        ("비번은 {}이고 운영은 {}입니다", "Cedar31 Aspen32"),
+        ("비번은 {} 운영은 {}", "사과나무1 배나무22"),
+        ("the password is {} and mail is {}", "Cedar31 @Aspen32"),
+        ("the password is below.\n\n```\n{}\n{}\n```", "Cedar31 Aspen32"),
+        ("the PIN was {}, now it's {}", "4821 9310"),
+        ("the token is {} and prod is {}", f"{FILL[:20]} {FILL[3:23]}"),
+        ("Forgot password: {}, or {}", "Cedar31 Aspen32"),
+    ],
+)
+def test_every_secret_that_shares_a_label_is_masked(sentence: str, secrets: str) -> None:
+    assert redact(sentence.format(*secrets.split())) == sentence.replace("{}", MASK)
 
 
 @pytest.mark.parametrize("text", HARMLESS)
