@@ -166,7 +166,7 @@ RULES = [
         lambda m, v: v.whole("weekend", -(v.lean == "past" and v.now.weekday() < 5)),
         need=Need.CUE,
     ),
-    Rule("day", r"eow|end[ -]of[ -](?:the )?week", lambda m, v: one(max(v.today, v.after(4 - v.now.weekday())))),
+    Rule("day", r"eow|end[ -]of[ -](?:the )?week", lambda m, v: one(v.week_ends(*v.whole("week")))),
     Rule("day", r"eom|end[ -]of[ -](?:the )?month|month[ -]end", lambda m, v: one(v.whole("month")[1])),
     Rule("day", r"eoy|end[ -]of[ -](?:the )?year|year[ -]end", lambda m, v: one(v.whole("year")[1])),
     Rule("edge", r"end of|(?:start|beginning|middle) of|early|mid|late", need=Need.COMPANY),

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise
 
 from memory.domain.dates.english import MONTH
-from memory.domain.dates.when import DAY, FRIDAY, Clock, Days, Kind, Need, Piece, View, one
+from memory.domain.dates.when import DAY, Clock, Days, Kind, Need, Piece, View, one
 
 Reader = Callable[[View], Days]
 
@@ -93,10 +93,12 @@ def _beside(a: Piece, b: Piece, text: str, view: View) -> Piece | None:
 def _edge(edge: str, kind: Kind, period: Reader, view: View) -> Days:
     first, last = period(view)
     if edge == "end" or first == last:
-        return one(max(first + DAY * FRIDAY, min(view.today, last)) if kind == "week" else last)
+        return one(view.week_ends(first, last) if kind == "week" else last)
     if kind not in ("week", "month"):
         raise ValueError("too vague a part")
     begins, ends = _EDGES[edge][:2] if kind == "week" else _EDGES[edge][2:]
+    if kind == "week":
+        last = max(view.week_ends(first, last), first + DAY * begins)
     return first + DAY * begins, min(first + DAY * ends, last)
 
 

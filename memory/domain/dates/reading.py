@@ -10,7 +10,7 @@ from functools import partial
 
 from memory.domain.dates import english, korean
 from memory.domain.dates.joining import join
-from memory.domain.dates.when import DAY, FRIDAY, Clock, Lean, Need, Piece, Rule, View, When
+from memory.domain.dates.when import DAY, Clock, Lean, Need, Piece, Rule, View, When
 from memory.domain.dates.zones import AREA, with_zones
 
 
@@ -174,8 +174,7 @@ def _resolve(piece: Piece, text: str, view: View) -> When:
         text.count("(", piece.start, piece.end) > text.count(")", piece.start, piece.end)
         and text.startswith(")", piece.end)
     )
-    week = [last + DAY * (weekday - last.weekday()) for weekday in range(FRIDAY + 1) if piece.kind == "week" and not at]
-    workday = max((d for d in week if max(view.today, first) <= d <= last and d not in view.holidays), default=None)
+    workday = view.last_workday(first, last) if piece.kind == "week" and not at else None
     return When(text[piece.start : end], piece.start, end, first, last, at, workday, only_hour=not piece.days)
 
 

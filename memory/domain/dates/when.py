@@ -74,6 +74,14 @@ class View:
         first = self.after(ahead, unit) + relativedelta(month=1 if unit == "year" else None, day=1)
         return first, self.on(first, self.lean).after(1, unit) - DAY
 
+    def last_workday(self, first: date, last: date) -> date | None:
+        """Of those in a period that are still to come."""
+        days = (last - DAY * back for back in range((last - max(first, self.today)).days + 1))
+        return next((day for day in days if day.weekday() <= FRIDAY and day not in self.holidays), None)
+
+    def week_ends(self, monday: date, sunday: date) -> date:
+        return self.last_workday(monday, sunday) or max(monday + DAY * FRIDAY, min(self.today, sunday))
+
     def recent(self, count: int, unit: str) -> Days:
         return self.after(-count, unit) + DAY, self.today
 

@@ -11,6 +11,7 @@ from memory.domain.dates.when import View
 from memory.domain.episodes import Episode
 from memory.domain.words import pattern
 from memory.learn.offline.clauses import PAST, PAST_VERB, is_korean
+from memory.learn.offline.verbs import DESCRIBING_SYLLABLE, IRREGULAR
 
 BARE_WEEKDAY = pattern(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|.(?:요일|욜)")
 # In these ⟦ and ⟧ mark the ends of a date.
@@ -30,7 +31,17 @@ _OF_A_THING = pattern(rf"\b(?:of|from|for|about|since)(?: the)? ⟦|(?<!^)(?<!\b
 _AFTER_A_CLAUSE = pattern(rf"\w .*(?:{PAST_VERB}|\b(?:was|were|had|found|saw)\b).*⟦")
 _BEFORE_A_CLAUSE = pattern(r"⟧에? (?:\S*[한된던할될]|있을|받은|나온|생긴|올린|보낸|나갈|[난온]) (?!예정)\S+ \S")
 _BEFORE_NOUNS = pattern(r"⟧ (?!중|안[에으]|내[에로]|이내|전에)\S+ (?!예정|하겠|할게)\S")
+_PARTICIPLE = "|".join([r"[a-z]{2,}[a-df-z]ed", *(past for past, base in IRREGULAR.items() if past != base)])
+# A limit on which things are meant: "logs created before ⟦⟧", unlike "get it merged by" or "the deck you wanted by".
+_LIMITS_A_THING = pattern(
+    r"^(?!.*\b(?:get|have|keep|be|sure)\b).*\w (?!(?:i|you|we|they|s?he|as) )(?-i:[a-z]+|[A-Z]{2,}s?) "
+    rf"(?:{_PARTICIPLE})(?: on or)? (?:by|before|until|till)(?: the)? ⟦",
+    r"\b(?:from|(?:that|which) \w+(?: \w+)?ed|(?:that|which) (?:are|were) \w+) before(?: the)? ⟦",
+    r"⟧ ?전?까지(?:의| \S+[된온] \S+ \S)",
+)
+_BEFORE_A_THING = pattern(rf"⟧ ?전?까지 \S*{DESCRIBING_SYLLABLE} \S+[은는] ")
 _NEARLY_A_YEAR = timedelta(days=270)
+_JUST_PASSED = range(60)  # days ago
 
 
 def lean_of(reading: Reading) -> Lean:
@@ -52,19 +63,27 @@ def outside_names(text: str, dates: list[When]) -> list[When]:
 
 def own_dates(text: str, dates: list[When], calendar: View, *, done: bool = False) -> list[When]:
     """The one date that surely says when the work is due, or was done. Any other stays in the work's name."""
-    marked = [when for when in dates if _around(_DEADLINE, text, when)]
     behind = {when.start: when.first for when in dates_in(text, calendar, "past")} if dates else {}
+
+    def describes(when: When) -> bool:
+        """True even of a date with "by" or "까지"."""
+        ago = calendar.today - behind.get(when.start, date.min)
+        gone = when.last < calendar.today or (when.first - calendar.today > _NEARLY_A_YEAR and ago.days in _JUST_PASSED)
+        yields = when is not dates[-1] and _around(_BEFORE_A_THING, text, when)
+        return (gone and not done) or yields or _around(_LIMITS_A_THING, text, when)
 
     def is_doubtful(when: When) -> bool:
         floats = behind.get(when.start) != when.first  # "Friday" may be the last or the next, unlike "tomorrow"
-        if not done and (when.last < calendar.today or (floats and when.first - calendar.today > _NEARLY_A_YEAR)):
+        if not done and floats and when.first - calendar.today > _NEARLY_A_YEAR:
             return True
         if is_korean(text):
             vague = (floats and not done) or when.last - when.first > timedelta(weeks=1)
             return _around(_BEFORE_A_CLAUSE, text, when) or (vague and _around(_BEFORE_NOUNS, text, when))
         return _around(_OF_A_THING, text, when) or (floats and not done and _around(_AFTER_A_CLAUSE, text, when))
 
-    plain = [when for when in outside_names(text, dates) if not is_doubtful(when)]
+    possible = [when for when in dates if not describes(when)]
+    marked = [when for when in possible if _around(_DEADLINE, text, when)]
+    plain = [when for when in outside_names(text, possible) if not is_doubtful(when)]
     # Whatever parts an hour from its day, as in "by 5pm Berlin on Friday", the day holds.
     sure = [when for when in marked if not when.only_hour] or [w for w in plain if not w.only_hour] or marked or plain
     return sure if len(sure) == 1 else []

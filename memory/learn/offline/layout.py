@@ -8,6 +8,7 @@ from memory.domain.episodes import Episode
 from memory.domain.words import sentence_spans
 from memory.learn.offline.forms import OPENERS
 from memory.learn.offline.headings import BULLET, COLON, Heading, bullet_of, find_headings
+from memory.learn.offline.marks import BOX, TAGS, split_marks
 from memory.learn.offline.relayed import LONGEST_LABEL, is_own_label, own_words
 
 _LINE = re.compile(r"[^\n]+")
@@ -28,6 +29,8 @@ class Sentence:
 @dataclass(frozen=True)
 class Item:
     text: str
+    marks: str
+    """The boxes, emoji and tags before it, or before its line."""
     end: int
     bulleted: bool
     sure: bool
@@ -65,10 +68,13 @@ def _sentences(text: str, start: int, end: int, episode: Episode) -> Iterator[Se
     titled, doubted, previous = start > 0, start, ""
     for left, right in sentence_spans(text, start, end):
         sentence = text[left:right]
-        colon = COLON.search(sentence, 0, LONGEST_LABEL)
-        titled |= bool(previous and BULLET.match(sentence) and not BULLET.match(previous))
+        bullet = BULLET.match(sentence)
+        tags = TAGS.match(sentence, len(sentence) - len(sentence[bullet.end() if bullet else 0 :].lstrip(" \1")))
+        opening = tags.end() if tags else 0
+        colon = COLON.search(sentence, opening, LONGEST_LABEL)
+        titled |= bool(tags or (previous and bullet and not BULLET.match(previous)))
         if colon and not OPENERS.fullmatch(f"{sentence[: colon.end()]} "):
-            label, rest = sentence[: colon.start()], sentence[colon.end() :].strip(" \1")
+            label, rest = sentence[opening : colon.start()], sentence[colon.end() :].strip(" \1")
             titled = True
             quotes = re.match(r"\s*(?:\0|https?://\S+$)", rest or text[right : right + 9])
             if is_own_label(label, episode):
@@ -77,7 +83,7 @@ def _sentences(text: str, start: int, end: int, episode: Episode) -> Iterator[Se
                 doubted = end
             elif not quotes and len(label.split()) <= _LABEL_WORDS and left >= doubted:
                 gap = text.find("\n\n", right, end)
-                doubted = right if BULLET.match(sentence) else gap if gap >= 0 else end
+                doubted = right if bullet else gap if gap >= 0 else end
         if left >= doubted and re.search(r"\w", sentence):
             yield Sentence(left, right, titled)
         previous = sentence
@@ -101,8 +107,18 @@ def _items(text: str, heading: Heading, end: int, written: str, *, closed: bool)
         marked = BULLET.match(text, line.start(), line.end())
         left, edge = marked.end() if marked else line.start(), line.end()
         placed = inline or (bullet == listed and not nests and (not outer or not items or closed))
+        # Outside a list, a tag may be another heading.
+        marks, _ = split_marks(written[left:edge].lstrip())
+        if marks and (BOX.match(marks) or not (outer or inline) or not TAGS.search(f"{marks}_")):
+            left = written.index(marks, left) + len(marks)
+        else:
+            marks = ""
         for stop in _ITEM_END.finditer(text, left, edge):
+            if stop[0] == ", " and text.count("(", left, stop.start()) > text.count(")", left, stop.start()):
+                continue
             first, colon = _WORDS.search(text, left, stop.start()), COLON.search(text, left, stop.start())
+            if colon and colon[0] in "]】" and not (outer or inline) and first and first[0] != "[":
+                colon = COLON.search(text, colon.end(), stop.start())  # it closed a note
             labels = colon and not text[colon.end() : stop.start()].strip(" \1")
             short = colon and " " not in text[left : colon.start()].strip()  # "Today: API: add retries"
             tags = inline and not items and (short or heading.section == "blockers")
@@ -111,6 +127,7 @@ def _items(text: str, heading: Heading, end: int, written: str, *, closed: bool)
             if first and not labels and re.search(r"\w", words := text[first.start() : stop.start()]):
                 sure = placed and not (colon or _DASH.search(words))
                 item = written[first.start() : stop.start()].strip(" /\t\r")
-                items.append(Item(item, stop.start(), not (outer or inline), sure))
+                lead = f"{marks} {written[left : first.start()]}"
+                items.append(Item(item, lead, stop.start(), not (outer or inline), sure))
             left, placed = stop.end(), placed and (closed or not stop["stop"])
     return items, end

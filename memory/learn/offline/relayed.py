@@ -9,6 +9,7 @@ from memory.domain.words import pattern, sentence_spans
 from memory.learn.offline.clauses import has_predicate
 from memory.learn.offline.forms import OPENERS
 from memory.learn.offline.headings import BULLET, COLON, EMOJI, find_headings
+from memory.learn.offline.marks import TICKET
 from memory.learn.offline.vocabulary import SMALL_TALK
 
 _BLOCK = re.compile(r"```.*?```|^[ \t]*>>>.*|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
@@ -43,6 +44,13 @@ _OWN_TITLE = pattern(
     r"업데이트|스탠드 ?업|데일리|스크럼|[할한] ?[일것거]|계획|업무|보고|공유",
     r"진행|상황|현황|참고|추가|\b(?:[제내]|저의)\b",
 )
+# Forms that a name does not take: a version, a noun's ending, or words that a particle marks as the subject matter.
+_TOPIC = pattern(
+    r"\b[a-z]\d[\d.]*\b|^\W*[a-z]{4,}(?:(?<![aeiounr][jlmpqxy])ing|tion|ment)s?\W*$",
+    r"\b(?:on|about) the \w+(?: \w+)?$|^[^님씨]+ (?:건|관련)\W*$",
+)
+# A line that points at the words below it, and says where they came from.
+_HANDS_ON = pattern(r"(?:\w+ ){0,3}this (?:\w+ ){0,2}from (?!here|my\b|now)\w+(?: \w+){0,2}")
 LONGEST_LABEL = 100
 
 
@@ -73,15 +81,16 @@ def own_words(episode: Episode) -> str:
         else:
             alone = title and text.startswith("\n", end)
             named = (alone or opens) and (_SOMEBODY.search(lead) or (opens and _NAME.fullmatch(lead)))
-            other = named or _INTRODUCES.search(lead)
+            other = named or _INTRODUCES.search(lead) or (text.startswith("\n", end) and _HANDS_ON.fullmatch(lead))
         if other and not is_own_label(lead, episode):
             return "" if lead.lower().startswith("that") else text[:start]
     return text
 
 
 def is_own_label(label: str, episode: Episode) -> bool:
-    """Whether it holds only a date, a task, the sender's name or a usual title. Any other may name who speaks."""
-    label = OPENERS.sub("", f"{REFERENCE.sub('', label)} ")
+    """Whether it holds only a date, a task, a topic, the sender's name or a usual title. Any other may be a person."""
+    label = TICKET.sub("", REFERENCE.sub("", label))
+    label = OPENERS.sub("", f"{label if _REPORTS.search(label) else _TOPIC.sub('', label)} ")
     for when in reversed(find_dates(label, episode.speaker.local(episode.said_at))):
         label = f"{label[: when.start]} {label[when.end :].removeprefix('까지')}"
     name = episode.speaker.name.casefold()

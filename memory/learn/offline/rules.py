@@ -13,10 +13,12 @@ from memory.domain.matching import topic
 from memory.domain.tasks import find_tasks
 from memory.domain.words import keywords, sentences, stem
 from memory.learn.offline import forms, verbs, vocabulary
-from memory.learn.offline.clauses import clauses_of, is_past
+from memory.learn.offline.clauses import clauses_of, has_predicate, is_past
 from memory.learn.offline.dating import calendar_of, dated, dates_in, lies_after, outside_names, own_dates, placed
 from memory.learn.offline.headings import find_headings
 from memory.learn.offline.layout import layout_of
+from memory.learn.offline.leads import split_lead
+from memory.learn.offline.marks import is_unticked, tags_in
 from memory.learn.offline.relayed import own_words
 from memory.learn.offline.standup import read_part
 from memory.learn.offline.traits import with_traits
@@ -39,13 +41,15 @@ def read(episode: Episode, holidays: Container[date] = ()) -> list[Reading]:
     layout, calendar, text = layout_of(episode), calendar_of(episode, holidays), episode.text
     # A stated joke takes back all that came before it.
     meant = max((joke.start() for joke in vocabulary.JOKE.finditer(text)), default=0)
-    readings = [
-        reading
-        for sentence in layout.sentences
-        for words in _statements(text[sentence.start : sentence.end])
-        if sentence.end > meant and len(words) <= PLAIN_LENGTH and (reading := _read_sentence(words, episode, calendar))
-        if not (sentence.titled and reading.act is Act.REPORT and not is_past(forms.OPENERS.sub("", words)))
-    ]
+    readings: list[Reading] = []
+    news = ""  # the sentence before, if it gave no fact of its own
+    for sentence in layout.sentences:
+        for words in _statements(text[sentence.start : sentence.end]):
+            plain = sentence.end > meant and len(words) <= PLAIN_LENGTH
+            reading = _read_sentence(words, news, episode, calendar, titled=sentence.titled) if plain else None
+            readings += [reading] if reading else []
+            tells = plain and not reading and has_predicate(words) and not vocabulary.FIRST_PERSON.search(words)
+            news = words.rstrip(".!") if tells and not vocabulary.SMALL_TALK.search(words) else ""
     for part in layout.parts:
         items = [item for item in part.items if len(item.text) <= PLAIN_LENGTH and item.end > meant]
         readings += read_part(replace(part, items=items), episode, calendar)
@@ -74,8 +78,9 @@ def _statements(sentence: str) -> list[str]:
     return [] if relays else parts
 
 
-def _read_sentence(sentence: str, episode: Episode, calendar: View) -> Reading | None:
-    body = forms.OPENERS.sub("", re.sub(r"(?:[\s.!~ㅎㅋㅠ]|:[a-z_+]+:|[☀-➿🌀-🫿\ufe0f])+$", "", sentence))
+def _read_sentence(sentence: str, news: str, episode: Episode, calendar: View, *, titled: bool) -> Reading | None:
+    lead, body = split_lead(re.sub(r"(?:[\s.!~ㅎㅋㅠ]|:[a-z_+]+:|[☀-➿🌀-🫿\ufe0f])+$", "", sentence), episode)
+    unfinished = is_unticked(sentence) or (titled and not is_past(body)) or vocabulary.is_open_mark(tags_in(lead))
     body = re.sub(r"(?<=[었았했])고$", "습니다", body)
     body, reason = _take_reason(body)
     body, condition = _take_condition(body)
@@ -97,11 +102,15 @@ def _read_sentence(sentence: str, episode: Episode, calendar: View) -> Reading |
         if form.act is Act.MOVE and form.date == "required" and not _is_destination(body, *spans[-1]):
             continue
         reading = _reading(form, found.groupdict(""), sentence, episode)
-        if _vetoed(reading, episode, bare, condition):
+        if form.kind is Kind.COMMITMENT and (tags := tags_in(lead)):
+            reading = replace(reading, text=f"{tags} {reading.text}", subject=f"{tags} {reading.subject}")
+        elif (form.kind, form.act) == (Kind.COMMITMENT, Act.ASSERT) and dates and not topic(reading.subject):
+            reading = _about(reading, news)
+        if _vetoed(reading, episode, bare, condition) or (form.act is Act.REPORT and unfinished):
             return None
         if form.act is Act.REPORT and not is_past(body) and lies_after(body, calendar.today, calendar):
             return None
-        reading = replace(reading, reason=reason, tasks=find_tasks(body, episode.repository))
+        reading = replace(reading, reason=reason, tasks=find_tasks(lead + body, episode.repository))
         if condition:
             reading = replace(reading, condition=condition, blockers=find_tasks(condition, episode.repository))
         if form.topic == forms.RETURN:
@@ -114,6 +123,11 @@ def _read_sentence(sentence: str, episode: Episode, calendar: View) -> Reading |
             return replace(reading, starts=behind[0].first) if dates and behind else reading
         return _with_date(reading, body, dates, episode)
     return None
+
+
+def _about(reading: Reading, matter: str) -> Reading:
+    """A promise that names nothing, as "I'll fix it by Friday", is about what came just before it."""
+    return replace(reading, text=f"{reading.text} ({matter})", subject=matter) if topic(matter) else reading
 
 
 def _apart(body: str, dates: list[When]) -> tuple[str, list[tuple[int, int]], list[When], str | None]:

@@ -13,6 +13,7 @@ from memory.learn.offline import vocabulary
 from memory.learn.offline.clauses import is_past
 from memory.learn.offline.dating import dated, dates_in, lies_after, own_dates
 from memory.learn.offline.layout import Part
+from memory.learn.offline.marks import BOX, CROSS, NOTE, TICK, has_note, is_unticked, tags_in
 
 _NOTHING = re.compile(
     r"(?:\S+ ){0,2}\S*없(?:음|습니다|어요?|다)\W*"
@@ -35,21 +36,26 @@ def read_part(part: Part, episode: Episode, calendar: View) -> Iterator[Reading]
         words = item.text
         if _NOTHING.fullmatch(vocabulary.SMALL_TALK.sub("", words).strip()) or vocabulary.is_unmeant(words, words):
             continue
-        suffix = _SUFFIX.search(words)
+        bare, whole = TICK.sub("", words).strip(), f"{item.marks} {words}"
+        suffix = _SUFFIX.search(bare)
         assert suffix
-        text, kind, act = words[: suffix.start()], Kind.COMMITMENT, Act.ASSERT
+        text, kind, act = bare[: suffix.start()], Kind.COMMITMENT, Act.ASSERT
+        ticked = suffix["ticked"] or (TICK.search(item.marks) and BOX.search(item.marks))
         if section == "blockers":
             kind, text, day = Kind.STATE, f"{label}: {text}", today + BLOCKER_LASTS
-        elif section != "today" or suffix["ticked"] or is_past(words):
-            act, sure = Act.REPORT, suffix["ticked"] or is_past(words) or (item.sure and not doubt)
+        elif section != "today" or ticked or is_past(words):
+            act, sure = Act.REPORT, ticked or is_past(words) or (item.sure and not doubt and not has_note(item.marks))
             later, undone = lies_after(words, day, calendar), vocabulary.is_no_completion(words, words)
             titles = undone and len(words.split()) <= _TITLE_WORDS
             doubt |= ((later or titles) and not item.bulleted) or ((later or is_past(words)) and not part.closed)
-            if later or undone or not sure:
+            noted = has_note(text) or any(map(vocabulary.is_open_mark, NOTE.findall(item.marks)))
+            if later or undone or is_unticked(whole) or noted or not sure:
                 continue
         # Among today's plans, "배포 완료" is as often the aim as the outcome.
-        elif suffix["done"] or vocabulary.is_no_promise(words, words) or vocabulary.split_condition(words)[1]:
+        elif suffix["done"] or _is_no_plan(words, whole):
             continue
+        if text and (tags := tags_in(item.marks)) and kind is Kind.COMMITMENT:
+            text = f"{tags} {text}"
         reading = Reading(
             kind=kind,
             act=act,
@@ -57,13 +63,19 @@ def read_part(part: Part, episode: Episode, calendar: View) -> Iterator[Reading]
             subject=text,
             excerpt=words,
             owner=episode.speaker,
-            tasks=find_tasks(words, episode.repository),
+            tasks=find_tasks(whole, episode.repository),
             when=Dated(label, day),
         )
         promises = (kind, act) == (Kind.COMMITMENT, Act.ASSERT)
         own = own_dates(words, dates_in(words, calendar), calendar) if promises else []
         if text:
             yield dated(reading, own[-1]) if own else reading
+
+
+def _is_no_plan(words: str, with_marks: str) -> bool:
+    ended = any(vocabulary.says(note, vocabulary.FAILURE) for note in NOTE.findall(with_marks))
+    marked = ended or TICK.search(with_marks) or CROSS.search(with_marks)
+    return bool(marked or vocabulary.is_no_promise(words, words) or vocabulary.split_condition(words)[1])
 
 
 def _yesterday(calendar: View) -> date:

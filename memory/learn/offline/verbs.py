@@ -12,7 +12,7 @@ IRREGULAR = {
     "paid": "pay", "bought": "buy", "drew": "draw", "met": "meet", "taught": "teach", "brought": "bring",
 }  # fmt: skip
 _FINALS = 28  # a Hangul syllable's code is (initial * 21 + vowel) * 28 + final
-_RIEUL, _SSANG_SIOT = 8, 20
+_NIEUN, _RIEUL, _SSANG_SIOT = 4, 8, 20
 
 
 def _syllables(final: int) -> str:
@@ -20,6 +20,7 @@ def _syllables(final: int) -> str:
 
 
 OPEN_SYLLABLE = _syllables(0)
+DESCRIBING_SYLLABLE = _syllables(_NIEUN)
 FUTURE_SYLLABLE = _syllables(_RIEUL)
 PAST_SYLLABLE = f"(?![겠있]){_syllables(_SSANG_SIOT)}"
 

@@ -180,6 +180,11 @@ def says(clause: str, *moods: re.Pattern[str]) -> bool:
     return any(mood.search(head) for mood in moods)
 
 
+def is_open_mark(words: str) -> bool:
+    """Whether a tag, a label or a note says that the work is not done."""
+    return says(words.strip(" :：[]【】"), NEGATION, FAILURE, PARTIAL, PLAN)
+
+
 def is_no_promise(text: str, excerpt: str, topic: str = "") -> bool:
     clause, _ = split_condition(main_clause(text, excerpt, topic))
     return is_unmeant(text, excerpt, topic) or says(clause, NEGATION, WISH)
