@@ -117,7 +117,12 @@ def _items(text: str, heading: Heading, end: int, written: str, *, closed: bool)
             if stop[0] == ", " and text.count("(", left, stop.start()) > text.count(")", left, stop.start()):
                 continue
             first, colon = _WORDS.search(text, left, stop.start()), COLON.search(text, left, stop.start())
-            if colon and colon[0] in "]】" and not (outer or inline) and first and first[0] != "[":
+            if (
+                colon
+                and colon[0] in "]】"
+                and not (outer or inline)
+                and not text[left:edge].lstrip().startswith(("[", "【"))
+            ):
                 colon = COLON.search(text, colon.end(), stop.start())  # it closed a note
             labels = colon and not text[colon.end() : stop.start()].strip(" \1")
             short = colon and " " not in text[left : colon.start()].strip()  # "Today: API: add retries"

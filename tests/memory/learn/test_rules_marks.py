@@ -24,6 +24,11 @@ def test_a_tick_is_read(item):
     assert read(f"어제:\n- {item}") == [GLAZE_KO]
 
 
+@pytest.mark.parametrize("title", ["[Later]", "【나중】"])
+def test_brackets_alone_on_a_line_are_another_heading(title):
+    assert read(f"Yesterday:\n- glaze order\n- {title}\n- book the kiln") == [GLAZE]
+
+
 def test_marks_among_todays_plans():
     text = "Today:\n- [x] glaze order\n- fire the pots (cancelled)\n- sweep :x:\n- [studio] book the kiln"
     assert read(text) == [(REPORT, "glaze order", "03-02"), (PROMISE, "[studio] book the kiln", "03-02")]
