@@ -18,7 +18,7 @@ from memory.sql.database import Database
 
 SLICE = 25  # episodes between two turns of the event loop
 _EVER = datetime(9000, 1, 1, tzinfo=UTC)
-Strand = tuple[str, str, str]
+FactGroup = tuple[str, str, str]
 """A place, a kind and an owner."""
 
 _OLD = """UNWIND $ids AS id MATCH (n:Episodic {uuid: id}) OPTIONAL MATCH (n)-[:MENTIONS]->(entity)
@@ -46,8 +46,10 @@ class GraphWriter:
         old = await self._store.run(_OLD, ids=[entry.id for entry in entries])
         ids = [row["id"] for row in old]
         old_edges = await self._each(_OLD_EDGES, ids)
-        touched = _strands(edge.attributes for edge in records.edges)
-        await self._close_windows(_strands(old_edges) - touched)  # first: once the edges are gone, nothing names them
+        touched = _fact_groups(edge.attributes for edge in records.edges)
+        await self._close_windows(
+            _fact_groups(old_edges) - touched
+        )  # first: once the edges are gone, nothing names them
         await self._each("UNWIND $rows AS id MATCH ()-[e:RELATES_TO {episode: id}]->() DELETE e", ids)
         await self._each("UNWIND $rows AS id MATCH (n:Episodic {uuid: id}) DELETE n", ids)
         await self._write(records)
@@ -92,7 +94,7 @@ class GraphWriter:
         await self._each(_EDGES, [edge.model_dump(exclude={"attributes"}) | edge.attributes for edge in records.edges])
         await self._each(_MENTIONS, [edge.model_dump() for edge in records.mentions])
 
-    async def _close_windows(self, changed: set[Strand]) -> None:
+    async def _close_windows(self, changed: set[FactGroup]) -> None:
         """Set when each fact stopped being true and known, as its own place sees it."""
         for place, kind, owner in changed:
             claims = await related_claims(Gate(self._database, Viewer.of(place)), [Kind(kind)], [owner])
@@ -110,5 +112,5 @@ class GraphWriter:
         return await self._store.run(query, rows=rows) if rows else []
 
 
-def _strands(edges: Iterable[dict[str, Any]]) -> set[Strand]:
+def _fact_groups(edges: Iterable[dict[str, Any]]) -> set[FactGroup]:
     return {(edge["place"], edge["kind"], edge["owner"]) for edge in edges if edge["kind"] in PERSONAL | SHARED}

@@ -108,7 +108,8 @@ async def ingest(
         candidates = await _aside(lambda: by_note(sound, notes))
         try:
             for note in sorted(notes, key=lambda note: note.day):
-                dated = f"dated {note.day}" if note.dated else "no date, so “by Friday” names no day; --date gives one"
+                doubt = f"either {note.day} or {note.other_day}" if note.other_day else "no date"
+                dated = f"dated {note.day}" if note.dated else f"{doubt}, so “by Friday” names no day; --date gives one"
                 print(printable(f"{note.path}: {dated}"))
                 await _one(run, note, None if given is None else candidates[note.path])
         except InputEndedError:

@@ -112,10 +112,6 @@ class Ingest:
     async def _open(self, note: Note) -> _Opened:
         """First offers to withdraw what is no longer in the note."""
         progress, topics = await self._progress.get(self._key(note)), set[_Topic]()
-        if note.other_day:
-            self.reviewer.skipped(
-                f"the date of {note.path}, which could be {note.day} or {note.other_day}; --date says which"
-            )
         if not note.dated:
             await self._identify(note, progress)
         changed = bool(progress.lines - note.lines.keys())

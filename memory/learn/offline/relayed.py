@@ -44,9 +44,9 @@ _OWN_TITLE = pattern(
     r"업데이트|스탠드 ?업|데일리|스크럼|[할한] ?[일것거]|계획|업무|보고|공유",
     r"진행|상황|현황|참고|추가|\b(?:[제내]|저의)\b",
 )
-# Forms that a name does not take: a version, a noun's ending, or words that a particle marks as the subject matter.
+# Forms that a name does not take: a version, or words that a particle marks as the subject matter.
 _TOPIC = pattern(
-    r"\b[a-z]\d[\d.]*\b|^\W*[a-z]{4,}(?:(?<![aeiounr][jlmpqxy])ing|tion|ment)s?\W*$",
+    r"\b[a-z]\d[\d.]*\b",
     r"\b(?:on|about) the \w+(?: \w+)?$|^[^님씨]+ (?:건|관련)\W*$",
 )
 # A line that points at the words below it, and says where they came from.

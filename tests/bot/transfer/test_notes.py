@@ -220,6 +220,13 @@ async def test_in_an_undated_note_only_a_day_written_in_full_is_a_deadline(cli, 
     assert re.findall(r"\(due (.*)\)", out) == ["Friday", "2031-04-15"] and "no date" in out
 
 
+async def test_a_candidates_working_days_skip_its_authors_holidays(cli):
+    await daybook("chat", typed="/daybook country KR\n")
+    Path("2026-09-23.md").write_text(line := "3영업일 안에 가마를 예약하겠습니다")
+    await cli.ingest("2026-09-23.md", file=answer(idea(line, kind="commitment", when="3영업일 안에")))
+    assert "2026-09-30" in json.dumps(await cli.read(queries.query, "가마", 5))
+
+
 async def test_a_line_in_two_undated_notes_is_kept_from_each_and_once_however_they_are_edited_or_moved(cli):
     line = "I will sweep the studio"
     for name in ("kiln", "wheel"):
