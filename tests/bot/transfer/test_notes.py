@@ -184,7 +184,7 @@ async def test_a_note_that_could_be_from_two_days_says_so_and_gives_friday_no_da
     line = "I will glaze the bowls by Friday"
     Path(name).write_text(f"{top}\n\n{line}")
     out = await cli.ingest(name, file=answer(idea(line, kind="commitment", when="Friday")))
-    assert "(due Friday)" in out and "could be 2026-03-02 or 2026-05-09; --date" in out and "1 kept" in out
+    assert "(due Friday)" in out and "either 2026-03-02 or 2026-05-09, so" in out and "1 kept" in out
     settled = read_note(Path(name), "UTC", date(2026, 3, 2))
     assert settled.dated and not settled.other_day
 
@@ -223,8 +223,8 @@ async def test_in_an_undated_note_only_a_day_written_in_full_is_a_deadline(cli, 
 async def test_a_candidates_working_days_skip_its_authors_holidays(cli):
     await daybook("chat", typed="/daybook country KR\n")
     Path("2026-09-23.md").write_text(line := "3영업일 안에 가마를 예약하겠습니다")
-    await cli.ingest("2026-09-23.md", file=answer(idea(line, kind="commitment", when="3영업일 안에")))
-    assert "2026-09-30" in json.dumps(await cli.read(queries.query, "가마", 5))
+    out = await cli.ingest("2026-09-23.md", file=answer(idea(line, kind="commitment", when="3영업일 안에")))
+    assert "(due 2026-09-30)" in out
 
 
 async def test_a_line_in_two_undated_notes_is_kept_from_each_and_once_however_they_are_edited_or_moved(cli):

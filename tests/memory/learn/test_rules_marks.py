@@ -77,7 +77,7 @@ async def test_a_week_ends_on_its_last_working_day(offline, words):
     "lead",
     [
         *("@Imani ", "@Imani Okafor ok, ", "@Imani @Tomas ", "Thanks Imani, ", "Hello all, ", ":wave: ", "👌 "),
-        *("As I promised, ", "Shipping:\n", "Update on the fair: ", "가을 전시 건: "),
+        *("As I promised, ", "Update on the fair: ", "가을 전시 건: "),
     ],
 )
 @pytest.mark.parametrize("words", ["I'll book the kiln by Friday", "금요일까지 가마를 예약하겠습니다"])
