@@ -120,7 +120,7 @@ async def open_daybook(
         )
         await tokens.start_counting(services.memory, services.people)
         intake, stretches = Intake(services), StretchReader(services, read_thread)
-        pause = timedelta(seconds=settings.daybook_pause_seconds if reader else 0)
+        pause = timedelta(seconds=settings.daybook_pause_seconds) if reader else None
         backlog = Backlog(memory, services.jobs, clock, pause)
         maintenance, notifications = Maintenance(services), Notifications(services, intake)
         services.jobs.handlers = {
@@ -170,7 +170,7 @@ async def open_bot(
         listeners = Listeners(services, daybook.intake, messages, events)
         socket = Socket(slack, listeners.app(slack), database.ack_priority, clock)
         stack.push_async_callback(socket.__aexit__)  # it holds a session even if it never connects
-        replica = Replica(replica_name, services, socket, events)
+        replica = Replica(replica_name, jobs, services.presence, clock, socket, events)
         reconciler = Reconciler(services.memory, services.channels, slack.bot_user, messages, daybook.intake, listeners)
         rechecker = Rechecker(services, slack.client, reconciler)
         catch_up = CatchUp(services, slack, reconciler, rechecker)
@@ -186,10 +186,9 @@ async def open_bot(
         if queued:
             from bot.core.job_queue import open_queue, prune  # DBOS takes over a second to import
 
-            # A quarter of the model's calls are left to requests. With no model, one reader is as fast as six.
-            readers = max(1, settings.daybook_model_concurrency * 3 // 4) if services.reader else 1
+            readers = max(1, settings.daybook_model_concurrency * 3 // 4)  # the other calls are left to requests
             jobs.handlers["prune"] = lambda _: prune()
-            jobs.queue = await enter(open_queue(settings.daybook_home, database, replica_name, jobs.start, readers))
+            jobs.queue = await enter(open_queue(settings.daybook_home, database, replica_name, jobs.take, readers))
         stack.push_async_callback(jobs.drain, DRAIN_SECONDS)
         await events.start()
         daybook.stretches.scripted = daybook.backlog.patient = scripted

@@ -138,8 +138,11 @@ async def serve(settings: Settings) -> None:
 async def reindex(settings: Settings) -> None:
     async with open_local(settings) as daybook:
         await daybook.services.memory.index.rebuild()
-        await daybook.services.memory.index.embed()
-    print("The graph was rebuilt from the journal.")
+        print("The graph was rebuilt from the journal.", flush=True)
+        try:
+            await daybook.services.memory.index.embed()
+        except EmbedderDownError as error:
+            print(f"Search by meaning follows once the embedder works ({error}). Try `daybook doctor`.")
 
 
 async def export(settings: Settings, user: str) -> None:

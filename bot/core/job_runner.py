@@ -61,6 +61,12 @@ class Jobs:
             self._running[name] = self.spawn(rounds())
         return self._running[name]
 
+    async def take(self, job: str, key: str) -> None:
+        """From the queue. A timer whose job is still running must not hold one more of the queue's few workers."""
+        running, task = (job, key) in self._running, self.start(job, key)
+        if not running:
+            await task
+
     def put(self, job: str, key: str = "", once: str | None = None) -> asyncio.Task[None]:
         return self.spawn(self.queue.put(job, key, once)) if self.queue else self.start(job, key)
 

@@ -1,9 +1,9 @@
 """The model, the embedder and the GitHub client that the settings name. Each SDK is imported only if it is used."""
 
 import re
+import sys
 from typing import TYPE_CHECKING
 
-import structlog
 from pydantic import SecretStr
 
 from bot.core.errors import BadInputError
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from integrations.models.openai_compatible import OpenAICompatible
 
 OPENAI_URL, OLLAMA_URL = "https://api.openai.com/v1", "http://127.0.0.1:11434/v1"
-
-log = structlog.get_logger()
 
 
 def open_models(settings: Settings) -> "tuple[Claude | OpenAICompatible, Claude | OpenAICompatible] | None":
@@ -54,7 +52,7 @@ async def open_embedder(settings: Settings, clock: Clock) -> Embedder | None:
         case "local":
             embedder = LoadingEmbedder(clock)
             if isinstance(cause := await embedder.loading, str):
-                log.warning("the embedder could not be loaded, so search is by keyword only until it is", cause=cause)
+                print(f"The embedder could not be loaded ({cause}), so search is by keyword only.", file=sys.stderr)
             return embedder
         case "voyage":
             if not settings.voyage_api_key:

@@ -17,7 +17,8 @@ REQUEST_WAITS_SECONDS = 5
 
 
 class Backlog:
-    def __init__(self, memory: Memory, jobs: Jobs, clock: Clock, pause: timedelta) -> None:
+    def __init__(self, memory: Memory, jobs: Jobs, clock: Clock, pause: timedelta | None) -> None:
+        """With no model there is no `pause`: the rules read at once, and far faster than the queue hands out jobs."""
         self._unread, self._jobs, self._clock = memory.unread, jobs, clock
         self._pause, self.patient = pause, False
         """Set for a replay script, whose requests wait for the reading however long it takes."""
@@ -25,7 +26,7 @@ class Backlog:
     async def queue_due(self, _: str) -> None:
         """The queue lets one reader at a time, on any replica, have a place. Without it they go in turn."""
         for place in await self._due():
-            await self._jobs.put("read", place)
+            await (self._jobs.run if self._pause is None else self._jobs.put)("read", place)
 
     async def read(self, place: str) -> None:
         async for key in self._stretch_starts(place):
@@ -52,7 +53,7 @@ class Backlog:
         return [
             found.place
             for found in await self._unread.places(Learning.PENDING)
-            if not self._pause
+            if self._pause is None
             or found.count >= STRETCH
             or now - found.last_heard >= self._pause
             or now - found.first_heard >= LONGEST_WAIT

@@ -21,7 +21,7 @@ log = structlog.get_logger()
 
 class Maintenance:
     def __init__(self, services: Services) -> None:
-        self._services, self._behind_for = services, ""
+        self._services = services
 
     async def index(self, _: str) -> None:
         memory, jobs = self._services.memory, self._services.jobs
@@ -33,12 +33,11 @@ class Maintenance:
                     await memory.index.catch_up()
                 await memory.index.mirror()  # so that no request waits for it to load
                 if not (quiet and await memory.index.embed_some()) or jobs.stopping:
-                    self._behind_for = ""
                     return
-        except (GraphError, EmbedderDownError) as error:
-            if str(error) != self._behind_for:
-                log.warning("the graph is behind the journal", cause=str(error))
-            self._behind_for = str(error)
+        except GraphError as error:
+            log.warning("the graph is behind the journal", cause=str(error))
+        except EmbedderDownError as error:
+            log.info("vectors wait for the embedder", cause=str(error))
 
     async def watch(self, _: str) -> None:
         """Locks keep this from repeating what a live replica is at."""

@@ -6,20 +6,24 @@ from datetime import datetime
 
 from sqlalchemy.exc import DBAPIError
 
+from bot.core.job_runner import Jobs
+from bot.core.store.options import Options
 from bot.core.store.presence import SILENCE, Outage, Presence
-from bot.services import Services
 from bot.slack.connection import Socket
 from bot.slack.workspace_events import WorkspaceEvents
+from memory.ports import Clock
 
 
 class Replica:
-    def __init__(self, name: str, services: Services, socket: Socket, changes: WorkspaceEvents) -> None:
-        self._name, self._services, self._socket = name, services, socket
+    def __init__(
+        self, name: str, jobs: Jobs, presence: Options[Presence], clock: Clock, socket: Socket, changes: WorkspaceEvents
+    ) -> None:
+        self._name, self._jobs, self._presence, self._clock, self._socket = name, jobs, presence, clock, socket
         self._changes, self._joined = changes, False
         self._beat_at: datetime | None = None
 
     async def beat(self, _: str) -> None:
-        services, now, hearing = self._services, self._services.clock(), await self._socket.connected()
+        now, hearing = self._clock(), await self._socket.connected()
 
         def change(old: Presence) -> dict[str, object]:
             living = old.living(now)
@@ -33,22 +37,20 @@ class Replica:
                 values["missed"] = Outage(since=min(gaps + ([old.missed.since] if old.missed else [])), until=now)
             return values | ({"heard_until": max(now, old.heard_until or now)} if hearing else {})
 
-        presence = await services.presence.update("", change)
+        presence = await self._presence.update("", change)
         self._joined, self._beat_at = self._joined or hearing, now
         if presence.missed and presence.missed.until == now:
-            services.jobs.put("catch_up", once=now.isoformat())
+            self._jobs.put("catch_up", once=now.isoformat())
         self._socket.token_refused = bool(presence.token_refused)
         await self._changes.follow(presence)
-        if services.jobs.queue:
-            await services.jobs.queue.take_over(self._living)
+        if self._jobs.queue:
+            await self._jobs.queue.take_over(self._living)
 
     @asynccontextmanager
     async def present(self) -> AsyncIterator[None]:
         """Known to the others from before its first job until after its last."""
-        presence, name = self._services.presence, self._name
-        await presence.update(
-            "", lambda old: {"replicas": old.replicas | {name: self._services.clock()}, "token_refused": None}
-        )
+        presence, name = self._presence, self._name
+        await presence.update("", lambda old: {"replicas": old.replicas | {name: self._clock()}, "token_refused": None})
         try:
             yield
         finally:
@@ -58,4 +60,4 @@ class Replica:
                 )
 
     async def _living(self) -> set[str]:
-        return {self._name, *(await self._services.presence.get("")).living(self._services.clock())}
+        return {self._name, *(await self._presence.get("")).living(self._clock())}

@@ -25,7 +25,7 @@ class LoadingEmbedder:
             return await loaded.embed(texts)
         if self.loading.done() and self._clock() - self._failed_at >= RETRY_AFTER:
             self.loading = asyncio.create_task(self._load())
-        raise EmbedderDownError(f"the embedder could not be loaded: {loaded}")
+        raise EmbedderDownError(loaded)
 
     async def _load(self) -> LocalEmbedder | str:
         try:

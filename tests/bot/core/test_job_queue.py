@@ -72,6 +72,21 @@ async def test_a_job_whose_end_could_not_be_noted_does_not_block_its_like(tmp_pa
         await runner.has_begun(3)
 
 
+async def test_a_timer_whose_job_is_still_running_holds_no_worker(offline):
+    jobs, slow = offline.daybook.jobs, Runner()
+    slow.gate.clear()
+    jobs.handlers["recheck"] = lambda key: slow("recheck", key)
+    first = asyncio.create_task(jobs.take("recheck", ""))
+    await slow.has_begun(1)
+    async with asyncio.timeout(30):
+        for _ in range(20):
+            await jobs.take("recheck", "")
+    assert not first.done()
+    slow.gate.set()
+    await first
+    assert len(slow.begun) == 2
+
+
 async def test_what_the_first_release_left_queued_or_begun_is_run(offline):
     home, runner = shutil.copytree(RELEASE / "home", Path("old")), Runner()
     waiting, begun = (key for (key,) in sql(home, "SELECT workflow_uuid FROM workflow_status ORDER BY 1 LIMIT 2"))

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +17,8 @@ from graphiti_core.embedder import EmbedderClient
 from graphiti_core.llm_client import LLMClient
 from graphiti_core.nodes import EpisodicNode
 
+from bot.cli.runtime import reindex
+from bot.core.settings import Settings
 from integrations.embedders.local import load_local
 from memory.graph import GraphError
 from memory.graph.server import EmbeddedServer
@@ -77,6 +80,13 @@ async def test_without_its_embedder_search_is_by_keyword_and_says_so_until_it_lo
         while "keyword only" in await team.mention("U3", "is the kiln booked?"):
             await asyncio.sleep(0.2)
     assert (await team.hits("U3", "when does the nightly backup run?"))[0] == "backup"
+
+
+async def test_reindex_works_without_its_embedder_and_says_what_is_left(offline, monkeypatch, capsys):
+    await offline.say("U1", "The kiln is booked", "C2")
+    monkeypatch.setattr("integrations.embedders.loading.load_local", lambda: Path("absent").read_bytes())
+    await reindex(Settings(daybook_home=offline.home))
+    assert "was rebuilt" in (out := capsys.readouterr().out) and "once the embedder works" in out
 
 
 async def test_what_lies_near_the_asker_in_the_graph_ranks_first(team):
