@@ -1,6 +1,7 @@
 """Mask secrets in a message or a diff, leaving every other character and every line in place."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from memory.domain.words import MASK
 from memory.redact import labels, shapes
@@ -9,6 +10,7 @@ _Spans = Iterable[tuple[int, int]]
 _FINDERS: tuple[Callable[[str], _Spans], ...] = (shapes.private_keys, *shapes.RULES, labels.labelled, labels.columns)
 
 
+@lru_cache(maxsize=1)  # a message is masked as it is decoded, and again as it is admitted
 def redact(text: str) -> str:
     """Replace each secret in `text` with `MASK`."""
     # A mask can expose its neighbour to a rule, so repeat; the cap keeps the time linear.
