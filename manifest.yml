@@ -9,6 +9,17 @@ features:
     home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  agent_view:
+    agent_description: Answers from what your team promised, decided and did, with sources, and sets reminders. 팀의 약속과 결정을 출처와 함께 알려 드려요.
+    suggested_prompts:
+      - title: My plan
+        message: What should I start with today?
+      - title: What is at risk
+        message: What is overdue or at risk across the team?
+      - title: 지난주 정리
+        message: 지난주에 내가 한 일을 주간 보고용으로 정리해 줘
+      - title: 할 수 있는 일
+        message: 어떤 일을 도와줄 수 있어?
   shortcuts:
     - name: Remember this
       type: message
@@ -28,12 +39,13 @@ features:
       should_escape: true
     - command: /daybook
       description: Help and settings · 도움말과 설정
-      usage_hint: "[help]"
+      usage_hint: "[help | remind tomorrow 15:00 call the vendor | reminders]"
       should_escape: true
 oauth_config:
   scopes:
     bot:
       - app_mentions:read
+      - assistant:write # the agent surface, which is optional
       - chat:write
       - commands
       - files:write # sends a person their export
@@ -57,6 +69,7 @@ settings:
     is_enabled: true
   event_subscriptions:
     bot_events:
+      - agent_session_stopped
       - app_home_opened
       - app_mention
       - message.channels

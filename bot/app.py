@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
+from bot.assistant.confirming import erase_lapsed
 from bot.assistant.responder import Responder
 from bot.core.access import Access
 from bot.core.data_folder import open_database
@@ -27,6 +28,7 @@ from bot.intake.stretches import StretchReader
 from bot.jobs.github_snapshots import Snapshots
 from bot.jobs.maintenance import Maintenance
 from bot.jobs.notifications import Notifications
+from bot.jobs.reminders import Alarms
 from bot.people import tokens
 from bot.people.compaction import compact_everything
 from bot.reply.outbox import Outbox, Surface
@@ -123,6 +125,7 @@ async def open_daybook(
         pause = timedelta(seconds=settings.daybook_pause_seconds) if reader else None
         backlog = Backlog(memory, services.jobs, clock, pause)
         maintenance, notifications = Maintenance(services), Notifications(services, intake)
+        alarms = Alarms(services, intake)
         services.jobs.handlers = {
             "respond": Responder(services, stretches, backlog, read_thread).respond,
             "backlog": backlog.queue_due,
@@ -139,6 +142,9 @@ async def open_daybook(
             "morning": notifications.mornings,
             "unblocked": notifications.unblocked,
             "links": notifications.links,
+            "reminders": alarms.check,
+            "reminder": alarms.fire_if_due,
+            "proposals": lambda _: erase_lapsed(memory),
         }
         services.memory.index.on_skipped = partial(services.jobs.failures.record, "reindex")
         stack.push_async_callback(services.jobs.drain, DRAIN_SECONDS)
@@ -155,7 +161,7 @@ async def open_bot(
     """
     slack = await sign_in(settings)
     directory = SlackDirectory(slack.client, slack.team, clock)
-    messages, surface = Messages(slack, directory, clock), SlackSurface(slack.client, clock)
+    messages, surface = Messages(slack, directory, clock), SlackSurface(slack, clock)
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         daybook = await enter(open_daybook(settings, surface, directory, clock, messages.thread, name, serving=True))

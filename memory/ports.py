@@ -96,9 +96,8 @@ class ModelOutputError(Exception):
 
 @dataclass(frozen=True)
 class Tool:
-    """A read-only lookup. The docstring of `arguments` describes it to the model."""
-
     name: str
+    description: str
     arguments: type[BaseModel]
     run: Callable[[Any], Awaitable[str]]
 

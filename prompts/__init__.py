@@ -1,6 +1,7 @@
 """One module per prompt, with its text beside its output schema."""
 
 import json
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,12 @@ AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) 
 THINKING_TOKENS = {"low": 4000, "medium": 8000, "high": 16_000}
 
 
+class Prose(BaseModel):
+    """As a prompt's schema, it asks for plain text."""
+
+    text: str
+
+
 @dataclass(frozen=True)
 class Prompt[T: BaseModel]:
     name: str
@@ -22,6 +29,12 @@ class Prompt[T: BaseModel]:
     max_tokens: int = 8000
     """For the answer alone."""
     effort: Literal["low", "medium", "high"] = "medium"
+    rounds: int = 3
+    """Of tools."""
+    objection: Callable[[str], str] | None = None
+    """What is wrong with the output, if anything is. The model then gets one more try."""
+    on_text: Callable[[str], Awaitable[None]] | None = None
+    """Gets the text so far, each time that it gains a line, where the provider streams."""
 
     @property
     def most_output(self) -> int:

@@ -76,10 +76,12 @@ ownership, dependency, expertise and alias (same_as) its own claim.
 
 links: `later` holds claims that were read before this talk arrived, or without sight of `known`. For each that \
 continues, repeats or replaces a known fact or a claim of yours, say which.
-asks: the messages `to_daybook` that want an answer or an act from it, beyond remembering. standups: the messages that \
-are one. off_record: where a speaker wants their own words not kept, quote that wish, and list the messages to erase, \
-with that one ("[3 words]" stands for a part of it that is withheld). secrets: each password, key or token in any \
-message, exactly."""
+asks: the messages `to_daybook` that are more than news for it to keep: a question, a follow-up, thanks, or anything \
+for it to do, such as to remind, send, schedule, forget, or stop or resume recording. english: those `to_daybook` that \
+are written in English, whatever names or terms they hold. standups: the messages that are one. off_record: where a \
+speaker wants words that they have just said not kept, quote that wish, and list the messages to erase, with that one \
+("[3 words]" stands for a part of it that is withheld). A wish `to_daybook` about older words, all of them, or those \
+to come is only an ask. secrets: each password, key or token in any message, exactly."""
 
 
 def _untitled(schema: dict[str, Any]) -> None:
@@ -188,6 +190,7 @@ class Reading(Part):
     claims: list[Annotated[Proposal | SkipJsonSchema[None], WrapValidator(_or_none)]]
     links: list[Link]
     asks: list[str]
+    english: list[str] = []
     standups: list[str]
     off_record: list[OffRecord]
     secrets: list[str]

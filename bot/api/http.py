@@ -20,8 +20,9 @@ from starlette.types import Receive, Scope, Send
 
 from bot.api.health import health_routes
 from bot.api.mcp import Call, mcp_server
-from bot.api.operations import OPERATIONS, Operation, RefusedError, faults
-from bot.api.shapes import Problem
+from bot.api.operations import OPERATIONS, RefusedError, faults, run
+from bot.assistant.registry import Tool
+from bot.assistant.shapes import Problem
 from bot.core.errors import ExpectedError
 from bot.core.rate_limit import WINDOW
 from bot.people import tokens
@@ -113,12 +114,12 @@ async def _user(services: Services, request: Request) -> str:
     raise RefusedError(401, "The bearer token is missing, wrong, revoked or lapsed. `/daybook token` makes one.")
 
 
-def _endpoint(services: Services, operation: Operation) -> Callable[..., Awaitable[BaseModel]]:
+def _endpoint(services: Services, operation: Tool) -> Callable[..., Awaitable[BaseModel]]:
     async def authenticated(request: Request) -> str:
         return await _user(services, request)
 
     async def endpoint(arguments: BaseModel, user: Annotated[str, Depends(authenticated)]) -> BaseModel:
-        return await operation.run(services, user, arguments)
+        return await run(services, user, operation, arguments)
 
     endpoint.__annotations__["arguments"] = operation.takes  # FastAPI reads the body's shape from here
     return endpoint

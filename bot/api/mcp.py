@@ -8,7 +8,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from pydantic import ValidationError
 
-from bot.api.operations import OPERATIONS, RefusedError, faults
+from bot.api.operations import OPERATIONS, RefusedError, faults, run
 from bot.services import Services
 
 Call = ServerRequestContext[Any, Any]
@@ -24,9 +24,9 @@ TOOLS = [
         input_schema=operation.takes.model_json_schema(),
         output_schema=operation.returns.model_json_schema(mode="serialization"),
         annotations=types.ToolAnnotations(
-            read_only_hint=name not in ("add_episode", "forget"),
+            read_only_hint=operation.effect == "reads",
             destructive_hint=name == "forget",
-            open_world_hint=False,
+            open_world_hint=operation.effect == "reviews",
         ),
     )
     for name, operation in OPERATIONS.items()
@@ -43,8 +43,8 @@ def mcp_server(services: Services, user_of: Callable[[Call], str]) -> Server[Any
         if (operation := OPERATIONS.get(params.name)) is None:
             return _failure(f"No such tool. There are: {', '.join(OPERATIONS)}.")
         try:
-            result = await operation.run(
-                services, user_of(call), operation.takes.model_validate(params.arguments or {})
+            result = await run(
+                services, user_of(call), operation, operation.takes.model_validate(params.arguments or {})
             )
         except ValidationError as error:
             return _failure(faults(error.errors()))

@@ -5,6 +5,8 @@ from datetime import timedelta
 
 from tenacity import retry, stop_after_attempt, wait_chain, wait_fixed
 
+from bot.assistant.agent import Agent
+from bot.assistant.runs import record_run
 from bot.core import metrics
 from bot.core.logs import report
 from bot.core.places import Destination, channel_place
@@ -12,13 +14,15 @@ from bot.intake.backlog import Backlog
 from bot.intake.stretches import StretchReader, stored_episode
 from bot.reply import Reply, row, say
 from bot.reply.catalogue import Localizer, catalogue, language_of
+from bot.reply.live import LiveReply
 from bot.reply.outbox import STALE, PendingReply
 from bot.services import Services
 from bot.skills.conversation import ThreadReader, conversation
 from bot.skills.home.screen import screen
-from bot.skills.registry import skills
+from bot.skills.promises.remember import receipt
+from bot.skills.registry import Skill, skills
 from bot.skills.request import Request, open_request
-from bot.skills.router import Route, route, without_prefix
+from bot.skills.router import Route, route_of, without_prefix
 from memory.domain.episodes import Episode, Role
 from memory.journal.rows import Learning
 from memory.recall.evidence import episodes_behind
@@ -45,95 +49,104 @@ class Responder:
     async def _send(self, owed: PendingReply) -> None:
         services, outbox = self._services, self._services.outbox
         episode, reply = await stored_episode(services.memory, owed.id), owed.reply
-        due = services.clock() - owed.owed_at <= STALE
+        due = services.clock() - owed.owed_at <= STALE or owed.to.due_at is not None
         # What is found late may have been answered in a past that a restored journal does not know.
         late = bool(episode and owed.to.message and owed.owed_at - episode.said_at > PROMPT)
         if due and reply and not await outbox.resume(owed.id):
             return
         await outbox.surface.working(owed.to, due)
+        live = LiveReply(outbox, owed.id, owed.to)
         try:
             if due and episode and reply is None:
-                reply = await outbox.hold(owed.id, await self._reply(episode, owed.to))
+                reply = await outbox.hold(owed.id, await self._reply(episode, live))
                 if reply is None:
                     return
-            if episode and episode.transient:
+            if episode and (episode.transient or (reply and reply.erases_request)):
                 await services.memory.forget([episode.id])
             if due and reply and not (await services.directory.profile(owed.to.user)).deactivated:
-                await outbox.surface.post(owed.id, owed.to, reply, again=owed.reply is not None or late)
+                await outbox.surface.post(owed.id, live.to, reply, again=owed.reply is not None or late)
             await outbox.settle(owed.id)
             metrics.REPLIES.labels("posted" if due else "stale").inc()
         finally:
-            await outbox.surface.working(owed.to, False)
+            await outbox.surface.working(live.to, False)
 
-    async def _reply(self, episode: Episode, to: Destination) -> Reply:
-        window = None
+    async def _reply(self, episode: Episode, live: LiveReply) -> Reply:
+        window, to = None, live.to
         try:
             # First of all, since a trigger lasts three seconds.
             if to.trigger and episode.skill and skills()[episode.skill].opens_form:
                 chosen = (await self._services.people.get(to.user)).language
                 texts = catalogue(language_of(episode.speaker.name, "", chosen))
                 window = await self._services.outbox.surface.open_window(to, texts["note.working"])
-            reply = await self._run(episode, to, late=bool(to.trigger) and not window)
+            reply = await self._run(episode, live, late=bool(to.trigger) and not window)
         except Exception as error:
             i18n = Localizer(language_of(episode.text, ""), episode.speaker, self._services.clock())
             reply = say(i18n("note.failure", reference=report(error, request=episode.id)))
         return replace(reply, window=window)
 
-    async def _run(self, episode: Episode, to: Destination, *, late: bool) -> Reply:
-        services = self._services
-        now = episode.speaker.local(services.clock())
-        chosen = Route(episode.skill, episode.shown[0]) if episode.skill else route(episode.text, now)
-        skill = skills()[chosen.skill]
-        hurried = skill.costly and not to.terminal and not services.rate_limit.admits(episode.speaker.id)
+    async def _run(self, episode: Episode, live: LiveReply, *, late: bool) -> Reply:
+        services, to, chosen = self._services, live.to, route_of(episode, self._services.clock())
+        skill, free = skills()[chosen.skill], services.model is not None and not chosen.exact
+        hurried = skill.costly and not self._admits(episode, to)
         places, in_time = {episode.place, channel_place(to.channel)}, True
-        if skill.up_to_date and not hurried and (not episode.skill or chosen.skill == "remember"):
-            key = episode.shown[0] if episode.skill else episode.id
+        if (skill.up_to_date or free) and not hurried and (not episode.skill or chosen.skill == "remember"):
             # A receipt waits for its reading however long that takes, and its own place is read in that call.
             leaving = episode.place if chosen.skill == "remember" and not episode.skill else ""
             in_time = await self._backlog.before_request(places, episode.speaker.id, leaving=leaving)
             if chosen.skill == "remember" and not episode.transient:
-                await self._stretches.read_around(key)
+                await self._stretches.read_around(episode.shown[0] if episode.skill else episode.id)
             if (read := await stored_episode(services.memory, episode.id)) is None:
                 return Reply()  # it asked not to be kept, and its speaker has been told
-            if chosen.skill in ("remember", "answer") and not (episode.skill or episode.transient):
-                words = without_prefix(read.text)  # with any secret that the reader found masked
-                chosen = Route("answer" if read.role is Role.REQUEST else "remember", words)
-            episode = read
+            episode, chosen = read, _as_read(chosen, read)
+        # Whoever is not recorded sends the provider no mere remark.
+        wants = (
+            free
+            and (episode.asks or episode.role is Role.REQUEST)
+            and not (episode.transient and chosen.skill == "remember")
+        )
         request = await open_request(services, episode, chosen.argument, to)
-        if hurried:
+        if hurried or (wants and not skill.costly and chosen.skill != "forget_words" and not self._admits(episode, to)):
             return say(request.i18n("note.too_fast", count=services.rate_limit.most))
         if not in_time:
             await _note_unread(request, places)
         request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))
-        skill = skills()[chosen.skill]
-        reply = await skill.run(request)
-        if reply.form and late:
-            reply = say(request.i18n("note.form_expired"))
+        asked = replace(request, argument=without_prefix(episode.text))
+        reply = await Agent(asked, await receipt(request, episode), live).reply() if wants else None
+        reply = reply or await self._by_skill(request, skills()[chosen.skill], late=late)
         if reply.form or not (reply.rows or to.home is not None):
             return reply
-        if not episode.transient and (reply.shown or not episode.skill):
-            await self._record_run(request, skill.name, reply)
-            if skill.rated and to.home is None:
-                reply = reply.with_buttons(
-                    *(request.i18n.button(name, request.run_id) for name in ("helpful", "unhelpful"))
-                )
         if to.home is not None:
             reply = await screen(await open_request(services, episode, "", to, request.notes), reply)
         if episode.masked:
             request.note("masked")
         return reply.plus(*(row("note", note) for note in request.notes))
 
-    async def _record_run(self, request: Request, skill: str, reply: Reply) -> None:
-        """An answer's words are kept for "why?", and erased with anything that they drew on."""
-        text = "\n".join(line.text for line in reply.rows if line.spans) if skill == "answer" else ""
-        uses = episodes_behind(await request.view.evidence(reply.shown)) if text else ()
-        stored = {entry.id for entry in await self._services.memory.journal.entries(reply.shown)}
-        unstored = {said.id for said in request.conversation} - stored
-        run = replace(request.episode, id=request.run_id, role=Role.RUN, said_at=self._services.clock(), skill=skill)
-        text = text if unstored.isdisjoint(reply.shown) else ""
-        await self._services.memory.record(
-            replace(run, text=text, shown=reply.shown, mentions=(), uses=(*uses, request.episode.id))
-        )
+    async def _by_skill(self, request: Request, skill: Skill, *, late: bool) -> Reply:
+        episode, reply = request.episode, await skill.run(request)
+        if reply.form and late:
+            return say(request.i18n("note.form_expired"))
+        if reply.rows and not (episode.transient or skill.keeps_its_run) and (reply.shown or not episode.skill):
+            text = "\n".join(line.text for line in reply.rows if line.spans) if skill.name == "answer" else ""
+            uses = episodes_behind(await request.view.evidence(reply.shown)) if text else ()
+            unstored = {said.id for said in request.conversation}.intersection(reply.shown)
+            await record_run(request, skill.name, reply.shown, text, (*uses, *unstored))
+            if skill.rated and request.to.home is None:
+                return reply.with_buttons(
+                    *(request.i18n.button(name, request.run_id) for name in ("helpful", "unhelpful"))
+                )
+        return reply
+
+    def _admits(self, episode: Episode, to: Destination) -> bool:
+        return to.terminal or self._services.rate_limit.admits(episode.speaker.id)
+
+
+def _as_read(guess: Route, read: Episode) -> Route:
+    """The reader overrules the rules on whether it asks anything, and may have masked a secret in it."""
+    if guess.exact or read.transient:
+        return guess
+    if read.role is Role.STATEMENT or guess.skill in ("remember", "answer"):
+        return Route("answer" if read.role is Role.REQUEST else "remember", without_prefix(read.text), exact=False)
+    return guess
 
 
 async def _note_unread(request: Request, places: set[str]) -> None:

@@ -153,6 +153,35 @@ def context(
 
 
 @app.command()
+def plan(user: User = LOCAL_USER, as_json: Json = False, home: Home = None) -> None:
+    """Print today's plan."""
+    from bot.cli.commands import queries
+
+    _run(queries.read, queries.plan, user, None, None, as_json, home=home)
+
+
+@app.command()
+def worklog(
+    period: Annotated[str, typer.Argument()] = "this week",
+    user: User = LOCAL_USER,
+    as_json: Json = False,
+    home: Home = None,
+) -> None:
+    """Print the work of a day or a period."""
+    from bot.cli.commands import queries
+
+    _run(queries.read, partial(queries.worklog, period), user, None, None, as_json, home=home)
+
+
+@app.command()
+def review(pull_request: str, user: User = LOCAL_USER, as_json: Json = False, home: Home = None) -> None:
+    """Review a pull request, such as acme/web#42. Nothing is posted."""
+    from bot.cli.commands import queries
+
+    _run(queries.read, partial(queries.review, pull_request), user, None, None, as_json, home=home)
+
+
+@app.command()
 def doctor() -> None:
     """Check each setting, token and scope, and say how to fix what is wrong."""
     from bot.cli.commands import doctor

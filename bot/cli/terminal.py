@@ -5,17 +5,18 @@ import io
 import re
 import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future
 
 from rich.console import Console
 from rich.text import Text
 
 from bot.core.places import Destination
-from bot.reply import Button, Form, Reply, Row, row
+from bot.reply import Button, Form, Reply, Row, Step, row
 from memory.domain.episodes import Episode
 
 _PREFIXES = {"bullet": "• ", "quote": "> "}
-_STYLES = {"heading": "bold", "note": "dim"}
+_STYLES = {"heading": "bold", "note": "dim", "source": "dim"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -35,6 +36,12 @@ class Terminal:
             self.console.print("…", style="dim", end="\r")
 
     async def open_window(self, to: Destination, text: str) -> str | None:
+        return None
+
+    async def begin_session(self, to: Destination) -> bool:
+        return False
+
+    async def stream(self, to: Destination, rows: Sequence[Row], step: Step | None) -> str | None:
         return None
 
     async def mark_kept(self, episode: Episode) -> None:

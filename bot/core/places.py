@@ -1,6 +1,7 @@
 """Where things are said, and where a reply goes."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 LOCAL_USER = "local"
 """Whoever sits at the terminal."""
@@ -52,5 +53,11 @@ class Destination:
     home: str | None = None
     """Set when the reply is the App Home: where in it the person is."""
     trigger: str | None = None
+    due_at: datetime | None = None
+    """Set for a reminder, which is sent however late."""
+    session: bool = False
+    """The thread is a session of Slack's agent surface."""
+    stream: str | None = None
+    """The message in which the reply has begun to show."""
     terminal: bool = False
     """Owed by a terminal, so a server on the same data folder must leave it alone."""

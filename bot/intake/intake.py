@@ -8,7 +8,7 @@ from bot.people.consent import admitted, wish_of
 from bot.phrases.privacy_requests import ABOUT_PRIVACY
 from bot.reply.outbox import STALE
 from bot.services import Services
-from bot.skills.router import skill_for
+from bot.skills.router import route_of
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.redact import redact
 
@@ -19,7 +19,8 @@ class Intake:
 
     async def message(self, episode: Episode, to: Destination, *, missed: bool = False) -> None:
         """Safe to repeat: all of it happens once. `missed` is for one that was found in the history after an outage."""
-        services, skill = self._services, skill_for(episode)
+        services, chosen = self._services, route_of(episode, episode.said_at)
+        skill = chosen.skill
         episode = await admitted(services, episode, skill)
         answered = episode.addressed and not self._too_late(episode, skill, missed)
         if services.reader and (wish := wish_of(episode)) and await services.memory.record(wish, to_read=True):
@@ -28,8 +29,7 @@ class Intake:
             if episode.revision:  # what it said before the edit must not stay either
                 await self.deleted(episode.id)
             return
-        # What looks like a question is for the reader too: it may hold news, a secret or a wish.
-        may_tell = skill == "answer" and bool(services.reader) and not (episode.transient or episode.skill)
+        may_tell = bool(services.reader) and not (chosen.exact or episode.transient)
         fresh = await services.memory.record(episode, to_read=may_tell)
         if answered and await services.outbox.add_pending(episode.id, to):
             responding = self._jobs.start("respond", episode.id)

@@ -11,6 +11,7 @@ import structlog
 from bot.core.places import repository_place
 from bot.core.store.options import PersonOptions
 from bot.jobs.team_repositories import STRANGER, TeamRepositories
+from bot.people.reminders import Reminders
 from bot.services import Services
 from integrations.github import Account, Change, GitHub, GitHubError, Item
 from memory.domain.claims import OUTCOMES, Act, Kind, Reading
@@ -61,6 +62,7 @@ class Snapshots:
             async with self._turn:
                 await Snapshot(self._services, self._services.github, self._added).take(only)
             self._services.jobs.start("unblocked")
+            self._services.jobs.start("reminders")
 
 
 class Snapshot:
@@ -84,6 +86,8 @@ class Snapshot:
         seen = await self._search(only, team)
         promised = await everything.claims(kinds=[Kind.COMMITMENT, Kind.STATE], since=started - WATCH)
         watched = {ref for claim in promised for ref in (*claim.tasks, *claim.blockers)}
+        schedules = (reminder.schedule for reminder in await Reminders(services.memory).everyones())
+        watched |= {one.watch.task for one in schedules if one.watch and one.watch.task and not one.ended_at}
         tasks = [
             *await everything.tasks(states=["open"]),
             *await everything.tasks(refs={*seen.items, *watched}),

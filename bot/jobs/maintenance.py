@@ -52,6 +52,8 @@ class Maintenance:
 
     async def sweep(self, _: str) -> None:
         services = self._services
+        services.jobs.start("reminders")  # by themselves, since what follows can take long
+        services.jobs.start("proposals")
         async with services.locks.hold("sweep", wait=False) as ours:
             if not ours:
                 return

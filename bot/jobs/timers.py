@@ -12,6 +12,7 @@ BEAT, MINUTE = timedelta(seconds=5), timedelta(minutes=1)
 EVERY = {
     **dict.fromkeys(("beat", "watch"), BEAT),
     **dict.fromkeys(("sweep", "morning", "links", "catch_up", "recheck", "token", "prune"), MINUTE),
+    "reminders": MINUTE,
     "github": 10 * MINUTE,
     "compact": timedelta(days=1),
 }

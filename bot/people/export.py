@@ -27,6 +27,11 @@ async def export(memory: Memory, people: Options[PersonOptions], person: str, vi
             {"at": e.said_at.isoformat(), "place": e.place, "text": e.text, "source": e.source} for e in said if e.text
         ],
         "claims": [CLAIM.dump_python(claim, mode="json", exclude_defaults=True) for claim in claims],
+        "reminders": [
+            {"text": e.text, **json.loads(e.shown[0])}
+            for e in await own.episodes(speakers=[person], roles=[Role.REMINDER])
+        ],
+        "proposals": [json.loads(e.text) for e in await own.episodes(speakers=[person], roles=[Role.PROPOSAL])],
         "facts": [fact_row(fact) for fact in await view.facts(owners=[person], history=True)],
     }
     return json.dumps(data, ensure_ascii=False, indent=1)

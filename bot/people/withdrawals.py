@@ -110,7 +110,9 @@ async def _forget_person(memory: Memory, people: Options[PersonOptions], person:
     await people.reset(person, opted_out=old.opted_out, paused=(*old.paused, (NO_START, at)))
     await memory.forget_verdicts(person)
     await memory.erase_claims(await said_about(memory, person), only=True)
-    await unquote(memory.journal.database, [message for message in said if message.role is not Role.RUN])
+    await unquote(
+        memory.journal.database, [message for message in said if message.role not in (Role.RUN, Role.PROPOSAL)]
+    )
     await memory.forget({episode.id for episode in (*said, *await view.episodes(places=[user_place(person)]))})
 
 

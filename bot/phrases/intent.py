@@ -23,12 +23,17 @@ _ASKS_FOR_REVIEW = pattern(
     r"|봐 ?(?:줘|주세요|줄래요?))$",
     r"^(?:ptal:? (?:at )?|(?:please |(?:can|could) you )(?:take a )?look at |take a look at )(?:pr )?§|^§ ptal$",
 )
+_COMMAND = pattern(r"(?:review|리뷰) (?:pr )?§|§ 리뷰")
 _NOT_FOR_THE_BOT = pattern(r"^@|^\S+ ?님,? ", r"\bi(?:'ll| will) [^.!?\n]{0,200} and review\b")
 
 
 def with_references(text: str) -> str:
     """With "PR 7" written as "#7"."""
     return _NUMBERED.sub(lambda found: f"#{found[1] or found[2]}", text)
+
+
+def is_review_command(text: str) -> bool:
+    return bool(_COMMAND.fullmatch(REFERENCE.sub("§", with_references(text)).strip().rstrip(".!")))
 
 
 def intent(text: str) -> Literal["review", "answer", "remember"]:

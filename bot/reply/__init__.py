@@ -18,7 +18,7 @@ class Button:
     value: str
 
 
-Style = Literal["text", "heading", "bullet", "quote", "code", "note"]
+Style = Literal["text", "heading", "bullet", "quote", "code", "note", "source"]
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,15 @@ class Attachment:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A piece of work on the way to a reply."""
+
+    id: str
+    title: str
+    status: Literal["in_progress", "complete", "error"]
+
+
+@dataclass(frozen=True)
 class Reply:
     rows: tuple[Row, ...] = ()
     shown: tuple[str, ...] = ()
@@ -72,6 +81,8 @@ class Reply:
     """Where in the App Home the person is after this."""
     window: str | None = None
     """The id of the window that was opened for its form."""
+    erases_request: bool = False
+    """It answers a wish to forget, which may itself hold the words."""
 
     def with_buttons(self, *buttons: Button) -> "Reply":
         """For the reply as a whole, so never beside the buttons of one of its items."""

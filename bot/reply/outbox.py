@@ -1,6 +1,7 @@
 """The outbox: each request is owed one reply, which is recorded before it is posted."""
 
 import uuid
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -12,7 +13,7 @@ from pydantic import TypeAdapter
 from bot.core.logs import report
 from bot.core.places import Destination
 from bot.core.store.tables import outbox
-from bot.reply import Reply
+from bot.reply import Reply, Row, Step
 from memory.domain.episodes import Episode
 from memory.ports import Clock
 from memory.redact import redact
@@ -30,6 +31,12 @@ class Surface(Protocol):
 
     async def working(self, to: Destination, busy: bool) -> None:
         """Show, or stop showing, that work has begun. It never fails."""
+
+    async def begin_session(self, to: Destination) -> bool:
+        """Whether the reply can be shown as it is made. It never fails."""
+
+    async def stream(self, to: Destination, rows: Sequence[Row], step: Step | None) -> str | None:
+        """Adds to the message `to.stream`, or begins one. Returns its id, or None if it could not."""
 
     async def mark_kept(self, episode: Episode) -> None:
         """Show that something was learned from a message that was only overheard. It never fails."""
@@ -89,10 +96,14 @@ class Outbox:
 
     async def hold(self, key: str, reply: Reply) -> Reply | None:
         """Record the reply before it is posted. None if another replica has, while this one had lost its lock."""
-        reply = _masked(reply)
+        reply = replace(reply, rows=masked(reply.rows))
         return (
             reply if await self._lease(key, outbox.c.reply.is_(None), reply=REPLY.dump_json(reply).decode()) else None
         )
+
+    async def redirect(self, key: str, to: Destination) -> None:
+        update = outbox.update().where(outbox.c.id == key, outbox.c.settled == sa.false())
+        await self.database.write(update.values(destination=DESTINATION.dump_json(to).decode()))
 
     async def resume(self, key: str) -> bool:
         """Whether a held reply may be posted. Another process's post may still be on its way, even if it has died."""
@@ -103,7 +114,7 @@ class Outbox:
     async def send(self, key: str, to: Destination, reply: Reply) -> None:
         """A message that answers no request, once for each key. If the post fails, it stays owed."""
         async with self.turn(key) as ours:
-            if ours and await self.add_pending(key, to, reply := _masked(reply)):
+            if ours and await self.add_pending(key, to, reply := replace(reply, rows=masked(reply.rows))):
                 try:
                     await self.surface.post(key, to, reply, again=False)
                     await self.settle(key)
@@ -119,7 +130,6 @@ class Outbox:
         return bool(await self.database.write(update.values(poster=self._name, posting_at=self._clock(), **values)))
 
 
-def _masked(reply: Reply) -> Reply:
+def masked(rows: Sequence[Row]) -> tuple[Row, ...]:
     """A secret can come from GitHub or the model."""
-    rows = (replace(line, spans=tuple(replace(s, text=redact(s.text)) for s in line.spans)) for line in reply.rows)
-    return replace(reply, rows=tuple(rows))
+    return tuple(replace(line, spans=tuple(replace(s, text=redact(s.text)) for s in line.spans)) for line in rows)

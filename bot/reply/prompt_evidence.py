@@ -17,8 +17,9 @@ HISTORY = 8
 
 
 class PromptEvidence:
-    def __init__(self, budget: int) -> None:
-        self.budget = budget
+    def __init__(self, budget: int, reader: Person | None = None) -> None:
+        """With a `reader`, what was said has its hour, on their clock."""
+        self.budget, self._reader = budget, reader
         self.items: dict[str, Evidence] = {}
         self._entries: dict[str, str] = {}
 
@@ -26,7 +27,7 @@ class PromptEvidence:
         """As many as fit, in order. The same fact as it stood at another time gets an id of its own."""
         added: list[Entry] = []
         for item in evidence:
-            entry = describe(item)
+            entry = describe(item, self._reader)
             key = identity(item) + as_json(entry)
             if key in self._entries:
                 added.append({"id": self._entries[key]})
@@ -38,7 +39,7 @@ class PromptEvidence:
         return added
 
 
-def describe(item: Evidence) -> Entry:
+def describe(item: Evidence, reader: Person | None = None) -> Entry:
     match item:
         case Task():
             return {
@@ -46,20 +47,25 @@ def describe(item: Evidence) -> Entry:
                 "ref": item.ref,
                 "title": item.title,
                 "state": item.state,
-            }
+            } | (_involved(item, reader) if reader else {})
         case MessageEvidence():
             speaker = item.episode.speaker
             return {
                 "kind": "message",
                 "by": speaker.name,
-                "on": _day(item.episode.said_at, speaker),
+                "on": _said(item.episode.said_at, speaker, reader),
                 "text": item.text[:TEXT],
             }
         case Fact():
-            return {key: value for key, value in _describe_fact(item).items() if value}
+            return {key: value for key, value in _describe_fact(item, reader).items() if value}
 
 
-def _describe_fact(fact: Fact) -> Entry:
+def _involved(task: Task, reader: Person) -> Entry:
+    people = {"author": task.author, "assignees": sorted(task.assignees), "reviewers": sorted(task.reviewers)}
+    return {"updated": _day(task.updated_at, reader)} | {role: users for role, users in people.items() if users}
+
+
+def _describe_fact(fact: Fact, reader: Person | None) -> Entry:
     owner, commitment = fact.owner, fact.commitment
     entry: Entry = {
         "kind": fact.kind,
@@ -83,20 +89,26 @@ def _describe_fact(fact: Fact) -> Entry:
             "waits_for": commitment.is_open and commitment.condition,
             "criterion": commitment.criterion,
         }
-    return entry | {"history": [_describe_claim(claim) for claim in fact.claims[:1] + fact.claims[1:][1 - HISTORY :]]}
+    return entry | {
+        "history": [_describe_claim(claim, reader) for claim in fact.claims[:1] + fact.claims[1:][1 - HISTORY :]]
+    }
 
 
-def _describe_claim(claim: Claim) -> Entry:
+def _describe_claim(claim: Claim, reader: Person | None) -> Entry:
     entry = {
         "act": "settled" if claim.cause else claim.act,
         "by": claim.speaker.name,
-        "on": _day(claim.said_at, claim.speaker),
+        "on": _said(claim.said_at, claim.speaker, reader),
         "for": claim.when and _when(claim.when),
         "reason": claim.reason,
         "alternatives": claim.alternatives,
         "words": shorten(claim.excerpt, TEXT // 3),
     }
     return {key: value for key, value in entry.items() if value}
+
+
+def _said(moment: datetime, speaker: Person, reader: Person | None) -> str:
+    return f"{reader.local(moment):%a %Y-%m-%d %H:%M}" if reader else _day(moment, speaker)
 
 
 def _day(moment: datetime, person: Person) -> str:

@@ -1,7 +1,8 @@
 """Skills: a Request in, a Reply out."""
 
 import json
-from collections.abc import Container, Sequence
+import re
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
@@ -12,12 +13,15 @@ from pydantic import BaseModel
 from bot.core.places import Destination, user_place
 from bot.people.preferences import Preferences, personal
 from bot.reply.catalogue import NAMES, Language, Localizer, language_of
+from bot.reply.prompt_evidence import PromptEvidence
+from bot.reply.prose import ADDRESS, ProseRenderer
 from bot.services import Services
 from memory.domain.episodes import Episode, Person, Role, digest
+from memory.domain.words import HANGUL
 from memory.journal.rows import Learning
 from memory.learn.people import public_holidays
 from memory.ports import BudgetSpentError, ModelDownError, ModelOutputError, Tool
-from memory.recall.evidence import Evidence
+from memory.recall.evidence import Evidence, identity, sources_of, words_of
 from memory.recall.recipes import Query, Recipe
 from memory.recall.view import Recall, View
 from memory.redact import redact
@@ -41,6 +45,8 @@ class Request:
     personal: Preferences = field(default_factory=Preferences)
     holidays: Container[date] = ()
     """The asker's public holidays."""
+    brief: bool = False
+    """For a tool: a list needs no note from the model."""
     notes: dict[str, None] = field(default_factory=dict)
     """What could not be read, to be said at the end of the reply."""
 
@@ -84,6 +90,35 @@ class Request:
             "about_asker": [fact.text for fact in self.personal.facts],
         }
 
+    @property
+    def writing(self) -> dict[str, object]:
+        """For a prompt that writes prose."""
+        now = self.asker.local(self.i18n.now).isoformat(timespec="minutes")
+        return {**self.setting, "now": now, "date_style": self.i18n.day(self.i18n.today)}
+
+    async def speaking(self, language: Language) -> "Request":
+        """A press has no words, so it goes on in the language of those that led to it."""
+        chosen = (await self.services.people.get(self.asker.id)).language
+        return replace(self, i18n=replace(self.i18n, language=chosen or language))
+
+    async def localizer_for(self, person: Person) -> Localizer:
+        locale = (await self.services.directory.profile(person.id)).locale
+        chosen = (await self.services.people.get(person.id)).language
+        return Localizer(language_of("", locale, chosen), person, self.i18n.now)
+
+    async def current(self, shown: PromptEvidence, labels: Sequence[str]) -> dict[str, Evidence]:
+        """A fact may have been shown as it once stood, or have been changed by an act since."""
+        cited = {label: shown.items[label] for label in labels if label in shown.items}
+        now = {identity(item): item for item in await self.view.evidence(list(map(identity, cited.values())))}
+        return {label: now.get(identity(item), item) for label, item in cited.items()}
+
+    def renderer(self, shown: PromptEvidence, cited: Mapping[str, Evidence]) -> ProseRenderer:
+        known = [
+            self.episode.text,
+            *(f"{words_of(item)} {' '.join(sources_of(item))}" for item in shown.items.values()),
+        ]
+        return ProseRenderer(self.i18n, cited, set(ADDRESS.findall(" ".join(known))))
+
     def note(self, key: str, **values: object) -> None:
         self.notes[self.i18n(f"note.{key}", **values)] = None
 
@@ -108,7 +143,7 @@ class Request:
             await self.note_no_model()
             return None
         try:
-            return await self.services.model.ask(replace(prompt, data=_masked(prompt.data)), tools)
+            return await self.services.model.ask(replace(prompt, data=masked(prompt.data)), tools)
         except (ModelDownError, ModelOutputError) as error:
             log.warning("no model output", request=self.episode.id, cause=str(error))
             self.note("budget" if isinstance(error, BudgetSpentError) else "model")
@@ -132,7 +167,8 @@ async def open_request(
     options = await services.people.get(asker.id)
     chosen = options.language or preferred.get(known.style.get("language"))
     locale = (await services.directory.profile(asker.id)).locale
-    i18n = Localizer(language_of("" if episode.skill else episode.text, locale, chosen), asker, services.clock())
+    words = "" if episode.skill else await _without_names(services, episode.text)
+    i18n = Localizer(language_of(words, locale, chosen or ("en" if episode.english else None)), asker, services.clock())
     request = Request(
         episode=episode,
         argument=argument,
@@ -149,10 +185,21 @@ async def open_request(
     return request
 
 
-def _masked(data: Any) -> Any:
+async def _without_names(services: Services, text: str) -> str:
+    """A colleague's Korean name does not make a sentence Korean."""
+    if not HANGUL.search(text):
+        return text
+    everyone = (await services.directory.everyone()).values()
+    names = {part for one in everyone for name in (one.person.name, *one.other_names) for part in name.split()}
+    names |= {name[-2:] for name in names}  # a given name
+    bare = re.sub("[가-힣]+", lambda found: "" if found[0].removesuffix("님") in names else found[0], text)
+    return bare if re.search("[A-Za-z]", bare) else text
+
+
+def masked(data: Any) -> Any:
     """Memory is masked as it is stored, but a diff or a comment comes straight from GitHub."""
     if isinstance(data, dict):
-        return {key: _masked(value) for key, value in data.items()}
+        return {key: masked(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
-        return [_masked(value) for value in data]
+        return [masked(value) for value in data]
     return redact(data) if isinstance(data, str) else data

@@ -6,6 +6,8 @@ format, and bold works beside Korean, where mrkdwn's asterisks fail.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from html import escape
+from itertools import groupby
 from typing import Any
 
 from bot.reply import Button, Field, Form, Row, Span, row
@@ -17,12 +19,12 @@ BLOCK_CHARACTERS = 2900
 _ELEMENTS = {"quote": "rich_text_quote", "code": "rich_text_preformatted"}
 
 
-def messages(rows: Iterable[Row]) -> list[list[Block]]:
-    """As many messages as it takes. A row stays with its buttons."""
+def messages(rows: Iterable[Row], *, thumbs: bool = False) -> list[list[Block]]:
+    """As many messages as it takes. A row stays with its buttons. `thumbs` are the agent surface's, for a rating."""
     pages: list[list[Block]] = []
     size = 0
     for group in _groups(rows):
-        length, blocks = sum(map(_length, group)), _blocks(group)
+        length, blocks = sum(map(_length, group)), _blocks(group, thumbs=thumbs)
         if not pages or size + length > MESSAGE_CHARACTERS or len(pages[-1]) + len(blocks) > MESSAGE_BLOCKS:
             pages.append([])
             size = 0
@@ -34,7 +36,7 @@ def messages(rows: Iterable[Row]) -> list[list[Block]]:
 def preview(rows: Iterable[Row]) -> str:
     """The text of a notification, which Slack reads as markup."""
     first = next((line.text for line in rows if line.text), "Daybook")[:150]
-    return first.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return escape(first, quote=False)
 
 
 def modal(form: Form, metadata: str) -> Block:
@@ -86,7 +88,8 @@ def _groups(rows: Iterable[Row]) -> Iterator[list[Row]]:
     """Rows that share one block."""
     group: list[Row] = []
     for piece in (piece for line in rows for piece in _pieces(line)):
-        if group and (group[-1].buttons or sum(map(_length, [*group, piece])) > BLOCK_CHARACTERS):
+        apart = group and (group[-1].buttons or "source" in (group[-1].style, piece.style))
+        if group and (apart or sum(map(_length, [*group, piece])) > BLOCK_CHARACTERS):
             yield group
             group = []
         group.append(piece)
@@ -113,7 +116,9 @@ def _length(line: Row) -> int:
     return sum(len(span.text) + 4 * sum(map(span.text.count, "&<>")) + len(span.url) + 3 for span in line.spans) + 4
 
 
-def _blocks(group: list[Row]) -> list[Block]:
+def _blocks(group: list[Row], *, thumbs: bool = False) -> list[Block]:
+    if group[0].style == "source":
+        return [{"type": "context", "elements": list(_small(group[0]))}]
     elements: list[Block] = []
     for line in filter(lambda line: line.spans, group):
         section = {
@@ -126,10 +131,26 @@ def _blocks(group: list[Row]) -> list[Block]:
             elements[-1]["elements"].append(section)
         else:
             elements.append({"type": "rich_text_list", "style": "bullet", "elements": [section]})
-    buttons = [_button(button, number) for number, button in enumerate(group[-1].buttons)]
-    return [
-        {"type": kind, "elements": parts} for kind, parts in (("rich_text", elements), ("actions", buttons)) if parts
-    ]
+    rating = [button for button in group[-1].buttons if thumbs and button.name in ("helpful", "unhelpful")]
+    buttons = [_button(button, number) for number, button in enumerate(group[-1].buttons) if button not in rating]
+    kinds = ("rich_text", elements), ("actions", buttons), ("context_actions", [_thumbs(*rating)] if rating else [])
+    return [{"type": kind, "elements": parts} for kind, parts in kinds if parts]
+
+
+def _small(line: Row) -> Iterator[Block]:
+    """Small type has no rich text. So words are plain text, and only code's own labels are links."""
+    for url, spans in groupby(line.spans, lambda span: span.url):
+        text = "".join(span.text for span in spans).strip()
+        link = f"<{escape(url, quote=False).replace('|', '%7C')}|{escape(text, quote=False)}>"
+        yield {"type": "mrkdwn", "text": link, "verbatim": True} if url else plain_text(text) | {"emoji": False}
+
+
+def _thumbs(up: Button, down: Button) -> Block:
+    faces = {
+        f"{side}_button": {"text": plain_text(button.label), "value": f"{button.name}:{button.value}"}
+        for side, button in (("positive", up), ("negative", down))
+    }
+    return {"type": "feedback_buttons", "action_id": "feedback", **faces}
 
 
 def _span(span: Span, line: Row) -> Block:

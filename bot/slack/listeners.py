@@ -63,6 +63,7 @@ class Listeners:
         app.event("app_mention")(self.message)
         app.event(re.compile(EVENTS))(self.changed)
         app.event("app_home_opened")(self.home_opened)
+        app.event("agent_session_stopped")(self.stopped)
         app.shortcut({"type": "message_action", "callback_id": ANY})(self.shortcut)
         app.command(ANY)(self.command)
         app.action(ANY)(self.button)
@@ -94,6 +95,14 @@ class Listeners:
 
         await self._take(work(), body, event["user"])
 
+    async def stopped(self, event: Payload) -> None:
+        """Slack leaves it to the app to change the status, even where no replica is at work any more."""
+        services, user = self._services, event["user"]
+        thread = f"{event['channel']}:{event['thread_ts']}"
+        await services.threads.update(thread, lambda old: {"stops": old.stops | {user: old.stops.get(user, 0) + 1}})
+        to = Destination(user=user, channel=event["channel"], thread=event["thread_ts"], session=True)
+        services.jobs.spawn(services.outbox.surface.working(to, False))
+
     async def shortcut(self, ack: AsyncAck, body: Payload) -> None:
         self._services.jobs.spawn(self._after_the_ack(self._shortcut(body), body))
         await ack()
@@ -120,8 +129,10 @@ class Listeners:
             response_url=body.get("response_url"),
             trigger=body["trigger_id"],
         )
-        name = action["action_id"].partition(":")[0]
-        await self._take(self._press(body["trigger_id"], name, action["value"], to), body, to.user)
+        name, value = action["action_id"].partition(":")[0], action["value"]
+        if name == "feedback":
+            name, _, value = value.partition(":")
+        await self._take(self._press(body["trigger_id"], name, value, to), body, to.user)
         await ack()
 
     async def form(self, ack: AsyncAck, body: Payload, view: Payload) -> None:

@@ -6,5 +6,7 @@ import yaml
 
 _MANIFEST = yaml.safe_load(Path(__file__).with_suffix(".yml").read_text("utf-8"))
 SCOPES = frozenset[str](_MANIFEST["oauth_config"]["scopes"]["bot"])
+AGENT_SCOPE = "assistant:write"
+"""Without it, replies are ordinary messages."""
 EVENTS = frozenset[str](_MANIFEST["settings"]["event_subscriptions"]["bot_events"])
 COMMANDS = frozenset[str](command["command"] for command in _MANIFEST["features"]["slash_commands"])

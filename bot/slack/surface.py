@@ -1,34 +1,78 @@
 """Posting replies to Slack, whole and once."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 from slack_sdk.errors import SlackApiError
-from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.models.messages.chunk import Chunk, MarkdownTextChunk, TaskUpdateChunk
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.core.places import Destination
-from bot.reply import Reply
+from bot.reply import Reply, Row, Step
+from bot.reply.markdown import to_markdown
 from bot.reply.outbox import DESTINATION, STALE
 from bot.slack.blocks import Block, home, messages, modal, notice, preview
-from bot.slack.connection import UNREACHABLE, cause_of
+from bot.slack.connection import UNREACHABLE, Slack, cause_of
+from bot.slack.manifest import AGENT_SCOPE
 from memory.domain.episodes import Episode
 from memory.ports import Clock
 
 RESPONSE_URL_USES = 5
 WORKING, KEPT = "eyes", "memo"
+ASKS_AGAIN = timedelta(minutes=10)
+_NO_AGENTS = ("feature_disabled", "feature_not_enabled", "missing_scope", "not_authorized", "unknown_method")
+_UNCHANGEABLE = ("message_not_found", "cant_update_message", "edit_window_closed", "block_mismatch", "invalid_blocks")
 
 
 class SlackSurface:
-    def __init__(self, client: AsyncWebClient, clock: Clock) -> None:
-        self._client, self._clock = client, clock
+    def __init__(self, slack: Slack, clock: Clock) -> None:
+        self._client, self._team, self._clock = slack.client, slack.team, clock
+        self._is_agent, self._refused_at = AGENT_SCOPE in slack.scopes, datetime.min.replace(tzinfo=UTC)
 
     async def working(self, to: Destination, busy: bool) -> None:
         if to.message:
             react = self._client.reactions_add if busy else self._client.reactions_remove
             with suppress(SlackApiError, *UNREACHABLE):
                 await react(channel=to.channel, timestamp=to.message, name=WORKING)
+        if to.session and not busy:
+            with suppress(SlackApiError, *UNREACHABLE):
+                await self._client.agents_sessions_setStatus(
+                    channel_id=to.channel, thread_ts=to.thread, status="active"
+                )
+
+    async def begin_session(self, to: Destination) -> bool:
+        if not self._is_agent or self._clock() - self._refused_at < ASKS_AGAIN:
+            return False
+        try:
+            await self._client.agents_sessions_setStatus(
+                channel_id=to.channel, thread_ts=to.thread, status="processing", initiator_user_id=to.user
+            )
+        except (SlackApiError, *UNREACHABLE) as error:
+            if isinstance(error, SlackApiError) and cause_of(error) in _NO_AGENTS:
+                self._refused_at = self._clock()
+            return False
+        return True
+
+    async def stream(self, to: Destination, rows: Sequence[Row], step: Step | None) -> str | None:
+        chunks: list[Chunk] = [MarkdownTextChunk(text=f"{to_markdown(rows)}\n\n")] if rows else []
+        chunks += [TaskUpdateChunk(id=step.id, title=step.title, status=step.status)] if step else []
+        try:
+            if to.stream:
+                await self._client.chat_appendStream(channel=to.channel, ts=to.stream, chunks=chunks)
+                return to.stream
+            begun = await self._client.chat_startStream(
+                channel=to.channel,
+                thread_ts=to.thread or "",
+                chunks=chunks,
+                recipient_user_id=to.user,
+                recipient_team_id=self._team,
+            )
+        except (SlackApiError, *UNREACHABLE):
+            return None
+        return str(begun["ts"])
 
     async def open_window(self, to: Destination, text: str) -> str | None:
         try:
@@ -70,7 +114,7 @@ class SlackSurface:
         return str((await self._client.conversations_open(users=user))["channel"]["id"])
 
     async def _messages(self, key: str, to: Destination, reply: Reply, again: bool) -> None:
-        pages, text = messages(reply.rows), preview(reply.rows)
+        pages, text = messages(reply.rows, thumbs=to.session), preview(reply.rows)
         for number, blocks in enumerate(pages):
             blocks[0]["block_id"] = f"{key}:{number}"
         if to.response_url:
@@ -83,6 +127,8 @@ class SlackSurface:
                 await self._client.chat_postEphemeral(channel=to.channel, user=to.user, blocks=blocks, text=text)
             return
         channel = to.channel or await self._direct(to.user)
+        if to.stream and await self._finish(to.stream, channel, pages[0], text):
+            pages = pages[1:]
         posted = await self._posted(channel, to) if again else set()
         for blocks in pages:
             if blocks[0]["block_id"] not in posted:
@@ -94,6 +140,18 @@ class SlackSurface:
                     unfurl_links=False,
                     unfurl_media=False,
                 )
+
+    async def _finish(self, stream: str, channel: str, blocks: list[Block], text: str) -> bool:
+        """The reply takes the place of what was streamed. False if that message cannot be changed."""
+        with suppress(SlackApiError):  # Stop, or an earlier try, has ended it
+            await self._client.chat_stopStream(channel=channel, ts=stream)
+        try:
+            await self._client.chat_update(channel=channel, ts=stream, blocks=blocks, text=text)
+        except SlackApiError as error:
+            if cause_of(error) not in _UNCHANGEABLE:
+                raise
+            return False
+        return True
 
     async def _respond(self, to: Destination, url: str, pages: list[list[Block]], text: str) -> bool:
         """False if the URL is spent or has expired."""
@@ -120,7 +178,7 @@ class SlackSurface:
                 channel=channel, ts=to.thread, oldest=to.message, limit=200
             )
         else:
-            oldest = to.message or f"{(self._clock() - 2 * STALE).timestamp():f}"
+            oldest = to.message or f"{((to.due_at or self._clock()) - 2 * STALE).timestamp():f}"
             pages = await self._client.conversations_history(channel=channel, oldest=oldest, limit=200)
         found = [message async for page in pages for message in page["messages"]]
         files = {file.get("title") for message in found for file in message.get("files", ())}

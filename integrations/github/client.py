@@ -1,7 +1,8 @@
-"""The questions that Daybook asks GitHub, and its one write."""
+"""The questions that Daybook asks GitHub, and its writes."""
 
 import asyncio
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 
 from integrations.github import parse
 from integrations.github.errors import GitHubError, checked
@@ -165,6 +166,26 @@ class GitHub:
         }
         response = await self._transport.post(f"{_path(pull.item, 'pulls')}/reviews", review)
         return parse.string(response.json()["html_url"])
+
+    @checked
+    async def open_issue(
+        self, repo: str, title: str, body: str, assignees: Sequence[str], marker: str, since: datetime
+    ) -> Item:
+        """Once for each `marker`, which an earlier try may have left since then. Search would lag behind it."""
+        path = f"/repos/{repo}/issues"
+        recent = await self._list(path, state="all", since=f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}")
+        if opened := [raw for raw in recent if marker in (raw["body"] or "")]:
+            return parse.item(opened[0])
+        issue = {"title": title, "body": f"{body}\n\n{marker}", "assignees": list(assignees)}
+        return parse.item((await self._transport.post(path, issue)).json())
+
+    @checked
+    async def comment(self, item: Item, body: str, marker: str) -> str:
+        """Once for each `marker`. Returns the comment's URL."""
+        path = f"{_path(item, 'issues')}/comments"
+        earlier = [raw for raw in await self._list(path) if marker in (raw["body"] or "")]
+        raw = earlier[0] if earlier else (await self._transport.post(path, {"body": f"{body}\n\n{marker}"})).json()
+        return parse.string(raw["html_url"])
 
     async def _find[T](
         self, path: str, read: Callable[[Json], T], *, absent: Sequence[int] = _ABSENT, patient: bool = False

@@ -1,19 +1,21 @@
-"""Claude as the model: structured output, with a few rounds of read-only tools."""
+"""Claude as the model: prose or structured output, after a few rounds of tools."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, cast
 
 import anthropic
 from anthropic.types import Message
 
-from integrations.models.tool_loop import ToolLoop, use_tool
+from integrations.models.tool_loop import ToolLoop, schema_of, use_tool
 from memory.domain.refusals import Reason
 from memory.ports import TIMEOUT_SECONDS, Meter, ModelDownError, ModelOutputError, Tool, Usage
-from prompts import Prompt, as_json
+from prompts import Prompt, Prose, as_json
 
 TIMEOUTS_A_CALL = 5
 """The client's timeout is for silence. A stream that stays alive may take this many times as long."""
+_CACHED = {"type": "ephemeral"}
+type OnText = Callable[[str], Awaitable[None]] | None
 _GARBLED = ValueError, AttributeError, LookupError, TypeError
 
 
@@ -29,23 +31,27 @@ class Claude(ToolLoop[Message]):
         self, prompt: Prompt[Any], messages: list[Any], tools: Sequence[Tool], meter: Meter, *, may_look: bool
     ) -> Message:
         offered = [
-            {"name": t.name, "description": t.arguments.__doc__ or "", "input_schema": t.arguments.model_json_schema()}
-            for t in tools
+            {"name": t.name, "description": t.description, "input_schema": schema_of(t.arguments)} for t in tools
         ]
-        # With `output_format`, the SDK would parse cut-off JSON itself, and lose the stop reason.
-        form = {"type": "json_schema", "schema": anthropic.transform_schema(prompt.schema)}
+        config: dict[str, object] = {"effort": prompt.effort} if self._takes_effort else {}
+        if prompt.schema is not Prose:
+            # With `output_format`, the SDK would parse cut-off JSON itself, and lose the stop reason.
+            config["format"] = {"type": "json_schema", "schema": anthropic.transform_schema(prompt.schema)}
         request = {
             "model": self.model,
             "max_tokens": prompt.most_output,
             "system": prompt.system,
             "messages": messages,
-            "output_config": {"format": form} | ({"effort": prompt.effort} if self._takes_effort else {}),
-            "tools": offered or anthropic.omit,
-            "tool_choice": anthropic.omit if may_look else {"type": "none"},
+            "output_config": config,
         }
-        reply = await self._send(request, meter)
+        if offered:
+            # Every request shares the tools and the system prompt, and each round shares the one before it.
+            system = [{"type": "text", "text": prompt.system, "cache_control": _CACHED}]
+            request |= {"tools": offered, "system": system, "cache_control": _CACHED}
+            request |= {} if may_look else {"tool_choice": {"type": "none"}}
+        reply = await self._send(request, meter, prompt.on_text)
         if reply.stop_reason == "schema_enforcement_failed":  # the request is valid, so it can succeed
-            reply = await self._send(request, meter)
+            reply = await self._send(request, meter, prompt.on_text)
         return reply
 
     async def _use_tools(self, reply: Message, tools: Sequence[Tool]) -> list[Any]:
@@ -63,18 +69,18 @@ class Claude(ToolLoop[Message]):
             raise ModelOutputError.of(reply.stop_reason)
         return next((b.text for b in reply.content[::-1] if b.type == "text"), "")
 
-    async def _send(self, request: dict[str, Any], meter: Meter) -> Message:
+    async def _send(self, request: dict[str, Any], meter: Meter, on_text: OnText) -> Message:
         try:
-            return await self._stream(request, meter)
+            return await self._stream(request, meter, on_text)
         except ModelDownError as error:
             if error.status != 400 or "effort" not in error.explanation or "effort" not in request["output_config"]:
                 raise
         del request["output_config"]["effort"]  # older models refuse it
-        reply = await self._stream(request, meter)
+        reply = await self._stream(request, meter, on_text)
         self._takes_effort = False
         return reply
 
-    async def _stream(self, request: dict[str, Any], meter: Meter) -> Message:
+    async def _stream(self, request: dict[str, Any], meter: Meter, on_text: OnText) -> Message:
         usage, reply = Usage.at_most(request, request["max_tokens"]), None
         async with meter(usage):
             try:
@@ -88,6 +94,8 @@ class Claude(ToolLoop[Message]):
                             usage.count_input(
                                 used.input_tokens, used.cache_creation_input_tokens, used.cache_read_input_tokens
                             )
+                        elif event.type == "text" and on_text and "\n" in event.text:
+                            await on_text(event.snapshot)
                 if reply is None or reply.stop_reason is None:
                     raise EOFError
             except (anthropic.APIError, TimeoutError, EOFError, *_GARBLED) as error:

@@ -6,9 +6,9 @@ from typing import Any
 import openai
 from openai.types.chat.chat_completion import Choice
 
-from integrations.models.tool_loop import ToolLoop, use_tool
+from integrations.models.tool_loop import ToolLoop, schema_of, use_tool
 from memory.ports import TIMEOUT_SECONDS, Meter, ModelDownError, ModelOutputError, Tool, Usage
-from prompts import Prompt
+from prompts import Prompt, Prose
 
 
 class OpenAICompatible(ToolLoop[Choice]):
@@ -22,25 +22,21 @@ class OpenAICompatible(ToolLoop[Choice]):
     async def _reply(
         self, prompt: Prompt[Any], messages: list[Any], tools: Sequence[Tool], meter: Meter, *, may_look: bool
     ) -> Choice:
-        schema = openai.pydantic_function_tool(prompt.schema)["function"]["parameters"]  # its strict form
-        offered = [
-            {
-                "type": "function",
-                "function": {
-                    "name": t.name,
-                    "description": t.arguments.__doc__,
-                    "parameters": t.arguments.model_json_schema(),
-                },
-            }
-            for t in tools
-        ]
-        form = {"name": prompt.name, "schema": schema, "strict": True}
-        request = {
+        functions = (
+            {"name": t.name, "description": t.description, "parameters": schema_of(t.arguments)} for t in tools
+        )
+        offered = [{"type": "function", "function": function} for function in functions]
+        request: dict[str, Any] = {
             "model": self.model,
             "messages": [{"role": "system", "content": prompt.system}, *messages],
-            "response_format": {"type": "json_schema", "json_schema": form},
             "tools": offered if offered and may_look else openai.omit,
+            # Only OpenAI itself stores completions, and other servers may refuse the field.
+            "store": False if self._client.base_url.host.endswith("api.openai.com") else openai.omit,
         }
+        if prompt.schema is not Prose:
+            schema = openai.pydantic_function_tool(prompt.schema)["function"]["parameters"]  # its strict form
+            form = {"name": prompt.name, "schema": schema, "strict": True}
+            request["response_format"] = {"type": "json_schema", "json_schema": form}
         return await self._send(request, prompt.most_output, meter)
 
     async def _use_tools(self, reply: Choice, tools: Sequence[Tool]) -> list[Any]:
@@ -74,7 +70,8 @@ class OpenAICompatible(ToolLoop[Choice]):
                 reply = await self._client.chat.completions.create(**request)
                 choice: Choice = reply.choices[0]
                 if used := reply.usage:
-                    usage.count_input(used.prompt_tokens)
+                    cached = getattr(used.prompt_tokens_details, "cached_tokens", None) or 0
+                    usage.count_input(used.prompt_tokens and used.prompt_tokens - cached, None, cached)
                 usage.count_output(used.completion_tokens if used else len(choice.message.to_json().encode()))
             except (openai.APIError, ValueError, AttributeError, LookupError, TypeError) as error:
                 raise ModelDownError.of(error) from None

@@ -44,6 +44,10 @@ class Role(StrEnum):
     """A change to a task, as its tracker recorded it."""
     RUN = "run"
     """What a skill was asked, and the ids of the evidence that it showed."""
+    REMINDER = "reminder"
+    """Words for later, with their schedule in `shown`."""
+    PROPOSAL = "proposal"
+    """An act that waits for its Confirm."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +70,8 @@ class Episode:
     """Said to the bot, as opposed to overheard."""
     asks: bool = False
     """Its reader found that it wants something from the bot."""
+    english: bool = False
+    """Its reader found it to be in English, whatever names it holds."""
     standup: bool = False
     revision: float = 0
     mentions: tuple[Person, ...] = ()

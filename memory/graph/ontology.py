@@ -31,7 +31,7 @@ class Records:
 
     def add(self, episode: Episode, claims: Sequence[Claim], recorded_at: datetime, change: int) -> None:
         text = without_sentences(episode.text, (claim.excerpt for claim in claims if claim.withheld))
-        if episode.transient or episode.role in (Role.RUN, Role.NOTE):
+        if episode.transient or episode.role in (Role.RUN, Role.NOTE, Role.REMINDER, Role.PROPOSAL):
             text = "\n".join(claim.excerpt for claim in claims if claim.kept_at and not claim.withdrawal)
         mentioned: dict[str, None] = {}
         thread = f"thread {episode.thread}"

@@ -70,6 +70,13 @@ class Journal:
         return True
 
     @atomic
+    def rewrite(self, connection: sa.Connection, old: Episode, new: Episode) -> bool:
+        """For a change of state that erases no words. False unless it is still stored as `old`."""
+        if unchanged := read_episodes(connection, episodes.c.id == old.id) == [old]:
+            touch(connection, old.id, body=body_of(new))
+        return unchanged
+
+    @atomic
     def judge(
         self,
         connection: sa.Connection,
@@ -167,11 +174,18 @@ class Journal:
         return await self._entries((episodes.c.place == place) & (episodes.c.said_at < moment), limit)
 
     async def places(self) -> set[str]:
-        """Every place that holds something. One index seek each, however many episodes there are."""
-        first = sa.select(sa.func.min(episodes.c.place).label("place")).cte(recursive=True)
-        following = sa.select(sa.func.min(episodes.c.place)).where(episodes.c.place > first.c.place).scalar_subquery()
-        every = first.union_all(sa.select(following).where(first.c.place.is_not(None)))
-        return set(await self.database.values(sa.select(every.c.place))) - {None}
+        """Every place that holds something."""
+        return await self._distinct(episodes.c.place)
+
+    async def speakers(self) -> list[str]:
+        return sorted(await self._distinct(episodes.c.speaker))
+
+    async def _distinct(self, column: sa.Column[str]) -> set[str]:
+        """One index seek for each value, however many episodes there are."""
+        first = sa.select(sa.func.min(column).label("value")).cte(recursive=True)
+        following = sa.select(sa.func.min(column)).where(column > first.c.value).scalar_subquery()
+        every = first.union_all(sa.select(following).where(first.c.value.is_not(None)))
+        return set(await self.database.values(sa.select(every.c.value))) - {None}
 
     async def _entries(self, condition: sa.ColumnElement[bool], limit: int | None) -> list[Entry]:
         columns = episodes.c["id", "change", "place", "learning", "recorded_at", "speaker"]

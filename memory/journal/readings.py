@@ -54,7 +54,8 @@ def settle(connection: sa.Connection, result: Result, learning: Learning, now: d
         put_claims(connection, [replace(c, withdrawn_at=now, withdrawal="replaced") for c in live if c not in kept])
         made += own
         note_uses(connection, message.id, (source for claim in own for source in claim.borrowed))
-        only_asks = message.role is Role.REQUEST or (message.addressed and message.asks and learning is Learning.DONE)
+        # Until the model has read it, the rules have said whether it is a request.
+        only_asks = message.asks if message.addressed and learning is Learning.DONE else message.role is Role.REQUEST
         role = Role.REQUEST if only_asks and not (own or live) else Role.STATEMENT
         state = (
             Learning.DONE

@@ -95,7 +95,12 @@ class Reader:
             claims.add(proposal)
         return Result(
             [
-                replace(e, asks=e.addressed and labels[e.id] in output.asks, standup=labels[e.id] in output.standups)
+                replace(
+                    e,
+                    asks=e.addressed and labels[e.id] in output.asks,
+                    english=e.addressed and labels[e.id] in output.english,
+                    standup=labels[e.id] in output.standups,
+                )
                 for e in new
             ],
             change,

@@ -5,9 +5,11 @@ import json
 from collections import Counter, defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from aiohttp import web
 
+from bot.skills.router import route
 from memory.domain.words import coverage, keywords
 from tests.support.scripted_reader import read
 
@@ -51,7 +53,13 @@ class Asked:
 
     @property
     def schema(self):
-        return self.body["output_config"]["format"]["schema"]["title"]
+        return _schema(self.body).get("title", "Prose")
+
+    @property
+    def results(self):
+        """What the tools have returned so far."""
+        blocks = [b for turn in self.body["messages"] if isinstance(turn["content"], list) for b in turn["content"]]
+        return [json.loads(block["content"]) for block in blocks if block["type"] == "tool_result"]
 
     @property
     def data(self):
@@ -63,7 +71,12 @@ class Asked:
 
     def id_of(self, words):
         """The id of the first piece of evidence, or known fact, that holds these words."""
-        lists = (value for key, value in self.data.items() if isinstance(value, list) and key not in TALK)
+        lists = (
+            value
+            for part in (self.data, *self.results)
+            for key, value in part.items()
+            if isinstance(value, list) and key not in TALK
+        )
         entries = [e for value in lists for e in value if isinstance(e, dict) and "id" in e]
         return next((e["id"] for e in entries if words in json.dumps(e, ensure_ascii=False)), None)
 
@@ -76,12 +89,16 @@ class Asked:
         return [row["text"] for row in self.data["messages"]]
 
 
-def tool_use(name, **arguments):
-    return Raw([{"type": "tool_use", "id": "toolu_1", "name": name, "input": arguments}], "tool_use")
+def tool_use(tool, /, **arguments):
+    return Raw([{"type": "tool_use", "id": "toolu_1", "name": tool, "input": arguments}], "tool_use")
+
+
+def _schema(body):
+    return body["output_config"].get("format", {}).get("schema", {})
 
 
 class ScriptedClaude:
-    """Outputs are queued by the title of their schema.
+    """Outputs are queued by the title of their schema, or as "Prose".
 
     With none queued it reads as `scripted_reader` says, answers with the evidence that shares the question's words, and
     returns anything else empty.
@@ -101,7 +118,7 @@ class ScriptedClaude:
         self._queues, self._claims = defaultdict(deque), []
 
     def will(self, schema, *outputs):
-        """Each output is a dict, a Raw, or a function from the Asked to either."""
+        """Each output is a dict, a text, a Raw, or a function from the Asked to either."""
         self._queues[schema].extend(outputs)
 
     def reads(self, *claims):
@@ -112,14 +129,19 @@ class ScriptedClaude:
     def reading(self, asked):
         return read(asked, self._claims)
 
-    def says(self, text, *citing, status="none"):
-        """One sentence that cites the evidence with these words."""
-        self.will(
-            "Sentences",
-            lambda asked: {
-                "sentences": [{"text": text, "evidence": [asked.id_of(w) for w in citing], "status": status}]
-            },
-        )
+    def says(self, text, *citing):
+        """Prose that cites the evidence with these words."""
+        self.will("Prose", lambda asked: text + "".join(f" [{asked.id_of(words)}]" for words in citing))
+
+    def does(self, tool, /, **arguments):
+        """One call of a tool, and then a word. An argument may be a function of the Asked."""
+
+        def call(asked):
+            return tool_use(
+                tool, **{key: value(asked) if callable(value) else value for key, value in arguments.items()}
+            )
+
+        self.will("Prose", call, "Here.")
 
     def prompts(self, schema):
         return [asked for asked in self.asked if asked.schema == schema]
@@ -142,19 +164,20 @@ class ScriptedClaude:
             self.turned_away += 1
             return _error(refusal)
         asked = Asked(body)
-        properties = body["output_config"]["format"]["schema"]["properties"]
+        properties = _schema(body).get("properties", {})
         output = {name: EMPTY.get(spec.get("type"), "") for name, spec in properties.items()}
         if asked.data:  # a prompt with nothing in it only tries the account, and is no part of a script
             self.asked.append(asked)
             self.called.set()
             await self.gate.wait()
             await asyncio.sleep(3600 if self.hangs_on(asked) else self.seconds)
-            queue, usual = self._queues[asked.schema], {"Reading": self.reading, "Sentences": _answer}
+            queue, usual = self._queues[asked.schema], {"Reading": self.reading, "Prose": _answer}
             output = queue.popleft() if queue else usual.get(asked.schema, output)
             output = output(asked) if callable(output) else output
         if not isinstance(output, Raw):
+            text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
             thinking = {"type": "thinking", "thinking": "", "signature": "x"}
-            output = Raw([thinking, {"type": "text", "text": json.dumps(output, ensure_ascii=False)}])
+            output = Raw([thinking, {"type": "text", "text": text}])
         if output.status != 200:
             return _error(output)
         usage = {
@@ -187,7 +210,7 @@ class ScriptedClaude:
                 "This model does not support the effort parameter.",
                 body["model"] in WITHOUT_EFFORT and "effort" in config,
             ),
-            (400, "; ".join(faults := schema_faults(config["format"]["schema"])), faults),
+            (400, "; ".join(faults := schema_faults(_schema(body))), faults),
             (529, "Overloaded", self.down),
         ):
             if holds:
@@ -264,10 +287,19 @@ def schema_faults(schema):
 
 
 def _answer(asked):
-    words = keywords(asked.data.get("question", ""))
-    rows = [row for row in asked.data["evidence"] if coverage(words, row.get("text") or row.get("title", ""))]
-    cite = ({"text": row.get("text") or row["title"], "evidence": [row["id"]], "status": "none"} for row in rows)
-    return {"sentences": list(cite)}
+    if "request" not in asked.data:
+        return ""
+    request = asked.data["request"]
+    guess = route(request, datetime.fromisoformat(asked.data["now"]))
+    tools = {
+        "review": tool_use("review", ref=request[:200]),
+        "forget_words": tool_use("offer_to_forget", what="matching", words=[guess.argument]),
+    }
+    if guess.skill in tools:
+        return "Here." if asked.results else tools[guess.skill]
+    texts = {row["id"]: row.get("text") or row.get("title", "") for row in asked.data["evidence"]}
+    found = [f"{text} [{label}]" for label, text in texts.items() if coverage(keywords(request), text)]
+    return "\n\n".join(found) or "I found nothing."
 
 
 def _error(raw):

@@ -28,6 +28,8 @@ async def chat(settings: Settings, user: str) -> None:
             await jobs.run("github")
         with suppress(asyncio.CancelledError):
             while (line := await read_line("> ")) is not None and line.strip() not in ("/quit", "/exit"):
+                await jobs.run("reminders")
+                await jobs.idle()
                 key, text = uuid.uuid4().hex, line.strip()
                 if len(text) > MOST_CHARACTERS:
                     raise BadInputError(f"A message can have at most {MOST_CHARACTERS:,} characters.")

@@ -13,7 +13,7 @@ from bot.core.models.prices import UNLISTED, listed
 from bot.core.providers import open_embedder, open_github, open_models
 from bot.core.settings import Settings
 from bot.slack.connection import sign_in
-from bot.slack.manifest import SCOPES
+from bot.slack.manifest import AGENT_SCOPE, SCOPES
 from integrations.github import GitHubError
 from memory.graph import GraphError
 from memory.ports import EmbedderDownError, ModelDownError, ModelOutputError
@@ -68,12 +68,14 @@ async def _embedder(settings: Settings) -> str:
 
 async def _slack(settings: Settings) -> str:
     slack = await sign_in(settings)
-    if missing := SCOPES - slack.scopes:
+    if missing := SCOPES - slack.scopes - {AGENT_SCOPE}:
         raise ExpectedError(
             f"The bot token lacks {', '.join(sorted(missing))}. "
             "Paste manifest.yml under App Manifest, and reinstall the app."
         )
-    return f"both tokens work for {slack.url}, with every scope"
+    return f"both tokens work for {slack.url}, with every scope" + (
+        "" if AGENT_SCOPE in slack.scopes else f" but {AGENT_SCOPE}, so replies are not streamed"
+    )
 
 
 async def _model(settings: Settings) -> str:

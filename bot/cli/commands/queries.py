@@ -1,26 +1,30 @@
-"""`query`, `path`, `summary` and `context`: reading memory at a terminal, as one person would in a DM."""
+"""Reading memory at a terminal, as one person would in a DM."""
 
 import json
 import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
+from bot.api.operations import outcome_of
+from bot.assistant.registry import Outcome, tools
+from bot.assistant.tools.work import as_text
 from bot.cli.runtime import open_local, view_of
 from bot.cli.terminal import printable
 from bot.cli.times import read_moment
 from bot.core.errors import BadInputError, ExpectedError
 from bot.core.settings import Settings
-from bot.reply.context import context as snapshot
 from bot.reply.context import describe
 from bot.reply.json_rows import hit_row
+from bot.services import Services
 from bot.transfer import network
+from memory.domain.dates import read_range
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks
 from memory.domain.words import coverage, fold_case, keywords
-from memory.recall.recipes import ANSWER, Query
 from memory.recall.view import View
 
 
@@ -31,6 +35,13 @@ class Reader:
     now: datetime
     true_at: datetime | None
     known_at: datetime | None
+    services: Services
+
+    async def call(self, name: str, **arguments: Any) -> Outcome:
+        """The terminal's options have their own limits, which are wider than a program's."""
+        tool = tools()[name]
+        asked = tool.takes.model_construct(true_at=self.true_at, known_at=self.known_at, **arguments)
+        return await outcome_of(self.services, self.person.id, tool, asked)
 
     async def facts(self) -> list[Fact]:
         return [
@@ -50,16 +61,13 @@ async def read(
         person = (await services.directory.profile(user)).person
         times = read_moment("--as-of", as_of, person.zone), read_moment("--known-at", known_at, person.zone)
         await services.jobs.start("index")
-        data, text = await what(Reader(await view_of(daybook, user), person, services.clock(), *times))
+        data, text = await what(Reader(await view_of(daybook, user), person, services.clock(), *times, services))
     print(json.dumps(data, ensure_ascii=False) if as_json else printable(text))
 
 
 async def query(text: str, limit: int, reader: Reader) -> tuple[object, str]:
-    asked = Query(
-        text=text, people=(reader.person.id,), tasks=find_tasks(text), true_at=reader.true_at, known_at=reader.known_at
-    )
-    recall = await reader.view.recall(replace(ANSWER, limit=limit), asked)
-    if not recall.searched:
+    recall = (await reader.call("search", query=text, limit=limit)).recall
+    if not (recall and recall.searched):
         raise ExpectedError("The graph could not be searched. Run daybook doctor.")
     if recall.by_keyword:
         print("The embedder could not be reached, so this is by keyword only.", file=sys.stderr)
@@ -103,16 +111,27 @@ async def summary(reader: Reader) -> tuple[object, str]:
 
 
 async def context(topic: str, max_tokens: int, reader: Reader) -> tuple[object, str]:
-    text = await snapshot(
-        reader.view,
-        reader.person,
-        reader.now,
-        topic=topic,
-        max_tokens=max_tokens,
-        true_at=reader.true_at,
-        known_at=reader.known_at,
-    )
+    text = str((await reader.call("context", topic=topic, max_tokens=max_tokens)).data["text"])
     return {"context": text}, text
+
+
+async def plan(reader: Reader) -> tuple[object, str]:
+    return _text(await reader.call("plan"))
+
+
+async def worklog(words: str, reader: Reader) -> tuple[object, str]:
+    if (period := read_range(words, reader.person.local(reader.now))) is None:
+        raise BadInputError(f"{words!r} is no day or period. Try 'last week', or 2026-03-02..2026-03-06.")
+    return _text(await reader.call("worklog", first=period.first, last=period.last))
+
+
+async def review(ref: str, reader: Reader) -> tuple[object, str]:
+    return _text(await reader.call("review", ref=ref))
+
+
+def _text(outcome: Outcome) -> tuple[object, str]:
+    result = as_text(outcome)
+    return result.model_dump(), result.text
 
 
 def _node(name: str, links: list[network.Link]) -> str:

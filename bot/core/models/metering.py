@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
@@ -61,7 +61,7 @@ class MeteredModel:
 
     async def ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool] = ()) -> T:
         try:
-            return await self._with_a_retry(prompt, tools)
+            return await self._ask(prompt, tools)
         except ModelDownError as error:
             if error.status in (400, 402, 403, 404):
                 await self._try_without_words(prompt, tools)
@@ -73,30 +73,31 @@ class MeteredModel:
         If the prompt fails with nobody's words in it, then the model is away, and the explanation is safe to log.
         """
         try:
-            await self._with_a_retry(replace(prompt, data={}), [replace(tool, run=_nothing) for tool in tools])
+            empty = replace(prompt, data={}, rounds=0, objection=None, on_text=None)
+            await self._ask(empty, tools)
         except ModelOutputError:
             pass
         except ModelDownError as error:
             raise type(error)(error.explained()) from None
 
-    async def _with_a_retry[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool]) -> T:
+    async def _ask[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool]) -> T:
+        meter = partial(self._spending.call, prompt.name, self._cost)
+        return await self._client.ask(prompt, tools, meter, self._with_a_retry)
+
+    async def _with_a_retry[T](self, call: Callable[[], Awaitable[T]]) -> T:
         """The SDKs' own retries are off: they would hide a 429, and sleep as long as they are told."""
         try:
-            return await self._attempt(prompt, tools)
+            return await self._attempt(call)
         except ModelDownError as error:
             if not error.transient or error.retry_after > PATIENCE_SECONDS:
                 raise
             await asyncio.sleep(error.retry_after)
-        return await self._attempt(prompt, tools)
+        return await self._attempt(call)
 
-    async def _attempt[T: BaseModel](self, prompt: Prompt[T], tools: Sequence[Tool]) -> T:
+    async def _attempt[T](self, call: Callable[[], Awaitable[T]]) -> T:
         try:
             async with self._throttle.turn():
-                return await self._client.ask(prompt, tools, partial(self._spending.call, prompt.name, self._cost))
+                return await call()
         except ModelDownError as error:
             metrics.MODEL_ERRORS.labels(error.status or type(error).__name__).inc()
             raise
-
-
-async def _nothing(_: object) -> str:
-    return "Nothing was found."

@@ -87,6 +87,8 @@ class ThreadOptions(BaseModel, frozen=True):
     held_at: dict[str, datetime] = {}
     lifted: dict[Mode, datetime] = {}
     """A mode reaches back to the start of its thread, so its period is told by when it ended."""
+    stops: dict[str, int] = {}
+    """How often each person has pressed Stop."""
 
     def covers(self, mode: Mode, at: datetime) -> bool:
         return mode in self.holds.values() or (mode in self.lifted and at < self.lifted[mode])

@@ -49,6 +49,9 @@ class Routes(World):
             web.get(repo + "/contents/{path:.+}", self._get_content),
             web.get(repo + "/commits/{sha}/check-runs", self._list_check_runs),
             web.get(repo + "/commits/{sha}/status", self._list_statuses),
+            web.get(repo + "/issues", self._list_issues),
+            web.post(repo + "/issues", self._post_issue),
+            web.post(issue + "/comments", self._post_comment),
             web.get(issue, self._get_issue),
             web.get(issue + "/events", self._list_events),
             web.get(issue + "/comments", self._list_comments),
@@ -115,6 +118,24 @@ class Routes(World):
 
     async def _get_issue(self, request: Request) -> Response:
         return json_response(payloads.issue(self._item(request), str(request.url.origin())))
+
+    async def _list_issues(self, request: Request) -> Response:
+        since = datetime.fromisoformat(request.query["since"])
+        items = (versions[-1] for versions in self._repository(request).versions.values())
+        return _page(request, [payloads.issue(i, str(request.url.origin())) for i in items if i.updated_at >= since])
+
+    async def _post_issue(self, request: Request) -> Response:
+        repo, issue = self._repository(request), await request.json()
+        if not issue.get("title"):
+            return refusal(422, "Validation Failed")
+        number = max(repo.versions, default=0) + 1
+        self.put(repo.name, number, type="issue", author=_TOKEN_OWNER, **issue)
+        return json_response(payloads.issue(repo.versions[number][-1], str(request.url.origin())), status=201)
+
+    async def _post_comment(self, request: Request) -> Response:
+        item = self._item(request)
+        self.put(item.repo, item.number, comment={"by": _TOKEN_OWNER, **await request.json()})
+        return json_response(payloads.comment(item, self._item(request).comments[-1]), status=201)
 
     async def _list_events(self, request: Request) -> Response:
         return _page(request, [payloads.event(entry) for entry in self._item(request).events])

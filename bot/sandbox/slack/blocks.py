@@ -45,7 +45,9 @@ def _text(node: Json) -> str:
             return "\n".join(f"• {_text(item)}" for item in children)
         case "rich_text_quote":
             return "\n".join(f"> {line}" for line in "".join(map(_text, children)).splitlines())
-        case "actions" | "divider":
+        case "context":
+            return " ".join(map(_text, children))
+        case "actions" | "context_actions" | "divider":
             return ""
     raise KeyError(node["type"])
 
@@ -67,6 +69,9 @@ def buttons(blocks: Sequence[Json]) -> Iterator[tuple[str, str, Json]]:
         if element["type"] == "button":
             face = {key: element[key] for key in ("text", "value") if key in element}
             yield element["action_id"].split(":")[0], face.get("value", ""), action(block, element, **face)
+        elif element["type"] == "feedback_buttons":
+            for face in (element["positive_button"], element["negative_button"]):
+                yield face["value"].split(":")[0], face["value"], action(block, element, **face)
 
 
 def input_state(element: Json, entry: str | None) -> Json:

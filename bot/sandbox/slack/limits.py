@@ -5,11 +5,12 @@ from typing import Any
 
 from bot.sandbox.slack.blocks import Json, nodes, shown_text
 
-_BLOCKS = {"actions", "divider", "header", "input", "rich_text", "section"}
+_BLOCKS = {"actions", "context", "divider", "header", "input", "rich_text", "section"}
 # The least and greatest length of a field, by the type of object that holds it.
 _LENGTHS: dict[str, dict[str, tuple[int, float]]] = {
     "actions": {"elements": (1, 25)},
     "button": {"text": (1, 75), "value": (0, 2000), "url": (0, 3000)},
+    "context": {"elements": (1, 10)},
     "header": {"text": (1, 150)},
     "home": {"blocks": (0, 100), "private_metadata": (0, 3000)},
     "input": {"label": (1, 2000), "element": (1, math.inf)},
@@ -39,7 +40,7 @@ class Refusal(Exception):
 def check_message(text: str, blocks: list[Json]) -> None:
     if not text and not blocks:
         raise Refusal("no_text")
-    _check({"type": "message", "blocks": blocks}, _BLOCKS | {"markdown"}, "invalid_blocks")
+    _check({"type": "message", "blocks": blocks}, _BLOCKS | {"markdown", "context_actions"}, "invalid_blocks")
     if len(shown_text(blocks)) > 13_000:
         raise Refusal("msg_blocks_too_long")
 

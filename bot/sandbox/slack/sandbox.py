@@ -64,6 +64,18 @@ class SlackSandbox(PeopledSlack):
             event["view"] = self.homes[user]
         await self._deliver(self._socket.event(event))
 
+    def enable_agents(self) -> dict[tuple[str, str], str]:
+        """Returns each session's status, by its channel and thread."""
+        self._api.has_agents = True
+        return self._api.sessions
+
+    async def stop(self, user: str, thread: Message) -> None:
+        """The agent surface's Stop button, which also ends the thread's streams."""
+        ended = {post for post in self._api.streaming if post.thread == thread.ts}
+        self._api.streaming -= ended
+        event = {"type": "agent_session_stopped", "user": user, "channel": thread.channel, "thread_ts": thread.ts}
+        await self._deliver(self._socket.event(event | {"streaming_message_ts": [post.ts for post in ended]}))
+
     async def submit(self, user: str, values: Mapping[str, str]) -> Json:
         """Submits the open modal with `values` by block id, and returns the ack."""
         if "submit" not in self.modals[user]:  # it can only be closed

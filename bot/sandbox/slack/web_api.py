@@ -45,6 +45,10 @@ class WebApi:
         self.uploads: dict[str, bytes | None] = {}
         self.files: list[tuple[str, bytes]] = []
         """Each shared file, after the conversation that it went to."""
+        self.has_agents = False
+        """Whether the workspace's plan has the agent surface."""
+        self.sessions: dict[tuple[str, str], str] = {}
+        self.streaming: set[Post] = set()
         # Each method with its scope; None where it needs none, or one that depends on the conversation.
         self._methods: dict[str, tuple[str | None, Callable[[Json], Awaitable[Json]]]] = {
             "auth.test": (None, self._auth_test),
@@ -57,6 +61,11 @@ class WebApi:
             "conversations.open": ("im:write", self._open),
             "chat.postMessage": ("chat:write", self._post_message),
             "chat.postEphemeral": ("chat:write", self._post_ephemeral),
+            "chat.update": ("chat:write", self._update),
+            "chat.startStream": ("chat:write", self._start_stream),
+            "chat.appendStream": ("chat:write", self._append_stream),
+            "chat.stopStream": ("chat:write", self._stop_stream),
+            "agents.sessions.setStatus": ("assistant:write", self._set_status),
             "files.getUploadURLExternal": ("files:write", self._start_upload),
             "files.completeUploadExternal": ("files:write", self._complete_upload),
             "reactions.add": ("reactions:write", self._react),
@@ -117,8 +126,8 @@ class WebApi:
             raise Refusal("not_in_channel")
         return channel
 
-    def _message(self, args: Json) -> Post:
-        post = self._channel(args.get("channel")).posts.get(args.get("timestamp", ""))
+    def _message(self, args: Json, key: str = "timestamp") -> Post:
+        post = self._channel(args.get("channel")).posts.get(args.get(key, ""))
         if not post:
             raise Refusal("message_not_found")
         return post
@@ -192,6 +201,38 @@ class WebApi:
         post = self._post(self._channel(f"D{id}" if id in self._workspace.users else id), args)
         await self._socket.echo(post, post.wire())
         return {"channel": post.channel.id, "ts": post.ts, "message": post.wire()}
+
+    async def _update(self, args: Json) -> Json:
+        if (post := self._message(args, "ts")) in self.streaming:
+            raise Refusal("streaming_state_conflict")
+        await self._socket.echo(post, self._workspace.rewrite(post, *_content(args)))
+        return {}
+
+    async def _set_status(self, args: Json) -> Json:
+        if not self.has_agents:
+            raise Refusal("feature_disabled")
+        if args.get("thread_ts") not in self._channel(args.get("channel_id")).posts:
+            raise Refusal("thread_ts_required")
+        self.sessions[args["channel_id"], args["thread_ts"]] = args["status"]
+        return {}
+
+    async def _start_stream(self, args: Json) -> Json:
+        channel = self._channel(args.get("channel"))
+        if not channel.partner and not (args.get("recipient_user_id") and args.get("recipient_team_id")):
+            raise Refusal("missing_recipient_user_id")
+        self.streaming.add(post := self._workspace.post(channel, BOT_USER, "", thread=args["thread_ts"]))
+        return await self._append_stream(args | {"ts": post.ts})
+
+    async def _append_stream(self, args: Json) -> Json:
+        if (post := self._message(args, "ts")) not in self.streaming:
+            raise Refusal("message_not_in_streaming_state")
+        post.text += "".join(chunk.get("text", "") for chunk in args.get("chunks", ()))
+        return {"channel": post.channel.id, "ts": post.ts}
+
+    async def _stop_stream(self, args: Json) -> Json:
+        stopped = await self._append_stream(args)
+        self.streaming.remove(self._message(args, "ts"))
+        return stopped
 
     async def _start_upload(self, args: Json) -> Json:
         if not args.get("filename") or not args.get("length"):

@@ -16,7 +16,7 @@ from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Episode, Role, digest
 from memory.domain.facts import Fact
 from memory.domain.words import coverage, keywords, without_sentences
-from memory.recall.evidence import MessageEvidence
+from memory.recall.evidence import Evidence, MessageEvidence
 
 MOST_ROWS = 10
 _TYPED = (Role.STATEMENT, Role.REQUEST)
@@ -25,11 +25,12 @@ _TYPED = (Role.STATEMENT, Role.REQUEST)
 @skill("forget")
 async def forget(request: Request) -> Reply:
     """A button, whose value names what to forget."""
-    kind, _, key = request.argument.partition(":")
-    if kind == "me":
+    if request.argument.startswith("me:"):
         return await _forget_me(request)
-    episodes = await own_message(request, key) if kind == "message" else []
-    claims = [] if kind == "message" else await own_claims(request, key)
+    episodes, claims = list[Episode](), list[Claim]()
+    for kind, _, key in (value.partition(":") for value in request.argument.split()):
+        episodes += await own_message(request, key) if kind == "message" else []
+        claims += [] if kind == "message" else await own_claims(request, key)
     return await erase(request, episodes, await with_history(request, episodes, claims))
 
 
@@ -92,10 +93,30 @@ async def forget_words(request: Request) -> Reply:
             if request.episode.in_reply
             else say(i18n("consent.in_a_thread"))
         )
-    rows = await (_last_message(request) if words == LAST else _matches(request, words))
-    reply = Reply((row("text", i18n("forget.which")), *rows[:MOST_ROWS])) if rows else say(i18n("forget.nothing"))
+    return await (_offered(request, await _last_message(request)) if words == LAST else offer(request, [words]))
+
+
+async def offer(request: Request, wordings: Sequence[str], named: Sequence[Evidence] = ()) -> Reply:
+    """What is the asker's own among these, and what has these words, each with its button."""
+    rows = []
+    for item in named:
+        if isinstance(item, Fact) and await own_claims(request, item.id):
+            rows.append(plain(item, request.i18n, buttons=(request.i18n.button("forget", f"fact:{item.id}"),)))
+        elif isinstance(item, MessageEvidence):
+            rows += [_message_row(request, said, said.text) for said in await own_message(request, item.id)]
+    for words in wordings:
+        rows += await _matches(request, words)
+    return await _offered(request, list({line.buttons: line for line in rows}.values()))
+
+
+async def _offered(request: Request, rows: list[Row]) -> Reply:
+    i18n, shown = request.i18n, rows[:MOST_ROWS]
+    reply = Reply((row("text", i18n("forget.which")), *shown)) if rows else say(i18n("forget.nothing"))
     if len(rows) > MOST_ROWS:
         reply = reply.plus(row("note", i18n("forget.more", count=len(rows) - MOST_ROWS)))
+    if len(shown) > 1:
+        values = " ".join(line.buttons[0].value for line in shown)
+        reply = reply.with_buttons(Button("forget", i18n("forget.all", count=len(shown)), values))
     return await privately(request, reply, say(i18n("forget.privately")))
 
 

@@ -1,13 +1,14 @@
 """`/daybook …`: help, and what people and admins can set."""
 
 import re
+from dataclasses import replace
 
 from bot.core.places import Destination
 from bot.core.store.options import ChannelOptions
 from bot.people.preferences import KINDS
 from bot.reply import Reply, row, say
 from bot.skills.account.forgetting import withdraw
-from bot.skills.registry import skill
+from bot.skills.registry import skill, skills
 from bot.skills.request import Request
 from integrations.github import GitHubError
 from memory.domain.tasks import REPOSITORY
@@ -86,6 +87,14 @@ async def use(request: Request) -> Reply:
         for off in (False, True)
     )
     return say(i18n("consent.used", used=used, unused=unused))
+
+
+@skill("undo setting")
+async def undo_setting(request: Request) -> Reply:
+    _, user, name, argument = request.argument.split(":", 3)
+    if user != request.asker.id:
+        return say(request.i18n("verdict.not_yours"))
+    return await skills()[name].run(replace(request, argument=argument))
 
 
 @skill("bind", command="bind|저장소 연결", arguments=r"\S+/\S+")

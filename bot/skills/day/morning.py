@@ -92,9 +92,12 @@ async def morning_hour(request: Request) -> Reply:
     )
 
 
-@skill("country", command="country|국가", arguments="[a-z]{2}")
+@skill("country", command="country|국가", arguments="[a-z]{2}|off|끄기")
 async def country(request: Request) -> Reply:
     code = request.argument.upper()
+    if code in ("OFF", "끄기"):
+        await request.services.people.set(request.asker.id, country=None)
+        return say(request.i18n("morning.no_country"))
     if code not in holidays.list_supported_countries():
         return say(request.i18n("morning.country_usage"))
     await request.services.people.set(request.asker.id, country=code)

@@ -1,17 +1,17 @@
-"""The model's few checked sentences on top of a list that code has made."""
+"""The model's few sentences on top of a list that code has made."""
 
-from collections.abc import Collection, Sequence
-from datetime import date
+from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.reply import Row
-from bot.reply.check.sentences import checked
 from bot.reply.prompt_evidence import PromptEvidence
+from bot.reply.prose import marks_in
 from bot.skills.request import Request
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.recall.evidence import Evidence, distinct, identity
 from memory.recall.recipes import Query, Recipe
-from prompts.answer import sentences
+from prompts.assistant import note_on, repair
 
 
 async def summarise(
@@ -20,9 +20,10 @@ async def summarise(
     recipe: Recipe,
     lists: dict[str, Sequence[Evidence]],
     query: Query,
-    days: Collection[date],
 ) -> list[Row]:
     """Empty without a model: the list speaks for itself."""
+    if request.brief:
+        return []
     if request.services.model is None:
         await request.note_no_model()
         return []
@@ -31,9 +32,16 @@ async def summarise(
     prompt_evidence = PromptEvidence(recipe.tokens * 2 // 3)
     data: dict[str, object] = {name: prompt_evidence.add(items) for name, items in lists.items()}
     prompt_evidence.budget += recipe.tokens // 3
-    data |= {"evidence": prompt_evidence.add(context), **request.setting}
-    output = await request.ask(sentences(skill, data))
-    return checked(output.sentences[:3], prompt_evidence, request.i18n, days, listed=True)[0] if output else []
+    data |= {"evidence": prompt_evidence.add(context), **request.writing}
+
+    def objection(text: str) -> str:
+        unknown = [label for label in marks_in(text) if label not in prompt_evidence.items]
+        return repair(unknown) if unknown else ""
+
+    if (output := await request.ask(replace(note_on(skill, data), objection=objection))) is None:
+        return []
+    prose = request.renderer(prompt_evidence, prompt_evidence.items)
+    return prose.rows(output.text)
 
 
 def titles(items: Sequence[Evidence]) -> str:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from bot.reply import Reply, Row, row, say
 from bot.reply.plain import plain
-from bot.skills.answer.lookups import changed_since
+from bot.skills.answer.answer import changed_since
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from bot.skills.translation import translated

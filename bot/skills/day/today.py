@@ -64,13 +64,12 @@ async def plan_reply(request: Request, items: list[Item]) -> Reply:
     rows = [row("heading", i18n("today.heading", date=i18n.day(i18n.today)))]
     if not items:
         rows.append(row("text", i18n(await _why_empty(request))))
-    elif listed and request.argument != "brief":  # opening the Home costs no model call
+    elif listed and not request.brief:
         query = Query(text=titles(evidence), people=(request.asker.id,), tasks=tasks_of(evidence))
         lists: dict[str, Sequence[Evidence]] = {"plan": evidence, "previous_plan": previous}
         if request.services.model:
             lists["said_since"] = await _said_since(request, evidence)
-        summary = await summarise(request, "today", PLAN, lists, query, [i18n.today])
-        rows += [row("text", *(span for line in summary for span in (*line.spans, Span(" "))))] if summary else []
+        rows += await summarise(request, "today", PLAN, lists, query)
     rows += [_row(item, request) for item in listed]
     show_all = i18n.button("more", "all")
     if len(fresh) > len(listed):

@@ -45,6 +45,7 @@ def status_rows(status: Status, i18n: Localizer, listed: int | None = None) -> l
         line("queue", messages=status.messages_waiting, replies=status.replies_waiting),
         line("index_down") if status.index_lag is None else line("index", count=status.index_lag),
         line("budget", spent=status.dollars_today, budget=status.daily_budget),
+        *([line("feedback", days=DAYS, **status.feedback)] if any(status.feedback.values()) else []),
         *([row("heading", i18n("operations.usage", days=DAYS))] if status.usage else []),
         *(line("spent", **vars(spent)) for spent in status.usage),
         *([row("heading", i18n("operations.refusals", days=DAYS))] if any(status.refusals.values()) else []),

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from bot.reply import Reply, Row, row
+from bot.skills.day import reminders
 from bot.skills.day.today import today
 from bot.skills.home import account, facts
 from bot.skills.home.operations import is_admin, operations
@@ -14,11 +15,16 @@ BANNER_ROWS = 6
 
 
 async def _today(request: Request, _: State) -> list[Row]:
-    return list((await today(replace(request, argument="brief"))).rows)
+    return list((await today(replace(request, argument="", brief=True))).rows)  # it costs no model call
+
+
+async def _reminders(request: Request, state: State) -> list[Row]:
+    return facts.paged(await reminders.listing(request), state, request.i18n, list)
 
 
 PAGES: dict[Tab, Callable[[Request, State], Awaitable[list[Row]]]] = {
     "today": _today,
+    "reminders": _reminders,
     "waiting": facts.waiting,
     "latest": facts.latest,
     "facts": facts.everything,

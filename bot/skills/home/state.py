@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from bot.reply import Button
 from memory.domain.claims import Kind
 
-Tab = Literal["today", "waiting", "latest", "facts", "compacted", "statistics", "settings", "operations"]
+Tab = Literal["today", "reminders", "waiting", "latest", "facts", "compacted", "statistics", "settings", "operations"]
 TABS: tuple[Tab, ...] = get_args(Tab)
 
 

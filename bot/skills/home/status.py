@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from bot.core.store.failures import Failure
 from bot.core.store.spending import SkillUsage
 from bot.services import Services
+from memory.domain.episodes import Role
 from memory.graph import GraphError
 from memory.journal.rows import Learning
 
@@ -31,6 +32,8 @@ class Status:
     """Over the last `DAYS` days, as are the refusals."""
     refusals: dict[str, dict[str, int]]
     """By reason: the `readings` that failed, the `claims` that were refused, and the `fields` that were left out."""
+    feedback: dict[str, int]
+    """How many replies were rated `helpful` and `unhelpful`."""
 
 
 async def read_status(services: Services, seconds: float = 15) -> Status:
@@ -39,6 +42,9 @@ async def read_status(services: Services, seconds: float = 15) -> Status:
         lag = await asyncio.wait_for(services.memory.index.lag(), seconds)
     except (GraphError, TimeoutError):
         lag = None
+    view, since = await services.memory.everywhere(), services.clock() - timedelta(DAYS)
+    pressed = await view.episodes(speakers=await services.memory.journal.speakers(), roles=[Role.ACTION], since=since)
+    ratings = [episode.text for episode in pressed if episode.skill == "rating"]
     return Status(
         replicas=len(presence.living(services.clock())),
         heard_until=presence.heard_until,
@@ -51,5 +57,6 @@ async def read_status(services: Services, seconds: float = 15) -> Status:
         dollars_today=await services.spending.today(),
         daily_budget=services.spending.budget,
         usage=await services.spending.by_skill(DAYS),
-        refusals=await services.memory.unread.refusal_counts(services.clock() - timedelta(DAYS)),
+        refusals=await services.memory.unread.refusal_counts(since),
+        feedback={name: ratings.count(name) for name in ("helpful", "unhelpful")},
     )

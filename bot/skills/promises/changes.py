@@ -19,17 +19,17 @@ PRESSED_AT = "pressed:"
 
 @skill("done")
 async def done(request: Request) -> Reply:
-    return await _change(request, Act.REPORT)
+    return await change(request, Act.REPORT)
 
 
 @skill("drop")
 async def drop(request: Request) -> Reply:
-    return await _change(request, Act.DROP)
+    return await change(request, Act.DROP)
 
 
 @skill("confirm")
 async def confirm(request: Request) -> Reply:
-    return await _change(request, Act.CHECK)
+    return await change(request, Act.CHECK)
 
 
 @skill("decline")
@@ -71,7 +71,7 @@ async def moved(request: Request) -> Reply:
         when = Dated(words)
     else:
         return say(request.i18n("promise.bad_date", words=words), request.i18n.button("move", request.argument))
-    return await _change(request, Act.MOVE, when, answers["reason"])
+    return await change(request, Act.MOVE, when, answers["reason"])
 
 
 @skill("share")
@@ -121,7 +121,7 @@ async def act_on(request: Request, fact: Fact, act: Act, when: Dated | None = No
     return await request.view.claims(episodes=ids)
 
 
-async def _change(request: Request, act: Act, when: Dated | None = None, reason: str = "") -> Reply:
+async def change(request: Request, act: Act, when: Dated | None = None, reason: str = "") -> Reply:
     fact = await request.view.fact(request.argument)
     if (refusal := _refusal(request, fact, act)) or fact is None:
         return refusal or Reply()

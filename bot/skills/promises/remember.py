@@ -13,7 +13,7 @@ from bot.skills.common_buttons import answer_buttons, leave_warnings, unshared_m
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from memory.domain.claims import Act, Claim, Kind
-from memory.domain.episodes import Role
+from memory.domain.episodes import Episode, Role
 from memory.domain.fold import Folded
 from memory.domain.words import shorten
 from memory.journal.rows import Learning
@@ -30,26 +30,33 @@ async def remember(request: Request) -> Reply:
     episode = next(iter(await view.episodes(ids=[key], roles=[Role.STATEMENT])), None)
     if episode is None:
         return say(i18n("consent.not_kept"))
-    claims = [claim for claim in await view.claims(episodes=[episode.id]) if not claim.withdrawal]
-    folded = await view.effect(claims)
-    rows = [line for claim in claims if not (claim.cause and claim.waits) for line in _receipt(claim, folded, i18n)]
-    rows += await leave_warnings(
-        request, [fact for claim in claims if claim.when and (fact := folded.fact_of(claim.id))], episode.mentions
-    )
-    shown = tuple(fact.id for claim in claims if (fact := folded.fact_of(claim.id)))
-    if any(folded.fact_of(claim.id) for claim in claims):
-        rows.insert(0, row("text", i18n("remember.noted")))
+    kept = await receipt(request, episode)
+    rows = [*([row("text", i18n("remember.noted"))] if kept.shown else []), *kept.rows]
     entry = await request.services.memory.journal.entry(episode.id)
-    rows += await refusal_rows(request, episode.id, only={"claim", "dates", "sentence"})
     if by_rules := entry is not None and entry.learning == Learning.PROVISIONAL:
         spent = await request.services.spending.exhausted()
         why = "budget_reading" if spent else "model_reading"
         request.note(why) if request.services.model else await request.note_no_model()
     if request.episode.asks:
         answered = await answer(replace(request, argument=questions(episode) if by_rules else episode.text))
-        return Reply((*rows, *answered.rows), (*shown, *answered.shown))
-    *rows, last = rows or [row("text", i18n("remember.kept"))]
-    return Reply((*rows, replace(last, buttons=(*last.buttons, i18n.button("forget", f"message:{key}")))), shown)
+        return Reply((*rows, *answered.rows), (*kept.shown, *answered.shown))
+    # The rules cannot tell a request from a remark.
+    unsure = by_rules and not request.episode.skill
+    *rows, last = rows or [row("text", i18n("remember.only_kept" if unsure else "remember.kept"))]
+    return Reply((*rows, replace(last, buttons=(*last.buttons, i18n.button("forget", f"message:{key}")))), kept.shown)
+
+
+async def receipt(request: Request, episode: Episode) -> Reply:
+    """What was read from a message. Empty if nothing was."""
+    i18n, view = request.i18n, request.unmuted
+    claims = [claim for claim in await view.claims(episodes=[episode.id]) if not claim.withdrawal]
+    folded = await view.effect(claims)
+    rows = [line for claim in claims if not (claim.cause and claim.waits) for line in _receipt(claim, folded, i18n)]
+    rows += await leave_warnings(
+        request, [fact for claim in claims if claim.when and (fact := folded.fact_of(claim.id))], episode.mentions
+    )
+    rows += await refusal_rows(request, episode.id, only={"claim", "dates", "sentence"})
+    return Reply(tuple(rows), tuple(fact.id for claim in claims if (fact := folded.fact_of(claim.id))))
 
 
 @skill("masked")

@@ -8,7 +8,7 @@ from bot.skills.day.summary import summarise, tasks_of, titles
 from bot.skills.day.today import note_stale_github, previous_working_day
 from bot.skills.registry import skill
 from bot.skills.reports.drafts import Draft
-from bot.skills.reports.work import DONE, work_between, work_rows
+from bot.skills.reports.work import work_between, work_rows
 from bot.skills.request import Request
 from memory.domain.claims import day_end, day_start
 from memory.domain.dates import read_range
@@ -29,9 +29,8 @@ async def worklog(request: Request) -> Reply:
     if work:
         start, end = day_start(period.first, asker.zone), day_end(period.last, asker.zone)
         query = Query(text=titles(evidence), people=(asker.id,), tasks=tasks_of(evidence), since=start, until=end)
-        days = [asker.local(item.at).date() for item in work if item.section in DONE]
         draft = Draft(period.first, period.last, i18n.language)
-        rows = [*await summarise(request, "worklog", LOG, {"work": evidence}, query, days), *rows]
+        rows = [*await summarise(request, "worklog", LOG, {"work": evidence}, query), *rows]
         rows += [row("note", buttons=draft.buttons(i18n))] if request.to.alone else []
     await note_stale_github(request)
     return Reply((heading, *rows), tuple(map(identity, evidence)))

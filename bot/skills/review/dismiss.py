@@ -42,10 +42,11 @@ async def _dismiss(request: Request, finding: Finding | None, reason: str) -> Re
     key = digest(request.episode.id, "dismissal")
     await record(request, key, claim.place, claim.source, [finding.end("dismissed", reason)])
     done = i18n("review.dismissed", number=finding.remark.number, ref=claim.tasks[0])
+    undo = [i18n.button("undo", ending.id) for ending in await request.view.claims(episodes=[key])]
     if not reason:
-        return say(done)
+        return say(done, *undo)
     offer = i18n("review.offer", reason=reason, repository=split_ref(claim.tasks[0])[0])
-    return say(f"{done} {offer}", i18n.button("convention", claim.id))
+    return say(f"{done} {offer}", *undo, i18n.button("convention", claim.id))
 
 
 @skill("convention")

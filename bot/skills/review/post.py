@@ -59,12 +59,12 @@ async def _send(github: GitHub, pull: Pull, body: str, marker: str, remarks: Seq
         (
             r.path,
             r.line,
-            _inert(f"**{i18n(f'finding.{r.severity}')}** {r.problem}\n\n{i18n('review.fix', fix=r.fix)}"),
+            inert(f"**{i18n(f'finding.{r.severity}')}** {r.problem}\n\n{i18n('review.fix', fix=r.fix)}"),
         )
         for r in remarks
     ]
     try:
-        return await github.post_review(pull, f"{marker}\n\n{_inert(body)}", comments)
+        return await github.post_review(pull, f"{marker}\n\n{inert(body)}", comments)
     except GitHubError:
         if url := await _posted(github, pull, marker):  # a write that failed may still have taken effect
             return url
@@ -79,5 +79,5 @@ def _body(review: Reviewed, asker: str, i18n: Localizer) -> str:
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     return _LIVE.sub("\\g<0>\u200b", text)

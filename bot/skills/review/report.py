@@ -1,10 +1,10 @@
 """The rows of a review's reply."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from bot.reply import Row, Span, row
 from bot.reply.catalogue import Localizer
-from bot.reply.check.sentences import emphasis
 from bot.reply.plain import LINE, links
 from bot.skills.review.findings import Finding, findings_among
 from bot.skills.review.sources import Change, label
@@ -45,6 +45,11 @@ def verdict(still_open: Sequence[Finding], review: Reviewed, i18n: Localizer) ->
     key = "blocking" if "high" in severities else "remarks" if severities else "clean"
     unchecked = [] if review.checked else [row("note", i18n("review.unchecked"))]
     return [row("heading", i18n(f"review.{key}")), row("text", *emphasis(review.summary)), *unchecked]
+
+
+def emphasis(text: str) -> list[Span]:
+    """A model's `**bold**` as a style, which also works where Korean touches the marker."""
+    return [Span(part, bold=bool(number % 2)) for number, part in enumerate(re.split(r"\*\*(.+?)\*\*", text))]
 
 
 def quotation(fact: Fact) -> str:

@@ -15,7 +15,7 @@ from bot.core.store.options import ChannelOptions, Options, PersonOptions, Threa
 from bot.core.store.roster import Roster
 from bot.people.consent import admitted, wish_of
 from bot.services import Services
-from bot.skills.router import skill_for
+from bot.skills.router import route_of
 from bot.slack.messages import Messages, Payload
 from bot.transfer.slack_export.access import update_roster
 from bot.transfer.slack_export.archive import File
@@ -145,7 +145,7 @@ class Importer:
             direct = exported in self._export.dms and members == {message["user"], self._origin.bot_user}
             repository = (await services.channels.get(channel)).repository
             said = await self._messages.episode(channel, message, direct=direct, repository=repository)
-            episode = await admitted(services, said, skill_for(said))
+            episode = await admitted(services, said, route_of(said, said.said_at).skill)
             days = (await services.channels.get(channel_of(episode.place) or "")).retention_days or usual
             if not episode.transient and not (days and episode.said_at < now - timedelta(days)):
                 kept.append(episode)

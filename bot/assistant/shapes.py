@@ -1,4 +1,4 @@
-"""What the operations take and return. Programs depend on these names: add to them, and rename nothing."""
+"""What the published tools take and return. Programs depend on these names: add to them, and rename nothing."""
 
 import re
 import unicodedata
@@ -34,6 +34,7 @@ UtcDateTime = Annotated[
 ]
 _TIDY = AfterValidator(lambda text: unicodedata.normalize("NFC", text).replace("\0", "\ufffd"))
 Words = Annotated[str, Field(max_length=2000, pattern=r"[^ \t\r\n]"), _TIDY]
+Day = Annotated[date, AfterValidator(lambda day: min(max(day, date(1970, 1, 2)), LATEST.date()))]
 Phrase = Annotated[str, Field(max_length=200), _TIDY]
 # A finding is what Daybook's own review of a pull request found, so nobody adds one.
 OwnKind = Literal[
@@ -90,6 +91,8 @@ class CommitmentsQuery(Paged):
     status: Status | None = None
     owner: Phrase = ""
     """A user id, or "me". By default everyone."""
+    open: StrictBool = False
+    """Only those that are still to be done."""
 
 
 class ContextQuery(AsOf):
@@ -160,6 +163,11 @@ class Hits(Result):
 
 class Context(Result):
     text: str
+
+
+class Text(Result):
+    text: str
+    """Markdown, in the person's language."""
 
 
 class Forgotten(Result):

@@ -1,0 +1,102 @@
+"""The asker's own work: the plan, the log, their promises, and reviews."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from bot.assistant.registry import Call, Outcome, ToolError, tool
+from bot.assistant.shapes import Day, Phrase, Shape, Text
+from bot.assistant.tools.arithmetic import When
+from bot.reply import Reply, row
+from bot.reply.markdown import to_markdown
+from bot.skills.common_buttons import REQUEST
+from bot.skills.promises.changes import change
+from memory.domain.claims import Act, Dated
+from memory.domain.facts import Fact
+from memory.domain.tasks import find_tasks
+
+
+def as_text(found: Outcome) -> Text:
+    notes = (row("note", note) for note in found.notes)
+    return Text(text=to_markdown([*(found.listing or found.printed or Reply()).rows, *notes]))
+
+
+async def _listed(call: Call, reply: Reply) -> Outcome:
+    return Outcome(evidence=await call.request.view.evidence(reply.shown), listing=reply)
+
+
+class Plan(Shape):
+    pass
+
+
+@tool("reads", as_text)
+async def plan(call: Call, _: Plan) -> Outcome:
+    """The person's own plan for today, ranked: promises, requests, reviews and issues."""
+    return await _listed(call, await call.skill("today"))
+
+
+class Period(Shape):
+    first: Day | None = None
+    """By default, this week's Monday."""
+    last: Day | None = None
+    """By default, today."""
+
+
+@tool("reads", as_text)
+async def worklog(call: Call, asked: Period) -> Outcome:
+    """The person's own work in a period, with what was planned beside what was done."""
+    last = asked.last or call.request.i18n.today
+    first = asked.first or last - timedelta(last.weekday())
+    return await _listed(call, await call.skill("worklog", f"{first}..{last}"))
+
+
+class PullRequest(Shape):
+    ref: Phrase
+    """As `owner/repo#42`, or its address."""
+
+
+@tool("reviews", as_text)
+async def review(call: Call, asked: PullRequest) -> Outcome:
+    """Review a pull request against the team's decisions. It posts nothing to GitHub."""
+    request = call.request
+    # Its first pass sees no memory, so it gets the asker's own words and none of the model's.
+    ref = " ".join(find_tasks(asked.ref, request.episode.repository)[:1])
+    return Outcome(printed=await call.skill("review", f"{ref} {request.argument}".strip()))
+
+
+class Dismissal(Shape):
+    number: int
+    reason: Phrase = ""
+    """In the asker's words."""
+
+
+@tool("acts")
+async def dismiss_finding(call: Call, asked: Dismissal) -> Outcome:
+    """Dismiss a finding of a review in this thread."""
+    return Outcome(printed=await call.skill("dismiss_words", f"{asked.number} {asked.reason}"))
+
+
+class Change(Shape):
+    promise: str
+    """Its id in the evidence."""
+    action: Literal["done", "move", "drop", "accept", "decline"]
+    to: When | None = None
+
+
+@tool("acts")
+async def change_promise(call: Call, asked: Change) -> Outcome:
+    """Finish, move or drop a promise of the asker's own, or answer a request made of them."""
+    fact, request = call.item(asked.promise), call.request
+    if not isinstance(fact, Fact) or not fact.commitment:
+        raise ToolError("That is no promise.")
+    if asked.action != "move":
+        return Outcome(
+            printed=await call.skill(asked.action, REQUEST * (asked.action in ("accept", "decline")) + fact.id)
+        )
+    if asked.to is None:
+        raise ToolError("A move needs its new date.")
+    wall, zone = asked.to.placed(request)
+    due = request.asker.local(wall.replace(tzinfo=ZoneInfo(zone or request.asker.zone)))
+    when = Dated(request.i18n.day(due), due.date(), due.time() if asked.to.at or zone else None)
+    return Outcome(printed=await change(replace(request, argument=fact.id), Act.MOVE, when))

@@ -1,1 +1,0 @@
-"""The reply check: a model's sentence is shown only if its evidence bears it out."""
