@@ -167,7 +167,7 @@ async def restart(folder: Path) -> Figures:
         while not cluster.slack.take():  # noqa: ASYNC110
             await asyncio.sleep(0.02)
         figures["ready_s"] = round(time.perf_counter() - start, 1)
-        evidence = json.dumps(cluster.claude.prompts("Sentences")[0].data["evidence"])
+        evidence = json.dumps(cluster.claude.prompts("Prose")[0].data["evidence"])
         assert re.search(r"person\d", evidence), "it answered without its memory"
         server = psutil.Process(cluster.replicas[0].process.pid)
         graph = sum(child.memory_info().rss for child in server.children())

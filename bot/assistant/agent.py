@@ -152,7 +152,9 @@ class Agent:
         asked_in = () if episode.transient else (request.episode.id,)
         call, waits = Call(replace(request, episode=episode), self._shown, self._reminders, asked_in), False
         try:
-            outcome = await tool.run(call, tool.takes.model_validate(masked(asked.model_dump(exclude_unset=True))))
+            outcome = await tool.run(
+                call, tool.takes.model_validate(masked(asked.model_dump(mode="json", exclude_unset=True)))
+            )
         except NeedsConfirmError as needs:
             uses = (*asked_in, *self._uses()) if needs.button == "confirm" else ()
             outcome, waits = Outcome(printed=await propose(call, tool, needs, uses)), True

@@ -16,6 +16,7 @@ _EVERY = pattern(
     r"|(?:every|each)(?= (?:mon|tue|wed|thu|fri|sat|sun))))[ ,]*"
 )
 _OTHER_REPEAT = pattern(r"^(?:every|each|격주|매년)")
+_HOUR = pattern(r"\d\d?(?::\d\d| ?[ap]m\b|시)|오[전후]|noon\b")
 _BEFORE = pattern(r"(?:^| )(?:on|at|by)(?: the)?$")
 _AFTER = pattern(r"^(?:에는?|마다|까지)?[ ,:-]*")
 _TO = pattern(r"^(?:to|that) ")
@@ -36,6 +37,7 @@ def read_reminder(words: str, now: datetime, holidays: Container[date] = ()) -> 
     rest = _ME.sub("", words.strip())
     leads, repeats = rest == words.strip(), _EVERY.match(rest)
     rest = rest[repeats.end() :] if repeats else rest
+    rest = f"at {rest}" if _HOUR.match(rest) else rest  # in talk, a bare hour is no date
     if not (dates := find_dates(rest, now, holidays=holidays)) or _OTHER_REPEAT.match(rest):
         return None
     first = not _BEFORE.sub("", rest[: dates[0].start].strip())

@@ -16,7 +16,7 @@ from memory.recall.evidence import Evidence, MessageEvidence, identity, sources_
 
 ADDRESS = re.compile(r"https?://[!#-&*-;=?-\[\]_a-~]*[\w/=]", re.ASCII)
 # A bare number in brackets would pass for one of code's own links, so it counts as a mark that is unknown.
-_MARK = re.compile(r" ?\[([EL]\d{1,4}(?:[,;] ?[EL]\d{1,4})*)\]|(?<![\w\]])\[(\d{1,3})\](?!\()")
+_MARK = re.compile(r" ?\[([EL]\d{1,4}(?:[,;] ?[EL]\d{1,4})*)\]| ?(?<![\w\]])\[(\d{1,3})\](?!\()")
 _HELD = re.compile("\ue000(\\w+)\ue001")
 """A mark on its way through the Markdown parser."""
 _MAY_COME_ALIVE = re.compile(r"@|://|\w\.[a-z]{2}", re.IGNORECASE)
@@ -92,7 +92,7 @@ def _address(item: Evidence) -> str:
 
 def _source(item: Evidence, i18n: Localizer, channels: Mapping[str, str]) -> Iterator[Span | str]:
     if isinstance(item, Task):
-        yield from (Span(item.ref, item.url), f" · {shorten(item.title, 120)}: {i18n(f'task.{item.state}')}")
+        yield from (Span(item.ref, item.url), f" · {shorten(item.title, 120)} · {i18n(f'task.{item.state}')}")
         return
     url = _address(item)
     said = (
@@ -108,6 +108,6 @@ def _source(item: Evidence, i18n: Localizer, channels: Mapping[str, str]) -> Ite
         return
     owner = "" if item.first.unowned or item.owner == said.speaker else f" — {item.owner.name}"
     stands = item.commitment or item.valid_to or item.expected_end or item.target or item.tentative or item.status
-    yield f" · {shorten(item.text, 120)}{owner}" + (f": {standing(item, i18n)}" if stands else "")
+    yield f" · {shorten(item.text, 120)}{owner}" + (f" · {standing(item, i18n)}" if stands else "")
     if item.first.source != url and item.first.source.startswith("http"):
         yield from (" · ", Span(i18n("source.first"), item.first.source))

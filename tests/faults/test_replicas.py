@@ -43,13 +43,13 @@ async def test_replicas_share_the_work_and_one_takes_over_from_the_dead(tmp_path
         await cluster.settle()
         for _ in range(4):  # a mention comes as two events, which reach one replica each
             for _ in range(2):
-                claude.says("Sam will book the kiln.", "kiln", status="planned")
+                claude.says("Sam will book the kiln.", "kiln")
             await slack.say("U1", "@daybook who books the kiln?", channel="C1")
             await slack.say("U1", "who books the kiln?")
         await cluster.settle()
         answers = [post for post in slack.posts()[1] if "book the kiln" in post.shown().text]
         assert sorted(Counter(post.thread for post in answers).values()) == [1, 1, 1, 1, 1, 4]
-        assert len(claude.prompts("Sentences")) == 8
+        assert len(claude.prompts("Prose")) == 8
         assert all([await counted(replica, "daybook_ack_seconds_count") for replica in cluster.replicas])
         daily = [await counted(replica, 'daybook_jobs_total{job="compact"') for replica in cluster.replicas]
         with psycopg.connect(cluster.settings["DAYBOOK_DATABASE_URL"], autocommit=True) as database:

@@ -56,7 +56,7 @@ async def test_an_organisations_key_works_once_the_workspace_is_set(open_team, c
     assert "anthropic-workspace-id" in capsys.readouterr().err
     await open_team.close()
     team = await open_team(anthropic_workspace_id=WORKSPACE)
-    claude.says("Sam will book the kiln.", "kiln", status="planned")
+    claude.says("Sam will book the kiln.", "kiln")
     assert "Sam will book the kiln." in await team.say("U1", "who books the kiln?", at="03-02 11:00")
     assert "simple rules" not in await team.say("U1", "I'll oil the door")
 
@@ -93,7 +93,7 @@ async def test_a_refused_account_is_an_outage_that_blames_no_message_and_costs_n
 @pytest.mark.parametrize("status", [400, 403, 413, 500])
 async def test_an_error_that_quotes_the_request_is_not_logged(team, capsys, status):
     quoting = Raw(status=status, message="cannot take: the quince", code="the quince")
-    for schema in ("Reading", "Sentences"):
+    for schema in ("Reading", "Prose"):
         team.claude.will(schema, *[quoting] * 9)
     await team.say("U1", "I'll prune the quince")
     assert "no usable answer" in await team.say("U1", "who prunes the quince?")
@@ -109,12 +109,12 @@ async def test_the_last_text_block_is_the_answer(team):
 async def test_output_that_missed_its_schema_is_discarded_and_asked_for_once_more(team):
     await team.mention("U1", "The kiln is booked for Sam")
     missed = Raw([text('{"sent'), *tool_use("recall", query="kiln").content], "schema_enforcement_failed")
-    team.claude.will("Sentences", tool_use("recall", query="kiln"), missed)
+    team.claude.will("Prose", tool_use("recall", query="kiln"), missed)
     team.claude.says("The kiln is booked.", "kiln")
     assert "The kiln is booked." in await team.mention("U1", "is the kiln booked?")
-    _, failed, again = team.claude.prompts("Sentences")
+    _, failed, again = team.claude.prompts("Prose")
     assert failed.body == again.body
-    team.claude.will("Sentences", missed, missed, missed)
+    team.claude.will("Prose", missed, missed, missed)
     assert "no usable answer" in await team.mention("U1", "is the kiln booked?")
     assert {spent.skill: spent.calls for spent in (await read_status(team.services)).usage}["answer"] == 5
 
@@ -129,7 +129,7 @@ async def test_each_prompt_has_its_effort_and_room_to_think(team):
     with pytest.raises(ModelOutputError, match="max_tokens"):
         await team.services.model.ask(HELLO)
     efforts = {asked.schema: asked.body["output_config"]["effort"] for asked in team.claude.asked}
-    assert efforts == {"Reading": "medium", "Sentences": "medium", "Review": "high", "Translations": "low"}
+    assert efforts == {"Reading": "medium", "Prose": "medium", "Review": "high", "Translations": "low"}
 
 
 async def test_a_model_that_refuses_effort_is_asked_without_it_from_then_on(open_team, claude):

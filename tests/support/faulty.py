@@ -120,6 +120,7 @@ class _Fault:
     after_effect: bool
     headers: Mapping[str, str]
     body: str | None
+    verb: str
 
 
 class FaultyGitHub(GitHubSandbox):
@@ -138,9 +139,10 @@ class FaultyGitHub(GitHubSandbox):
         after_effect: bool = False,
         headers: Mapping[str, str] | None = None,
         body: str | None = None,
+        verb: str = "",
     ) -> None:
         """Fails the next calls whose path holds `path_part`; with `after_effect`, once their work is done."""
-        self._faults.append(_Fault(path_part, status, times, after_effect, headers or {}, body))
+        self._faults.append(_Fault(path_part, status, times, after_effect, headers or {}, body, verb))
 
     @web.middleware
     async def _serve(self, request, handler):
@@ -158,7 +160,8 @@ class FaultyGitHub(GitHubSandbox):
         return response
 
     async def _planned(self, request, handler):
-        fault = next((each for each in self._faults if each.times and each.path_part in request.path), None)
+        faults = (each for each in self._faults if each.verb in ("", request.method))
+        fault = next((each for each in faults if each.times and each.path_part in request.path), None)
         if fault is None:
             return await super()._answer(request, handler)
         fault.times -= 1

@@ -16,7 +16,7 @@ from bot.sandbox.evaluation.run import play
 from bot.sandbox.evaluation.scoring import scores
 
 # Rough tokens in and out for one call, with its schema, its tools and some thinking.
-READING_TOKENS, ANSWERING_TOKENS = (3600, 400), (2500, 400)
+READING_TOKENS, ANSWERING_TOKENS = (3600, 400), (7500, 400)
 
 
 async def evaluate(settings: Settings, only: str | None, limit: int | None, yes: bool, as_json: bool) -> None:

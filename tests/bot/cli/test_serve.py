@@ -87,7 +87,7 @@ async def test_all_four_skills_work_over_the_socket_and_memory_survives_a_restar
     await server.wait()
     claude.gate.set()
     await asyncio.sleep(0.1)
-    claude.says("Sam books the kiln.", "kiln", status="planned")
+    claude.says("Sam books the kiln.", "kiln")
     await serve()
     await slack.say("U1", "@daybook help", channel="C1")
     assert (await shown(slack, "Sam books the kiln.")).count("Sam books the kiln.") == 1

@@ -134,11 +134,11 @@ async def test_tokens_and_cost_are_counted_by_skill_and_a_spent_budget_stops_the
     await team.mention("U1", "I'll book the kiln")
     await team.mention("U1", "who books the kiln?")
     answer, extract = (await read_status(team.services)).usage
-    sent = len(claude.prompts("Sentences")[0].text) // 4
+    sent = len(claude.prompts("Prose")[0].text) // 4
     assert (answer.skill, answer.calls, answer.input_tokens, answer.output_tokens) == ("answer", 1, sent, 50)
     assert (extract.skill, answer.dollars) == ("extract", pytest.approx((sent * 2 + 50 * 10) / 1e6))
 
-    claude.will("Sentences", Raw(stop_reason="refusal", usage={"input_tokens": 40_000, "output_tokens": 16_000}))
+    claude.will("Prose", Raw(stop_reason="refusal", usage={"input_tokens": 40_000, "output_tokens": 16_000}))
     await team.mention("U1", "who books the kiln?")
     calls = len(claude.asked)
     spent = await team.mention("U1", "who books the kiln?")
@@ -151,13 +151,13 @@ async def test_tokens_and_cost_are_counted_by_skill_and_a_spent_budget_stops_the
 
 async def test_a_429_is_waited_out_once_and_a_long_one_is_not_waited_for(team, claude):
     await team.mention("U1", "The kiln is booked for Sam")
-    claude.will("Sentences", Raw(status=429))
+    claude.will("Prose", Raw(status=429))
     claude.says("The kiln is booked.", "kiln")
     assert "The kiln is booked." in await team.mention("U1", "is the kiln booked?")
-    claude.will("Sentences", Raw(status=429, retry_after=3600))
+    claude.will("Prose", Raw(status=429, retry_after=3600))
     for _ in range(2):
         assert "no usable answer" in await team.mention("U1", "is the kiln booked?")
-    assert len(claude.prompts("Sentences")) == 3
+    assert len(claude.prompts("Prose")) == 3
 
 
 async def test_a_429_halves_the_calls_at_once_and_success_wins_them_back():

@@ -63,11 +63,11 @@ async def test_with_no_key_it_scores_the_rules_says_so_and_leaves_real_data_alon
 
 async def test_each_mistake_of_the_model_lands_in_its_own_stage(keyed, claude):
     claude.reads(claim("I'll have the pricing page up by Friday", text="pricing page", when="Friday"))
-    claude.says("The pricing page is due Friday.", "pricing page", status="planned")
+    claude.says("The pricing page is due Friday.", "pricing page")
     claude.reads(claim("Put me down for the onboarding survey", act="report", text="onboarding survey"))
-    claude.will("Sentences", {"sentences": []})
+    claude.will("Prose", {"sentences": []})
     claude.reads(claim("금요일까지 환불 정책 문서를 정리하겠습니다", text="환불 정책 문서 정리", when="금요일"))
-    claude.will("Sentences", {"sentences": []})
+    claude.will("Prose", {"sentences": []})
     cases = [CASES[name] for name in ("en-plans-1", "en-plans-3", "ko-plans-1")]
 
     report = scores([result async for result in play(keyed, cases)])
@@ -84,7 +84,7 @@ async def test_each_mistake_of_the_model_lands_in_its_own_stage(keyed, claude):
         "facts_invented": 0,
         "false_completions": 1,
     }
-    assert all("pricing" not in asked.text for asked in claude.prompts("Sentences")[1:])
+    assert all("pricing" not in asked.text for asked in claude.prompts("Prose")[1:])
 
 
 async def test_a_conversation_is_read_in_stretches_and_scored_on_facts_found_invented_and_falsely_done(keyed, claude):
@@ -119,7 +119,7 @@ async def test_an_outage_is_reported_and_not_scored(keyed, claude, capsys):
         claude.down = True
         return Raw(status=529)
 
-    claude.will("Sentences", goes_down)
+    claude.will("Prose", goes_down)
     with pytest.raises(ExpectedError, match="5 of 5 cases were not scored"):
         await evaluate(keyed, "plans", 5, yes=True, as_json=True)
     report = json.loads(capsys.readouterr().out)

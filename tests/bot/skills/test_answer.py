@@ -62,7 +62,7 @@ async def test_tools_read_through_the_audience_of_the_reply(team):
         tool_use("recall", query="book"),
         tool_use("timeline", since="2026-03-01"),
     ]
-    team.claude.will("Sentences", *calls)
+    team.claude.will("Prose", *calls)
     await team.mention("U1", "what is on my list?")
     last = team.claude.asked[-1]
     assert last.text.count("tool_result") == 3

@@ -57,7 +57,7 @@ async def test_the_guide_page_story_question_by_question(team):
         about(page, move, "U2", act="move", dates=[next_tuesday], reason="검토가 늦어져"),
         at="03-05 10:00",
     )
-    team.claude.says("아직 공개 여부는 확인되지 않았고, 목표는 3월 10일로 바뀌었어요.", page, status="changed")
+    team.claude.says("아직 공개 여부는 확인되지 않았고, 목표는 3월 10일로 바뀌었어요.", page)
     friday = await team.mention("U1", "지금 안내 페이지가 공개돼 있나요?", at="03-06 17:00")
     assert (
         "아직 공개 여부는" in friday and "변경됨 · 목표 3월 10일(화) · 처음 3월 6일(금) · 사유: 검토가 늦어져" in friday
@@ -68,7 +68,7 @@ async def test_the_guide_page_story_question_by_question(team):
     assert (await team.promise())["status"] == "reported"
     seen = "안내 페이지 열리는 것 확인했어요"
     await tell(team, "U1", seen, about(page, seen, "U2", act="check"), at="03-11 11:00")
-    team.claude.says("처음 약속한 날짜는 3월 6일이에요.", page, status="confirmed")
+    team.claude.says("처음 약속한 날짜는 3월 6일이에요.", page)
     assert "처음 약속한 날짜는 3월 6일이에요." in await team.mention("U1", "안내 페이지 처음 약속한 날짜는?")
     team.claude.down = True
     wednesday = await team.mention("U1", "안내 페이지는 화요일에 공개됐나요?")
@@ -252,7 +252,7 @@ async def test_buttons_do_what_the_words_do_and_only_for_those_who_may(team):
 async def test_why_shows_the_message_the_claim_and_the_answer(team):
     words = "Heads up, I'll ship the export by Friday"
     await tell(team, "U1", words, claim("I'll ship the export", text="ship the export", when="Friday"))
-    team.claude.says("Sam aims for Friday.", "export", status="planned")
+    team.claude.says("Sam aims for Friday.", "export")
     await team.mention("U3", "when is the export due?", id="asked")
     for reply in (await team.click("U3", "why"), await team.mention("U3", "Why do you think that?", thread="asked")):
         assert words in reply and "Sam aims for Friday." in reply

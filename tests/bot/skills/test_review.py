@@ -151,7 +151,7 @@ async def test_only_supported_findings_in_the_diff_are_shown_and_can_be_asked_ab
 
     team.claude.says("A cache miss gives None.", "Finding 2")
     assert "A cache miss gives None." in await team.mention("U3", "can you explain the second one?", thread="ask")
-    evidence = team.claude.prompts("Sentences")[-1].data["evidence"]
+    evidence = team.claude.prompts("Prose")[-1].data["evidence"]
     assert evidence[1]["text"] == f"Finding 2 on acme/web#7, {PATH}:2: A miss gives None. Fix: Compare strictly."
 
 

@@ -42,7 +42,7 @@ async def test_a_later_value_is_not_in_the_prompt_for_an_earlier_day(team):
         await team.say("U1", f"Port is {port}", "C2", at=day)
     await team.mention("U3", "What was the port as of 5 March?", at="03-09 12:00")
     assert "7001" in team.claude.asked[-1].text and "7002" not in team.claude.asked[-1].text
-    team.claude.will("Sentences", tool_use("recall", query="port", true_on="2026-03-05"))
+    team.claude.will("Prose", tool_use("recall", query="port", true_on="2026-03-05"))
     await team.mention("U3", "which port is it?")
     now = team.claude.asked[-1]
     assert [(entry["text"], "replaced" in entry) for entry in now.data["evidence"]] == [

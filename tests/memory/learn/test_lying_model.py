@@ -108,7 +108,7 @@ async def test_the_stand_in_takes_every_schema_and_refuses_one_that_the_api_woul
             output_config=form,
         )
     await client.close()
-    assert {"Reading", "Sentences", "Review", "Groups", "Translations"} <= {asked.schema for asked in claude.asked}
+    assert {"Reading", "Prose", "Review", "Groups", "Translations"} <= {asked.schema for asked in claude.asked}
     model = Claude(KEY, claude.url, "claude-sonnet-5-6")
     for schema in (Tree, *(create_model("Wide", **fields) for fields in many)):
         with pytest.raises(ModelDownError, match="400"):
@@ -138,10 +138,10 @@ async def test_a_sentence_that_fails_the_check_gives_way_to_its_evidence(team):
         assert text not in reply
         assert "• publish the pricing page — Sam · unconfirmed · due Fri, Mar 13" in reply
     for evidence in ([], ["E99"]):
-        team.claude.will("Sentences", {"sentences": [{"text": "It shipped.", "evidence": evidence, "status": "none"}]})
+        team.claude.will("Prose", {"sentences": [{"text": "It shipped.", "evidence": evidence, "status": "none"}]})
         assert "It shipped" not in await team.mention("U2", "what about the pricing page?")
-    team.claude.will("Sentences", Raw([{"type": "text", "text": '{"sentences": [{"text": "It ship'}], "max_tokens"))
+    team.claude.will("Prose", Raw([{"type": "text", "text": '{"sentences": [{"text": "It ship'}], "max_tokens"))
     assert "It ship" not in await team.mention("U2", "what about the pricing page?")
     truth = "Sam promised it for Friday, March 13, and nobody has said that it was published."
-    team.claude.says(truth, "publish", status="unconfirmed")
+    team.claude.says(truth, "publish")
     assert truth in await team.mention("U2", "what about the pricing page?")

@@ -204,7 +204,7 @@ async def test_who_is_waited_on_is_a_field_and_not_a_name_in_the_words(team):
 async def test_a_question_to_daybook_can_also_tell_it_something(team):
     team.claude.reads(claim("now that I own the pager", kind="profile", text="Sam owns the pager"))
     reply = await team.say("U1", "what should I read now that I own the pager?")
-    assert "Noted" in reply and team.claude.prompts("Sentences")
+    assert "Noted" in reply and team.claude.prompts("Prose")
     assert [fact["text"] for fact in await team.facts()] == ["Sam owns the pager"]
     team.claude.will("Reading", lambda asked: NOTHING | {"asks": [asked.message_id("curious")]})
     assert "Noted" not in await team.say("U1", "curious about the pager rota", id="asked")
