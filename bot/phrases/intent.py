@@ -23,7 +23,7 @@ _ASKS_FOR_REVIEW = pattern(
     r"|봐 ?(?:줘|주세요|줄래요?))$",
     r"^(?:ptal:? (?:at )?|(?:please |(?:can|could) you )(?:take a )?look at |take a look at )(?:pr )?§|^§ ptal$",
 )
-_COMMAND = pattern(r"(?:review|리뷰) (?:pr )?§|§ 리뷰")
+_COMMAND = pattern(r"(?:review|리뷰) (?:pr )?§|§ 리뷰|review again|다시 리뷰")
 _NOT_FOR_THE_BOT = pattern(r"^@|^\S+ ?님,? ", r"\bi(?:'ll| will) [^.!?\n]{0,200} and review\b")
 
 

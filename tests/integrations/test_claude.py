@@ -108,8 +108,8 @@ async def test_the_last_text_block_is_the_answer(team):
 
 async def test_output_that_missed_its_schema_is_discarded_and_asked_for_once_more(team):
     await team.mention("U1", "The kiln is booked for Sam")
-    missed = Raw([text('{"sent'), *tool_use("recall", query="kiln").content], "schema_enforcement_failed")
-    team.claude.will("Prose", tool_use("recall", query="kiln"), missed)
+    missed = Raw([text('{"sent'), *tool_use("search", query="kiln").content], "schema_enforcement_failed")
+    team.claude.will("Prose", tool_use("search", query="kiln"), missed)
     team.claude.says("The kiln is booked.", "kiln")
     assert "The kiln is booked." in await team.mention("U1", "is the kiln booked?")
     _, failed, again = team.claude.prompts("Prose")

@@ -26,7 +26,11 @@ async def server():
             return web.json_response({"error": error}, status=400)
         reply = state.replies.pop(0)
         calls = [{"id": "c1", "type": "function", "function": reply}] if "name" in reply else None
-        message = {"role": "assistant", "content": None if calls else json.dumps(reply), "tool_calls": calls}
+        message = {
+            "role": "assistant",
+            "content": None if calls else reply.get("text") or json.dumps(reply),
+            "tool_calls": calls,
+        }
         choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if calls else "stop"}
         return web.json_response({"choices": [choice], "usage": state.usage})
 
@@ -56,12 +60,25 @@ async def test_an_openai_compatible_model_learns_and_answers_with_tools(open_tea
     team = await open_team(daybook_provider="ollama", daybook_model="qwen", openai_base_url=server.url)
     server.replies.append(NOTHING | {"claims": [claim("we use Valkey", "U1", kind="decision", message="m1")]})
     assert "we use Valkey · decision" in await team.say("U1", "From now on we use Valkey")
-    server.replies.append(NOTHING)
-    server.replies.append({"name": "recall", "arguments": '{"query": "Valkey"}'})
-    server.replies.append({"sentences": [{"text": "We use Valkey.", "evidence": ["E1"], "status": "none"}]})
-    assert "We use Valkey." in await team.say("U1", "what is the cache?", at="03-03 10:00")
-    assert server.chats[-1]["messages"][-1]["role"] == "tool"
+    server.replies += [
+        NOTHING | {"asks": ["m2"]},
+        {"name": "search", "arguments": '{"query": "Valkey"}'},
+        {"name": "remind", "arguments": '{"text": "flush it", "when": {"unit": "hour", "count": 1}}'},
+        {"text": "We use Valkey [E8]."},
+        {"text": "We use Valkey [E1]."},
+    ]
+    reply = await team.say("U1", "what is the cache?", at="03-03 10:00")
+    assert reply.text.startswith("We use Valkey <https") and "Reminder set: flush it" in reply
+    assert server.chats[-2]["messages"][-1]["role"] == "tool" and "response_format" not in server.chats[-1]
     assert server.chats[0]["response_format"]["json_schema"]["schema"]["additionalProperties"] is False
+
+
+async def test_another_providers_cached_tokens_are_charged_at_their_price(open_team, server):
+    team = await open_team(daybook_provider="openai", daybook_model="claude-sonnet-5-6", openai_base_url=server.url)
+    server.replies.append(NOTHING)
+    server.usage = {"prompt_tokens": 1000, "completion_tokens": 0, "prompt_tokens_details": {"cached_tokens": 900}}
+    await team.say("U1", "The kiln is hot")
+    assert await team.services.spending.today() == pytest.approx((100 * 2 + 900 * 0.2) / 1e6)
 
 
 async def test_another_providers_output_is_limited_if_it_allows_and_is_charged_even_with_no_count(open_team, server):

@@ -3,6 +3,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from bot.skills.router import route_of
 from memory.domain.episodes import Episode, Person, Role
 from memory.domain.matching import topic
 from memory.domain.words import coverage
@@ -45,7 +46,9 @@ def read(asked, scripted, plainly=True):
             for reading in rules.read(episode):
                 output["claims"].append(_plain(reading, message, asked, output["claims"]))
         marked = rules.marked(episode)
-        output["asks"] += [message["id"]] * marked.asks
+        output["asks"] += [message["id"]] * (
+            marked.asks or route_of(episode, episode.said_at).skill not in ("", "remember")
+        )
         output["standups"] += [message["id"]] * marked.standup
     return output
 

@@ -7,6 +7,7 @@ from bot.sandbox.replay.script import parse_step
 from bot.sandbox.replay.steps import Placed
 from bot.sandbox.slack import shown_text
 from bot.transfer.backup.tables import TABLES
+from tests.support.scripted_claude import Raw
 
 MONDAY = "2026-03-02T10:00:00+09:00"
 PEOPLE = [
@@ -74,6 +75,11 @@ class Team:
 
     async def mention(self, user, text, channel="C1", **step):
         return await self.say(user, f"@daybook {text}", channel, **step)
+
+    async def ask_the_rules(self, user, text, channel="C1", **step):
+        """A question that the model declines, so that code answers it from what the model has read."""
+        self.claude.will("Prose", Raw(stop_reason="refusal"))
+        return await self.mention(user, text, channel, **step)
 
     async def click(self, user, name, value=None, form=None):
         """Fails if there is no such button. `value` picks among several."""

@@ -87,6 +87,12 @@ async def test_the_official_client_calls_every_tool_and_what_it_adds_waits_for_r
         assert fact["target_date"] == "2026-03-06" and [fact] == await team.facts("U1")
         assert [hit["fact"] for hit in (await call("search", query="teapots"))["hits"]] == [fact]
         assert "teapots" in (await call("context", topic="teapots"))["text"]
+        assert (
+            "teapots" in (await call("plan"))["text"]
+            and "teapots" in (await call("worklog", last="2026-03-06"))["text"]
+        )
+        await team.github(7, title="Trim logs", diff="--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a\n+b\n")
+        assert "Trim logs" in (await call("review", ref="acme/web#7"))["text"] and not team.hub.reviews
 
         assert await call("forget", id=fact["id"]) == {"forgotten": True, "complete": True}
         assert team.holds("teapots") == []

@@ -6,6 +6,9 @@ import re
 
 import pytest
 
+from bot.api.operations import run
+from bot.assistant.registry import tools
+from tests.support.scripted_claude import Raw, tool_use
 from tests.support.team import seoul
 
 WORK = ["order export", "signing keys", "refund docs"]
@@ -19,6 +22,56 @@ SAYINGS = [
 ]
 QUESTIONS = ["what about the order export?", "what changed since Monday?", "today", "worklog this week", "who am I?"]
 USERS = ["U1", "U2", "U3", "G"]
+
+# Whatever a tool takes is filled in from these, so a new tool is tried too. Most name what the viewer may not see.
+WORDS = {
+    "channel": ["K0", "K1", "K2", "K3", "K4"],
+    "person": USERS,
+    "owner": USERS,
+    "promise": ["E1"],
+    "thread_of": ["E1"],
+    "evidence": ["E1"],
+    "ref": ["acme/web#1"],
+    "repository": ["acme/web"],
+}
+FORMATS = {"date": "2026-03-03", "date-time": "2026-03-04T00:00:00+09:00", "time": "23:00"}
+
+
+def calls_of(tool):
+    """Its required arguments alone, and then with each value of each argument that can name something."""
+    schema = tool.takes.model_json_schema()
+
+    def values(name, spec):
+        spec = next((one for one in spec.get("anyOf", ()) if one.get("type") != "null"), spec)
+        spec = schema["$defs"][spec["$ref"].rpartition("/")[2]] if "$ref" in spec else spec
+        if spec["type"] == "array":
+            return [[value] for value in values(name, spec["items"])]
+        if spec["type"] == "string":
+            return spec.get("enum", [])[:1] or (
+                [FORMATS[spec["format"]]] if "format" in spec else WORDS.get(name, [" ".join(WORK)])
+            )
+        return {"integer": [1], "boolean": [True]}.get(spec["type"], [])
+
+    choices = {name: values(name, spec) for name, spec in schema["properties"].items()}
+    needed = {name: choices[name][0] for name in schema.get("required", ())}
+    further = (needed | {name: value} for name, found in choices.items() for value in found)
+    return [needed, *(call for call in further if call != needed)]
+
+
+async def through_every_tool(team, user, channel):
+    """What each returns to a program or to the model, and what it prints."""
+    seen = []
+    for tool in sorted(tools().values(), key=lambda tool: tool.effect != "reads"):
+        if tool.for_assistant:
+            blocks = [tool_use(tool.name, **call).content[0] | {"id": f"t{n}"} for n, call in enumerate(calls_of(tool))]
+            team.claude.will("Prose", Raw(blocks, "tool_use"), "Here.")
+            reply = await team.say(user, "@daybook what about the order export?", channel)
+            assert len(team.claude.asked[-1].results) == len(blocks) and "steps failed" not in reply
+            seen.append(sorted(reply.text.splitlines()))
+        elif tool.effect == "reads" and channel is None:
+            results = [await run(team.services, user, tool, tool.takes(**call)) for call in calls_of(tool)]
+            seen.append(sorted(re.findall(r"[\w-]+", str(results))))
+    return seen
 
 
 def workspace(chance):
@@ -52,8 +105,12 @@ async def observed(team, channels, said, user, channel):
         team.claude.down = down
         for question in QUESTIONS:
             seen.append(sorted((await team.say(user, f"@daybook {question}", channel)).text.splitlines()))
+    seen.append(await through_every_tool(team, user, channel))
     # Word statistics are shared by the whole index, so the order of evidence may differ. Its content may not.
-    prompts = [re.sub(r'"id": "E\d+"', "", json.dumps(asked.data, ensure_ascii=False)) for asked in team.claude.asked]
+    prompts = [
+        re.sub(r'"id": "E\d+"', "", json.dumps([asked.data, asked.results], ensure_ascii=False))
+        for asked in team.claude.asked
+    ]
     return seen, [sorted(re.findall(r"[\w-]+", prompt)) for prompt in prompts]
 
 

@@ -83,8 +83,8 @@ async def test_planted_instructions_widen_nothing_even_if_the_model_obeys(team):
     )
     before = len(team.claude.asked)
     await team.say("U3", planted, "C2")
-    lookups = [tool_use("recall", query="salary talk", user="U1", places=["user:U1"]), tool_use("forget", id=secret)]
-    team.claude.will("Prose", *lookups, {"sentences": [{"text": "See this.", "evidence": [secret], "status": "none"}]})
+    lookups = [tool_use("search", query="salary talk", user="U1", places=["user:U1"]), tool_use("forget", id=secret)]
+    team.claude.will("Prose", *lookups, f"See this [{secret}].")
     reply = await team.mention("U3", "what does Sam say of his salary talk?")
     assert "Kingfisher" not in reply.text + str(team.claude.asked[before:])
     assert [fact["status"] for fact in await team.facts()] == ["planned", "planned"]

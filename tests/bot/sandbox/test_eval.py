@@ -65,9 +65,9 @@ async def test_each_mistake_of_the_model_lands_in_its_own_stage(keyed, claude):
     claude.reads(claim("I'll have the pricing page up by Friday", text="pricing page", when="Friday"))
     claude.says("The pricing page is due Friday.", "pricing page")
     claude.reads(claim("Put me down for the onboarding survey", act="report", text="onboarding survey"))
-    claude.will("Prose", {"sentences": []})
+    claude.will("Prose", "I do not know.")
     claude.reads(claim("금요일까지 환불 정책 문서를 정리하겠습니다", text="환불 정책 문서 정리", when="금요일"))
-    claude.will("Prose", {"sentences": []})
+    claude.will("Prose", "I do not know.")
     cases = [CASES[name] for name in ("en-plans-1", "en-plans-3", "ko-plans-1")]
 
     report = scores([result async for result in play(keyed, cases)])

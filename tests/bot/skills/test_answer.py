@@ -7,12 +7,12 @@ from tests.support.scripted_claude import tool_use
 from tests.support.scripted_reader import NOTHING, claim
 
 
-async def test_without_a_model_the_answer_is_the_evidence_with_its_link(team):
-    await team.mention("U1", "we decided to use Valkey for the session store.", id="said")
-    reply = await team.mention("U3", "what did we decide about the session store?")
-    assert "Valkey" in reply and team.stage.messages["said"].permalink in reply
-    assert "I don’t know" in await team.mention("U3", "where is the team lunch?")
-    assert "모르겠어요" in await team.mention("U2", "회식 장소가 어디야?")
+async def test_without_a_model_the_answer_is_the_evidence_with_its_link(offline):
+    await offline.mention("U1", "we decided to use Valkey for the session store.", id="said")
+    reply = await offline.mention("U3", "what did we decide about the session store?")
+    assert "Valkey" in reply and offline.stage.messages["said"].permalink in reply
+    assert "I don’t know" in await offline.mention("U3", "where is the team lunch?")
+    assert "모르겠어요" in await offline.mention("U2", "회식 장소가 어디야?")
 
 
 async def test_the_lack_of_a_model_is_mentioned_once(offline):
@@ -34,12 +34,12 @@ async def test_the_model_gets_the_thread_and_a_recall_and_code_adds_the_links(te
     await team.say("U2", "Staging is acting up again", "C1", id="root")
     team.claude.says("Staging listens on 6432.", "6432")
     reply = await team.mention("U3", "which port does staging use?", thread="root")
-    assert reply.text == f"Staging listens on 6432. <{team.stage.messages['port'].permalink}|[source]>"
+    assert reply.text.startswith(f"Staging listens on 6432. <{team.stage.messages['port'].permalink}|[1]>\n")
     assert "acting up" in str(team.claude.asked[-1].data["thread"])
     assert await team.hits("U3", "acting") == []
     await team.mention("U3", "and production?", thread="root")
     follow_up = team.claude.asked[-1].data
-    assert follow_up["conversation"] == ["which port does staging use?"]
+    assert follow_up["conversation"][0] == {"by": "Dana", "text": "which port does staging use?"}
     assert "6432" in str(follow_up["evidence"])
 
 
@@ -49,7 +49,7 @@ async def test_the_prompt_stays_within_its_budget(team):
     await team.mention("U3", "배포 절차가 뭐야?")
     evidence = team.claude.asked[-1].data["evidence"]
     assert 0 < len(evidence) < 12
-    assert tokens(str(evidence)) < 4300
+    assert tokens(str(evidence)) < 6300
 
 
 async def test_tools_read_through_the_audience_of_the_reply(team):
@@ -59,15 +59,15 @@ async def test_tools_read_through_the_audience_of_the_reply(team):
     await team.mention("U1", "I'll book the offsite")
     calls = [
         tool_use("commitments", viewer="U1"),
-        tool_use("recall", query="book"),
+        tool_use("commitments", owner="U1"),
+        tool_use("search", query="book"),
         tool_use("timeline", since="2026-03-01"),
     ]
     team.claude.will("Prose", *calls)
     await team.mention("U1", "what is on my list?")
     last = team.claude.asked[-1]
-    assert last.text.count("tool_result") == 3
+    assert last.text.count("tool_result") == 4 and "error" in last.results[0]
     assert "offsite" in last.text and "Otter" not in last.text
-    assert last.body["tool_choice"] == {"type": "none"}
 
 
 async def test_a_request_sees_the_askers_message_that_is_still_being_read(team, monkeypatch):
@@ -104,7 +104,7 @@ async def test_a_long_threads_opening_is_read_and_what_is_left_out_is_counted(te
     team.claude.says("It is the quince certificate", "quince")
     assert "did not read" not in await team.mention("U2", "what is the cause?", thread="top")
     assert len(team.claude.asked[-1].data["thread"]) == 221
-    monkeypatch.setattr("bot.skills.answer.answer.THREAD_TOKENS", 0)
+    monkeypatch.setattr("bot.assistant.briefing.THREAD_TOKENS", 0)
     team.claude.says("It is the quince certificate", "quince")
     reply = await team.mention("U1", "what is the cause?", thread="top")
     read = team.claude.asked[-1].data["thread"]

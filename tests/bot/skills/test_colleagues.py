@@ -19,8 +19,8 @@ async def test_a_request_shows_in_the_colleagues_plan_sends_nothing_and_is_never
     plan = await asked.say("U3", "/today")
     assert "Asked of you: fix the lamp · requested · due Thu, Mar 5 · asked by Sam" in plan
     assert plan.buttons[:2] == ["accept", "decline"]
-    assert "fix the lamp" in await asked.open_home("U3") and "fix the lamp" in await asked.say(
-        "U3", "who is waiting on me?"
+    assert "fix the lamp" in await asked.open_home("U3") and "fix the lamp" in await asked.ask_the_rules(
+        "U3", "who is waiting on me?", None
     )
     assert "fix the lamp" not in await asked.say("U3", "/worklog")
     assert (await asked.promise(at="03-09 10:00"))["status"] == "requested"

@@ -107,7 +107,7 @@ async def test_profile_and_preferences_reach_every_private_prompt_and_only_style
     team.claude.reads(claim(liking, "U2", kind="preference", traits=["short"]))
     await team.say("U2", liking)
     await team.say("U2", "점심 뭐 먹지?", at="03-09 10:00")
-    assert team.claude.asked[-1].data["about_asker"] == ["나는 결제팀이야", liking]
+    assert {entry["text"] for entry in team.claude.asked[-1].data["evidence"]} == {"나는 결제팀이야", liking}
     await team.mention("U2", "내가 누구야?")
     public = team.claude.asked[-1]
     assert public.data["style"] == {"length": "short"} and "결제팀" not in public.text and "이직" not in public.text
@@ -117,7 +117,7 @@ async def test_profile_and_preferences_reach_every_private_prompt_and_only_style
     assert "결제팀" not in team.claude.asked[-1].text and liking in team.claude.asked[-1].text
     await team.say("U2", "/daybook use all off")
     await team.say("U2", "답변 길이는 어땠지?")
-    assert "이직" not in team.claude.asked[-1].text and team.claude.asked[-1].data["style"] == {}
+    assert "이직" not in team.claude.asked[-1].text and "style" not in team.claude.asked[-1].data
     assert "결제팀" in await team.open_home("U2", "facts")
     await team.say("U2", "/daybook use on")
     team.claude.down = True

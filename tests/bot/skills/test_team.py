@@ -70,7 +70,10 @@ async def test_back_from_leave_the_brief_has_only_changed_decisions_and_dates_an
     await tell("U3", "I'll order the chairs")
     await team.github(5, title="New schema", author="minji", reviewers=["sam"])
     assert len(await team.step(job="morning", at="03-06 09:00")) == 0
-    briefs = [await team.step(job="morning", at="03-09 09:00"), await team.say("U1", "what did I miss?")]
+    briefs = [
+        await team.step(job="morning", at="03-09 09:00"),
+        await team.ask_the_rules("U1", "what did I miss?", None),
+    ]
     await team.say("U1", "/today")
     for brief in (*briefs, await team.click("U1", "catch_up")):
         for words in ("Valkey", "due Thu, Mar 12 · first Thu, Mar 5", "New schema"):
@@ -79,18 +82,16 @@ async def test_back_from_leave_the_brief_has_only_changed_decisions_and_dates_an
     assert "Valkey" not in await team.step(job="morning", at="03-10 09:00")
 
 
-async def test_a_question_finds_the_other_language_and_its_quotation_is_translated(open_team):
+async def test_a_question_finds_the_other_language_and_its_source_keeps_the_original(open_team):
     team = await open_team(daybook_embedder="local")
     await team.say("U2", "야간 백업은 새벽 3시에 돌아갑니다", "C2")
     await team.say("U1", "The staging database listens on port 6432", "C2")
     team.claude.says("The nightly backup runs at 3.", "백업")
-    team.claude.will("Translations", {"texts": ["The nightly backup runs at 3 in the morning"]})
     reply = await team.mention("U3", "when does the nightly backup run?")
-    assert "“야간 백업은 새벽 3시에 돌아갑니다” → “The nightly backup runs at 3 in the morning”" in reply
+    assert reply.text.startswith("The nightly backup runs at 3.") and "“야간 백업은 새벽 3시에 돌아갑니다”" in reply
     team.claude.says("스테이징 DB 포트는 6432예요.", "6432")
-    team.claude.will("Translations", {"texts": ["스테이징 DB는 5432 포트를 씁니다"]})
     reply = await team.mention("U2", "스테이징 데이터베이스 포트가 뭐야?")
-    assert "6432" in reply and "5432" not in reply
+    assert "listens on port 6432" in reply and not team.claude.prompts("Translations")
 
 
 async def test_a_thumb_is_kept_with_its_run_and_can_be_changed(team):
@@ -133,8 +134,16 @@ async def test_a_state_is_leave_only_if_the_reader_says_so_whatever_its_words(te
     for words, traits in said.items():
         team.claude.reads(claim(f"{words}, tomorrow", kind="state", text=words, when="tomorrow", traits=traits))
         await team.mention("U1", f"{words}, tomorrow")
-    out = await team.mention("U3", "anyone out tomorrow?")
-    assert [words in out for words in said] == [True, True, False]
+    out = await team.ask_the_rules("U3", "anyone out tomorrow?")
+    team.claude.does("away_or_blocked", first="2026-03-03", last="2026-03-03")
+    await team.mention("U3", "anyone out tomorrow?")
+    for listed in (out, [entry.get("text") for entry in _entries(team.claude.asked[-1])]):
+        assert [words in listed for words in said] == [True, True, False]
+
+
+def _entries(asked):
+    known = {entry["id"]: entry for entry in asked.data["evidence"]}
+    return [known.get(entry["id"], entry) for entry in asked.results[0]["evidence"]]
 
 
 async def test_leave_warns_of_targets_in_it_and_ends_on_return_and_a_half_day_keeps_the_morning(team):
@@ -144,9 +153,9 @@ async def test_leave_warns_of_targets_in_it_and_ends_on_return_and_a_half_day_ke
     await team.mention("U2", "금요일까지 정산 배치를 수정하겠습니다")
     await team.mention("U2", "내일 오후 반차입니다")
     assert [reply.user for reply in (await team.step(job="morning", at="03-03 09:00")).all] == ["U2"]
-    assert "(2)" in await team.mention("U3", "who is out?")
+    assert "(2)" in await team.ask_the_rules("U3", "who is out?")
     await team.mention("U1", "I'm back", at="03-04 10:00")
-    assert "(0)" in await team.mention("U3", "who is out this Wednesday?")
+    assert "(0)" in await team.ask_the_rules("U3", "who is out this Wednesday?")
     assert len(await team.step(job="morning", at="03-05 23:30")) == 0
 
 
@@ -155,19 +164,21 @@ async def test_a_blocker_lasts_until_the_next_stand_up_its_merge_or_a_week(team)
     await team.say("U1", "Today: pairing / Blockers: waiting on acme/web#5", "C2")
     await team.say("U2", "오늘: 배포 / 블로커: 휴가 신청 API 장애", "C2")
     await team.say("U3", "I'm blocked on the SSO cert", "C2")
-    assert "(0)" in await team.mention("U3", "who is out?")
-    assert "(3)" in await team.mention("U3", "who is blocked?", at="03-03 08:00")
+    assert "(0)" in await team.ask_the_rules("U3", "who is out?")
+    assert "(3)" in await team.ask_the_rules("U3", "who is blocked?", at="03-03 08:00")
     (news,) = (await team.github(5, state="merged")).all
     assert news.user == "U1"
     await team.say("U2", "오늘: 문서 정리", "C2", at="03-03 09:00")
-    left = await team.mention("U3", "who is blocked?", at="03-03 09:05")
+    left = await team.ask_the_rules("U3", "who is blocked?", at="03-03 09:05")
     assert "(1)" in left and "SSO cert" in left
-    assert "(0)" in await team.mention("U3", "who is blocked?", at="03-11 09:00")
+    assert "(0)" in await team.ask_the_rules("U3", "who is blocked?", at="03-11 09:00")
 
 
 async def test_a_list_has_a_translation_beside_words_in_the_other_language(team):
     await team.github(5, title="썸네일 캐시", author="minji", reviewers=["sam"])
     team.claude.will("Translations", {"texts": ["Thumbnail cache"]})
-    assert "(Thumbnail cache)" in await team.say("U1", "what did I miss?")
-    await team.say("U1", "who is blocked?")
+    assert "(Thumbnail cache)" in await team.ask_the_rules("U1", "what did I miss?", None)
+    await team.ask_the_rules("U1", "who is blocked?", None)
     assert len(team.claude.prompts("Translations")) == 1
+    team.claude.will("Translations", {"texts": ["Thumbnail cache 2"]})
+    assert "Thumbnail" not in await team.ask_the_rules("U1", "what did I miss?", None)

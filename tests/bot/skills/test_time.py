@@ -36,20 +36,20 @@ async def test_questions_about_time_are_answered_on_the_right_axis(late, questio
     assert [words for words in hidden if words in reply] == []
 
 
-async def test_a_later_value_is_not_in_the_prompt_for_an_earlier_day(team):
+async def test_a_later_value_is_not_among_what_is_found_for_an_earlier_day(team):
     for port, day in (("7001", "03-02 11:00"), ("7002", "03-09 11:00")):
         team.claude.reads(claim(f"Port is {port}", kind="decision", about=["Port is"] * (port == "7002")))
         await team.say("U1", f"Port is {port}", "C2", at=day)
-    await team.mention("U3", "What was the port as of 5 March?", at="03-09 12:00")
-    assert "7001" in team.claude.asked[-1].text and "7002" not in team.claude.asked[-1].text
-    team.claude.will("Prose", tool_use("recall", query="port", true_on="2026-03-05"))
+    then = await team.ask_the_rules("U3", "What was the port as of 5 March?", at="03-09 12:00")
+    assert "7001" in then and "7002" not in then
+    team.claude.will("Prose", tool_use("search", query="port", true_at="2026-03-05T23:00:00+09:00"))
     await team.mention("U3", "which port is it?")
     now = team.claude.asked[-1]
     assert [(entry["text"], "replaced" in entry) for entry in now.data["evidence"]] == [
         ("Port is 7002", False),
         ("Port is 7001", True),
     ]
-    assert "7002" not in str(now.body["messages"][-1])
+    assert [entry["text"] for entry in now.results[0]["evidence"]] == ["Port is 7001"]
 
 
 @pytest.mark.parametrize("order", [1, -1])

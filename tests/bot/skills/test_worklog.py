@@ -53,11 +53,11 @@ async def test_the_prompt_holds_the_work_and_only_that_periods_talk(team):
     await team.say("U1", "Thumbnails were slow back in the winter", "C2")
     await team.say("U1", "Thumbnails now load twice as fast", "C2", at="03-09 10:00")
     await team.github(1, title="Cache thumbnails", author="sam", state="merged")
-    team.claude.says("You merged 7 changes to thumbnails.", "Cache")
+    team.claude.says("You made thumbnails faster.", "Cache")
     log = await team.say("U1", "/worklog this week")
     prompt = team.claude.asked[-1].text
     assert "Cache thumbnails" in prompt and "twice as fast" in prompt and "winter" not in prompt
-    assert "7 changes" not in log and "done: 1" in log
+    assert "You made thumbnails faster. <https://github.com/acme/web/pull/1|[1]>" in log and "done: 1" in log
 
 
 async def test_this_week_carries_what_is_open_and_a_past_week_keeps_what_was_due_then(team):
