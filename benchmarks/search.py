@@ -30,6 +30,7 @@ from bot.skills.request import open_request
 from integrations.slack.directory import Channel
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, scope
+from memory.graph.search import NoCrossEncoder
 from memory.graph.store import GraphStore
 from memory.learn.learner import Learner
 from memory.learn.people import People
@@ -70,27 +71,19 @@ async def build(memory: Memory, episodes: list[Episode]) -> Figures:
 
 async def against_stock(memory: Memory, store: GraphStore) -> Figures:
     from graphiti_core.driver.falkordb_driver import FalkorDriver
-    from graphiti_core.graphiti_types import GraphitiClients
-    from graphiti_core.search.search import search
+    from graphiti_core.search.search import edge_search
     from graphiti_core.search.search_config_recipes import EDGE_HYBRID_SEARCH_RRF
     from graphiti_core.search.search_filters import SearchFilters
 
     driver = FalkorDriver(falkor_db=FalkorDB.from_url(store.url), database=store.name)
-    clients = GraphitiClients.model_construct(driver=driver, embedder=None, cross_encoder=None)
     figures: Figures = {}
     for suffix, share in (("", 100), ("_10pct", 10), ("_1pct", 1)):
         view = memory.view(Viewer.of(*map(channel_place, CHANNELS[:share])))
         groups = None if share == 100 else [scope("channel", channel) for channel in CHANNELS[:share]]
 
         async def stock(text: str, groups: list[str] | None = groups) -> None:
-            await search(
-                clients,
-                text,
-                groups,
-                EDGE_HYBRID_SEARCH_RRF,
-                SearchFilters(),
-                query_vector=EMBEDDER.vector(text).tolist(),
-            )
+            vector, recipe = EMBEDDER.vector(text).tolist(), EDGE_HYBRID_SEARCH_RRF
+            await edge_search(driver, NoCrossEncoder(), text, vector, groups, recipe.edge_config, SearchFilters())
 
         figures |= await timed(f"stock{suffix}", stock, QUERIES)
         figures |= await timed(

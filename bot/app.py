@@ -27,7 +27,6 @@ from bot.intake.stretches import StretchReader
 from bot.jobs.github_snapshots import Snapshots
 from bot.jobs.maintenance import Maintenance
 from bot.jobs.notifications import Notifications
-from bot.people import tokens
 from bot.people.compaction import compact_everything
 from bot.reply.outbox import Outbox, Surface
 from bot.services import Services
@@ -118,10 +117,9 @@ async def open_daybook(
             else None,
             serving=serving,
         )
-        await tokens.start_counting(services.memory, services.people)
         intake, stretches = Intake(services), StretchReader(services, read_thread)
         pause = timedelta(seconds=settings.daybook_pause_seconds) if reader else None
-        backlog = Backlog(memory, services.jobs, clock, pause)
+        backlog = Backlog(memory, services.jobs, pause)
         maintenance, notifications = Maintenance(services), Notifications(services, intake)
         services.jobs.handlers = {
             "respond": Responder(services, stretches, backlog, read_thread).respond,
@@ -188,7 +186,8 @@ async def open_bot(
 
             readers = max(1, settings.daybook_model_concurrency * 3 // 4)  # the other calls are left to requests
             jobs.handlers["prune"] = lambda _: prune()
-            jobs.queue = await enter(open_queue(settings.daybook_home, database, replica_name, jobs.take, readers))
+            queue = open_queue(settings.daybook_home, database, replica_name, jobs.take, {"read": readers})
+            jobs.queue = await enter(queue)
         stack.push_async_callback(jobs.drain, DRAIN_SECONDS)
         await events.start()
         daybook.stretches.scripted = daybook.backlog.patient = scripted

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
 from datetime import UTC, datetime, timedelta
@@ -17,7 +17,7 @@ from bot.core.logs import report
 from memory.sql.database import Database
 
 Runner = Callable[[str, str], Awaitable[None]]
-JOBS, READING = "jobs", "reading"
+JOBS = "jobs"
 KEPT = timedelta(days=2)
 _IDS_ONLY: dict[str, Any] = {"load_input": False, "load_output": False}
 
@@ -39,12 +39,12 @@ async def _job(job: str, key: str) -> None:
 
 
 class JobQueue:
-    def __init__(self) -> None:
-        self._idle: set[str] = set()
+    def __init__(self, limited: Collection[str]) -> None:
+        self._limited, self._idle = limited, set[str]()
 
     async def put(self, job: str, key: str, once: str | None) -> None:
         """Over all replicas, it runs one time for each `once`. With none, it joins its like if that has not ended."""
-        name = READING if job == "read" else JOBS
+        name = job if job in self._limited else JOBS
         joining = SetEnqueueOptions(deduplication_id=f"{job}-{key}", duplication_policy="return-existing")
         with SetWorkflowID(f"{job}-{key}-{once}") if once else joining:
             await DBOS.enqueue_workflow_async(name, _job, job, key)
@@ -70,9 +70,12 @@ async def prune() -> None:
 
 @asynccontextmanager
 async def open_queue(
-    home: Path, database: Database, replica: str, runner: Runner, readers: int
+    home: Path, database: Database, replica: str, runner: Runner, limits: Mapping[str, int]
 ) -> AsyncIterator[JobQueue]:
-    """No two live processes may share a `replica`: each would repeat the other's running jobs."""
+    """No two live processes may share a `replica`: each would repeat the other's running jobs.
+
+    A job in `limits` has a queue of its own, which runs that many at once.
+    """
     if not database.url:
         with closing(sqlite3.connect(home / "queue.db")) as connection:
             connection.execute("PRAGMA journal_mode=WAL")
@@ -93,9 +96,9 @@ async def open_queue(
     try:
         async with database.locks.hold("migrate"):
             DBOS.launch()
-            for name, at_once in ((JOBS, 16), (READING, readers)):
+            for name, at_once in {JOBS: 16, **limits}.items():
                 await DBOS.register_queue_async(name, worker_concurrency=at_once, polling_interval_sec=0.25)
-        yield JobQueue()
+        yield JobQueue(limits)
     finally:
         DBOS.destroy()
         _runners.pop()

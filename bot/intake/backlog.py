@@ -9,7 +9,6 @@ from bot.core.job_runner import Jobs
 from bot.intake.stretches import STRETCH
 from memory.journal.rows import Learning
 from memory.memory import Memory
-from memory.ports import Clock
 
 LONGEST_WAIT = timedelta(minutes=4, seconds=15)
 """With the next beat and the model's call, that is within five minutes."""
@@ -17,9 +16,9 @@ REQUEST_WAITS_SECONDS = 5
 
 
 class Backlog:
-    def __init__(self, memory: Memory, jobs: Jobs, clock: Clock, pause: timedelta | None) -> None:
+    def __init__(self, memory: Memory, jobs: Jobs, pause: timedelta | None) -> None:
         """With no model there is no `pause`: the rules read at once, and far faster than the queue hands out jobs."""
-        self._unread, self._jobs, self._clock = memory.unread, jobs, clock
+        self._unread, self._jobs, self._clock = memory.unread, jobs, memory.clock
         self._pause, self.patient = pause, False
         """Set for a replay script, whose requests wait for the reading however long it takes."""
 
@@ -43,6 +42,8 @@ class Backlog:
 
     async def before_request(self, places: set[str], asker: str, *, leaving: str = "") -> bool:
         """Reads what waits in these places, and wherever the asker has spoken. False if that takes too long."""
+        if not await self._unread.count(Learning.PENDING):
+            return True
         places = places | {found.place for found in await self._unread.places(Learning.PENDING, speaker=asker)}
         reading = self._jobs.spawn(self.read_now(places - {leaving}))
         done, _ = await asyncio.wait([reading], timeout=None if self.patient else REQUEST_WAITS_SECONDS)

@@ -55,7 +55,7 @@ class Maintenance:
         async with services.locks.hold("sweep", wait=False) as ours:
             if not ours:
                 return
-            await expire(services)
+            await expire(services.memory, services.workspace, services.channels)
             if services.reader:
                 await self._reread()
 

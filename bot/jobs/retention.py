@@ -3,15 +3,16 @@
 from datetime import timedelta
 
 from bot.core.places import channel_of
-from bot.services import Services
+from bot.core.store.options import ChannelOptions, Options, WorkspaceOptions
+from memory.memory import Memory
 
 BATCH = 1000
 
 
-async def expire(services: Services) -> None:
-    usual, channels = (await services.workspace.get("")).retention_days, await services.channels.all()
-    for place in await services.memory.journal.places():
-        own = channels.get(channel_of(place) or "")
+async def expire(memory: Memory, workspace: Options[WorkspaceOptions], channels: Options[ChannelOptions]) -> None:
+    usual, options = (await workspace.get("")).retention_days, await channels.all()
+    for place in await memory.journal.places():
+        own = options.get(channel_of(place) or "")
         if days := (own and own.retention_days) or usual:
-            while old := await services.memory.journal.said_before(place, services.clock() - timedelta(days), BATCH):
-                await services.memory.forget([entry.id for entry in old])
+            while old := await memory.journal.said_before(place, memory.clock() - timedelta(days), BATCH):
+                await memory.forget([entry.id for entry in old])

@@ -23,25 +23,16 @@ async def compact(services: Services, view: View, person: str) -> Compaction:
 
 async def compact_everything(services: Services) -> None:
     """Each place by itself, so that nothing is settled by what its audience may not see."""
-    started, since = services.clock(), (await services.workspace.get("")).compacted_at
-    places, muted = await services.memory.journal.places(), await services.access.muted()
-    everything = services.memory.view(Viewer(frozenset(places), muted))
+    memory, started, since = services.memory, services.clock(), (await services.workspace.get("")).compacted_at
+    places, muted = await memory.journal.places(), await services.access.muted()
+    everything = memory.view(Viewer(frozenset(places), muted))
     before = await everything.facts(KINDS)
     for place in {fact.first.place for fact in before}:
-        await _link(
-            services.memory,
-            services.reader,
-            await services.memory.view(Viewer(frozenset({place}), muted)).facts(KINDS),
-            since,
-        )
+        await _link(memory, services.reader, await memory.view(Viewer(frozenset({place}), muted)).facts(KINDS), since)
     after = await everything.facts(KINDS)
     for person in {fact.owner.id for fact in before if fact.id not in {kept.id for kept in after}}:
-        await _count(
-            services.people,
-            services.clock,
-            person,
-            *([fact for fact in facts if fact.owner.id == person] for facts in (before, after)),
-        )
+        own = ([fact for fact in facts if fact.owner.id == person] for facts in (before, after))
+        await _count(services.people, services.clock, person, *own)
     await services.workspace.set("", compacted_at=started)
 
 

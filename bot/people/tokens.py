@@ -2,9 +2,7 @@
 
 import hashlib
 import secrets
-from datetime import datetime, timedelta
-
-from pydantic import BaseModel
+from datetime import timedelta
 
 from bot.core.store.options import Options, PersonOptions
 from memory.memory import Memory
@@ -13,23 +11,10 @@ PREFIX = "daybook_"
 LAPSE, NOTED_EVERY = timedelta(days=90), timedelta(hours=1)
 
 
-class TokenUse(BaseModel, frozen=True):
-    since: datetime | None = None
-    """Release 0.1 noted no use, so its tokens count as used when this journal was first opened by a later one."""
-
-
-async def start_counting(memory: Memory, people: Options[PersonOptions]) -> datetime | None:
-    counting = Options(memory.journal.database, "tokens", TokenUse)
-    if (since := (await counting.get("")).since) or not any(own.tokens for own in (await people.all()).values()):
-        return since
-    return (await counting.update("", lambda old: {"since": old.since or memory.clock()})).since
-
-
 async def issue(memory: Memory, people: Options[PersonOptions], user: str) -> str:
     """A further token. The earlier ones go on working."""
     token = PREFIX + secrets.token_hex(32)
     await people.update(user, lambda old: {"tokens": old.tokens | {_hashed(token): memory.clock()}})
-    await start_counting(memory, people)
     return token
 
 
@@ -47,7 +32,7 @@ async def holder(memory: Memory, people: Options[PersonOptions], token: str) -> 
     if not found:
         return None
     used = everyone[found[0]].tokens[hashed]
-    if now - max(used, await start_counting(memory, people) or used) > LAPSE:
+    if now - used > LAPSE:
         return None
     if now - used > NOTED_EVERY:
         await people.update(

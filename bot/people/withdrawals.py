@@ -46,14 +46,14 @@ async def apply_withdrawal(services: Services, person: str, withdrawal: Withdraw
     """False if the graph is down, and still has its copies."""
     memory, at = services.memory, withdrawal.at
     if withdrawal.everything:
-        await _forget_person(services.memory, services.people, person, at)
+        await _forget_person(memory, services.people, person, at)
     if withdrawal.paused_until:
-        await _stop_recording(services.memory, services.people, person, at, withdrawal.paused_until)
+        await _stop_recording(memory, services.people, person, at, withdrawal.paused_until)
     if withdrawal.resumed or withdrawal.opted_in:
         await services.people.update(person, lambda old: _resumed(old, at, withdrawal.opted_in))
     if withdrawal.channel:
         await services.channels.update(withdrawal.channel, lambda old: _narrowed(old, withdrawal))
-    known = await (await services.memory.everywhere()).claims(ids=dict(withdrawal.claims))
+    known = await (await memory.everywhere()).claims(ids=dict(withdrawal.claims))
     await memory.erase_claims(known)
     unread = {message for _, message in withdrawal.claims} - {claim.episode for claim in known}
     # A tombstone under its own id shows that this journal has carried it out.

@@ -132,7 +132,7 @@ def deviations(cosines: Floats, korean: Mask, sample: slice) -> Floats:
     return np.where(korean, scaled(usual[korean[sample]]), scaled(usual[~korean[sample]]))
 
 
-class _NoCrossEncoder(CrossEncoderClient):
+class NoCrossEncoder(CrossEncoderClient):
     async def rank(self, query: str, passages: list[str]) -> list[tuple[str, float]]:
         raise NotImplementedError("no recipe re-ranks with a model")
 
@@ -150,7 +150,7 @@ async def find(
     # `Graphiti.search` would treat each group as a graph of its own. No method here calls a model.
     edges, _ = await edge_search(
         driver,
-        _NoCrossEncoder(),
+        NoCrossEncoder(),
         text,
         vector or [],
         None,

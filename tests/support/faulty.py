@@ -45,6 +45,7 @@ class FaultySlack(SlackSandbox):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self._limiter, self._failures = RateLimiter(), defaultdict(list)
+        self._unacked = []
         self.rate_limits = self.revoked = False
         self.delivering = True
         """Off, events are lost, as they are in an outage that outlasts their retries."""
@@ -67,8 +68,8 @@ class FaultySlack(SlackSandbox):
         await self._socket.drop()
 
     async def redeliver(self) -> None:
-        """Sends every envelope that was never acked again, as a retry."""
-        kept, self._socket.kept = self._socket.kept, []
+        """Sends each delivery that was not acked again, as a retry."""
+        kept, self._unacked = self._unacked, []
         await self._deliver(kept)
 
     async def change_id(self, old: str, new: str) -> None:
@@ -93,7 +94,11 @@ class FaultySlack(SlackSandbox):
         await self._announce(self._socket.event({"type": "app_uninstalled"}))
 
     async def _deliver(self, envelopes, *, twice=False):
-        return await super()._deliver(envelopes, twice=twice) if self.delivering else [{} for _ in envelopes]
+        try:
+            return await super()._deliver(envelopes, twice=twice) if self.delivering else [{} for _ in envelopes]
+        except TimeoutError:
+            self._unacked += envelopes
+            raise
 
     async def _call(self, method, args, token):
         if self.revoked and token == self.bot_token:

@@ -22,7 +22,6 @@ class Envelope:
 
 class SocketMode:
     def __init__(self, workspace: Workspace, events: Iterable[str]) -> None:
-        self.kept: list[Envelope] = []
         self.connected = asyncio.Event()
         self._workspace = workspace
         self._subscribed = frozenset(events)
@@ -89,13 +88,10 @@ class SocketMode:
                 await self._send(envelope, str(uuid.uuid4()))
 
     async def deliver(self, envelopes: Iterable[Envelope], seconds: float) -> list[Json]:
-        """Sends them all at once, as Slack does, and returns their acks."""
-        acks = await asyncio.gather(*(self._exchange(envelope, seconds) for envelope in envelopes))
-        if None in acks:
-            raise TimeoutError(f"The app did not ack within {seconds} s")
-        return [ack for ack in acks if ack is not None]
+        """Sends them all at once, as Slack does, and returns their acks, or raises TimeoutError."""
+        return await asyncio.gather(*(self._exchange(envelope, seconds) for envelope in envelopes))
 
-    async def _exchange(self, envelope: Envelope, seconds: float) -> Json | None:
+    async def _exchange(self, envelope: Envelope, seconds: float) -> Json:
         id = str(uuid.uuid4())
         self._waiting[id] = asyncio.get_running_loop().create_future()
         try:
@@ -103,9 +99,6 @@ class SocketMode:
                 await self.connected.wait()
                 await self._send(envelope, id)
                 ack = await self._waiting[id]
-        except TimeoutError:
-            self.kept.append(envelope)
-            return None
         finally:
             del self._waiting[id]
             envelope.attempts += 1

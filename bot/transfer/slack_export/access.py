@@ -6,16 +6,16 @@ from dataclasses import replace
 from bot.core.places import channel_of
 from bot.core.store.options import Options
 from bot.core.store.roster import Conversation, Listed, Member, Roster, Workspace
-from bot.services import Services
 from bot.transfer.slack_export.export import Export
+from integrations.slack.directory import Directory
 from memory.domain.episodes import Role
 from memory.memory import Memory
 
 
-async def update_roster(services: Services, export: Export, new_ids: Mapping[str, str]) -> None:
+async def update_roster(memory: Memory, directory: Directory, export: Export, new_ids: Mapping[str, str]) -> None:
     """`new_ids` has the present id of each channel whose id has changed."""
-    roster, as_of = Roster(services.memory.journal.database), export.as_of
-    undated = await _last_heard(services.memory)
+    roster, as_of = Roster(memory.journal.database), export.as_of
+    undated = await _last_heard(memory)
     # That an export does not list someone says nothing against one that does.
     strangers = {user for found in export.conversations.values() for user in found.members}
     members = {user: Member(profile=export.profile(user), as_of=0) for user in strangers}
@@ -25,10 +25,10 @@ async def update_roster(services: Services, export: Export, new_ids: Mapping[str
         if found.channel and key in new_ids:  # only a private channel gets a new id
             found = found.model_copy(update={"channel": replace(found.channel, id=new_ids[key], public=False)})
         conversations[new_ids.get(key, key)] = found.model_copy(update={"as_of": as_of})
-    if not isinstance(services.directory, Roster):
-        for key, channel in (await services.directory.channels()).items():
+    if not isinstance(directory, Roster):
+        for key, channel in (await directory.channels()).items():
             if key in conversations and not channel.public:
-                present, now = await services.directory.members(key), services.clock().timestamp()
+                present, now = await directory.members(key), memory.clock().timestamp()
                 conversations[key] = Conversation(channel=channel, members=present, as_of=now)
     # The order keeps a run that is cut short from showing more than a whole one would.
     workspaces = {key: found.model_copy(update={"as_of": as_of}) for key, found in export.workspaces.items()}

@@ -96,7 +96,7 @@ class Importer:
         self._new_ids = {old: new for new, olds in moved.items() for old in olds}
         await export.survey(services.clock())
         before = await self._open_channels()
-        await update_roster(services, export, self._new_ids)
+        await update_roster(services.memory, services.directory, export, self._new_ids)
         after = await self._open_channels()
         listed = _public({key: found.channel for key, found in export.conversations.items() if found.channel})
         if closed := (before.keys() | {self._present(key) for key in listed}) - after.keys():

@@ -11,8 +11,9 @@ TICK = re.compile(r"\[[xX]\]|[☑✅✔✓]\ufe0f?|:\w*check(?:_mark)?:")
 CROSS = re.compile(r"[❌❎✖✗✘☒🚫⛔]|:(?:x|\w+_x|\w*cross_mark|no_entry\w*):")
 PICTURE = re.compile(rf"{EMOJI.pattern}|[⌚-⏿☀-➿⬀-⯿🌀-🫿][\ufe0f\u200d]*")
 NOTE = re.compile(r"[(\[（【](?!\))([^()\[\]（）【】]*)[)\]）】]?")
+LATIN_NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+)?"
 # With an hour, a mention, an honorific or the shape of a name in them, brackets may say who speaks.
-_NAME = r"(?:[A-Z][a-z]+(?: [A-Z][a-z]+)?|[가-힣]{3})[\]】]"
+_NAME = rf"(?:{LATIN_NAME}|[가-힣]{{3}})[\]】]"
 TAGS = re.compile(rf"(?:[\[【](?!{_NAME})[^\[\]【】:@\n]{{1,30}}(?<![님씨])[\]】] *)++(?=[^\s\[(:])")
 _DECORATION = re.compile(rf"(?:(?:{BOX.pattern}|{PICTURE.pattern}|{TAGS.pattern}) *)*")
 

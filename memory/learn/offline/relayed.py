@@ -9,7 +9,7 @@ from memory.domain.words import pattern, sentence_spans
 from memory.learn.offline.clauses import has_predicate
 from memory.learn.offline.forms import OPENERS
 from memory.learn.offline.headings import BULLET, COLON, EMOJI, find_headings
-from memory.learn.offline.marks import TICKET
+from memory.learn.offline.marks import LATIN_NAME, TICKET
 from memory.learn.offline.vocabulary import SMALL_TALK
 
 _BLOCK = re.compile(r"```.*?```|^[ \t]*>>>.*|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
@@ -32,7 +32,7 @@ _SOMEBODY = pattern(
     r"(?<!day)(?<!week)(?<!here)(?<!\bit)(?<!that)(?<!let)(?<!what)'s\b|\b(?:s?he|his|her|their|behalf)\b",
     r"^\W*from\b|\b(?:from|for|by|per|via) (?:@|(?-i:[A-Z][a-z]))|[님씨](?:[이의]|께서)? \w|대신",
 )
-_NAME = re.compile(r"\W*(?:[A-Z][a-z]+(?: [A-Z][a-z]+)?|[가-힣]{2,3})[^\w.!?~]*")
+_NAME = re.compile(rf"\W*(?:{LATIN_NAME}|[가-힣]{{2,3}})[^\w.!?~]*")
 _SIGNED = re.compile(
     r"(?:(?<=\n)(?:[—–]|--?)|\s(?:[—–]|--?)|\((?:from|via|per)|, (?:says|said|wrote)) ?(@?\w+(?: \w+)?)\)?\W{0,9}$"
 )

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+import sqlalchemy as sa
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -235,6 +236,7 @@ async def test_a_token_from_before_uses_were_noted_counts_from_the_upgrade(open_
     await team.services.people.set(
         "U1", tokens={hashlib.sha256(b"old").hexdigest(): seoul("01-01 10:00").replace("2026", "2024")}
     )
+    await team.services.people.database.write(sa.text("UPDATE application_version SET version_num = '0002'"))
     await open_team.close()
     team = await open_team()
     await team.play(at="05-25 10:00")

@@ -40,7 +40,7 @@ async def ended(home):
 
 async def test_a_slot_runs_once_and_a_place_has_one_reader_at_a_time(tmp_path):
     runner = Runner()
-    async with Database(tmp_path) as database, open_queue(tmp_path, database, "local", runner, 2) as queue:
+    async with Database(tmp_path) as database, open_queue(tmp_path, database, "local", runner, {"read": 2}) as queue:
         runner.gate.clear()
         for place in ("C1", "C1", "C2", "C3", "C1"):
             await queue.put("read", place, None)
@@ -61,7 +61,7 @@ async def test_a_job_whose_end_could_not_be_noted_does_not_block_its_like(tmp_pa
         return {"local"}
 
     runner = Runner()
-    async with Database(tmp_path) as database, open_queue(tmp_path, database, "local", runner, 1) as queue:
+    async with Database(tmp_path) as database, open_queue(tmp_path, database, "local", runner, {"read": 1}) as queue:
         await queue.put("read", "C1", None)
         await ended(tmp_path)
         sql(tmp_path, "UPDATE workflow_status SET status = 'PENDING', deduplication_id = 'read-C1'")
@@ -92,6 +92,6 @@ async def test_what_the_first_release_left_queued_or_begun_is_run(offline):
     waiting, begun = (key for (key,) in sql(home, "SELECT workflow_uuid FROM workflow_status ORDER BY 1 LIMIT 2"))
     for key, status in ((waiting, "ENQUEUED"), (begun, "PENDING")):
         sql(home, f"UPDATE workflow_status SET status = '{status}' WHERE workflow_uuid = '{key}'")
-    async with Database(home) as database, open_queue(home.absolute(), database, "local", runner, 1):
+    async with Database(home) as database, open_queue(home.absolute(), database, "local", runner, {"read": 1}):
         await ended(home)
     assert len(runner.begun) == 2 and all(job in offline.daybook.jobs.handlers for job, _ in runner.begun)
