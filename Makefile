@@ -16,7 +16,7 @@ test: install
 	@$(BIN)/python -m compileall -q bot integrations memory prompts
 	$(PYTEST) -m "not slow"
 
-# The fault storm, the replicas and the browser.
+# The fault storm, the replicas, the browser and whole processes.
 test-slow: install
 	$(PYTEST) -m slow
 

@@ -4,13 +4,16 @@ import logging
 import os
 import shutil
 from contextlib import AsyncExitStack
+from functools import cache
 
+import httpcore2
 import pytest
 
 from bot.core import logs
 from bot.core.data_folder import open_database
 from bot.core.settings import Settings
 from bot.sandbox.replay.stage import open_stage
+from memory.sql import engine
 from tests.support.faulty import FaultyGitHub, FaultySlack
 from tests.support.scripted_claude import KEY, ScriptedClaude
 from tests.support.team import CHANNELS, MONDAY, PEOPLE, Team, start
@@ -23,6 +26,15 @@ def pytest_addoption(parser):
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would walk all that was imported
     gc.set_threshold(100_000, 20, 100)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_needless_waits():
+    """No test cuts the power, and each model client would read the system's certificates anew."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine, "SQLITE_SESSION", [*engine.SQLITE_SESSION, "PRAGMA synchronous=OFF"])
+        patch.setattr(httpcore2, "default_ssl_context", cache(httpcore2.default_ssl_context))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -22,17 +22,22 @@ log = structlog.get_logger()
 class Maintenance:
     def __init__(self, services: Services) -> None:
         self._services = services
+        self._indexed: tuple[str, int] | None = None
+        """The journal's head at the last full round. `watch` drops it, since the graph can also fall back."""
 
     async def index(self, _: str) -> None:
         memory, jobs = self._services.memory, self._services.jobs
         try:
             while True:
                 await memory.journal.database.scrub()
+                if (head := await memory.journal.head()) == self._indexed:
+                    return
                 # An import indexes everything itself, on another core.
                 if quiet := await self._services.locks.is_free("import"):
                     await memory.index.catch_up()
                 await memory.index.mirror()  # so that no request waits for it to load
                 if not (quiet and await memory.index.embed_some()) or jobs.stopping:
+                    self._indexed = head if quiet else None
                     return
         except GraphError as error:
             log.warning("the graph is behind the journal", cause=str(error))
@@ -42,7 +47,7 @@ class Maintenance:
     async def watch(self, _: str) -> None:
         """Locks keep this from repeating what a live replica is at."""
         services, jobs = self._services, self._services.jobs
-        failing = await jobs.failures.keys("respond")
+        self._indexed, failing = None, await jobs.failures.keys("respond")
         for owed in await services.outbox.pending():
             if owed.id not in failing and (not owed.to.terminal or services.clock() - owed.owed_at > STALE):
                 jobs.start("respond", owed.id)

@@ -20,7 +20,7 @@ from memory.sql.database import Database, atomic
 MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
 LATE = timedelta(seconds=5)
 Verdict = Literal["accepted", "rejected", "undone", "replaced"]
-_STORED = episodes.select().where(episodes.c.id == sa.bindparam("id"))
+_HEAD, _STORED = head.select(), episodes.select().where(episodes.c.id == sa.bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ class Journal:
 
     async def head(self) -> tuple[str, int]:
         """This journal's identity, and the number of its latest change."""
-        journal, change = (await self.database.rows(head.select()))[0]
+        journal, change = (await self.database.rows(_HEAD))[0]
         return journal, change
 
     async def entry(self, episode_id: str) -> Entry | None:

@@ -3,9 +3,6 @@
 from pathlib import Path
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 
 from memory.sql.database import Database
 
@@ -16,9 +13,20 @@ class NewerFormatError(Exception):
 
 
 async def migrate(database: Database, versions: Path, history: str) -> None:
-    """Apply one package's migrations. `history` names the table that records how far they got."""
+    """Apply one package's migrations. `history` names the table that records how far they got.
+
+    Each file in `versions` begins with its revision.
+    """
 
     def upgrade(connection: sa.Connection) -> None:
+        newest = max(path.name.partition("_")[0] for path in versions.glob("[0-9]*.py"))
+        reached = sa.select(sa.column("version_num")).select_from(sa.table(history))
+        if sa.inspect(connection).has_table(history) and connection.scalar(reached) == newest:
+            return
+        from alembic import command  # it is slow to import, and seldom needed
+        from alembic.config import Config
+        from alembic.util import CommandError
+
         if database.url and not sa.inspect(connection).has_schema(database.schema):
             connection.execute(sa.schema.CreateSchema(database.schema))
         config = Config(

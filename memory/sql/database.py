@@ -5,14 +5,16 @@ is busy with something else, and cancelling a task cannot cut a transaction shor
 """
 
 import asyncio
+import sqlite3
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import wraps
+from itertools import count
 from pathlib import Path
-from typing import Any, Concatenate, Protocol, Self
+from typing import Any, Concatenate, Protocol, Self, cast
 
 import sqlalchemy as sa
 
@@ -21,6 +23,8 @@ from memory.sql.engine import WAIT_MS, open_engine
 from memory.sql.locks import Locks
 
 SCRUB_WAIT_MS = 50
+BRIEF_STEPS = 3000
+"""Of SQLite's instructions, which is under a millisecond."""
 ERASED = "erased"
 """A transaction sets this in `connection.info` when it has deleted words, for `scrub`."""
 Write = tuple[Callable[[sa.Connection], Any], Future[Any]]
@@ -48,6 +52,7 @@ class Database:
         self._writer, self._readers = ThreadPoolExecutor(1, "journal-writer"), ThreadPoolExecutor(4, "journal-reader")
         self._write_lock = sa.select(sa.func.pg_advisory_xact_lock(self.locks.number("write")))
         self._waiting: deque[Write] = deque()
+        self._brief: sa.Connection | None = None
         self.ack_priority, self._unscrubbed = AckPriority(), False
 
     async def rows(self, query: sa.Executable, **parameters: object) -> Sequence[Any]:
@@ -55,9 +60,12 @@ class Database:
             with self._engine.connect() as connection:
                 return connection.execute(query, parameters).all()
 
-        if URGENT.get() and not self.url:  # it reads a row by its key, which takes less time than a thread's turn
-            return read()
         async with self.ack_priority.turn():
+            if not self.url:
+                if not URGENT.get():
+                    await asyncio.sleep(0)
+                with suppress(sa.exc.OperationalError):  # it is long, or has to wait. A real fault comes again below
+                    return self._read_briefly(query, parameters)
             return await asyncio.wrap_future(self._readers.submit(read))
 
     async def values(self, query: sa.Executable, **parameters: object) -> list[Any]:
@@ -99,7 +107,18 @@ class Database:
         await self.locks.close()
         for threads in (self._writer, self._readers):
             await asyncio.to_thread(threads.shutdown)
+        if self._brief:
+            self._brief.close()
         self._engine.dispose()
+
+    def _read_briefly(self, query: sa.Executable, parameters: dict[str, object]) -> Sequence[Any]:
+        """On the event loop, since most reads of SQLite take far less time than a thread's turn."""
+        if self._brief is None:
+            self._brief = self._engine.connect()
+            self._brief.exec_driver_sql("PRAGMA busy_timeout=0")
+        thousands, sqlite = count(), cast(sqlite3.Connection, self._brief.connection.driver_connection)
+        sqlite.set_progress_handler(lambda: next(thousands) * 1000 >= BRIEF_STEPS, 1000)
+        return self._brief.execute(query, parameters).all()
 
     def _write_waiting(self) -> None:
         """All that is waiting shares one commit, so a burst costs less for each write the larger it is."""

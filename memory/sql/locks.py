@@ -70,7 +70,8 @@ class Locks:
             return await asyncio.wrap_future(self._thread.submit(self._ask, self._ground, query))
         if key:
             return True
-        file = self._files.setdefault(name, FileLock(self._ground / f"{name}.lock", blocking=False))
+        if (file := self._files.get(name)) is None:
+            file = self._files[name] = FileLock(self._ground / f"{name}.lock", blocking=False)
         with suppress(Timeout):
             file.acquire() if on else file.release()
         return file.is_locked

@@ -18,6 +18,7 @@ FIRST_WAIT = timedelta(seconds=5)
 DOUBLINGS = 12
 """So the longest wait is under six hours."""
 AT_ONCE = 20
+_FIND = failures.select().filter_by(job=sa.bindparam("job"), key=sa.bindparam("key"))  # built once: every job asks
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Failures:
         await self._count(job, key, type(error).__name__, report(error, job=job, key=key))
 
     async def clear(self, job: str, key: str) -> None:
-        if await self.database.rows(failures.select().where(_is(job, key))):
+        if await self.database.rows(_FIND, job=job, key=key):
             await self.database.write(failures.delete().where(_is(job, key)))
 
     async def all(self) -> list[Failure]:

@@ -177,6 +177,7 @@ async def test_bad_input_is_refused_or_works_and_is_never_quoted(api, team, caps
     assert "walnut" not in capsys.readouterr().err
 
 
+@pytest.mark.slow
 async def test_schemathesis_passes_on_the_spec(api, team):
     await team.mention("U1", "I'll ship the export by Friday")
     process = await asyncio.create_subprocess_exec(
@@ -190,6 +191,7 @@ async def test_schemathesis_passes_on_the_spec(api, team):
     assert process.returncode == 0 and f"Tested: {len(OPERATIONS)}" in out, out
 
 
+@pytest.mark.slow
 async def test_one_person_uses_stdio_with_no_slack():
     settings = {"DAYBOOK_HOME": str(Path.cwd() / "home"), "DAYBOOK_EMBEDDER": "off"}
     async with Client(StdioServerParameters(command=str(DAYBOOK), args=["mcp"], env=os.environ | settings)) as client:
@@ -199,6 +201,7 @@ async def test_one_person_uses_stdio_with_no_slack():
         assert [hit["fact"]["kind"] for hit in found.structured_content["hits"]] == ["decision"]
 
 
+@pytest.mark.slow
 async def test_stdio_prints_only_its_protocol_and_stops_cleanly_on_a_signal():
     server = await start("mcp")
     server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
@@ -207,6 +210,7 @@ async def test_stdio_prints_only_its_protocol_and_stops_cleanly_on_a_signal():
     assert (await server.wait(), await server.stdout.read(), json.loads(answer)["id"]) == (0, b"", 1)
 
 
+@pytest.mark.slow
 async def test_http_runs_without_slack_and_a_port_in_use_is_one_line():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])

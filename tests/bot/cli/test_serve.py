@@ -50,6 +50,7 @@ async def shown(slack, words):
     return seen
 
 
+@pytest.mark.slow
 async def test_all_four_skills_work_over_the_socket_and_memory_survives_a_restart_and_a_kill(outside, serve, claude):
     slack, hub, settings = outside
     hub.put("acme/web", 7, title="Add a limiter", author="sam", diff=DIFF)

@@ -67,6 +67,7 @@ async def test_chat_uses_the_same_skills_and_its_memory_lasts():
     assert "book the kiln — local · changed" in ended.out
 
 
+@pytest.mark.slow
 async def test_equal_scripts_make_equal_prompts():
     """In two processes, whose sets are ordered differently, and with vectors, which are made in the background."""
     steps = [{"users": PEOPLE}, {"channels": [channel | {"listen": True} for channel in CHANNELS]}]
