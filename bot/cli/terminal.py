@@ -5,6 +5,7 @@ import io
 import re
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 
 from rich.console import Console
@@ -62,19 +63,27 @@ class Terminal:
         self.console.print(text)
 
 
-async def read_line(prompt: str) -> str | None:
-    """None at the end of input. The thread is a daemon, so that Ctrl-C need not wait for Enter."""
-    typed: Future[str | None] = Future()
+async def aside[T](work: Callable[[], T]) -> T:
+    """A wait, or long work that stores nothing. Its thread is a daemon, so a signal need not wait for it."""
+    done: Future[T] = Future()
 
-    def read() -> None:
+    def run() -> None:
         try:
-            typed.set_result(input(prompt) if sys.stdin.isatty() else _piped_line())
-        except (EOFError, UnicodeDecodeError):
-            typed.set_result(None)
+            done.set_result(work())
+        except Exception as error:
+            done.set_exception(error)
 
-    typed.set_running_or_notify_cancel()
-    threading.Thread(target=read, daemon=True).start()
-    return await asyncio.wrap_future(typed)
+    done.set_running_or_notify_cancel()
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(done)
+
+
+async def read_line(prompt: str) -> str | None:
+    """None at the end of input."""
+    try:
+        return await aside(lambda: input(prompt) if sys.stdin.isatty() else _piped_line())
+    except (EOFError, UnicodeDecodeError):
+        return None
 
 
 def _piped_line() -> str | None:

@@ -28,25 +28,25 @@ class Unread:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def places(
-        self, state: Learning, since: datetime | None = None, speaker: str | None = None
-    ) -> list[UnreadPlace]:
+    async def places(self, state: Learning, speaker: str | None = None) -> list[UnreadPlace]:
         """The one with the oldest message first."""
         heard = episodes.c.recorded_at
         query = sa.select(episodes.c.place, sa.func.count(), sa.func.min(heard), sa.func.max(heard))
-        query = query.where(_among([state], since), episodes.c.speaker == speaker if speaker else sa.true())
+        query = query.where(episodes.c.learning == state, episodes.c.speaker == speaker if speaker else sa.true())
         query = query.group_by(episodes.c.place).order_by(sa.func.min(episodes.c.said_at), episodes.c.place)
         return [UnreadPlace(*row) for row in await self._database.rows(query)]
 
-    async def in_place(self, place: str, state: Learning, since: datetime | None = None) -> list[str]:
+    async def in_place(self, place: str, state: Learning) -> list[str]:
         """In the order they were said."""
-        query = sa.select(episodes.c.id).where(_among([state], since), episodes.c.place + "" == place)
+        query = sa.select(episodes.c.id).where(episodes.c.learning == state, episodes.c.place + "" == place)
         return await self._database.values(query.order_by(episodes.c.said_at, episodes.c.id))
 
     async def stretches(self, states: Collection[Learning], since: datetime | None, size: int) -> list[Sequence[str]]:
         """Each holds one place's messages, and the one that begins first comes first."""
         query = sa.select(episodes.c.place, episodes.c.id).where(
-            _among(states, since), (episodes.c.role == Role.STATEMENT) | (episodes.c.learning != Learning.DONE)
+            episodes.c.learning.in_(states),
+            episodes.c.said_at >= since if since else sa.true(),
+            (episodes.c.role == Role.STATEMENT) | (episodes.c.learning != Learning.DONE),
         )
         by_place: dict[str, list[str]] = {}
         order: dict[str, int] = {}
@@ -78,7 +78,3 @@ class Unread:
             group = counts[groups.get(part, "fields")]
             group[reason] = group.get(reason, 0) + count
         return counts
-
-
-def _among(states: Collection[Learning], since: datetime | None) -> sa.ColumnElement[bool]:
-    return episodes.c.learning.in_(states) & (episodes.c.said_at >= since if since else sa.true())

@@ -111,17 +111,16 @@ class View(Gate):
     async def recall(self, recipe: Recipe, query: Query, without: Collection[str] = ()) -> Recall:
         true_at, known_at = query.true_at or self._clock(), query.known_at or self._clock()
         text, embedder = redact(query.text[:QUERY_CHARACTERS].encode(errors="replace").decode()), self._search.embedder
+        query, vector, by_keyword = replace(query, text=text), None, False
         try:
-            vector, by_keyword = (
-                (await embedder.embed([text]))[0] if embedder and recipe.weights.vectors and text.strip() else None,
-                False,
-            )
+            if embedder and recipe.weights.vectors and text.strip():
+                (vector,) = await embedder.embed([text])
         except EmbedderDownError:
-            vector, by_keyword = None, True
+            by_keyword = True
         for attempt in (1, 2):  # the second one restarts a server that has died
             try:
                 # Shielded, so that a mirror which is still loading goes on for the next search.
-                finding = asyncio.shield(self._find(recipe, replace(query, text=text), vector, true_at, known_at))
+                finding = asyncio.shield(self._find(recipe, query, vector, true_at, known_at))
                 found, complete = await asyncio.wait_for(finding, SEARCH_SECONDS)
                 break
             except TimeoutError:
@@ -136,10 +135,7 @@ class View(Gate):
             *(node_id("Person", person) for person in query.people),
             *(node_id("Repository", name) for name in query.repositories),
         ]
-        ranked, pairs = (
-            rank(found, replace(query, text=text), centres, recipe.weights, true_at),
-            list[tuple[Evidence, int]](),
-        )
+        ranked, pairs = rank(found, query, centres, recipe.weights, true_at), list[tuple[Evidence, int]]()
         # A message and its claims are separate edges that become one piece of evidence, and the gate drops some.
         for rows in batched(ranked, recipe.limit + 4):
             ids = [found.mirror.ids[row] for row in rows]
@@ -148,12 +144,8 @@ class View(Gate):
             if len(distinct((item for item, _ in pairs), without)) >= recipe.limit:
                 break
         similarity = {identity(item): cosine for item, row in reversed(pairs) if (cosine := found.cosine(row))}
-        return Recall(
-            distinct((item for item, _ in pairs), without)[: recipe.limit],
-            similarity,
-            by_keyword=by_keyword,
-            complete=complete,
-        )
+        best = distinct((item for item, _ in pairs), without)[: recipe.limit]
+        return Recall(best, similarity, by_keyword=by_keyword, complete=complete)
 
     async def _find(
         self, recipe: Recipe, query: Query, vector: list[float] | None, true_at: datetime, known_at: datetime

@@ -41,12 +41,5 @@ async def chat(settings: Settings, user: str) -> None:
                     answers = {
                         field.name: await read_line(f"{field.label}: ") or field.initial for field in form.fields
                     }
-                    await intake.press(
-                        f"{key}-form",
-                        person,
-                        form.name,
-                        form.value,
-                        to,
-                        answers,
-                    )
+                    await intake.press(f"{key}-form", person, form.name, form.value, to, answers)
                     await jobs.idle()

@@ -1,13 +1,9 @@
 """`daybook ingest`: review in the terminal."""
 
-import asyncio
 import atexit
 import gc
 import json
 import sys
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -15,7 +11,7 @@ from pathlib import Path
 import tzlocal
 
 from bot.cli.runtime import open_local
-from bot.cli.terminal import printable, read_line
+from bot.cli.terminal import aside, printable, read_line
 from bot.cli.times import read_day
 from bot.core.errors import BadInputError, ExpectedError
 from bot.core.settings import Settings
@@ -91,7 +87,7 @@ async def ingest(
     settings: Settings, paths: list[Path], file: Path | None, day: str | None, yes: bool, user: str
 ) -> None:
     atexit.register(gc.freeze)  # or Python spends over a second collecting, after a signal too
-    files, given = await _aside(lambda: (find_notes(paths), list(read_candidates(file)) if file else None))
+    files, given = await aside(lambda: (find_notes(paths), list(read_candidates(file)) if file else None))
     async with open_local(settings, user) as daybook:
         services, model = daybook.services, daybook.services.reader
         if given is None and model is None:
@@ -101,11 +97,11 @@ async def ingest(
             )
         author = (await services.directory.profile(user)).person
         run, on = Ingest(services, author, TerminalReviewer(yes)), read_day("--date", day, author.zone)
-        notes, faults = await _aside(lambda: _read(files, author.zone, on))
+        notes, faults = await aside(lambda: _read(files, author.zone, on))
         for fault in (*faults, *(f"{file}, {one}" for one in given or () if isinstance(one, str) and notes)):
             run.skip(fault)
         sound = [one for one in given or () if not isinstance(one, str) and notes]
-        candidates = await _aside(lambda: by_note(sound, notes))
+        candidates = await aside(lambda: by_note(sound, notes))
         try:
             for note in sorted(notes, key=lambda note: note.day):
                 doubt = f"either {note.day} or {note.other_day}" if note.other_day else "no date"
@@ -130,21 +126,6 @@ def _read(files: list[Path], zone: str, day: date | None) -> tuple[list[Note], l
                 raise
             faults.append(str(error))
     return notes, faults
-
-
-async def _aside[T](work: Callable[[], T]) -> T:
-    """Long work that stores nothing. Its thread is a daemon, so a signal need not wait for it."""
-    done: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            done.set_result(work())
-        except Exception as error:
-            done.set_exception(error)
-
-    done.set_running_or_notify_cancel()
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(done)
 
 
 async def _one(run: Ingest, note: Note, candidates: list[Candidate] | None) -> None:

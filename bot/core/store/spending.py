@@ -71,14 +71,8 @@ class Spending:
     @atomic
     def _settle(self, connection: sa.Connection, day: date, skill: str, used: Usage | None, dollars: float) -> None:
         if used:
-            _add(
-                connection,
-                day,
-                skill,
-                input_tokens=used.prompt_tokens,
-                output_tokens=used.output_tokens,
-                dollars=dollars,
-            )
+            tokens = {"input_tokens": used.prompt_tokens, "output_tokens": used.output_tokens}
+            _add(connection, day, skill, dollars=dollars, **tokens)
         else:
             _add(connection, day, skill, calls=-1, dollars=dollars)
             connection.execute(usage.delete().where(usage.c.day == day, usage.c.calls == 0))

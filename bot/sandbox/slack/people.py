@@ -13,26 +13,13 @@ _TYPES = {"public": "channel", "private": "group", "group": "mpim"}
 
 
 class PeopledSlack(SlackServer):
-    async def put_user(
-        self,
-        id: str,
-        *,
-        name: str | None = None,
-        tz: str | None = None,
-        locale: str | None = None,
-        guest: bool | None = None,
-        deactivated: bool | None = None,
-        admin: bool | None = None,
-        bot: bool | None = None,
-        teams: tuple[str, ...] | None = None,
-    ) -> None:
-        """Adds a person, or updates the fields given."""
+    async def put_user(self, id: str, **given: object) -> None:
+        """Adds a person, or updates the fields of `User` that are given."""
         workspace = self._workspace
         before = [(channel, workspace.members(channel)) for channel in workspace.channels.values()]
         known = workspace.users.get(id)
-        given: Json = {"name": name, "tz": tz, "locale": locale}
-        given |= {"guest": guest, "deactivated": deactivated, "admin": admin, "bot": bot, "teams": teams}
-        user = replace(known or User(id, id), **{key: value for key, value in given.items() if value is not None})
+        fields: Json = {key: value for key, value in given.items() if value is not None}
+        user = replace(known or User(id, id), **fields)
         workspace.users[id] = user
         workspace.channels.setdefault(f"D{id}", Channel(f"D{id}", "", "im", bot=True, everyone=False, listed={id}))
         envelopes = self._socket.event(

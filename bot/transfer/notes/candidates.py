@@ -89,10 +89,8 @@ def reading_of(candidate: Candidate, note: Note, author: Person, holidays: Conta
     if not excerpt or excerpt not in note.flat:
         raise ValueError("its excerpt is not in the note")
     if isinstance(candidate, Relation):
-        subject, relation = (
-            _clean(candidate.source),
-            (_clean(candidate.type).lower().replace(" ", "_"), _clean(candidate.to)),
-        )
+        subject = _clean(candidate.source)
+        relation = _clean(candidate.type).lower().replace(" ", "_"), _clean(candidate.to)
         if not all((subject, *relation)):
             raise ValueError("its from, type or to is empty")
         reading = Reading(

@@ -192,11 +192,11 @@ def _vetoed(reading: Reading, episode: Episode, bare: str, condition: str) -> bo
     if reading.act is Act.CORRECT:
         return vocabulary.is_quoted(sentence, sentence) or not (episode.addressed or episode.in_reply)
     if reading.kind is not Kind.COMMITMENT:
-        return bool(condition) or vocabulary.is_no_promise(sentence, sentence)
+        return bool(condition) or vocabulary.is_no_promise(sentence)
     named = bool(topic(reading.subject) or find_tasks(sentence, episode.repository))
     if reading.act is Act.ASSERT:
         hedged = forms.COURTESIES.search(bare) or forms.GUESS.search(sentence) or _HEDGE.search(bare)
-        return not named or bool(hedged) or vocabulary.is_no_promise(sentence, sentence, reading.text)
+        return not named or bool(hedged) or vocabulary.is_no_promise(sentence, reading.text)
     if condition or not (named or episode.addressed or episode.in_reply):
         return True
     unmeant = vocabulary.is_unmeant(sentence, sentence) or vocabulary.asks(sentence)

@@ -75,7 +75,7 @@ def read_part(part: Part, episode: Episode, calendar: View) -> Iterator[Reading]
 def _is_no_plan(words: str, with_marks: str) -> bool:
     ended = any(vocabulary.says(note, vocabulary.FAILURE) for note in NOTE.findall(with_marks))
     marked = ended or TICK.search(with_marks) or CROSS.search(with_marks)
-    return bool(marked or vocabulary.is_no_promise(words, words) or vocabulary.split_condition(words)[1])
+    return bool(marked or vocabulary.is_no_promise(words) or vocabulary.split_condition(words)[1])
 
 
 def _yesterday(calendar: View) -> date:

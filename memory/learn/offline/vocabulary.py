@@ -9,7 +9,7 @@ import re
 from memory.domain.words import pattern, sentences, widen
 from memory.learn.offline.clauses import CLAUSE_END, FINITE, has_predicate, main_clause, predicate
 
-__all__ = ["CLAUSE_END", "main_clause"]
+__all__ = ["CLAUSE_END"]
 
 QUESTION = pattern(
     r"[?？][\s!.~)]{0,9}$",
@@ -185,18 +185,12 @@ def is_open_mark(words: str) -> bool:
     return says(words.strip(" :：[]【】"), NEGATION, FAILURE, PARTIAL, PLAN)
 
 
-def is_no_promise(text: str, excerpt: str, topic: str = "") -> bool:
-    clause, _ = split_condition(main_clause(text, excerpt, topic))
-    return is_unmeant(text, excerpt, topic) or says(clause, NEGATION, WISH)
+def is_no_promise(text: str, topic: str = "") -> bool:
+    clause, _ = split_condition(main_clause(text, text, topic))
+    return is_unmeant(text, text, topic) or says(clause, NEGATION, WISH)
 
 
-def is_no_event(text: str, excerpt: str, topic: str = "") -> bool:
-    """What failed, began or did not come about has still happened."""
-    clause = main_clause(text, excerpt, topic)
-    return is_unmeant(text, excerpt, topic) or says(clause, WISH, PLAN, PROPOSAL) or bool(split_condition(clause)[1])
-
-
-def is_no_completion(text: str, excerpt: str, topic: str = "") -> bool:
-    clause = main_clause(text, excerpt, topic)
-    unfinished = says(clause, NEGATION, FAILURE, PARTIAL, _UNDER_WAY) or _RESERVATION.search(clause)
-    return bool(unfinished) or is_no_event(text, excerpt, topic)
+def is_no_completion(text: str, excerpt: str) -> bool:
+    clause = main_clause(text, excerpt)
+    unfinished = says(clause, NEGATION, FAILURE, PARTIAL, _UNDER_WAY, WISH, PLAN, PROPOSAL)
+    return bool(unfinished or _RESERVATION.search(clause) or split_condition(clause)[1]) or is_unmeant(text, excerpt)
