@@ -23,7 +23,7 @@ class Maintenance:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._indexed: tuple[str, int] | None = None
-        """The journal's head at the last full round. `watch` drops it, since the graph can also fall back."""
+        """The journal's head at the last full round. The timers drop it, since the graph can also fall behind."""
 
     async def index(self, _: str) -> None:
         memory, jobs = self._services.memory, self._services.jobs
@@ -56,7 +56,7 @@ class Maintenance:
             jobs.put(failure.job, failure.key)
 
     async def sweep(self, _: str) -> None:
-        services = self._services
+        services, self._indexed = self._services, None
         async with services.locks.hold("sweep", wait=False) as ours:
             if not ours:
                 return

@@ -20,7 +20,7 @@ async def migrate(database: Database, versions: Path, history: str) -> None:
 
     def upgrade(connection: sa.Connection) -> None:
         newest = max(path.name.partition("_")[0] for path in versions.glob("[0-9]*.py"))
-        reached = sa.select(sa.column("version_num")).select_from(sa.table(history))
+        reached = sa.select(sa.column("version_num", sa.String)).select_from(sa.table(history))
         if sa.inspect(connection).has_table(history) and connection.scalar(reached) == newest:
             return
         from alembic import command  # it is slow to import, and seldom needed
