@@ -8,6 +8,7 @@ from functools import cache
 
 import httpcore2
 import pytest
+import sqlalchemy as sa
 
 from bot.core import logs
 from bot.core.data_folder import open_database
@@ -30,10 +31,20 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_needless_waits():
-    """No test cuts the power, and each model client would read the system's certificates anew."""
+    """No test cuts the power. Each app would read the system's certificates anew, and compile the same SQL."""
+    dialects, shared = {}, {"compiled_cache": {}}
+
+    def open_engine(home, url, schema):
+        own = engine.open_engine(home, url, schema)
+        if url:
+            return own
+        dialect = dialects.setdefault(own.name, own.dialect)  # it is part of a statement's key
+        return sa.Engine(own.pool, dialect, own.url, hide_parameters=own.hide_parameters, execution_options=shared)
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(engine, "SQLITE_SESSION", [*engine.SQLITE_SESSION, "PRAGMA synchronous=OFF"])
         patch.setattr(httpcore2, "default_ssl_context", cache(httpcore2.default_ssl_context))
+        patch.setattr("memory.sql.database.open_engine", open_engine)
         yield
 
 

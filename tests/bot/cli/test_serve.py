@@ -94,6 +94,7 @@ async def test_all_four_skills_work_over_the_socket_and_memory_survives_a_restar
     assert (await shown(slack, "Sam books the kiln.")).count("Sam books the kiln.") == 1
 
 
+@pytest.mark.slow
 async def test_a_missing_or_wrong_token_or_setting_gives_one_line(outside):
     cases = [
         ({"SLACK_BOT_TOKEN": ""}, 2, "SLACK_BOT_TOKEN is not set"),
@@ -105,6 +106,7 @@ async def test_a_missing_or_wrong_token_or_setting_gives_one_line(outside):
         assert (ended.status, ended.err.count("\n")) == (status, 1) and words in ended.err
 
 
+@pytest.mark.slow
 async def test_the_doctor_passes_a_good_set_up_and_says_how_to_fix_a_bad_one(outside, claude):
     Path(".env").write_text("\ufeff" + "".join(f"{name}={value}\r\n" for name, value in outside[2].items()))
     good = await daybook("doctor")

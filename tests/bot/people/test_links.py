@@ -151,6 +151,7 @@ async def test_the_operators_word_is_proof_and_both_people_are_told(team, capsys
 
 
 @pytest.mark.parametrize(("command", "typed"), [(("link", "dana-gh"), ""), ((), "/daybook link dana-gh\n")])
+@pytest.mark.slow
 async def test_someone_alone_at_a_terminal_links_their_private_work(team, command, typed):
     settings = {"GITHUB_API_URL": team.hub.url, "GITHUB_TOKEN": team.hub.token, "DAYBOOK_HOME": "alone"}
     if command:

@@ -40,6 +40,7 @@ def test_a_bad_script_is_refused_with_its_line_and_cause(line, cause):
         read_script(Path("bad.jsonl"))
 
 
+@pytest.mark.slow
 async def test_replay_prints_a_json_line_per_step_and_reads_a_script_saved_on_windows():
     steps = [USERS, '{"user": "U1", "id": "m1", "say": "내일까지 초안 올릴게요"}', "", '{"user": "U1", "facts": {}}']
     Path("script.jsonl").write_text("\r\n".join(steps), "utf-8-sig")
@@ -53,6 +54,7 @@ async def test_replay_prints_a_json_line_per_step_and_reads_a_script_saved_on_wi
     assert (missing.status, missing.out, missing.err.count("\n")) == (2, "", 1)
 
 
+@pytest.mark.slow
 async def test_the_readme_opens_with_the_demos_real_output():
     quoted = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
     ended = await daybook("demo", ANTHROPIC_API_KEY="unused", ANTHROPIC_BASE_URL="http://127.0.0.1:1")
@@ -60,6 +62,7 @@ async def test_the_readme_opens_with_the_demos_real_output():
     assert [part for part in quoted.split("\n…\n") if part.strip() not in ended.out] == []
 
 
+@pytest.mark.slow
 async def test_chat_uses_the_same_skills_and_its_memory_lasts():
     await daybook("chat", typed="I'll book the kiln by tomorrow\n내일까지 초안 올릴게요\n1\n")
     ended = await daybook("chat", typed="/today\n2\nin 20 days\n\nwhat about the kiln?\n")

@@ -56,6 +56,7 @@ def idea(excerpt, **fields):
     return {"kind": "idea", "subject": excerpt, "text": excerpt, "excerpt": excerpt, **fields}
 
 
+@pytest.mark.slow
 async def test_the_walk_through_in_the_docs_works():
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL))
     Path("minutes.md").write_text(blocks["markdown"])
@@ -220,6 +221,7 @@ async def test_in_an_undated_note_only_a_day_written_in_full_is_a_deadline(cli, 
     assert re.findall(r"\(due (.*)\)", out) == ["Friday", "2031-04-15"] and "no date" in out
 
 
+@pytest.mark.slow
 async def test_a_candidates_working_days_skip_its_authors_holidays(cli):
     await daybook("chat", typed="/daybook country KR\n")
     Path("2026-09-23.md").write_text(line := "3영업일 안에 가마를 예약하겠습니다")
@@ -345,6 +347,7 @@ async def test_a_repeated_line_dates_from_each_of_its_notes_and_two_dates_make_n
 
 
 @pytest.mark.parametrize("command", ["summary", "token"])
+@pytest.mark.slow
 async def test_someone_whom_the_roster_does_not_list_is_refused(cli, command):
     await cli.demo()
     ended = await daybook(command, "--user", "U99")
