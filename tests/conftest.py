@@ -4,13 +4,17 @@ import logging
 import os
 import shutil
 from contextlib import AsyncExitStack
+from functools import cache
 
+import httpcore2
 import pytest
+import sqlalchemy as sa
 
 from bot.core import logs
 from bot.core.data_folder import open_database
 from bot.core.settings import Settings
 from bot.sandbox.replay.stage import open_stage
+from memory.sql import engine
 from tests.support.faulty import FaultyGitHub, FaultySlack
 from tests.support.scripted_claude import KEY, ScriptedClaude
 from tests.support.team import CHANNELS, MONDAY, PEOPLE, Team, start
@@ -23,6 +27,25 @@ def pytest_addoption(parser):
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would walk all that was imported
     gc.set_threshold(100_000, 20, 100)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_needless_waits():
+    """No test cuts the power. Each app would read the system's certificates anew, and compile the same SQL."""
+    dialects, shared = {}, {"compiled_cache": {}}
+
+    def open_engine(home, url, schema):
+        own = engine.open_engine(home, url, schema)
+        if url:
+            return own
+        dialect = dialects.setdefault(own.name, own.dialect)  # it is part of a statement's key
+        return sa.Engine(own.pool, dialect, own.url, hide_parameters=own.hide_parameters, execution_options=shared)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine, "SQLITE_SESSION", [*engine.SQLITE_SESSION, "PRAGMA synchronous=OFF"])
+        patch.setattr(httpcore2, "default_ssl_context", cache(httpcore2.default_ssl_context))
+        patch.setattr("memory.sql.database.open_engine", open_engine)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+import sqlalchemy as sa
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -182,6 +183,7 @@ async def test_bad_input_is_refused_or_works_and_is_never_quoted(api, team, caps
     assert "walnut" not in capsys.readouterr().err
 
 
+@pytest.mark.slow
 async def test_schemathesis_passes_on_the_spec(api, team):
     await team.mention("U1", "I'll ship the export by Friday")
     process = await asyncio.create_subprocess_exec(
@@ -195,6 +197,7 @@ async def test_schemathesis_passes_on_the_spec(api, team):
     assert process.returncode == 0 and f"Tested: {len(OPERATIONS)}" in out, out
 
 
+@pytest.mark.slow
 async def test_one_person_uses_stdio_with_no_slack():
     settings = {"DAYBOOK_HOME": str(Path.cwd() / "home"), "DAYBOOK_EMBEDDER": "off"}
     async with Client(StdioServerParameters(command=str(DAYBOOK), args=["mcp"], env=os.environ | settings)) as client:
@@ -204,6 +207,7 @@ async def test_one_person_uses_stdio_with_no_slack():
         assert [hit["fact"]["kind"] for hit in found.structured_content["hits"]] == ["decision"]
 
 
+@pytest.mark.slow
 async def test_stdio_prints_only_its_protocol_and_stops_cleanly_on_a_signal():
     server = await start("mcp")
     server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
@@ -212,6 +216,7 @@ async def test_stdio_prints_only_its_protocol_and_stops_cleanly_on_a_signal():
     assert (await server.wait(), await server.stdout.read(), json.loads(answer)["id"]) == (0, b"", 1)
 
 
+@pytest.mark.slow
 async def test_http_runs_without_slack_and_a_port_in_use_is_one_line():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
@@ -241,6 +246,7 @@ async def test_a_token_from_before_uses_were_noted_counts_from_the_upgrade(open_
     await team.services.people.set(
         "U1", tokens={hashlib.sha256(b"old").hexdigest(): seoul("01-01 10:00").replace("2026", "2024")}
     )
+    await team.services.people.database.write(sa.text("UPDATE application_version SET version_num = '0002'"))
     await open_team.close()
     team = await open_team()
     await team.play(at="05-25 10:00")
