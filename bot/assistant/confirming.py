@@ -52,7 +52,7 @@ async def propose(call: Call, tool: Tool, needs: NeedsConfirmError, uses: tuple[
     )
     await request.services.memory.record(episode)
     buttons = (
-        i18n.button(needs.button, f"act:{episode.id}"),
+        Button(needs.button, i18n(f"proposal.{needs.button}"), f"act:{episode.id}"),
         Button("cancel", i18n("proposal.leave"), f"act:{episode.id}"),
     )
     return Reply((*needs.preview, row("note", i18n("proposal.waits", name=request.asker.name), buttons=buttons)))
@@ -86,7 +86,7 @@ async def confirm(request: Request) -> Reply:
         except ToolError:
             reply = say(request.i18n("proposal.refused"))
         except RetryError as error:
-            return say(redact(str(error)), request.i18n.button("confirm", request.argument))
+            return say(redact(str(error)), Button("confirm", request.i18n("proposal.confirm"), request.argument))
         await request.services.memory.forget([stored.id])
         return reply
 

@@ -8,6 +8,7 @@ import psycopg
 import pytest
 
 from bot.core.places import Destination
+from bot.people.reminders import Reminders, Schedule
 from bot.reply import say
 from bot.reply.outbox import Outbox
 from memory.sql import locks
@@ -41,6 +42,10 @@ async def test_replicas_share_the_work_and_one_takes_over_from_the_dead(tmp_path
         claude.reads(claim("I'll book the kiln", text="book the kiln"))
         await slack.say("U1", "@daybook I'll book the kiln", channel="C1")
         await cluster.settle()
+        async with cluster.open() as opened:
+            memory = opened.services.memory
+            asked = (await (await memory.everywhere()).episodes(speakers=["U1"]))[0]
+            await Reminders(memory).add("due", asked, "unload the oven", Schedule(language="en").at(memory.clock()), ())
         for _ in range(4):  # a mention comes as two events, which reach one replica each
             for _ in range(2):
                 claude.says("Sam will book the kiln.", "kiln")
@@ -76,6 +81,13 @@ async def test_replicas_share_the_work_and_one_takes_over_from_the_dead(tmp_path
             await cluster.settle()
             await until(lambda: asyncio.to_thread(lambda: not jobs("status <> 'SUCCESS'")))
         assert [post.thread for post in slack.posts()[1]].count(asked.ts) == 1
+
+        async def reminders():
+            return [post for post in slack.posts()[1] if "unload the oven" in post.shown().text]
+
+        await until(reminders)
+        await cluster.settle()
+        assert len(await reminders()) == 1
         # Once by the replica that was killed, and once by the one that took over.
         assert sum("I'll fire the glaze" in prompt.new for prompt in claude.prompts("Reading")) == 2
         async with cluster.open() as opened:
