@@ -193,7 +193,8 @@ class Agent:
         request, i18n, marks = self._request, self._request.i18n, marks_in(text)
         prose: ProseRenderer = request.renderer(self._shown, await request.current(self._shown, marks))
         rows = [row("text", i18n("step.stopped"))] if self._stopped else prose.rows(text)
-        parts = [*(listing for label, listing in self._listings.items() if label in marks), *self._printed, self._kept]
+        parts = [*(listing for label, listing in self._listings.items() if label in marks), *self._printed]
+        parts += [say(i18n("remember.also")), self._kept] if self._kept.rows else []
         if self._tried and not self._printed:
             request.note("nothing_done")
         channels = (await request.services.directory.channels()).values()

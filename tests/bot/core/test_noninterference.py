@@ -50,7 +50,7 @@ def calls_of(tool):
             return spec.get("enum", [])[:1] or (
                 [FORMATS[spec["format"]]] if "format" in spec else WORDS.get(name, [" ".join(WORK)])
             )
-        return {"integer": [1], "boolean": [True]}.get(spec["type"], [])
+        return {"integer": [max(1, spec.get("minimum", 1))], "boolean": [True]}.get(spec["type"], [])
 
     choices = {name: values(name, spec) for name, spec in schema["properties"].items()}
     needed = {name: choices[name][0] for name in schema.get("required", ())}

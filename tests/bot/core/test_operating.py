@@ -138,7 +138,7 @@ async def test_tokens_and_cost_are_counted_by_skill_and_a_spent_budget_stops_the
     assert (answer.skill, answer.calls, answer.input_tokens, answer.output_tokens) == ("answer", 1, sent, 50)
     assert (extract.skill, answer.dollars) == ("extract", pytest.approx((sent * 2 + 50 * 10) / 1e6))
 
-    claude.will("Prose", Raw(stop_reason="refusal", usage={"input_tokens": 40_000, "output_tokens": 16_000}))
+    claude.will("Prose", Raw(stop_reason="refusal", usage={"input_tokens": 37_000, "output_tokens": 16_000}))
     await team.mention("U1", "who books the kiln?")
     calls = len(claude.asked)
     spent = await team.mention("U1", "who books the kiln?")

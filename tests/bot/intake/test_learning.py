@@ -53,7 +53,7 @@ async def test_a_request_waits_only_so_long_and_says_what_is_unread(team, monkey
     team.daybook.stretches.scripted = team.daybook.backlog.patient = False
     monkeypatch.setattr("bot.intake.backlog.REQUEST_WAITS_SECONDS", 0.05)
     team.claude.gate.clear()
-    await team.slack.say("U1", "@daybook who is blocked?", channel="C2")
+    await team.slack.say("U1", "@daybook today", channel="C2")
     while not (replies := team.slack.take()):
         await asyncio.sleep(0.01)
     assert "yet to read, since Mon, Mar 2 10:00: 1" in replies[0].text

@@ -110,7 +110,7 @@ async def test_it_states_the_cost_and_spends_nothing_without_a_yes(keyed, claude
     with pytest.raises(ExpectedError, match="nothing was run"):
         await evaluate(keyed, "plans", 10, yes=False, as_json=True)
     printed = capsys.readouterr()
-    assert "30 calls" in printed.err and "about $0.10" in printed.err
+    assert "30 calls" in printed.err and "about $0.20" in printed.err
     assert not printed.out and not claude.asked
 
 

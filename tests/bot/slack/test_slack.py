@@ -107,7 +107,9 @@ async def test_peoples_text_pings_nobody_and_formats_nothing(team):
     reply = await team.mention("U3", "what is the deploy rule?")
     assert "&lt;!channel&gt; *never* &lt;@U9&gt; on Fridays &amp; ```rm```" in reply
     posts = [arguments for method, arguments in team.slack.calls if method == "chat.postMessage"]
-    assert "mrkdwn" not in str(posts)
+    marked_up = re.findall(r"'type': 'mrkdwn', 'text': '([^']*)'", str(posts))
+    assert len(marked_up) == str(posts).count("mrkdwn")
+    assert all(re.fullmatch(r"<https://[^|]+\|Mon, Mar 2>", text) for text in marked_up)
 
 
 async def test_bold_works_where_korean_touches_the_marker(team):

@@ -171,8 +171,8 @@ async def test_a_leave_that_is_moved_frees_its_old_days(team):
 
     await team.talk(("U1", "out on the 10th", away("out on the 10th", 10, traits=["away"])))
     await team.talk(("U1", "make that the 17th", away("make that the 17th", 17, act="move", about="out")))
-    assert "(0)" in await team.mention("U1", "who is out next week?")
-    assert "(1)" in await team.mention("U1", "who is out on March 17?")
+    assert "(0)" in await team.ask_the_rules("U1", "who is out next week?")
+    assert "(1)" in await team.ask_the_rules("U1", "who is out on March 17?")
 
 
 async def test_the_reader_sees_who_may_be_meant_and_a_guests_channel_only_its_members(team):
@@ -197,14 +197,14 @@ async def test_who_is_waited_on_is_a_field_and_not_a_name_in_the_words(team):
         ("U2", "Dana Street is shut", claim("Dana Street is shut", kind="state", traits=["blocked"])),
     )
     await team.facts()
-    waiting = await team.mention("U3", "who is waiting on me?")
+    waiting = await team.ask_the_rules("U3", "who is waiting on me?")
     assert "she signs" in waiting and "Street" not in waiting
 
 
 async def test_a_question_to_daybook_can_also_tell_it_something(team):
     team.claude.reads(claim("now that I own the pager", kind="profile", text="Sam owns the pager"))
     reply = await team.say("U1", "what should I read now that I own the pager?")
-    assert "Noted" in reply and team.claude.prompts("Prose")
+    assert "From your message, I kept" in reply and team.claude.prompts("Prose")
     assert [fact["text"] for fact in await team.facts()] == ["Sam owns the pager"]
     team.claude.will("Reading", lambda asked: NOTHING | {"asks": [asked.message_id("curious")]})
     assert "Noted" not in await team.say("U1", "curious about the pager rota", id="asked")

@@ -59,7 +59,7 @@ async def test_meaning_is_found_across_languages(open_team):
     await team.say("U2", "점심은 국수집에서 먹어요", "C2")
     await team.say("U1", "The design review moved to the big room", "C2")
     assert (await team.hits("U3", "when does the nightly backup run?"))[0] == "backup"
-    assert "I don’t know" in await team.mention("U3", "who won the world cup?")
+    assert "I don’t know" in await team.ask_the_rules("U3", "who won the world cup?")
 
 
 async def test_without_its_embedder_search_is_by_keyword_and_says_so_until_it_loads(open_team, monkeypatch, capsys):
