@@ -25,7 +25,7 @@ meant, by any part of a name, a nickname or another script.
 
 Return a claim for each thing that a teammate may look up next week, in the order said, and apart from what could \
 change without it. Most talk has none: small talk, jokes, sarcasm, what-ifs, passing opinions, running the meeting, \
-and requests to Daybook (but what someone wants to be reminded of is their commitment).
+and requests to Daybook, which sets reminders itself.
 
 kind: commitment (work that one person will do or did, promised or not), decision (settled, also a standing rule), \
 goal (a need, requirement or planned date that is nobody's promise, or work asked of anyone or everyone), state (holds \
@@ -52,8 +52,8 @@ Fields, left out where they do not apply:
 - message: an id from `messages`. excerpt: the words in that message that say it, copied exactly, no more than needed.
 - text: short, clear by itself, in the conversation's language and names, without the deadline. For a commitment, just \
 the work.
-- owner: the id of who does it, decided it or whom it describes. "" if it is nobody's, or they are not in `people` \
-(only in a note, give their name).
+- owner: the id of who does it, decided it or whom it describes. "" if it is nobody's, or they are in neither \
+list of people (only in a note, give their name).
 - id: c1, c2… if something refers to it. about: the known fact or earlier claim that it continues; several only if you \
 cannot tell which promise is meant. ends: the facts, other than commitments, that it settles or makes untrue. \
 rests_on: other messages that it takes its meaning from.

@@ -53,6 +53,8 @@ class Agent:
     async def reply(self) -> Reply | None:
         """None if the model gave nothing, and nothing was done."""
         request, i18n = self._request, self._request.i18n
+        channels = (await request.services.directory.channels()).values()
+        self._shown.channels = {one.id: one.name for one in channels if not one.name.startswith("mpdm-")}
         if self._live:
             await self._live.begin()
             own = await Reminders(request.services.memory).of(request.asker) if request.to.alone else []
@@ -95,6 +97,7 @@ class Agent:
 
     async def _ask(self) -> str:
         data = await briefing(self._request, self._shown, self._kept, self._reminders)
+        data |= {} if self._live else {"scheduled": True}
         offered = [
             ports.Tool(tool.name, tool.description, tool.takes, partial(self._use, tool))
             for tool in tools().values()
@@ -197,8 +200,7 @@ class Agent:
         parts += [say(i18n("remember.also")), self._kept] if self._kept.rows else []
         if self._tried and not self._printed:
             request.note("nothing_done")
-        channels = (await request.services.directory.channels()).values()
-        sources = prose.sources({one.id: one.name for one in channels if not one.name.startswith("mpdm-")})
+        sources = prose.sources(self._shown.channels)
         promises = [item for item in prose.cited.values() if isinstance(item, Fact) and item.commitment]
         alone = len(promises) == 1 and not any(part.rows for part in parts)
         buttons = (*(promise_buttons(promises[0], i18n) if alone else ()), i18n.button("why", request.run_id))

@@ -62,7 +62,7 @@ class Snapshots:
             async with self._turn:
                 await Snapshot(self._services, self._services.github, self._added).take(only)
             self._services.jobs.start("unblocked")
-            self._services.jobs.start("reminders")
+            self._services.jobs.start("reminders", "events")
 
 
 class Snapshot:

@@ -16,11 +16,13 @@ class Alarms:
     def __init__(self, services: Services, intake: Intake) -> None:
         self._services, self._intake, self._reminders = services, intake, Reminders(services.memory)
 
-    async def check(self, _: str) -> None:
+    async def check(self, only_events: str) -> None:
         """Slack's people are left to the server, and the terminal's own user to the terminal."""
         services, failing = self._services, await self._services.jobs.failures.keys("reminder")
         for reminder in await self._reminders.everyones():
             key, ended = f"{reminder.episode.speaker.id} {reminder.episode.id}", reminder.schedule.ended_at
+            if only_events and reminder.schedule.due:
+                continue
             if ended and services.clock() - ended > LINGERS:
                 await services.memory.forget([reminder.episode.id])
             elif not ended and key not in failing and services.serving != (reminder.episode.speaker.id == LOCAL_USER):

@@ -50,11 +50,24 @@ def standing(fact: Fact, i18n: Localizer) -> str:
             *_progress(fact.commitment, i18n),
         ]
     else:
-        parts = [_validity(fact, i18n), *_grounds(fact, i18n)]
+        parts = [f"{i18n(f'kind.{fact.kind}')} · {_validity(fact, i18n)}", *_grounds(fact, i18n)]
     if fact.tentative:
         parts.insert(1, i18n("fact.tentative"))
     if fact.told_by:
         parts.append(i18n("fact.asked_by" if fact.first.act is Act.REQUEST else "fact.said_by", name=fact.told_by.name))
+    return " · ".join(parts)
+
+
+def in_short(fact: Fact, i18n: Localizer) -> str:
+    """How it stands now, for a source line. Empty for what simply holds."""
+    promise, parts = fact.commitment, [i18n("fact.tentative")] * fact.tentative
+    if fact.target and (promise.is_open if promise else not fact.valid_to):
+        date = i18n.dated(fact.target, fact.owner if fact.target.at else i18n.reader)
+        parts.append(i18n("fact.target" if promise else "fact.for", date=date))
+    if promise:
+        parts.insert(0, i18n("fact.unanswered" if fact.valid_to else f"status.{fact.status}"))
+    elif fact.valid_to or fact.expected_end:
+        parts.insert(0, _validity(fact, i18n))
     return " · ".join(parts)
 
 
@@ -68,19 +81,19 @@ def _grounds(fact: Fact, i18n: Localizer) -> Iterator[str]:
 
 
 def _validity(fact: Fact, i18n: Localizer) -> str:
-    label, start = i18n(f"kind.{fact.kind}"), i18n.day(fact.owner.local(fact.valid_from).date())
+    start = i18n.day(fact.owner.local(fact.valid_from).date())
     if fact.valid_to:
         never, once = ("corrected", "replaced") if fact.replaced_by else ("called_off", "ended")
         key = never if fact.valid_to == fact.valid_from else once
-        return f"{label} · {i18n(f'fact.{key}', start=start, end=i18n.day(fact.valid_to))}"
+        return i18n(f"fact.{key}", start=start, end=i18n.day(fact.valid_to))
     if Trait.HALF_DAY in fact.first.traits and fact.first.linked:
-        return f"{label} · {i18n('fact.half_day', date=start)}"
+        return i18n("fact.half_day", date=start)
     if Trait.AWAY in fact.first.traits and fact.first.linked and fact.expected_end == fact.first.starts is not None:
-        return f"{label} · {start}"
+        return start
     if fact.kind is Kind.STATE and (end := fact.expected_end):
         key = "lapsed" if end < fact.owner.local(i18n.now).date() else "expected"
-        return f"{label} · {i18n(f'fact.{key}', start=start, end=i18n.dated(Dated('', end), fact.owner))}"
-    return f"{label} · {start}"
+        return i18n(f"fact.{key}", start=start, end=i18n.dated(Dated("", end), fact.owner))
+    return start
 
 
 def _progress(commitment: Commitment, i18n: Localizer) -> Iterator[str]:

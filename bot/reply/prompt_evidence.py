@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from bot.core.places import channel_of
 from memory.domain.claims import Claim, Dated
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
@@ -21,13 +22,15 @@ class PromptEvidence:
         """With a `reader`, what was said has its hour, on their clock."""
         self.budget, self._reader = budget, reader
         self.items: dict[str, Evidence] = {}
+        self.channels: dict[str, str] = {}
+        """Names by id, to say where a thing was first said."""
         self._entries: dict[str, str] = {}
 
     def add(self, evidence: Iterable[Evidence]) -> list[Entry]:
         """As many as fit, in order. The same fact as it stood at another time gets an id of its own."""
         added: list[Entry] = []
         for item in evidence:
-            entry = describe(item, self._reader)
+            entry = describe(item, self._reader) | self._where(item)
             key = identity(item) + as_json(entry)
             if key in self._entries:
                 added.append({"id": self._entries[key]})
@@ -37,6 +40,13 @@ class PromptEvidence:
                 self.items[label] = item
                 added.append({"id": label, **entry})
         return added
+
+    def _where(self, item: Evidence) -> Entry:
+        if isinstance(item, Task) or self._reader is None:
+            return {}
+        said = item.first if isinstance(item, Fact) else item.episode
+        name, zone = self.channels.get(channel_of(said.place) or ""), said.speaker.zone
+        return ({"in": f"#{name}"} if name else {}) | ({} if zone == self._reader.zone else {"zone": zone})
 
 
 def describe(item: Evidence, reader: Person | None = None) -> Entry:

@@ -8,7 +8,7 @@ from bot.core.places import channel_of
 from bot.reply import Row, Span, row
 from bot.reply.catalogue import Localizer
 from bot.reply.markdown import from_markdown
-from bot.reply.plain import standing
+from bot.reply.plain import in_short
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import shorten
@@ -87,6 +87,9 @@ def _labels(found: re.Match[str]) -> list[str]:
 
 
 def _address(item: Evidence) -> str:
+    """Of the latest word on it. What is over is cited for what it said, and not for what ended it."""
+    if isinstance(item, Fact) and item.valid_to and not item.commitment and item.stated.source.startswith("http"):
+        return item.stated.source
     return next((url for url in reversed(sources_of(item)) if url.startswith("http")), "")
 
 
@@ -106,8 +109,8 @@ def _source(item: Evidence, i18n: Localizer, channels: Mapping[str, str]) -> Ite
     if not isinstance(item, Fact):
         yield f" · “{shorten(item.text, 120)}”"
         return
-    owner = "" if item.first.unowned or item.owner == said.speaker else f" — {item.owner.name}"
-    stands = item.commitment or item.valid_to or item.expected_end or item.target or item.tentative or item.status
-    yield f" · {shorten(item.text, 120)}{owner}" + (f" · {standing(item, i18n)}" if stands else "")
+    named = item.first.unowned or item.owner == said.speaker or item.owner.name in item.text
+    yield f" · {shorten(item.text, 120)}" + ("" if named else f" — {item.owner.name}")
+    yield f" · {stands}" if (stands := in_short(item, i18n)) else ""
     if item.first.source != url and item.first.source.startswith("http"):
         yield from (" · ", Span(i18n("source.first"), item.first.source))

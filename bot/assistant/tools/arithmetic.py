@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, NaiveDatetime
+from pydantic import Field
 
 from bot.assistant.registry import Call, Outcome, ToolError, tool
 from bot.assistant.shapes import Day, Shape
@@ -59,13 +59,13 @@ class When(Shape):
 
 
 class Span(Shape):
-    start: NaiveDatetime
-    end: NaiveDatetime
+    start: datetime
+    end: datetime
 
 
 class Sums(Shape):
     spans: Annotated[list[Span], Field(max_length=100)] = Field(default=[])
-    """On the asker's clock. Gives the length of each, and of all together."""
+    """With no offset, on the asker's clock. Gives each length and their sum. Days count the last, and not the first."""
     numbers: Annotated[list[Annotated[float, Field(ge=-1e15, le=1e15)]], Field(max_length=1000)] = Field(default=[])
     """Gives their sum, mean and product, and for two their difference and ratio."""
     date: When | None = None
@@ -81,11 +81,11 @@ async def calculate(call: Call, asked: Sums) -> Outcome:
     found: dict[str, object] = {}
 
     def length(span: Span) -> dict[str, float]:
-        days = (span.end.date() - span.start.date()).days
-        if not 0 <= days <= FARTHEST:
+        start, end = (at.replace(tzinfo=at.tzinfo or zone) for at in (span.start, span.end))
+        days, seconds = (end.date() - start.date()).days, end.timestamp() - start.timestamp()
+        if seconds < 0 or days > FARTHEST:
             raise ToolError("A span runs forwards, for at most ten years.")
-        passed = (span.start.date() + timedelta(ahead + 1) for ahead in range(days))
-        seconds = span.end.replace(tzinfo=zone).timestamp() - span.start.replace(tzinfo=zone).timestamp()
+        passed = (start.date() + timedelta(ahead + 1) for ahead in range(days))
         working = sum(day.weekday() < 5 and day not in request.holidays for day in passed)
         return {"minutes": round(seconds / 60), "days": days, "working_days": working}
 

@@ -70,7 +70,8 @@ async def forget(call: Call, unwanted: shapes.Unwanted) -> Outcome:
 class Unwanted(shapes.Shape):
     what: Literal["matching", "last_message", "this_thread", "everything"]
     evidence: Annotated[list[str], Field(max_length=20)] = Field(default=[])
-    """For `matching`: the ids of all the evidence that says it."""
+    """For `matching`: the ids of all the facts that say it or give it away, such as a plan made because of it. Name a
+    message only for words that no fact covers."""
     words: Annotated[list[shapes.Phrase], Field(max_length=5)] = Field(default=[])
     """For `matching`: a few words as the asker would have said them, in several wordings, to find the rest."""
 

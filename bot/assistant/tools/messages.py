@@ -46,7 +46,7 @@ class Nudge(Shape):
 
 @tool("acts")
 async def nudge(call: Call, asked: Nudge) -> Outcome:
-    """Send a colleague a DM from the asker, now, once they confirm it. Write it in the colleague's language."""
+    """Send a colleague a DM from the asker, now, once they confirm it. Use the language that they write in."""
     request, i18n, (text, rows) = call.request, call.request.i18n, _message(call, asked.text)
     if (colleague := await call.person(asked.person)) == request.asker:
         raise ToolError("That is the asker. Use remind.")

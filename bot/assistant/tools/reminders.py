@@ -58,7 +58,8 @@ class Wanted(Shape):
 
 @tool("acts")
 async def remind(call: Call, asked: Wanted) -> Outcome:
-    """Set a reminder or a schedule for the asker: once, recurring, or on an event. With no hour it comes at 09:00.
+    """Set a reminder or a schedule for the asker: once, recurring, or on an event. With no hour it comes at 09:00,
+    so for what has not happened by some day, give the end of that working day.
     For their plan each morning, use `change_setting`."""
     request, i18n, text = call.request, call.request.i18n, without_marks(asked.text)
     if not (asked.when or asked.repeat or asked.event) or (asked.event and asked.channel is not None):

@@ -26,7 +26,7 @@ class Setting(Shape):
 @tool("acts")
 async def change_setting(call: Call, asked: Setting) -> Outcome:
     """Change a setting. The asker's own: language (en, ko, auto); morning (their plan by DM each working day: HH:MM,
-    or off); country (for holidays: KR, or off); pause (keep nothing that they say for 30m, 2h, 1d, 1w); opt_out (keep
+    or off); country (for holidays: KR, or off); pause (keep nothing for some time, as 30m, 2h, 3d); opt_out (keep
     nothing from now on); opt_in (ends both); review (on, off: all waits for their yes); use (profile, preference or
     all, then on or off); export (sends them their data); link (their GitHub login); unlink; token (for the API; or
     revoke). This channel's: listen (on, off); bind, unbind (owner/repo); retention (days or off, after "workspace" for

@@ -41,7 +41,8 @@ async def set_reminder(request: Request, text: str, schedule: Schedule, uses: Se
         return say(i18n("reminder.too_many", most=MOST))
     made = await reminders.add(digest(request.episode.id, "reminder"), request.episode, text, schedule, uses)
     undo = undo_button(i18n, made, made.schedule.changed(ended_at=i18n.now))
-    rows = [row("text", i18n("reminder.set"), *await described(request, made), buttons=(undo,))]
+    lead = i18n("reminder.scheduled" if schedule.runs or schedule.channel else "reminder.set")
+    rows = [row("text", lead, *await described(request, made), buttons=(undo,))]
     periods = (await services.workspace.get("")), (await services.channels.get(request.to.channel))
     days = min((kept.retention_days for kept in periods if kept.retention_days), default=None)
     if days and (schedule.repeat or not due or due > i18n.now + timedelta(days)):
@@ -154,7 +155,10 @@ async def timing(request: Request, schedule: Schedule) -> str:
     if repeat:
         days = ", ".join(i18n("date.weekdays").split()[day] for day in repeat.weekdays)
         key = f"repeat.{repeat.every}{'s' if repeat.interval > 1 else ''}"
-        rule = i18n(key, count=repeat.interval, days=days, day=repeat.day or repeat.start.day)
+        day = repeat.day or repeat.start.day
+        rule = i18n(
+            key, count=repeat.interval, days=days, day=i18n("repeat.last" if day == 31 else "repeat.nth", day=day)
+        )
         parts.append(f"{rule} {repeat.start:%H:%M} {schedule.zone}".strip())
     if due:
         parts.append(i18n("reminder.next", time=i18n.moment(due)) if repeat else i18n.moment(due))

@@ -20,6 +20,7 @@ async def summarise(
     recipe: Recipe,
     lists: dict[str, Sequence[Evidence]],
     query: Query,
+    **given: str,
 ) -> list[Row]:
     """Empty without a model: the list speaks for itself."""
     if request.brief:
@@ -32,7 +33,7 @@ async def summarise(
     prompt_evidence = PromptEvidence(recipe.tokens * 2 // 3)
     data: dict[str, object] = {name: prompt_evidence.add(items) for name, items in lists.items()}
     prompt_evidence.budget += recipe.tokens // 3
-    data |= {"evidence": prompt_evidence.add(context), **request.writing}
+    data |= {"evidence": prompt_evidence.add(context), **request.writing, **given}
 
     def objection(text: str) -> str:
         unknown = [label for label in marks_in(text) if label not in prompt_evidence.items]

@@ -30,7 +30,8 @@ async def worklog(request: Request) -> Reply:
         start, end = day_start(period.first, asker.zone), day_end(period.last, asker.zone)
         query = Query(text=titles(evidence), people=(asker.id,), tasks=tasks_of(evidence), since=start, until=end)
         draft = Draft(period.first, period.last, i18n.language)
-        rows = [*await summarise(request, "worklog", LOG, {"work": evidence}, query), *rows]
+        days = i18n.period(period.first, period.last)
+        rows = [*await summarise(request, "worklog", LOG, {"work": evidence}, query, period=days), *rows]
         rows += [row("note", buttons=draft.buttons(i18n))] if request.to.alone else []
     await note_stale_github(request)
     return Reply((heading, *rows), tuple(map(identity, evidence)))

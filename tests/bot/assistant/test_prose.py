@@ -25,6 +25,22 @@ async def test_prose_is_kept_whole_and_each_source_stands_once_underneath_with_i
     assert [asked.schema for asked in team.claude.asked[-2:]] == ["Reading", "Prose"]
 
 
+async def test_the_model_is_told_the_channel_and_the_clock_of_what_was_said(team):
+    await team.play(users=[{"id": "U3", "tz": "Europe/London"}])
+    await team.mention("U1", PLAN)
+    await team.say("U3", "is the pricing page out?")
+    assert {(item["in"], item["zone"]) for item in team.claude.asked[-1].data["evidence"]} == {("#web", "Asia/Seoul")}
+
+
+async def test_what_is_over_is_cited_for_what_it_said_and_not_for_what_ended_it(team):
+    await team.talk(("U1", "we use Redis", claim("we use Redis", kind="decision")))
+    await team.talk(("U2", "no, Postgres", claim("no, Postgres", kind="decision", act="drop", about="Redis")))
+    team.claude.will("Prose", tool_use("facts", history=True))
+    team.claude.will("Prose", lambda asked: f"It was Redis [{asked.results[0]['evidence'][0]['id']}].")
+    source = (await team.mention("U3", "what did we use?")).text.splitlines()[1]
+    assert source.startswith("1 Sam in") and "ended on" in source
+
+
 async def test_a_promise_that_was_looked_up_as_it_once_stood_is_printed_as_it_stands(team):
     await team.mention("U1", PLAN)
     await team.mention("U1", "I finished the pricing page", at="03-05 10:00")
@@ -125,7 +141,10 @@ async def test_news_with_a_question_gets_its_receipt_under_the_answer(team):
     team.claude.reads(claim("I'll book the kiln"))
     team.claude.will("Prose", "Nobody is away.")
     reply = await team.say("U1", "I'll book the kiln. Who is away?")
-    assert reply.text.startswith("Nobody is away.\n• I'll book the kiln · planned") and "undo" in reply.buttons
+    assert (
+        reply.text.startswith("Nobody is away.\nFrom your message, I kept:\n• I'll book the kiln · planned")
+        and "undo" in reply.buttons
+    )
     assert "book the kiln" in str(team.claude.asked[-1].data["just_kept"])
 
 
@@ -155,7 +174,7 @@ async def test_an_outage_after_an_act_reports_the_act_and_does_not_repeat_it(tea
 async def test_code_does_the_arithmetic_across_a_clock_change_and_holidays(team):
     await team.play(users=[{"id": "U1", "tz": "America/New_York", "country": "US"}])
     spans = [
-        {"start": "2026-03-08T01:30", "end": "2026-03-08T03:45"},
+        {"start": "2026-03-08T01:30", "end": "2026-03-08T07:45Z"},
         {"start": "2026-05-22T09:00", "end": "2026-05-26T09:00"},
     ]
     team.claude.does("calculate", spans=spans, numbers=[0.1, 0.2], date={"unit": "workday", "count": 5})

@@ -154,6 +154,12 @@ async def test_it_comes_when_a_pull_request_that_nobody_has_linked_merges(team):
     assert "Nothing was changed" in await sets(team, "C1", text="deploy", event={"item_closes": "#12"})
 
 
+async def test_a_look_at_github_sends_none_that_waits_for_the_clock(team):
+    await team.say("U1", "/daybook remind tomorrow 15:00 call the vendor")
+    assert not await team.github(12, type="pr", title="Tile cache", author="outsider", at="03-03 15:00")
+    assert "call the vendor" in await sweep(team, "03-03 15:01")
+
+
 @pytest.mark.parametrize("answers", [True, False])
 async def test_it_comes_only_if_a_colleague_has_not_answered(team, answers):
     await team.say("U1", "Dana, any news on the quote?", "C1", id="top")
