@@ -35,6 +35,7 @@ async def test_the_model_is_told_the_channel_and_the_clock_of_what_was_said(team
 async def test_what_is_over_is_cited_for_what_it_said_and_not_for_what_ended_it(team):
     await team.talk(("U1", "we use Redis", claim("we use Redis", kind="decision")))
     await team.talk(("U2", "no, Postgres", claim("no, Postgres", kind="decision", act="drop", about="Redis")))
+    await team.facts()
     team.claude.will("Prose", tool_use("facts", history=True))
     team.claude.will("Prose", lambda asked: f"It was Redis [{asked.results[0]['evidence'][0]['id']}].")
     source = (await team.mention("U3", "what did we use?")).text.splitlines()[1]
