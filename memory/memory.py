@@ -15,7 +15,8 @@ from memory.journal.journal import Journal, Verdict
 from memory.journal.rows import Learning
 from memory.journal.unread import Unread
 from memory.ports import Clock, Embedder
-from memory.recall.view import Search, View
+from memory.recall.search import Indexes
+from memory.recall.view import View
 from memory.sql.database import Database
 
 ERASED_AT_ONCE = 200
@@ -32,7 +33,7 @@ class Memory:
     ) -> None:
         self.journal, self.unread = Journal(database), Unread(database)
         self.index = Index(self.journal, store, embedder)
-        self._search = Search(store, self.index, embedder)
+        self._search = Indexes(store, self.index, embedder)
         self.clock = clock
 
     def view(self, viewer: Viewer) -> View:

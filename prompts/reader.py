@@ -70,9 +70,11 @@ only if one is named. Words that fix no day get no parts. role: on (a deadline, 
 but past), from or since (its start, ahead or past), until (its last day), before (the day of return), for (its \
 length). A range, a choice of days or a part of a week is a from and an until; days off that lie apart are a claim \
 each. Give a move only its new date.
-- entities: the projects, systems and so on that it names, by their exact words, with the id from `entities` or \
-`people` if it is certainly that one, else "". A relation joins its two entities, in order. Give each stated \
-ownership, dependency, expertise and alias (same_as) its own claim.
+- entities: the projects, systems and pieces of work that the claim is about, the main one first, by their exact \
+words. Give the id from `entities` or `people` if it is that one, under whatever name or language, and "" if it is \
+new or merely alike. A relation joins its two entities, in order. Give each ownership, dependency (also work that \
+waits for other work), part of a project, expertise, replacement and alias (same_as) a claim of its own. A handover \
+ends the old ownership. differs_from is for being told that two names are not one thing.
 
 links: `later` holds claims that were read before this talk arrived, or without sight of `known`. For each that \
 continues, repeats or replaces a known fact or a claim of yours, say which.
@@ -133,7 +135,7 @@ _Trait = Literal[
     "tentative", "merge_finishes", "review", "away", "half_day", "blocked", "korean", "english", "short", "detailed",
     "bullets", "prose",
 ]  # fmt: skip
-_Relation = Literal["", "owns", "depends_on", "part_of", "knows_about", "replaces", "same_as"]
+_Relation = Literal["", "owns", "depends_on", "part_of", "knows_about", "replaces", "same_as", "differs_from"]
 
 
 class Proposal(Part):

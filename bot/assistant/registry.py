@@ -18,7 +18,7 @@ from bot.skills.registry import skills
 from bot.skills.request import Request
 from memory.domain.episodes import Person, digest
 from memory.recall.evidence import Evidence
-from memory.recall.view import Recall
+from memory.recall.search import Recall
 
 
 class ToolError(Exception):

@@ -146,12 +146,21 @@ class Facts(Result):
     """On all pages."""
 
 
+class Line(Result):
+    by: str
+    at: str
+    text: str
+    source: str
+
+
 class Hit(Result):
     id: str
     text: str
     sources: list[str]
     fact: FactRow | None
     """Null for a message or a GitHub item. A fact with a `valid_to` no longer holds."""
+    conversation: list[Line] = Field(default=[])
+    """For the best messages: the talk round each, in order."""
 
 
 class Hits(Result):

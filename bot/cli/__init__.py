@@ -127,10 +127,25 @@ def path(
 
 
 @app.command()
+def about(
+    name: str,
+    user: User = LOCAL_USER,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    as_json: Json = False,
+    home: Home = None,
+) -> None:
+    """Print the page of a project, a service or a person."""
+    from bot.cli.commands import queries
+
+    _run(queries.read, partial(queries.about, name), user, as_of, known_at, as_json, home=home)
+
+
+@app.command()
 def summary(
     user: User = LOCAL_USER, as_of: AsOf = None, known_at: KnownAt = None, as_json: Json = False, home: Home = None
 ) -> None:
-    """Count what is remembered."""
+    """Tell what is going on, and count what is remembered."""
     from bot.cli.commands import queries
 
     _run(queries.read, queries.summary, user, as_of, known_at, as_json, home=home)

@@ -16,7 +16,8 @@ from bot.services import Services
 from integrations.github import Account, Change, GitHub, GitHubError, Item
 from memory.domain.claims import OUTCOMES, Act, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role, digest, scope
-from memory.domain.tasks import Task, split_ref
+from memory.domain.network import task_entity
+from memory.domain.tasks import Task, closed_by, split_ref
 from memory.redact import redact
 from prompts import as_json
 
@@ -225,6 +226,7 @@ class Snapshot:
             excerpt=item.title,
             owner=owner,
             tasks=(item.ref,),
+            entities=tuple(map(task_entity, closed_by(item.body, item.repo))) if item.is_pr else (),
         )
         await self._services.memory.record(episode, [reading])
 

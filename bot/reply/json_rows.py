@@ -4,7 +4,7 @@ from datetime import date, datetime
 from typing import Any
 
 from memory.domain.facts import Fact
-from memory.recall.evidence import Evidence, sources_of, words_of
+from memory.recall.evidence import Evidence, MessageEvidence, sources_of, words_of
 
 
 def fact_row(fact: Fact) -> dict[str, Any]:
@@ -37,4 +37,8 @@ def fact_row(fact: Fact) -> dict[str, Any]:
 
 
 def hit_row(item: Evidence) -> dict[str, Any]:
-    return {"text": words_of(item), "sources": list(sources_of(item))}
+    talk = [
+        {"by": e.speaker.name, "at": e.speaker.local(e.said_at).isoformat(), "text": e.text, "source": e.source}
+        for e in (item.stretch if isinstance(item, MessageEvidence) else ())
+    ]
+    return {"text": words_of(item), "sources": list(sources_of(item))} | ({"conversation": talk} if talk else {})

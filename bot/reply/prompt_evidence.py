@@ -5,7 +5,7 @@ from datetime import datetime
 
 from bot.core.places import channel_of
 from memory.domain.claims import Claim, Dated
-from memory.domain.episodes import Person
+from memory.domain.episodes import Episode, Person
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import shorten
@@ -65,9 +65,14 @@ def describe(item: Evidence, reader: Person | None = None) -> Entry:
                 "by": speaker.name,
                 "on": _said(item.episode.said_at, speaker, reader),
                 "text": item.text[:TEXT],
-            }
+            } | ({"conversation": [_line(said, item, reader) for said in item.stretch]} if item.stretch else {})
         case Fact():
             return {key: value for key, value in _describe_fact(item, reader).items() if value}
+
+
+def _line(said: Episode, hit: MessageEvidence, reader: Person | None) -> str:
+    words = "(this message)" if said.id == hit.id else shorten(said.text, TEXT // 5)
+    return f"{(reader or said.speaker).local(said.said_at):%m-%d %H:%M} {said.speaker.name}: {words}"
 
 
 def _involved(task: Task, reader: Person) -> Entry:

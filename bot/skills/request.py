@@ -23,7 +23,8 @@ from memory.learn.people import public_holidays
 from memory.ports import BudgetSpentError, ModelDownError, ModelOutputError, Tool
 from memory.recall.evidence import Evidence, identity, sources_of, words_of
 from memory.recall.recipes import Query, Recipe
-from memory.recall.view import Recall, View
+from memory.recall.search import Recall
+from memory.recall.view import View
 from memory.redact import redact
 from prompts import Prompt
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
+from memory.domain.entities import Entity
 from memory.domain.episodes import Episode, Person, digest, scope
 from memory.domain.findings import Remark, Reviewed
 from memory.domain.words import coverage, keywords
@@ -113,15 +114,6 @@ class Dated:
         return datetime.combine(self.day, self.at or time.max, ZoneInfo(zone)) if self.day else None
 
 
-@dataclass(frozen=True)
-class Entity:
-    """Someone or something, under the name that one claim gives it. Names with one `key` are aliases."""
-
-    key: str
-    type: str
-    name: str
-
-
 @dataclass(frozen=True, kw_only=True)
 class Reading:
     """What a reader makes of some words."""
@@ -152,7 +144,7 @@ class Reading:
     relation: tuple[str, str] | None = None
     """For a typed relation from the subject: its type and its object, such as `("serves", "trusted notes")`."""
     entities: tuple[Entity, ...] = ()
-    """For a relation, its two ends."""
+    """What it names. For a relation, its two ends; for an observation, the issues that its pull request closes."""
     borrowed: tuple[str, ...] = ()
     """The episodes that its text takes words from, as "넵, 할게요" takes its task from the thread."""
     tasks: tuple[str, ...] = ()

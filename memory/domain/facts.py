@@ -77,6 +77,11 @@ class Fact:
         return self.when.day if self.when and self.kind is Kind.STATE else None
 
     @property
+    def succeeded_by(self) -> str | None:
+        """The claim that replaced it, or whose news ended it."""
+        return self.replaced_by or (self.claims[-1].cause if self.valid_to else None)
+
+    @property
     def withheld(self) -> bool:
         """A fact as it was known in the past can rest on words that have since been undone."""
         return any(claim.withheld for claim in self.claims)

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from memory.domain.claims import LINKS, OUTCOMES, PROMISES, Act, Claim, Kind
 from memory.domain.commitments import Commitment
+from memory.domain.entities import plain
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
 from memory.domain.matching import candidates, may_change, topic
@@ -40,7 +41,26 @@ def fold(claims: Iterable[Claim], true_at: datetime, known_at: datetime) -> Fold
         *(Fact(kind=Kind.EVENT, claims=(claim,), valid_from=claim.effective_at) for claim in loose),
         *(fact for claims in _topics(said) for fact in _timeline(claims, merged)),
     ]
-    return Folded(sorted(facts, key=lambda fact: fact.first.order), doubts)
+    return Folded(sorted(_handed_over(facts), key=lambda fact: fact.first.order), doubts)
+
+
+def _handed_over(facts: list[Fact]) -> list[Fact]:
+    """A candidates file cannot point to what it replaces, so there a later note's owners succeed the earlier ones."""
+
+    def day(claim: Claim) -> date:
+        return claim.owner.local(claim.said_at).date()
+
+    owners = defaultdict[Hashable, list[Fact]](list)
+    for fact in facts:
+        if not fact.first.linked and fact.first.relation and fact.first.relation[0] == "owns" and not fact.valid_to:
+            owners[fact.first.place, plain(fact.first.facet)].append(fact)
+    ended: dict[str, Fact] = {}
+    for group in owners.values():
+        for fact in group:
+            later = (c for other in group for c in other.claims if day(c) > day(fact.claims[-1]))
+            if heir := min(later, key=lambda claim: claim.order, default=None):
+                ended[fact.id] = replace(fact, valid_to=heir.said_at, retired_at=heir.kept_at, replaced_by=heir.id)
+    return [ended.get(fact.id, fact) for fact in facts]
 
 
 def _linked(said: list[Claim]) -> tuple[list[Claim], set[str]]:

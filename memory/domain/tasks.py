@@ -11,6 +11,8 @@ REFERENCE = re.compile(
     rf"https?://[^/\s]+/(?P<linked>{_NAME})/(?:pull|issues)/(?P<page>\d{{1,9}})(?!\d)[!-~]*(?<![.,)])"
     rf"|(?<![A-Za-z0-9/&])(?P<named>{_NAME})?#(?P<number>\d{{1,9}})(?![A-Za-z0-9])"
 )
+_CLOSING = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(\S+)", re.IGNORECASE)
+MOST_CLOSED = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,11 @@ def find_tasks(text: str, repository: str | None = None) -> tuple[str, ...]:
         if (name := found["linked"] or found["named"] or repository)
     )
     return tuple(dict.fromkeys(refs))
+
+
+def closed_by(description: str, repository: str) -> tuple[str, ...]:
+    """The issues that a pull request names after one of GitHub's closing keywords."""
+    return find_tasks(" ".join(_CLOSING.findall(description)), repository)[:MOST_CLOSED]
 
 
 def bare_numbers(text: str) -> list[int]:

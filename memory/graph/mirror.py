@@ -10,6 +10,7 @@ import sys
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,7 @@ class Mirror:
         self.rows: dict[str, int] = {}
         self._columns = {name: np.zeros(1024, kind) for name, kind in _TYPES.items()}
         self._codes: dict[str, int] = {}
+        self._values: list[str] = []
         self.vectors = Vectors()
         self._postings: defaultdict[str, tuple[array[int], array[int]]] = defaultdict(lambda: (array("i"), array("i")))
         self._by_episode: defaultdict[str, list[int]] = defaultdict(list)
@@ -74,6 +76,7 @@ class Mirror:
         start, end = len(self.ids), len(self.ids) + len(page["uuid"])
         counted = [Counter(terms.split()) for terms in page["terms"]]
         coded = {name: [self._codes.setdefault(value, len(self._codes)) for value in page[name]] for name in NAMED}
+        self._values += islice(self._codes, len(self._values), None)
         values = {**page, **coded, "length": [counts.total() for counts in counted], "alive": True}
         for name, column in self._columns.items():
             self._columns[name] = with_room(column, end)
@@ -109,6 +112,9 @@ class Mirror:
         for row in self._by_episode.pop(episode, ()):
             self._columns["alive"][row] = False
             self.rows.pop(self.ids[row], None)
+
+    def value(self, code: int) -> str:
+        return self._values[code]
 
     def among(self, column: str, values: Iterable[str]) -> Mask:
         wanted = np.zeros(len(self._codes) + 1, bool)

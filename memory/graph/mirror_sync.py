@@ -15,7 +15,7 @@ CHANGES, BATCHES = 1000, 20  # read at a time, so that the event loop stays free
 AT_ONCE = 4
 _FREE_TEXT = frozenset({"group_id", "name_of_owner", "stream", "thread", "place", "owner"})
 # FalkorDB's toJSON escapes nothing, so what would end a string is percent-encoded for the way.
-_QUOTED = r"""replace(replace(replace({}, '%', '%25'), '\\', '%5C'), '"', '%22')"""
+QUOTED = r"""replace(replace(replace({}, '%', '%25'), '\\', '%5C'), '"', '%22')"""
 
 
 class MirrorSync:
@@ -51,7 +51,7 @@ class MirrorSync:
 
     async def _pages(self, counter: str, after: int, upto: int, step: int, names: Sequence[str]) -> AsyncIterator[Page]:
         # One JSON string a page is many times quicker to parse than the client's own rows.
-        columns = ((_QUOTED if name in _FREE_TEXT else "{}").format(f"e.{name}") for name in names)
+        columns = ((QUOTED if name in _FREE_TEXT else "{}").format(f"e.{name}") for name in names)
         query = f"""MATCH ()-[e:RELATES_TO]->() WHERE e.{counter} > $after AND e.{counter} <= $upto
         RETURN toJSON(collect([{", ".join(columns)}])) AS page"""
         for starts in batched(range(after, upto, step), AT_ONCE):

@@ -1,12 +1,11 @@
 """Graphiti's hybrid search, with methods that filter by place and time before they rank, and know Korean."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from graphiti_core.cross_encoder.client import CrossEncoderClient
 from graphiti_core.driver.search_interface.search_interface import SearchInterface
 from graphiti_core.edges import EntityEdge
 from graphiti_core.search.search import edge_search
@@ -17,15 +16,12 @@ from numpy.typing import NDArray
 from memory.graph.mirror import Mask, Mirror
 from memory.graph.store import GraphStore
 from memory.graph.terms import terms
+from memory.graph.traversal import NoCrossEncoder, driver_with
 from memory.graph.vectors import Floats
 
 _LEAST_SAMPLE, _LEAST_DEVIATION = 30, 0.01
-_BLANK: dict[str, Any] = {
-    **dict.fromkeys(("group_id", "source_node_uuid", "target_node_uuid", "name", "fact"), ""),
-    "created_at": datetime.fromtimestamp(0, UTC),
-    "episodes": [],
-    "attributes": {},
-}
+_MENTIONING = """UNWIND $origins AS origin MATCH (:Entity {uuid: origin})<-[:MENTIONS]-(episode:Episodic)
+WITH DISTINCT episode UNWIND episode.entity_edges AS uuid RETURN uuid"""
 
 
 @dataclass
@@ -36,6 +32,8 @@ class SearchState:
     admitted: Mask
     each: int
     """How many candidates each method gives."""
+    about: Sequence[str] = ()
+    """The claims about the entities that the query names."""
     rows: list[int] = field(default_factory=list)
     keyword: Floats | None = None
     """By row."""
@@ -59,7 +57,23 @@ class SearchState:
         return self.edges(rows[top[np.argsort(-scores[top], kind="stable")]].tolist())
 
     def edges(self, rows: Iterable[int]) -> list[EntityEdge]:
-        return [EntityEdge(uuid=str(row), **_BLANK) for row in rows]
+        """Without their words, which only the gate hands out."""
+        mirror = self.mirror
+        sources, targets, known = mirror["source_node_uuid"], mirror["target_node_uuid"], mirror["known"]
+        return [
+            EntityEdge(
+                uuid=mirror.ids[row],
+                name=mirror.value(mirror["kind"][row]).upper(),
+                fact="",
+                group_id=mirror.scopes[row],
+                source_node_uuid=mirror.value(sources[row]),
+                target_node_uuid=mirror.value(targets[row]),
+                episodes=[mirror.episodes[row]],
+                created_at=datetime.fromtimestamp(known[row], UTC),
+                attributes={"row": row},
+            )
+            for row in rows
+        ]
 
 
 class AdmittedEdges(SearchFilters):
@@ -107,14 +121,11 @@ class SearchMethods(SearchInterface):
         group_ids: list[str] | None = None,
         limit: int = 100,
     ) -> list[Any]:
-        """What the episodes that mention these nodes say, newest first."""
+        """What the episodes that mention these nodes say, and what is about the named entities, newest first."""
         found: SearchState = search_filter.found
-        edges = await self.store.run(
-            """UNWIND $origins AS origin MATCH (:Entity {uuid: origin})<-[:MENTIONS]-(episode:Episodic)
-            WITH DISTINCT episode UNWIND episode.entity_edges AS uuid RETURN uuid""",
-            origins=bfs_origin_node_uuids,
-        )
-        known = (found.mirror.rows.get(edge["uuid"], len(found.admitted)) for edge in edges)
+        edges = await self.store.run(_MENTIONING, origins=bfs_origin_node_uuids) if bfs_origin_node_uuids else []
+        uuids = dict.fromkeys((*(edge["uuid"] for edge in edges), *found.about))
+        known = (found.mirror.rows.get(uuid, len(found.admitted)) for uuid in uuids)
         rows = [row for row in known if row < len(found.admitted) and found.admitted[row]]
         found.adjacent = sorted(rows, key=lambda row: -found.mirror["since"][row])[: found.each]
         return found.edges(found.adjacent)
@@ -132,20 +143,14 @@ def deviations(cosines: Floats, korean: Mask, sample: slice) -> Floats:
     return np.where(korean, scaled(usual[korean[sample]]), scaled(usual[~korean[sample]]))
 
 
-class NoCrossEncoder(CrossEncoderClient):
-    async def rank(self, query: str, passages: list[str]) -> list[tuple[str, float]]:
-        raise NotImplementedError("no recipe re-ranks with a model")
-
-
 async def find(
     store: GraphStore, found: SearchState, text: str, vector: list[float] | None, around: Collection[str]
 ) -> SearchState:
-    driver = await store.driver()
-    driver.search_interface = SearchMethods(store=store)
+    driver = await driver_with(store, SearchMethods(store=store))
     methods = [
         EdgeSearchMethod.bm25,
         *([EdgeSearchMethod.cosine_similarity] if vector else []),
-        *([EdgeSearchMethod.bfs] if around else []),
+        *([EdgeSearchMethod.bfs] if around or found.about else []),
     ]
     # `Graphiti.search` would treat each group as a graph of its own. No method here calls a model.
     edges, _ = await edge_search(
@@ -159,5 +164,5 @@ async def find(
         bfs_origin_node_uuids=list(around),
         limit=found.each * len(methods),
     )
-    found.rows = [int(edge.uuid) for edge in edges]
+    found.rows = [edge.attributes["row"] for edge in edges]
     return found

@@ -17,7 +17,11 @@ from redis.exceptions import RedisError, ResponseError
 from memory.graph import GraphError, GraphRefusedError
 from memory.graph.server import EmbeddedServer, send
 
-INDEX = "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.episode, e.change, e.vector, e.batch)"
+INDEXES = (
+    "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.episode, e.change, e.vector, e.batch)",
+    "CREATE INDEX FOR (n:Entity) ON (n.key, n.plain)",
+    "CREATE FULLTEXT INDEX FOR (n:Entity) ON (n.terms)",
+)
 
 # Graphiti logs a failed query with its parameters.
 logging.getLogger("graphiti_core.driver.falkordb_driver").disabled = True
@@ -100,7 +104,8 @@ class GraphStore:
         # Made on the event loop, it would build its indexes in a task of its own that nothing can wait for.
         driver = await asyncio.to_thread(FalkorDriver, falkor_db=client, database=self.name)
         await driver.build_indices_and_constraints()  # type: ignore[no-untyped-call]
-        await driver.execute_query(INDEX)
+        for index in INDEXES:
+            await driver.execute_query(index)
         return driver
 
     async def _greet(self, connection: Connection) -> None:

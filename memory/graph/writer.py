@@ -22,7 +22,7 @@ FactGroup = tuple[str, str, str]
 """A place, a kind and an owner."""
 
 _OLD = """UNWIND $ids AS id MATCH (n:Episodic {uuid: id}) OPTIONAL MATCH (n)-[:MENTIONS]->(entity)
-RETURN n.uuid AS id, n.content AS content, collect(entity.uuid) AS entities"""
+RETURN n.uuid AS id, n.content AS content, collect(entity.uuid) AS entities, collect(entity.name) AS names"""
 _OLD_EDGES = """UNWIND $rows AS id MATCH ()-[e:RELATES_TO {episode: id}]->()
 RETURN e.place AS place, e.kind AS kind, e.owner AS owner, e.fact AS fact, e.target_node_uuid AS target"""
 # Graphiti's bulk writer needs a vector for every record, and merges each edge against all its siblings.
@@ -60,7 +60,9 @@ class GraphWriter:
         )
         await self._close_windows(touched)
         before = {*(row["content"] for row in old), *(row["fact"] for row in old_edges)}
-        return not before <= {"", *(node.content for node in records.episodes), *(edge.fact for edge in records.edges)}
+        after = {*(node.content for node in records.episodes), *(edge.fact for edge in records.edges)}
+        names = {name for row in old for name in row["names"]} - {node.name for node in records.entities.values()}
+        return bool(before - after - {""} or names)
 
     async def drop_orphans(self) -> None:
         """After a rewrite that was cut short, which may have left entities that nothing mentions."""
@@ -85,7 +87,7 @@ class GraphWriter:
         by_label = defaultdict(list)
         for node in records.entities.values():
             by_label[node.labels[0]].append(
-                node.model_dump(include={"uuid", "name", "group_id", "created_at", "summary"})
+                node.model_dump(include={"uuid", "name", "group_id", "created_at", "summary"}) | node.attributes
             )
         for label, rows in by_label.items():
             await self._each(

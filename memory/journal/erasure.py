@@ -66,8 +66,16 @@ def _keep_only(connection: sa.Connection, episode: Episode, text: str, made: lis
     excised = " ".join([*(before or "").split(), *gone])
     touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
     erase_episodes(connection, _reminders_from(connection, [episode.id]))
-    recall_copies(connection, [episode.id])
+    recall_copies(connection, [episode.id], _links_to(connection, episode.id, staying, made))
     connection.info[ERASED] = True
+
+
+def _links_to(connection: sa.Connection, source: str, staying: set[str], made: list[Claim]) -> set[str]:
+    """The wordless records that link only claims which stay. Without one, what it had replaced would hold again."""
+    going = {claim.id for claim in made} - staying
+    found = read_claims(connection, claims.c.episode.in_(sa.select(uses.c.episode).where(uses.c.source == source)))
+    spoilt = {c.episode for c in found if c.text or c.excerpt or not c.other or going & {c.about, c.other}}
+    return {claim.episode for claim in found} - spoilt
 
 
 def mask(connection: sa.Connection, episode_ids: Collection[str], secret: str) -> None:

@@ -19,6 +19,14 @@ Ids = Collection[str] | None
 
 # Claims are frozen, and the same few are read by one request after another.
 _claim = lru_cache(maxsize=20_000)(CLAIM.validate_json)
+_IDS = sa.bindparam("ids", type_=sa.String, expanding=True)
+_JOINED = sa.select(claims.c.body).where(
+    (claims.c.place + "").in_(sa.bindparam("places", expanding=True)),
+    claims.c.id.in_(_IDS)
+    | claims.c.about.in_(_IDS)
+    | claims.c.other.in_(_IDS)
+    | claims.c.topic.in_(sa.bindparam("topics", expanding=True)),
+)
 
 
 class Gate:
@@ -84,6 +92,13 @@ class Gate:
             query = query.order_by(order, claims.c.episode, claims.c.id).limit(newest or oldest)
         bodies = [] if query is None else await self._database.values(query)
         return sorted(map(_claim, bodies), key=lambda claim: claim.order)
+
+    async def claims_joined_to(self, ids: Collection[str], topics: Collection[str]) -> list[Claim]:
+        """Those that have or name one of these ids, or share one of these topics."""
+        bodies = await self._database.values(
+            _JOINED, places=list(self.viewer.places), ids=list(ids), topics=list(topics)
+        )
+        return list(map(_claim, bodies))
 
     async def tasks(self, *, refs: Ids = None, states: Ids = None) -> list[Task]:
         query = self._select(tasks, None, None, ref=refs, state=states)

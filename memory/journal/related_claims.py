@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from memory.domain.claims import OUTCOMES, Claim, Kind
+from memory.domain.claims import LINKS, OUTCOMES, Claim, Kind
 from memory.domain.fold import SHARED
 from memory.journal.gate import Gate, Ids
+from memory.journal.rows import topic_of
 
 
 async def related_claims(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Claim]:
@@ -24,10 +25,12 @@ async def with_related_claims(gate: Gate, claims: Collection[Claim]) -> list[Cla
     """These claims, and every claim that can bear on their facts."""
     findings = [claim.id for claim in claims if claim.kind is Kind.FINDING]
     linked = [claim for claim in claims if claim.reader != "tracker" and claim.kind is not Kind.FINDING]
+    shared, linked = [c for c in linked if c.kind in SHARED], [c for c in linked if c.kind not in SHARED]
     return unique(
         [
             *claims,
             *await gate.claims(about=findings),
+            *await _joined(gate, shared),
             *await related_claims(gate, {c.kind for c in linked}, {c.owner.id for c in linked}),
         ]
     )
@@ -35,6 +38,22 @@ async def with_related_claims(gate: Gate, claims: Collection[Claim]) -> list[Cla
 
 def unique(claims: Iterable[Claim]) -> list[Claim]:
     return list({claim.id: claim for claim in claims}.values())
+
+
+async def _joined(gate: Gate, claims: Collection[Claim]) -> list[Claim]:
+    """Decisions and concepts are nobody's own, so they are followed from claim to claim."""
+    found, ids, topics = {claim.id: claim for claim in claims}, set[str](), set[str]()
+    while True:
+        named = {key for c in found.values() for key in (c.id, c.about, c.other, *c.replaces) if key} - ids
+        worded = {topic_of(c.kind, c.place, c.facet) or "" for c in found.values() if not c.linked} - topics
+        if not (named or worded):
+            break
+        ids, topics = ids | named, topics | worded
+        found |= {c.id: c for c in await gate.claims_joined_to(named, worded) if c.kind in SHARED}
+    # An edit gives a claim a new id, which no column leads to from the old one.
+    present = {key for claim in found.values() for key in (claim.id, *claim.replaces) if not claim.withdrawal}
+    ends = ((claim, key) for claim in found.values() for key in (claim.about, claim.act in LINKS and claim.other))
+    return [*found.values(), *await gate.claims(kinds={c.kind for c, key in ends if key and key not in present})]
 
 
 async def _with_counterparts(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Claim]:

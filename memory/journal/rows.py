@@ -7,7 +7,9 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from memory.domain.claims import Claim
-from memory.domain.episodes import Episode
+from memory.domain.entities import plain
+from memory.domain.episodes import Episode, digest
+from memory.domain.fold import SHARED
 from memory.journal.tables import CLAIM, EPISODE, claims, episodes, head, uses
 
 _ADVANCE = head.update().values(change=head.c.change + sa.bindparam("count")).returning(head.c.change)
@@ -83,6 +85,11 @@ def read_claims(connection: sa.Connection, condition: sa.ColumnElement[bool]) ->
     return [CLAIM.validate_json(body) for body in connection.scalars(sa.select(claims.c.body).where(condition))]
 
 
+def topic_of(kind: str, place: str, facet: str) -> str | None:
+    """A stored value. Decisions and concepts that are matched by their words can meet only where it is equal."""
+    return digest(kind, place, plain(facet)) if kind in SHARED else None
+
+
 def put_claims(connection: sa.Connection, made: Sequence[Claim]) -> None:
     if not made:
         return
@@ -96,6 +103,8 @@ def put_claims(connection: sa.Connection, made: Sequence[Claim]) -> None:
             "speaker": claim.speaker.id,
             "counterpart": claim.counterpart and claim.counterpart.id,
             "about": claim.about,
+            "other": claim.other,
+            "topic": None if claim.linked else topic_of(claim.kind, claim.place, claim.facet),
             "task": claim.tasks[0] if claim.tasks else None,
             "said_at": claim.said_at,
             "waits": claim.waits,

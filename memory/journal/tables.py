@@ -52,6 +52,8 @@ claims = sa.Table(
     sa.Column("speaker", sa.String, nullable=False, index=True),
     sa.Column("counterpart", sa.String, index=True),
     sa.Column("about", sa.String, index=True),
+    sa.Column("other", sa.String, index=True),
+    sa.Column("topic", sa.String, index=True),
     sa.Column("task", sa.String, index=True),
     sa.Column("said_at", UtcDateTime, nullable=False),
     sa.Column("waits", sa.Boolean, nullable=False, index=True),

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from memory.domain.claims import PROMISES, Act, Claim, Dated, Entity, Kind, Reading, Trait
+from memory.domain.claims import PROMISES, Act, Claim, Dated, Kind, Reading, Trait
 from memory.domain.dates.when import View
-from memory.domain.episodes import Episode, Person, Role, digest
+from memory.domain.entities import Entity, plain
+from memory.domain.episodes import Episode, Person, Role
 from memory.domain.facts import Fact
 from memory.domain.fold import fold
+from memory.domain.network import task_entity
 from memory.domain.refusals import Reason, Refusal
 from memory.domain.tasks import bare_numbers, find_tasks, split_ref
-from memory.domain.words import fold_case, shorten, verbatim
+from memory.domain.words import shorten, verbatim
 from memory.learn import linking
 from memory.learn.dates import NotYetError, with_dates, words_of
 from memory.learn.people import People
@@ -199,7 +201,17 @@ class _Check:
         if known:
             return replace(known[0], name=holder[1]) if holder else known[0]
         self._valid(holder, "entities", Reason.QUOTATION)
-        return holder and Entity(digest(self._message.place, fold_case(holder[1])), mention.type, holder[1])
+        return holder and self._new_entity(holder[1], mention.type)
+
+    def _new_entity(self, name: str, type: str) -> Entity:
+        """Within one place, one name is one thing. A namesake from elsewhere that the reader passed over is another."""
+        if refs := find_tasks(name, self._message.repository):
+            return task_entity(refs[0])
+        place, shown = self._message.place, (claim for fact in self._briefing.known for claim in fact.claims)
+        namesakes = [(c.place, one) for c in shown for one in c.entities if plain(one.name) == plain(name)]
+        if here := next((one for where, one in namesakes if where == place), None):
+            return replace(here, name=name)
+        return Entity.named(name, place, type, apart=bool(namesakes) and type != "person")
 
     def _refs(self, words: str) -> tuple[str, ...]:
         """Where no repository is bound, a bare number is the one task that was shown with it."""

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from memory.domain.claims import Claim, Dated, Entity
+from memory.domain.claims import Claim, Dated
+from memory.domain.entities import Entity, plain
 from memory.domain.episodes import Episode, Person, Role
 from memory.domain.facts import Fact
+from memory.domain.network import fact_links, identities
 from memory.domain.tasks import Task, bare_numbers, find_tasks, split_ref
 from memory.domain.words import shorten
 from memory.learn.known import known_facts, later_claims
@@ -47,12 +49,16 @@ class ReaderInput:
     @cached_property
     def entities(self) -> dict[str, list[Entity]]:
         """Each with all the names that the known facts give it. A person's are under the person's own id."""
-        named: dict[str, dict[str, Entity]] = {}
-        for entity in (entity for fact in self.known for claim in fact.claims for entity in claim.entities):
-            named.setdefault(entity.key, {}).setdefault(entity.name.casefold(), entity)
-        things = (key for key in named if key not in self.people)
-        labels = {key: f"E{number}" for number, key in enumerate(things, 1)}
-        return {labels.get(key, key): list(names.values()) for key, names in named.items()}
+        mentions = [entity for fact in self.known for claim in fact.claims for entity in claim.entities]
+        same = identities(mentions, (link for fact in self.known for link in fact_links(fact)))
+        named = {
+            one: list({plain(alias.name): alias for alias in same.mentions(one)}.values())
+            for one in map(same.of, mentions)
+            if one.key != one.name  # a task goes by its reference
+        }
+        things = (one for one in named if one.key not in self.people)
+        labels = {one: f"E{number}" for number, one in enumerate(things, 1)}
+        return {labels.get(one, one.key): aliases for one, aliases in named.items()}
 
     def data(self) -> Row:
         new, rows = {message.id for message in self.new}, self._message_rows()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memory.domain.audience import Viewer
-from memory.domain.claims import Claim
+from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role
 from memory.domain.facts import Fact
 from memory.domain.fold import fold
@@ -23,6 +23,8 @@ class MessageEvidence:
     episode: Episode
     text: str
     sources: tuple[str, ...]
+    stretch: tuple[Episode, ...] = ()
+    """The talk round it, in order, with itself."""
 
     @property
     def id(self) -> str:
@@ -43,7 +45,8 @@ def sources_of(evidence: Evidence) -> tuple[str, ...]:
 def episodes_behind(evidence: Iterable[Evidence]) -> tuple[str, ...]:
     items = list(evidence)
     claimed = (claim.episode for item in items if isinstance(item, Fact) for claim in item.claims)
-    return (*claimed, *(item.id for item in items if isinstance(item, MessageEvidence)))
+    said = (e.id for item in items if isinstance(item, MessageEvidence) for e in (item.episode, *item.stretch))
+    return (*claimed, *said)
 
 
 def words_of(evidence: Evidence) -> str:
@@ -60,6 +63,13 @@ def words_of(evidence: Evidence) -> str:
 def shown_words(episode: Episode, claims: Iterable[Claim], viewer: Viewer) -> str:
     """Search is no way round review: the words behind a hidden claim are hidden too."""
     return without_sentences(episode.text, (c.excerpt for c in claims if c.episode == episode.id and viewer.hides(c)))
+
+
+async def readable(gate: Gate, episodes: Sequence[Episode]) -> list[Episode]:
+    """These episodes without their withheld words."""
+    claims = await gate.claims(episodes=[episode.id for episode in episodes])
+    shown = (replace(episode, text=shown_words(episode, claims, gate.viewer)) for episode in episodes)
+    return [episode for episode in shown if episode.text]
 
 
 async def resolve(gate: Gate, ids: Sequence[str], true_at: datetime, known_at: datetime) -> dict[str, list[Evidence]]:
@@ -79,6 +89,11 @@ async def resolve(gate: Gate, ids: Sequence[str], true_at: datetime, known_at: d
         claim.id: fact for fact in facts for claim in fact.claims if claim.id not in observed or claim is fact.first
     }
 
+    replaced = defaultdict[str | None, list[Evidence]](list)
+    for older in facts:
+        if older.kind is Kind.DECISION and older.valid_to and older.valid_from < older.valid_to <= true_at:
+            replaced[older.succeeded_by].append(older)
+
     found: defaultdict[str, list[Evidence]] = defaultdict(list, {ref: [task] for ref, task in tasks.items()})
     for claim in claims:
         task = tasks.get(observed.get(claim.id, ""))
@@ -86,6 +101,7 @@ async def resolve(gate: Gate, ids: Sequence[str], true_at: datetime, known_at: d
             found[claim.id] = [task]
         elif fact := fact_of.get(claim.id):
             found[claim.id] = _with_successor(fact, fact_of, true_at)
+            found[claim.id] += [older for own in fact.claims for older in replaced.get(own.id, ())]
             found[claim.episode] += found[claim.id]
     for episode in episodes:
         text = shown_words(episode, claims, gate.viewer)
@@ -114,6 +130,6 @@ def _with_successor(fact: Fact, fact_of: dict[str, Fact], at: datetime) -> list[
     if fact.valid_to is None or at < fact.valid_to:
         return [fact.as_current()]
     latest = fact
-    while latest.valid_to and latest.valid_to <= at and latest.replaced_by in fact_of:
-        latest = fact_of[latest.replaced_by]
+    while latest.valid_to and latest.valid_to <= at and latest.succeeded_by in fact_of:
+        latest = fact_of[latest.succeeded_by]
     return [fact] if latest is fact else [*_with_successor(latest, fact_of, at), fact]

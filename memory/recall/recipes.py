@@ -34,6 +34,12 @@ class Recipe:
     """How much of a prompt its evidence may take."""
     kinds: frozenset[str] | None = None
     weights: Weights = FOR_A_TOPIC
+    hops: int = 1
+    """How far it walks from the entities that the query names. With 0, it does not look for any."""
+    stretches: bool = False
+    """Whether a message comes with the talk round it."""
+    paths: float = 0.4
+    """How much of the limit goes to what the walk finds."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,12 +60,12 @@ class Query:
 
 _TALK = frozenset({"said", *Kind} - {Kind.EVENT, Kind.PROFILE, Kind.FINDING})
 
-ANSWER = Recipe("answer", limit=30, tokens=4000, weights=FOR_A_QUESTION)
-FACTS = Recipe("facts", limit=8, tokens=ANSWER.tokens, kinds=_TALK - {"said"}, weights=FOR_A_QUESTION)
+ANSWER = Recipe("answer", limit=30, tokens=4000, weights=FOR_A_QUESTION, hops=3, paths=0.9, stretches=True)
+FACTS = Recipe("facts", limit=8, tokens=ANSWER.tokens, kinds=_TALK - {"said"}, weights=FOR_A_QUESTION, paths=0)
 """Talk far outnumbers facts and would crowd them out, so an answer searches them apart as well."""
-CONTEXT = Recipe("context", limit=50, tokens=2000, weights=FOR_A_QUESTION)
-PLAN = Recipe("plan", limit=16, tokens=4000, kinds=_TALK)
-REMARKS = Recipe("remarks", limit=3, tokens=PLAN.tokens, kinds=frozenset({"said"}))
+CONTEXT = Recipe("context", limit=50, tokens=2000, weights=FOR_A_QUESTION, hops=2)
+PLAN = Recipe("plan", limit=16, tokens=4000, kinds=_TALK, hops=2)
+REMARKS = Recipe("remarks", limit=3, tokens=PLAN.tokens, kinds=frozenset({"said"}), paths=0)
 LOG = Recipe("log", limit=8, tokens=6000, kinds=_TALK)
-REVIEW = Recipe("review", limit=16, tokens=3000, kinds=_TALK)
-LEARN = Recipe("learn", limit=8, tokens=600, kinds=frozenset(Kind) - {Kind.FINDING})
+REVIEW = Recipe("review", limit=16, tokens=3000, kinds=_TALK, hops=2)
+LEARN = Recipe("learn", limit=12, tokens=600, kinds=frozenset(Kind) - {Kind.FINDING})

@@ -16,15 +16,21 @@ from bot.cli.terminal import printable
 from bot.cli.times import read_moment
 from bot.core.errors import BadInputError, ExpectedError
 from bot.core.settings import Settings
+from bot.reply.catalogue import Localizer
 from bot.reply.context import describe
 from bot.reply.json_rows import hit_row
+from bot.reply.markdown import to_markdown
 from bot.services import Services
-from bot.transfer import network
+from bot.skills.answer.about import overview
 from memory.domain.dates import read_range
+from memory.domain.entities import Entity, plain
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
+from memory.domain.network import Network
+from memory.domain.page import called
 from memory.domain.tasks import find_tasks
-from memory.domain.words import coverage, fold_case, keywords
+from memory.domain.words import shorten
+from memory.recall.evidence import Evidence, MessageEvidence
 from memory.recall.view import View
 
 
@@ -37,7 +43,7 @@ class Reader:
     known_at: datetime | None
     services: Services
 
-    async def call(self, name: str, **arguments: Any) -> Outcome:
+    async def call(self, name: str, /, **arguments: Any) -> Outcome:
         """The terminal's options have their own limits, which are wider than a program's."""
         tool = tools()[name]
         asked = tool.takes.model_construct(true_at=self.true_at, known_at=self.known_at, **arguments)
@@ -72,23 +78,32 @@ async def query(text: str, limit: int, reader: Reader) -> tuple[object, str]:
     if recall.by_keyword:
         print("The embedder could not be reached, so this is by keyword only.", file=sys.stderr)
     matches = recall.relevant(text)
-    loose = [describe(item) for item in recall.evidence if item not in matches]
-    lines = [*map(describe, matches), *(["Loosely related:", *loose] if loose else ())]
+    loose = [line for item in recall.evidence if item not in matches for line in _lines(item)]
+    lines = [*(line for item in matches for line in _lines(item)), *(["Loosely related:", *loose] if loose else ())]
     return {"hits": list(map(hit_row, recall.evidence))}, "\n".join(lines) or "Nothing found."
 
 
+def _lines(item: Evidence) -> list[str]:
+    talk = item.stretch if isinstance(item, MessageEvidence) else ()
+    said = (f"    {e.speaker.local(e.said_at):%m-%d %H:%M} {e.speaker.name}: {shorten(e.text, 200)}" for e in talk)
+    return [describe(item), *said]
+
+
+async def about(name: str, reader: Reader) -> tuple[object, str]:
+    return _text(await reader.call("entity", name=name))
+
+
 async def path(start: str, end: str, reader: Reader) -> tuple[object, str]:
-    links = list(network.links(await reader.facts()))
-    steps = network.shortest_path(links, _node(start, links), _node(end, links))
+    network = Network(await reader.facts())
     rows = [
         {
-            "from": s.source.label,
-            "type": s.label,
-            "to": s.target.label,
-            "excerpt": s.fact.first.excerpt,
-            "sources": s.fact.sources,
+            "from": shorten(link.source.name, 80),
+            "type": link.type,
+            "to": shorten(link.target.name, 80),
+            "excerpt": fact.first.excerpt,
+            "sources": fact.sources,
         }
-        for s in steps
+        for link, fact in network.path(_entity(start, network), _entity(end, network))
     ]
     lines = (f"{row['from']} —{row['type']}→ {row['to']}   “{row['excerpt']}”" for row in rows)
     return {"path": rows}, "\n".join(lines) or "No path joins them."
@@ -96,18 +111,27 @@ async def path(start: str, end: str, reader: Reader) -> tuple[object, str]:
 
 async def summary(reader: Reader) -> tuple[object, str]:
     facts = await reader.facts()
-    nodes = Counter(
-        node.label for link in network.links(facts) for node in (link.source, link.target) if node.type != "person"
+    network = Network(facts)
+    things = Counter(
+        {
+            shorten(e.name, 80): len(network.around(e))
+            for e in network.entities
+            if e.type not in ("person", "repository")
+        }
     )
     counts = {
         "kinds": dict(Counter(fact.kind.value for fact in facts).most_common()),
         "statuses": dict(Counter(fact.status.value for fact in facts if fact.status).most_common()),
-        "subjects": dict(nodes.most_common(10)),
+        "subjects": dict(things.most_common(10)),
     }
     lines = (
         f"{name}: " + ", ".join(f"{key} {n}" for key, n in found.items()) for name, found in counts.items() if found
     )
-    return {"facts": len(facts), **counts}, "\n".join([f"facts: {len(facts)}", *lines])
+    chosen = (await reader.services.people.get(reader.person.id)).language
+    i18n = Localizer(chosen or "en", reader.person, reader.true_at or reader.now)
+    story = to_markdown(overview(network, i18n).rows) if facts else ""
+    text = "\n".join([f"facts: {len(facts)}", *lines, "", story]).strip()
+    return {"facts": len(facts), **counts, "overview": story}, text
 
 
 async def context(topic: str, max_tokens: int, reader: Reader) -> tuple[object, str]:
@@ -134,16 +158,11 @@ def _text(outcome: Outcome) -> tuple[object, str]:
     return result.model_dump(), result.text
 
 
-def _node(name: str, links: list[network.Link]) -> str:
-    nodes = {node.id: node.label for link in links for node in (link.source, link.target)}
-    ids = {network.subject(name).id, f"person:{name}", *(f"task:{ref}" for ref in find_tasks(name))}
-    exact = [key for key, label in nodes.items() if key in ids or fold_case(label) == fold_case(name)]
-    found = exact[:1] or [key for key, label in nodes.items() if coverage(keywords(name), label) == 1]
-    if len(found) != 1:
-        options = ", ".join(nodes[key] for key in found[:8])
-        raise BadInputError(
-            f"{name!r} could mean: {options}"
-            if found
-            else f"Nothing in memory is called {name!r}. See daybook summary."
-        )
-    return found[0]
+def _entity(name: str, network: Network) -> Entity:
+    found = called(network, next(iter(find_tasks(name)), name))
+    if len(found) == 1 or (found and plain(found[0].name) == plain(name)):
+        return found[0]
+    options = ", ".join(shorten(one.name, 80) for one in found[:8])
+    raise BadInputError(
+        f"{name!r} could mean: {options}" if found else f"Nothing in memory is called {name!r}. See daybook summary."
+    )

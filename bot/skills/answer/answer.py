@@ -1,11 +1,13 @@
 """With no model, a question gets the evidence that bears on it, or a plain "I don't know"."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from bot.people import preferences
 from bot.reply import Reply, Row, row
 from bot.reply.plain import plain
+from bot.skills.answer.about import rendered
 from bot.skills.answer.question import Question, read_question
 from bot.skills.common_buttons import promise_buttons
 from bot.skills.registry import skill
@@ -14,7 +16,8 @@ from memory.domain.claims import Kind
 from memory.domain.episodes import Role, scope
 from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks
-from memory.domain.words import coverage
+from memory.domain.words import coverage, keywords
+from memory.graph import GraphError
 from memory.recall.evidence import Evidence, distinct, identity, words_of
 from memory.recall.recipes import ANSWER, Query
 from memory.recall.relevance import relevant
@@ -39,14 +42,19 @@ async def answer(request: Request) -> Reply:
     )
     if request.services.model is None:
         await request.note_no_model()
+    if recall.linked and not (question.is_dated or question.wants_summary) and (page := await _page(request, question)):
+        return page
     if question.wants_summary:
         found, most = [*thread[:1], *sorted(thread[1:], key=lambda item: not isinstance(item, Fact))], LISTED_ROWS
     elif listed or question.about_self or (question.is_dated and not question.topic):
         found, most = listed, LISTED_ROWS
     elif question.topic:
         candidates = distinct([*recall.evidence, *unread, *thread, *followed])
-        found = relevant(question.topic, candidates, recall.similarity)[:PLAIN_ROWS]
-        most = PLAIN_ROWS
+        worded = relevant(question.topic, candidates, recall.similarity)
+        most = LISTED_ROWS if any(map(_relates, recall.evidence)) and recall.linked else PLAIN_ROWS
+        found = [
+            item for item in candidates if item in worded or (most > PLAIN_ROWS and identity(item) in recall.linked)
+        ][:most]
     else:
         found, most = followed or thread[-PLAIN_ROWS:], PLAIN_ROWS
     current = not question.true_at
@@ -61,6 +69,20 @@ async def answer(request: Request) -> Reply:
     if len(found) > most:
         rows.append(row("note", request.i18n("answer.more", count=len(found) - most)))
     return _reply(request, question, rows and [row("text", request.i18n("answer.found")), *rows], found[:most])
+
+
+async def _page(request: Request, question: Question) -> Reply | None:
+    """For a question that is only the name of something with relations."""
+    with suppress(GraphError):
+        for page in await request.view.pages(question.text):
+            named = any(question.topic <= keywords(name) for name in (page.entity.name, *page.aliases))
+            if named and (page.aliases or any(_relates(item) for items in page.sections.values() for item in items)):
+                return rendered(page, request.i18n)
+    return None
+
+
+def _relates(item: Evidence) -> bool:
+    return isinstance(item, Fact) and bool(item.first.relation)
 
 
 def query_for(request: Request, text: str) -> Query:

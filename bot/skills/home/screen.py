@@ -9,6 +9,7 @@ from bot.skills.day.today import today
 from bot.skills.home import account, facts
 from bot.skills.home.operations import is_admin, operations
 from bot.skills.home.state import TABS, State, Tab
+from bot.skills.home.topics import topics
 from bot.skills.request import Request
 
 BANNER_ROWS = 6
@@ -25,6 +26,7 @@ async def _reminders(request: Request, state: State) -> list[Row]:
 PAGES: dict[Tab, Callable[[Request, State], Awaitable[list[Row]]]] = {
     "today": _today,
     "reminders": _reminders,
+    "topics": topics,
     "waiting": facts.waiting,
     "latest": facts.latest,
     "facts": facts.everything,

@@ -8,7 +8,9 @@ from pydantic import TypeAdapter
 from bot.reply import Button
 from memory.domain.claims import Kind
 
-Tab = Literal["today", "reminders", "waiting", "latest", "facts", "compacted", "statistics", "settings", "operations"]
+Tab = Literal[
+    "today", "reminders", "topics", "waiting", "latest", "facts", "compacted", "statistics", "settings", "operations"
+]
 TABS: tuple[Tab, ...] = get_args(Tab)
 
 

@@ -6,10 +6,13 @@ from datetime import date, timedelta
 from typing import Any
 
 from bot.reply.catalogue import Localizer, catalogue
-from bot.transfer.network import Node, links
 from memory.domain.claims import Claim, Kind, day_end
+from memory.domain.entities import Entity
+from memory.domain.episodes import digest
 from memory.domain.facts import Fact
 from memory.domain.fold import commitment_at
+from memory.domain.network import Network
+from memory.domain.words import shorten
 
 MOST_FACTS = 3000
 """Beyond this the layout takes too long to settle, and nobody can read it."""
@@ -20,7 +23,7 @@ type Json = dict[str, Any]
 
 def picture(facts: Sequence[Fact], i18n: Localizer, limit: int = MOST_FACTS) -> Json:
     newest = sorted(facts, key=lambda fact: max(claim.order for claim in fact.claims), reverse=True)[:limit]
-    nodes: dict[str, Node] = {}
+    network, nodes = Network(facts), dict[str, Entity]()
     edges: list[Json] = []
     rows: list[Json] = []
     texts = catalogue(i18n.language)
@@ -30,14 +33,14 @@ def picture(facts: Sequence[Fact], i18n: Localizer, limit: int = MOST_FACTS) -> 
         for day, status, then in _phases(fact, i18n):
             # A handover or a newly named task changes a promise's edges, so each phase lists its own.
             drawn = []
-            for link in links([then]):
-                key = (link.source.id, link.label, link.target.id)
+            for link in network.links_of(then):
+                key = (digest(*link.source.atom), link.type, digest(*link.target.atom))
                 if key not in own:
                     own[key] = len(edges)
-                    nodes.setdefault(link.source.id, link.source)
-                    nodes.setdefault(link.target.id, link.target)
-                    names = (texts.get(f"{section}.{link.label}") for section in ("kind", "act", "viz_link"))
-                    label = next(filter(None, names), link.label)
+                    nodes.setdefault(key[0], link.source)
+                    nodes.setdefault(key[2], link.target)
+                    names = (texts.get(f"{section}.{link.type}") for section in ("kind", "act", "viz_link"))
+                    label = next(filter(None, names), link.type)
                     edges.append({"source": key[0], "target": key[2], "label": label, "fact": len(rows)})
                 drawn.append(own[key])
             target = i18n.dated(then.commitment.target, then.owner) if then.commitment else ""
@@ -59,7 +62,14 @@ def picture(facts: Sequence[Fact], i18n: Localizer, limit: int = MOST_FACTS) -> 
         "notice": i18n("viz.cut", kept=limit, total=len(facts)) if len(facts) > limit else "",
         "texts": {key: text for key, text in texts.items() if key.startswith(("viz.", "viz_status.", "status."))},
         "kinds": {kind: i18n(f"kind.{kind}") for kind in Kind if kind in kinds},
-        "nodes": [{"id": node.id, "label": node.label, "type": node.type} for node in nodes.values()],
+        "nodes": [
+            {
+                "id": key,
+                "label": shorten(node.name, 80),
+                "type": node.type if node.type in ("person", "task") else "subject",
+            }
+            for key, node in nodes.items()
+        ],
         "edges": edges,
         "facts": rows,
     }

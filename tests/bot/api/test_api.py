@@ -178,7 +178,7 @@ async def test_bad_input_is_refused_or_works_and_is_never_quoted(api, team, caps
     async def down(*_, **__):
         raise GraphError("down")
 
-    monkeypatch.setattr("memory.recall.view.find", down)
+    monkeypatch.setattr("memory.recall.search.find", down)
     assert await api("U1", "search", query="walnut") == {"hits": [], "complete": False}
     assert "walnut" not in capsys.readouterr().err
 

@@ -270,7 +270,7 @@ async def test_a_graph_that_hangs_holds_up_neither_a_reply_nor_the_status(team, 
     await team.mention("U1", "I'll book the kiln")
     team.daybook.jobs.handlers["index"] = lambda _: asyncio.sleep(0)
     team.daybook.stretches.scripted = False
-    monkeypatch.setattr("memory.recall.view.SEARCH_SECONDS", 0.1)
+    monkeypatch.setattr("memory.recall.search.SEARCH_SECONDS", 0.1)
     monkeypatch.setattr(team.daybook.graph, "run", lambda *_, **__: asyncio.Event().wait())
     assert "could not search" in await team.mention("U1", "who books the kiln?")
     assert (await read_status(team.services, 0.1)).index_lag is None

@@ -41,7 +41,7 @@ async def test_a_word_in_five_thousand_facts_is_ranked_without_a_scan_of_the_gra
     hits = (await team.play(user="U1", recall="release status", limit=10)).hits
     assert len(hits) == 10 and "release status is green" in hits[0]["text"]
     # Graphiti's own keyword query matches every hit against every edge.
-    assert 0 < len(queries) < 10 and not any("fulltext" in query for query in queries)
+    assert 0 < len(queries) < 10 and not any("fulltext.queryRelationships" in query for query in queries)
 
 
 async def test_bold_that_ends_in_a_bracket_works_beside_korean_in_an_edited_draft(team):

@@ -1,0 +1,74 @@
+"""`/daybook about NAME`: the page of a project, a service or a person, made for this audience."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bot.reply import Reply, Row, Span, row, say
+from bot.reply.catalogue import Localizer
+from bot.reply.plain import plain
+from bot.skills.registry import skill
+from bot.skills.request import Request
+from memory.domain.facts import Fact
+from memory.domain.network import Network
+from memory.domain.page import Page, busiest, page_of
+from memory.domain.words import shorten
+from memory.graph import GraphError
+from memory.recall.evidence import Evidence, distinct, identity, words_of
+
+MOST_ROWS, MOST_CHANGES, MOST_TOPICS = 10, 5, 5
+
+
+@skill("about", command="about|소개", up_to_date=True, costly=True)
+async def about(request: Request) -> Reply:
+    if not request.argument.strip():
+        return overview(Network(await standing_facts(request)), request.i18n)
+    return await page_for(request, request.argument)
+
+
+async def standing_facts(
+    request: Request, true_at: datetime | None = None, known_at: datetime | None = None
+) -> list[Fact]:
+    return [fact for fact in await request.view.facts(true_at=true_at, known_at=known_at) if not fact.withheld]
+
+
+async def page_for(
+    request: Request, name: str, true_at: datetime | None = None, known_at: datetime | None = None
+) -> Reply:
+    try:
+        pages = await request.view.pages(name, true_at, known_at)
+    except GraphError:
+        return say(request.i18n("note.graph"))
+    if len(pages) > 1:
+        names = (f"{p.entity.name} ({shorten(words_of(next(iter(p.sections.values()))[0]), 60)})" for p in pages)
+        return say(request.i18n("page.which", names=", ".join(names)))
+    return rendered(pages[0], request.i18n) if pages else say(request.i18n("page.none", name=shorten(name, 80)))
+
+
+def rendered(page: Page, i18n: Localizer) -> Reply:
+    rows, shown = [row("heading", shorten(page.entity.name, 150))], list[Evidence]()
+    rows += [row("note", i18n("page.aliases", names=", ".join(page.aliases[:MOST_ROWS])))] if page.aliases else []
+    for section, items in page.sections.items():
+        most = MOST_CHANGES if section == "changes" else MOST_ROWS
+        rows += [row("text", Span(i18n(f"page.{section}"), bold=True)), *_rows(items[:most], i18n)]
+        rows += [row("note", i18n("answer.more", count=len(items) - most))] if len(items) > most else []
+        shown += items[:most]
+    return Reply(tuple(rows), tuple(map(identity, distinct(shown))))
+
+
+def overview(network: Network, i18n: Localizer) -> Reply:
+    """What is going on: for each of the busiest things, who owns it, what was last decided, and what is open."""
+    rows, shown = list[Row](), dict[str, Evidence]()
+    for page in (page_of(network, entity) for entity in busiest(network)):
+        wanted = {"owners": 1, "decisions": 1, "depends_on": 2, "promises": 3, "changes": 1}
+        items = [item for name, most in wanted.items() for item in page.sections.get(name, ())[:most]]
+        if fresh := distinct(items or next(iter(page.sections.values()), ())[:1], shown):
+            rows += [row("heading", shorten(page.entity.name, 150)), *_rows(fresh, i18n)]
+            shown |= {identity(item): item for item in fresh}
+        if sum(line.style == "heading" for line in rows) == MOST_TOPICS:
+            break
+    return Reply(tuple(rows), tuple(shown)) if rows else say(i18n("home.empty"))
+
+
+def _rows(items: Sequence[Evidence], i18n: Localizer) -> list[Row]:
+    """A relation's text names both its ends."""
+    return [plain(item, i18n, named=not (isinstance(item, Fact) and item.first.relation)) for item in items]
