@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.workspace import words
+from benchmarks.search.workspace import words
 from bot.core import logs
 from tests.faults.cluster import Cluster
 from tests.faults.storm import TALK, prepare, talk

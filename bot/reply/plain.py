@@ -130,5 +130,6 @@ def _report(claim: Claim, i18n: Localizer) -> str:
     said = i18n.day(claim.said_at)
     if claim.act is Act.REPORT and claim.when and claim.when.day:
         days = i18n.period(claim.when.earliest or claim.when.day, claim.when.day)
-        return i18n("fact.reported_for", name=claim.speaker.name, date=days, said=said)
+        if days != said:
+            return i18n("fact.reported_for", name=claim.speaker.name, date=days, said=said)
     return i18n("fact.reported_on" if claim.act is Act.REPORT else "fact.seen", name=claim.speaker.name, date=said)

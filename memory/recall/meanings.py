@@ -45,7 +45,9 @@ KOREAN: dict[Move, str] = {
     ("commitment", False): "누가 작업하고 있나? 누가 언제까지 끝내나?",
     ("decision", False): "무엇을 결정했나? 왜 그것을 골랐나?",
 }
-WORDS, SHARPNESS, LEAST = 0.5, 1.0, 0.15
+WORDS, LEAST = 0.5, 0.15
+EITHER_WAY = 0.6
+"""Neither words nor vectors tell a link's direction well."""
 
 _vectors = LRUCache[tuple[str, str], list[float]](1000)
 """By embedder and text."""
@@ -63,7 +65,8 @@ async def affinities(question: str, moves: Collection[Move], embedder: Embedder 
         scores += (cosines - usual.mean()) / max(float(usual.std()), 0.01)
     # A question asks about two or three links, so the second and third best still count nearly in full.
     level = float(np.sort(scores)[-3:].mean())
-    return {move: max(LEAST, math.exp(min(0, SHARPNESS * (s - level)))) for move, s in zip(texts, scores, strict=True)}
+    own = {move: math.exp(min(0, score - level)) for move, score in zip(texts, scores, strict=True)}
+    return {move: max(LEAST, own[move], EITHER_WAY * own.get((move[0], not move[1]), 0)) for move in own}
 
 
 async def _cosines(embedder: Embedder | None, question: str, texts: list[str]) -> np.ndarray | None:

@@ -65,6 +65,11 @@ def _filled(scripted, message, asked, before):
     owner = message["by"] if scripted["owner"] is None else scripted["owner"]
     links = {name: ids(name) for name in ("about", "ends") if name in scripted}
     rests = {"rests_on": [asked.message_id(words) for words in scripted["rests_on"]]} if "rests_on" in scripted else {}
+    shown = asked.data.get("entities", {})
+    fields["entities"] = [
+        one | {"id": next(key for key, names in shown.items() if one["known"] in names)} if "known" in one else one
+        for one in fields.get("entities", ())
+    ]
     return {"message": message["id"], "id": f"c{len(before)}"} | fields | {"owner": owner} | links | rests
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from bot.api.operations import run
 from bot.assistant.registry import tools
+from tests.support.relations import relation
 from tests.support.scripted_claude import Raw, tool_use
 from tests.support.team import seoul
 
@@ -21,11 +22,13 @@ SAYINGS = [
     "the {work} needs {mark}",
 ]
 QUESTIONS = ["what about the order export?", "what changed since Monday?", "today", "worklog this week", "who am I?"]
+QUESTIONS += ["what does the falcon need?", "/daybook about", "/daybook about heron", "/daybook about order export"]
 USERS = ["U1", "U2", "U3", "G"]
 
 # Whatever a tool takes is filled in from these, so a new tool is tried too. Most name what the viewer may not see.
 WORDS = {
     "channel": ["K0", "K1", "K2", "K3", "K4"],
+    "name": ["falcon", "signing keys"],
     "person": USERS,
     "owner": USERS,
     "promise": ["E1"],
@@ -94,7 +97,8 @@ async def observed(team, channels, said, user, channel):
     await team.play(users=[{"id": "G", "guest": True, "tz": "Asia/Seoul"}])
     await team.play(channels=[{**spec, "listen": True} for spec in channels])
     for step in said:
-        await team.play(**step)
+        team.claude.reads(*([step["read"]] if "read" in step else ()))
+        await team.play(**step | {"read": None})
         await team.stage.read_overheard()
     team.claude.asked.clear()
     seen = [
@@ -128,6 +132,13 @@ async def test_a_viewer_gets_the_same_with_and_without_what_they_may_not_see(ope
         said.append(
             {"user": speaker, "channel": place, "say": words, "id": f"m{number}", "at": seoul(f"03-03 {number:02}:00")}
         )
+    for number in range(24, 40):
+        speaker, ends = chance.choice([user, user, *USERS]), chance.sample([*WORK, "falcon", "heron", "ibis"], 2)
+        place = chance.choice([None, *(spec["id"] for spec in channels if speaker in spec["members"])])
+        link = chance.choice(["depends_on", "depends_on", "part_of", "same_as", "differs_from"])
+        _, words, read = relation(f"{ends[0]} {link} {ends[1]} mark{number}x", ends[0], link, ends[1])
+        at = seoul(f"03-04 10:{number}")
+        said.append({"user": speaker, "channel": place, "say": words, "id": f"m{number}", "at": at, "read": read})
     visible = [step for step in said if (step["channel"] or step["user"]) in allowed]
     assert 0 < len(visible) < len(said)
     worlds = []

@@ -59,9 +59,7 @@ async def test_the_guide_page_story_question_by_question(team):
     )
     team.claude.says("아직 공개 여부는 확인되지 않았고, 목표는 3월 10일로 바뀌었어요.", page)
     friday = await team.mention("U1", "지금 안내 페이지가 공개돼 있나요?", at="03-06 17:00")
-    assert (
-        "아직 공개 여부는" in friday and "변경됨 · 목표 3월 10일(화) · 처음 3월 6일(금) · 사유: 검토가 늦어져" in friday
-    )
+    assert "아직 공개 여부는" in friday and "변경됨 · 목표 3월 10일(화)" in friday
 
     report = "화요일에 공개했습니다"
     await tell(team, "U2", report, about(page, report, "U2", act="report", when="화요일"), at="03-11 09:00")

@@ -18,7 +18,7 @@ import psutil
 from falkordb.asyncio import FalkorDB
 
 from benchmarks.harness import open_mem0, open_memory, store_all
-from benchmarks.workspace import CHANNELS, NOW, PEOPLE, Clustered, messages, words
+from benchmarks.search.workspace import CHANNELS, NOW, PEOPLE, Clustered, messages, words
 from bot.app import open_daybook
 from bot.cli.terminal import Terminal
 from bot.core import logs
@@ -30,8 +30,8 @@ from bot.skills.request import open_request
 from integrations.slack.directory import Channel
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, scope
-from memory.graph.search import NoCrossEncoder
 from memory.graph.store import GraphStore
+from memory.graph.traversal import NoCrossEncoder
 from memory.learn.learner import Learner
 from memory.learn.people import People
 from memory.learn.reader import ReadingContext

@@ -1,0 +1,1 @@
+"""Questions whose answer lies two or three relations away."""
