@@ -10,10 +10,10 @@ def escape(text: str) -> str:
 
 
 def encode(typed: str, mentions: Mapping[str, str]) -> str:
-    """`mentions` maps a lower-case "@name" or "#name" to its markup."""
+    """`mentions` maps a lower-case "@name", "<@id>" or "#name" to its markup."""
     names = "|".join(map(re.escape, sorted(mentions, key=len, reverse=True)))
     # Word boundaries are ASCII only, since a Korean particle follows a name with no space.
-    pattern = rf"(?P<url>https?://[^\s<>]*[^\s<>.,;:!?)'\"])|(?<!(?a:[\w.]))(?:{names})(?!(?a:[\w-]))|[&<>]"
+    pattern = rf"(?P<url>https?://[^\s<>]*[^\s<>.,;:!?)'\"])|<@\w+>|(?<!(?a:[\w.]))(?:{names})(?!(?a:[\w-]))|[&<>]"
 
     def replace(match: re.Match[str]) -> str:
         if match["url"]:

@@ -194,7 +194,7 @@ class Workspace:
         mentions = {f"#{c.name.lower()}": f"<#{c.id}|{c.name}>" for c in self.channels.values() if c.name}
         for user in reversed(self.users.values()):  # The bot came first, so it keeps its name.
             markup = f"<@{user.id}|{user.name.lower()}>" if labelled else f"<@{user.id}>"
-            mentions |= {f"@{user.name.lower()}": markup, f"@{user.id.lower()}": markup}
+            mentions |= dict.fromkeys(map(str.lower, (f"@{user.name}", f"@{user.id}", f"<@{user.id}>")), markup)
         return encode(typed, mentions | {f"@{word}": f"<!{word}>" for word in ("here", "channel", "everyone")})
 
     def stamp(self, channel: Channel, at: datetime | None = None) -> str:

@@ -96,3 +96,8 @@ async def test_equal_scripts_make_equal_prompts():
 
     first, second = await asyncio.gather(prompts("1"), prompts("2"))
     assert first == second and len(first) > 12 and "Mon 2026-01-05" in first[0]
+
+
+async def test_a_mention_can_be_written_as_slack_sends_it(offline):
+    for words in ("/daybook remind Friday 10:00 call <@U3>", "remind Friday 10:00 call <@U3>"):
+        assert "call @Dana ·" in (await offline.say("U1", words)).text.replace("*", "")
