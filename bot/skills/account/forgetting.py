@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from bot.core.places import Destination
 from bot.people import withdrawals
 from bot.people.export import export
+from bot.people.reminders import Reminders
 from bot.people.withdrawals import Withdrawal
 from bot.phrases.privacy_requests import LAST, ME, THREAD
-from bot.reply import Attachment, Button, Reply, Row, row, say
+from bot.reply import Attachment, Button, Reply, Row, Span, row, say
 from bot.reply.plain import plain
 from bot.skills.registry import skill
 from bot.skills.request import Request
@@ -52,9 +54,12 @@ async def withdraw(request: Request, **what: Any) -> list[Row]:
 
 
 async def own_message(request: Request, key: str) -> list[Episode]:
-    """This episode, if the asker said it or keeps it privately."""
+    """This episode, if the asker said it or keeps it privately. Of one that was not kept, the reminders that it set."""
     said = await (await request.services.memory.everywhere()).episodes(ids=[key], speakers=[request.asker.id])
-    return said or await request.view.episodes(ids=[key], places=[request.own_place])
+    said = said or await request.view.episodes(ids=[key], places=[request.own_place])
+    return said or [
+        one.episode for one in await Reminders(request.services.memory).of(request.asker) if key in one.episode.uses
+    ]
 
 
 async def own_claims(request: Request, key: str) -> list[Claim]:
@@ -88,11 +93,10 @@ async def forget_words(request: Request) -> Reply:
     if words == ME:
         return say(i18n("forget.everything"), Button("forget", i18n("forget.confirm"), f"me:{request.asker.id}"))
     if words == THREAD:
-        return (
-            await erase(request, await thread_episodes(request), [])
-            if request.episode.in_reply
-            else say(i18n("consent.in_a_thread"))
-        )
+        if not request.episode.in_reply:
+            return say(i18n("consent.in_a_thread"))
+        await tell_of_reminders(request, said := await thread_episodes(request))
+        return await erase(request, said, [])
     return await (_offered(request, await _last_message(request)) if words == LAST else offer(request, [words]))
 
 
@@ -146,6 +150,21 @@ async def thread_episodes(request: Request) -> list[Episode]:
     return [e for e in said if e.id != request.episode.id and (whole or e.speaker == request.asker)]
 
 
+async def tell_of_reminders(request: Request, going: Sequence[Episode]) -> None:
+    """A colleague counts on a reminder that goes with their message. They are told of it, in none of its words."""
+    services, ids = request.services, {episode.id for episode in going}
+    for person in dict.fromkeys(episode.speaker for episode in going if episode.speaker != request.asker):
+        theirs = await Reminders(services.memory).of(person)
+        if lost := [one.episode for one in theirs if ids.intersection(one.episode.uses) and not one.schedule.ended_at]:
+            i18n = await request.localizer_for(person)
+            notice = row(
+                "text", i18n("forget.reminders", count=len(lost)), " ", Span(f"[{i18n('fact.source')}]", lost[0].source)
+            )
+            await services.outbox.send(
+                digest(request.episode.id, person.id), Destination(user=person.id), Reply((notice,))
+            )
+
+
 async def _last_message(request: Request) -> list[Row]:
     episode, channel = request.episode, request.to.channel
     said = await (await request.services.memory.everywhere()).episodes(
@@ -178,6 +197,9 @@ async def _matches(request: Request, words: str) -> list[Row]:
     unoffered = {claim.episode: _words(claim) for claim in made if claim not in offered}
     said = await everywhere.episodes(speakers=[me], roles=roles)
     said += await everywhere.episodes(places=[request.own_place], roles=roles)
+    asked = {episode.id for episode in said if not episode.transient and fit(episode.text)}
+    reminders = await everywhere.episodes(speakers=[me], roles=[Role.REMINDER])
+    said += [reminder for reminder in reminders if asked.isdisjoint(reminder.uses)]  # the others go with their message
     for episode in reversed({e.id: e for e in said if not e.transient}.values()):
         rest = without_sentences(episode.text, [claim.excerpt for claim in offered if claim.episode == episode.id])
         if text := episode.text if fit(rest) else unoffered.get(episode.id):
@@ -227,5 +249,6 @@ async def _counted(request: Request, episodes: Sequence[Episode], claims: Sequen
     i18n = request.i18n
     made = [*claims, *await (await request.services.memory.everywhere()).claims(episodes=[e.id for e in episodes])]
     messages = {e.id for e in episodes if e.role in _TYPED and e.text} | {c.episode for c in claims if c.excerpt}
+    messages |= {next(iter(e.uses), e.id) for e in episodes if e.role is Role.REMINDER}
     counts = i18n("forget.receipt", messages=len(messages), claims=len(made) + besides)
     return Reply((row("text", counts), row("note", i18n("forget.elsewhere"))))
