@@ -9,10 +9,11 @@ from functools import partial
 from pydantic import BaseModel
 
 from bot.assistant.briefing import briefing, exchange
-from bot.assistant.confirming import propose
+from bot.assistant.confirming import propose, sources_in
 from bot.assistant.registry import Call, NeedsConfirmError, Outcome, Tool, ToolError, tools
 from bot.assistant.runs import record_run
 from bot.core.logs import report
+from bot.core.places import Destination
 from bot.people.reminders import Reminder, Reminders
 from bot.reply import Reply, Row, Step, row, say
 from bot.reply.live import LiveReply
@@ -47,7 +48,9 @@ class Agent:
         self._listings: dict[str, Reply] = {}
         self._results: dict[tuple[str, str], str] = {}
         self._calls, self._acting = Counter[str](), asyncio.Lock()
-        self._tried = self._stopped = self._erases_request = self._keeps = False
+        self._failed, self._may_retry = Counter[str](), Counter[str]()
+        self._round_end: asyncio.Handle | None = None
+        self._stopped = self._erases_request = self._keeps = False
         self._streamed: list[Row] = []
 
     async def reply(self) -> Reply | None:
@@ -129,17 +132,34 @@ class Agent:
             await self._live.show(fresh)
 
     async def _use(self, tool: Tool, asked: BaseModel) -> str:
+        """Only a call in a later round can retry an act that failed.
+
+        The calls of one round follow each other at once, so the event loop turns between two only when it has ended.
+        """
+        if self._round_end:
+            self._round_end.cancel()
+        result = await self._once(tool, asked)
+        self._round_end = asyncio.get_running_loop().call_soon(self._end_round)
+        return result
+
+    def _end_round(self) -> None:
+        self._may_retry = self._failed.copy()
+
+    async def _once(self, tool: Tool, asked: BaseModel) -> str:
         """The same act, asked for twice, is done once."""
         key, acts = (tool.name, asked.model_dump_json()), tool.effect != "reads"
         self._calls.update([tool.name, *["acts"] * acts, "all"])
         if (self._calls["acts"] > MOST_ACTS and acts) or self._calls["all"] > MOST_CALLS:
+            self._failed[tool.name] += acts and key not in self._results
             return as_json({"error": "That is too many calls for one request. Answer with what you have."})
         if not (acts and key in self._results):
             step = Step(f"step{self._calls['all']}", self._request.i18n(f"step.{tool.effect}"), "in_progress")
             await self._show(step)
             async with self._acting if tool.effect == "acts" else nullcontext():
                 result = await self._result(tool, asked)
-            self._tried |= acts
+            retries = min(1, self._may_retry[tool.name])
+            self._may_retry[tool.name] -= retries
+            self._failed[tool.name] += (acts and "error" in result) - retries
             await self._show(replace(step, status="error" if "error" in result else "complete"))
             self._results[key] = as_json(masked(result))
         return self._results[key]
@@ -152,15 +172,19 @@ class Agent:
         request, episode = self._request, self._request.episode
         if tool.effect != "reads":  # an id of its own, which is the same when a crash has the request run again
             episode = replace(episode, id=digest(episode.id, tool.name, str(self._calls[tool.name])))
-        asked_in = () if episode.transient else (request.episode.id,)
+        asked_in = (request.episode.id,)
         call, waits = Call(replace(request, episode=episode), self._shown, self._reminders, asked_in), False
         try:
             outcome = await tool.run(
                 call, tool.takes.model_validate(masked(asked.model_dump(mode="json", exclude_unset=True)))
             )
         except NeedsConfirmError as needs:
-            uses = (*asked_in, *self._uses()) if needs.button == "confirm" else ()
-            outcome, waits = Outcome(printed=await propose(call, tool, needs, uses)), True
+            sources = await sources_in(request, needs.asked, self._uses())
+            uses = (*asked_in, *sources) if needs.button == "confirm" else ()
+            to = self._live.to if self._live else request.to
+            shown_in = Destination(user=to.user, channel=to.channel, alone=to.alone, thread=to.thread)
+            preview = await propose(call, tool, needs, uses, shown_in if to.message else None)
+            outcome, waits = Outcome(printed=preview), True
         except ToolError as error:
             return {"error": str(error)}
         except Exception as error:
@@ -198,8 +222,10 @@ class Agent:
         rows = [row("text", i18n("step.stopped"))] if self._stopped else prose.rows(text)
         parts = [*(listing for label, listing in self._listings.items() if label in marks), *self._printed]
         parts += [say(i18n("remember.also")), self._kept] if self._kept.rows else []
-        if self._tried and not self._printed:
-            request.note("nothing_done")
+        if self._failed.total():
+            request.note("partly_done" if self._printed else "nothing_done")
+        if self._live and request.episode.transient and not self._printed:
+            request.note("not_kept")
         sources = prose.sources(self._shown.channels)
         promises = [item for item in prose.cited.values() if isinstance(item, Fact) and item.commitment]
         alone = len(promises) == 1 and not any(part.rows for part in parts)

@@ -62,6 +62,7 @@ async def briefing(
         "thread": read,
         "conversation": [_turn(said) for said in turns],
         "just_kept": kept.rows and {"printed": [line.text for line in kept.rows if line.spans], "facts": just_kept},
+        "not_kept": request.episode.transient and "This message is not recorded, so you will not remember it.",
         "could_not_read": list(request.notes),
         "request": words,
     }
@@ -71,7 +72,7 @@ async def briefing(
 def exchange(request: Request) -> list[Episode]:
     """The last few things that were asked of Daybook here, and its answers."""
     said = (e for e in request.conversation if e.role is Role.RUN or (e.addressed and e.text and not e.skill))
-    turns = sorted((e for e in said if not e.transient), key=lambda e: (e.said_at, e.role is Role.RUN, e.text))
+    turns = sorted((e for e in said if not e.transient), key=lambda e: (e.said_at, e.role is Role.RUN, e.skill, e.text))
     return turns[-EARLIER_TURNS:]
 
 

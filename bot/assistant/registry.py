@@ -26,8 +26,8 @@ class ToolError(Exception):
 
 
 class NeedsConfirmError(Exception):
-    def __init__(self, asked: BaseModel, preview: Sequence[Row], button: str) -> None:
-        self.asked, self.preview, self.button = asked, preview, button
+    def __init__(self, asked: BaseModel, preview: Sequence[Row], button: str, target: str) -> None:
+        self.asked, self.preview, self.button, self.target = asked, preview, button, target
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ class Outcome:
     """Code's own rendering of the evidence, which the model may have printed."""
     printed: Reply | None = None
     """Code's report of an act, which always is."""
+    lasting: bool = False
+    """After a Confirm, `printed` is for all who saw the preview, and for the model. It repeats no source's words."""
     erases_request: bool = False
     notes: Sequence[str] = ()
     """What could not be read, for a program, which gets no reply for it to stand under."""
@@ -72,10 +74,13 @@ class Call:
                 return colleague.person
         raise ToolError("Nobody here has that id.")
 
-    def confirm(self, asked: BaseModel, *preview: Row, button: str = "confirm") -> None:
-        """Returns only once the asker has confirmed this very preview. The tool then runs anew, with `asked`."""
+    def confirm(self, asked: BaseModel, *preview: Row, button: str = "confirm", target: str = "") -> None:
+        """Returns only once the asker has confirmed this very preview. The tool then runs anew, with `asked`.
+
+        It replaces an earlier draft for the same `target`, which is by default the channel that `asked` names.
+        """
         if self.agreed != digest_of(preview):
-            raise NeedsConfirmError(asked, preview, button)
+            raise NeedsConfirmError(asked, preview, button, target or getattr(asked, "channel", ""))
 
     async def skill(self, name: str, argument: str = "") -> Reply:
         return await skills()[name].run(replace(self.request, argument=argument, brief=True))

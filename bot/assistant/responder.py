@@ -6,7 +6,7 @@ from datetime import timedelta
 from tenacity import retry, stop_after_attempt, wait_chain, wait_fixed
 
 from bot.assistant.agent import Agent
-from bot.assistant.runs import record_run
+from bot.assistant.runs import erase_answered, record_run
 from bot.core import metrics
 from bot.core.logs import report
 from bot.core.places import Destination, channel_place
@@ -17,6 +17,7 @@ from bot.reply.catalogue import Localizer, catalogue, language_of
 from bot.reply.live import LiveReply
 from bot.reply.outbox import STALE, PendingReply
 from bot.services import Services
+from bot.skills.account.consent import is_off_record
 from bot.skills.conversation import ThreadReader, conversation
 from bot.skills.home.screen import screen
 from bot.skills.promises.remember import receipt
@@ -62,13 +63,28 @@ class Responder:
                 if reply is None:
                     return
             if episode and (episode.transient or (reply and reply.erases_request)):
-                await services.memory.forget([episode.id])
+                await services.memory.journal.database.transact(erase_answered, episode.id)
             if due and reply and not (await services.directory.profile(owed.to.user)).deactivated:
                 await outbox.surface.post(owed.id, live.to, reply, again=owed.reply is not None or late)
+            elif owed.sender:
+                await self._tell_unsent(owed, owed.sender)
             await outbox.settle(owed.id)
             metrics.REPLIES.labels("posted" if due else "stale").inc()
         finally:
             await outbox.surface.working(live.to, False)
+
+    async def _tell_unsent(self, owed: PendingReply, sender: str) -> None:
+        """However late, since Slack may be down still."""
+        services, directory, now = self._services, self._services.directory, self._services.clock()
+        profile, chosen = await directory.profile(sender), (await services.people.get(sender)).language
+        i18n = Localizer(language_of("", profile.locale, chosen), profile.person, now)
+        if owed.to.channel:
+            channel = (await directory.channels()).get(owed.to.channel)
+            target = f"#{channel.name if channel else owed.to.channel}"
+        else:
+            target = f"@{(await directory.profile(owed.to.user)).person.name}"
+        notice = say(i18n("proposal.unsent", target=target, time=i18n.moment(owed.owed_at)))
+        await services.outbox.send(f"unsent-{owed.id}", Destination(user=sender, due_at=now), notice)
 
     async def _reply(self, episode: Episode, live: LiveReply) -> Reply:
         window, to = None, live.to
@@ -98,12 +114,9 @@ class Responder:
             if (read := await stored_episode(services.memory, episode.id)) is None:
                 return Reply()  # it asked not to be kept, and its speaker has been told
             episode, chosen = read, _as_read(chosen, read)
-        # Whoever is not recorded sends the provider no mere remark.
-        wants = (
-            free
-            and (episode.asks or episode.role is Role.REQUEST)
-            and not (episode.transient and chosen.skill == "remember")
-        )
+        # What is not kept is not read either, so only the assistant can tell whether it asks anything.
+        asks = not chosen.exact and (episode.asks or episode.role is Role.REQUEST)
+        wants = free and asks and not await is_off_record(services, episode)
         request = await open_request(services, episode, chosen.argument, to)
         if hurried or (wants and not skill.costly and chosen.skill != "forget_words" and not self._admits(episode, to)):
             return say(request.i18n("note.too_fast", count=services.rate_limit.most))
@@ -112,7 +125,15 @@ class Responder:
         request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))
         asked = replace(request, argument=without_prefix(episode.text))
         reply = await Agent(asked, await receipt(request, episode), live).reply() if wants else None
-        reply = reply or await self._by_skill(request, skills()[chosen.skill], late=late)
+        if reply is None:
+            reply = await self._by_skill(request, skills()[chosen.skill], late=late)
+            # The rules take a request for a question or a remark, and its asker must not count on it.
+            if (
+                asks
+                and chosen.skill in ("answer", "remember")
+                and (not reply.shown or (free and chosen.skill == "answer"))
+            ):
+                request.note("only_commands")
         if reply.form or not (reply.rows or to.home is not None):
             return reply
         if to.home is not None:

@@ -1,10 +1,13 @@
-"""The record of a reply, for "why?" and for follow-ups."""
+"""What stays of a request: the record of its reply, for "why?" and for follow-ups, and what it asked to be made."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+import sqlalchemy as sa
+
 from bot.skills.request import Request
 from memory.domain.episodes import Role
+from memory.journal import erasure, tables
 from memory.redact import redact
 
 
@@ -25,3 +28,13 @@ async def record_run(request: Request, skill: str, shown: Sequence[str], text: s
             uses=(*dict.fromkeys(uses), episode.id),
         )
     )
+
+
+def erase_answered(connection: sa.Connection, request_id: str) -> None:
+    """A request that is not kept. Its reminders and proposals stay, and still go if it is deleted in Slack."""
+    uses, episodes = tables.uses, tables.episodes
+    made = sa.exists().where(episodes.c.id == uses.c.episode, episodes.c.role.in_([Role.REMINDER, Role.PROPOSAL]))
+    spared = connection.scalars(uses.delete().where(uses.c.source == request_id, made).returning(uses.c.episode)).all()
+    erasure.erase_episodes(connection, [request_id])
+    for key in spared:
+        connection.execute(uses.insert(), {"episode": key, "source": request_id})

@@ -55,6 +55,16 @@ class PendingReply:
     to: Destination
     reply: Reply | None
 
+    @property
+    def sender(self) -> str | None:
+        """Who had it sent to others, and has to be told if it never arrives."""
+        kind, _, rest = self.id.partition("-")
+        return {"from": rest.rpartition("-")[0], "report": self.to.user}.get(kind)
+
+
+def key_from(sender: str, key: str) -> str:
+    return f"from-{sender}-{key}"
+
 
 class Outbox:
     def __init__(self, database: Database, surface: Surface, clock: Clock) -> None:

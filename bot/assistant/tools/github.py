@@ -45,14 +45,15 @@ async def create_issue(call: Call, asked: Issue) -> Outcome:
         row("code", body),
         *notes,
         audience,
+        target=repository,
     )
     writing = github.open_issue(repository, title, body, logins, _marker(call), i18n.now - LASTS)
     if (item := await _written(call, writing)) is None:
-        return Outcome(printed=say(i18n("proposal.github_refused")))
+        return Outcome(printed=say(i18n("proposal.github_refused")), lasting=True)
     missed = sorted({*map(str.lower, logins)} - {account.login.lower() for account in item.assignees})
     notes = [row("note", i18n("proposal.not_assigned", logins=", ".join(missed)))] if missed else []
     return Outcome(
-        printed=Reply((row("text", i18n("proposal.opened"), Span(f"{item.ref} {item.title}", item.url)), *notes))
+        printed=Reply((row("text", i18n("proposal.opened"), Span(item.ref, item.url)), *notes)), lasting=True
     )
 
 
@@ -73,10 +74,10 @@ async def comment(call: Call, asked: Comment) -> Outcome:
         raise ToolError("There is no such item.")
     body, target = _signed(call, asked.body), Span(f"{item.ref} {item.title}", item.url)
     preview = row("heading", i18n("proposal.comment"), target), row("code", body), audience
-    call.confirm(Comment(ref=refs[0], body=asked.body), *preview)
+    call.confirm(Comment(ref=refs[0], body=asked.body), *preview, target=refs[0])
     if (url := await _written(call, github.comment(item, body, _marker(call)))) is None:
-        return Outcome(printed=say(i18n("proposal.github_refused")))
-    return Outcome(printed=Reply((row("text", i18n("proposal.commented"), Span(item.ref, url)),)))
+        return Outcome(printed=say(i18n("proposal.github_refused")), lasting=True)
+    return Outcome(printed=Reply((row("text", i18n("proposal.commented"), Span(item.ref, url)),)), lasting=True)
 
 
 async def _writable(call: Call, repository: str | None) -> tuple[GitHub, str, Row]:

@@ -10,6 +10,7 @@ from bot.assistant.tools.reminders import postable
 from bot.core.places import Destination
 from bot.reply import Reply, Row, row, say
 from bot.reply.markdown import from_markdown, to_markdown
+from bot.reply.outbox import key_from
 from bot.reply.prose import without_marks
 
 Message = Annotated[str, Field(min_length=1, max_length=6000, description="Markdown, ready to send, with no marks.")]
@@ -33,9 +34,7 @@ async def post(call: Call, asked: Post) -> Outcome:
         Destination(user=request.asker.id, channel=channel.id, alone=False),
         row("note", i18n("proposal.by", name=request.asker.name)),
     )
-    return Outcome(
-        printed=await _send(call, to, Reply((*rows, signature)), i18n("proposal.posted", channel=channel.name))
-    )
+    return await _send(call, to, Reply((*rows, signature)), i18n("proposal.posted", channel=channel.name))
 
 
 class Nudge(Shape):
@@ -51,13 +50,14 @@ async def nudge(call: Call, asked: Nudge) -> Outcome:
     if (colleague := await call.person(asked.person)) == request.asker:
         raise ToolError("That is the asker. Use remind.")
     call.confirm(
-        Nudge(person=colleague.id, text=text), row("heading", i18n("proposal.nudge", name=colleague.name)), *rows
+        Nudge(person=colleague.id, text=text),
+        row("heading", i18n("proposal.nudge", name=colleague.name)),
+        *rows,
+        target=colleague.id,
     )
     theirs = await request.localizer_for(colleague)
     message = Reply((row("heading", theirs("proposal.from", name=request.asker.name)), *rows))
-    return Outcome(
-        printed=await _send(call, Destination(user=colleague.id), message, i18n("proposal.nudged", name=colleague.name))
-    )
+    return await _send(call, Destination(user=colleague.id), message, i18n("proposal.nudged", name=colleague.name))
 
 
 def _message(call: Call, text: str) -> tuple[str, list[Row]]:
@@ -69,7 +69,9 @@ def _message(call: Call, text: str) -> tuple[str, list[Row]]:
     return text, rows
 
 
-async def _send(call: Call, to: Destination, message: Reply, done: str) -> Reply:
+async def _send(call: Call, to: Destination, message: Reply, done: str) -> Outcome:
     request, outbox = call.request, call.request.services.outbox
-    await outbox.send(key := f"act-{request.episode.id}", to, message)
-    return say(request.i18n("proposal.delayed") if await outbox.pending(key) else done)
+    await outbox.send(key := key_from(request.asker.id, request.episode.id), to, message)
+    if await outbox.pending(key):
+        return Outcome(printed=say(request.i18n("proposal.delayed")))
+    return Outcome(printed=say(done), lasting=True)

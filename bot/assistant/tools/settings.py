@@ -1,18 +1,34 @@
 """Settings and help. What narrows is done at once, and what widens, is public or is final waits for Confirm."""
 
+import re
 from dataclasses import replace
 from typing import Literal
 
 from bot.assistant.registry import Call, Outcome, ToolError, tool
 from bot.assistant.shapes import Phrase, Shape
 from bot.core.store.options import PersonOptions
+from bot.people.github_links import LOGIN
 from bot.people.preferences import KINDS
-from bot.reply import Reply, row
+from bot.reply import Reply, row, say
+from bot.skills.account.consent import set_retention
 from bot.skills.account.forgetting import privately
+from bot.skills.account.settings import refusal_to_manage, set_binding, state_of
+from bot.skills.request import Request
 
 _SKILLS = {"morning": "morning_hour", "review": "review_all", "export": "export_mine"}
 _COMMANDS = {"opt_out": "optout", "opt_in": "optin", "off_record": "off the record", "on_record": "on the record"}
 _ABOUT_A_THREAD = ("off_record", "on_record", "isolate")
+_ENDINGS = (("listen", "off"), ("retention", "off"), ("token", "revoke"))
+_WITHOUT_VALUE = ("opt_out", "opt_in", "export", "unlink", *_ABOUT_A_THREAD)
+# What is previewed or done has to be what the value says. The other settings' skills read their own.
+_VALUES = {
+    **dict.fromkeys(_WITHOUT_VALUE, "(on)?"),
+    **dict.fromkeys(("review", "listen"), "on|off"),
+    "use": "((profile|preference|all) )?(on|off)",
+    "token": "(revoke)?",
+    "link": f"({LOGIN.pattern})?",
+    "retention": r"(workspace )?(\d+ ?(d|days?)?|off)",
+}
 
 
 class Setting(Shape):
@@ -35,22 +51,45 @@ async def change_setting(call: Call, asked: Setting) -> Outcome:
     skill, before = _SKILLS.get(name, name), await request.services.people.get(request.asker.id)
     if name in _ABOUT_A_THREAD and not (request.episode.in_reply or request.episode.place.startswith("channel:")):
         raise ToolError("That is for a thread. Here, use pause, opt_out or opt_in.")
+    if name in _VALUES and not re.fullmatch(_VALUES[name], value):
+        raise ToolError(f"The value of {name} has to match /{_VALUES[name]}/.")
+    value = "" if name in _WITHOUT_VALUE else value
+    if (refusal := await _refusal(replace(request, argument=value), name)).rows:
+        return Outcome(printed=refusal)
     if name == "link":  # it only shows how to prove an account, and an admin's word for one needs the command
         to = replace(request.to, alone=True)
-        if (await request.services.directory.profile(request.asker.id)).admin or request.to.terminal:
-            call.confirm(asked, row("text", i18n("setting.link", value=value)))
+        if value and ((await request.services.directory.profile(request.asker.id)).admin or request.to.terminal):
+            call.confirm(asked, row("text", i18n("setting.link", value=value)), target=name)
         alone = replace(call, request=replace(request, to=to, episode=replace(request.episode, mentions=())))
         return Outcome(printed=await privately(request, await alone.skill(skill, value)))
-    narrows = (name, value.rpartition(" ")[2]) in (("review", "on"), ("use", "off"))
+    which, _, choice = value.rpartition(" ")
+    narrows = (name, choice) in (("review", "on"), ("use", "off"))
     if not (narrows or name in ("language", "morning", "country", "pause", "opt_out", "export")):
-        key = f"{name}_off" if (name, value) in (("listen", "off"), ("token", "revoke")) else name
+        key = f"{name}_off" if (name, choice) in _ENDINGS else name
         command = f"/daybook {_COMMANDS.get(name, name)} {value}".strip()
         notes = [] if name in _ABOUT_A_THREAD else [row("note", command)]
-        call.confirm(asked, row("text", i18n(f"setting.{key}", value=value)), *notes)
+        target = f"{name} {value if name in ('bind', 'unbind') else which}"
+        call.confirm(asked, row("text", i18n(f"setting.{key}", value=value)), *notes, target=target)
     reply = await call.skill(skill, value)
     if call.agreed or await request.services.people.get(request.asker.id) == before:
-        return Outcome(printed=reply)
-    return Outcome(printed=_with_undo(call, reply, _reverse(name, value, before, call)))
+        return Outcome(printed=reply, lasting=name != "token")
+    return Outcome(printed=await _with_undo(request, reply, _reverse(name, value, before, call)))
+
+
+async def _refusal(request: Request, name: str) -> Reply:
+    """What its skill would refuse with, so that no Confirm is offered in vain. Empty if it would not."""
+    if name == "retention":
+        return await set_retention(request, dry_run=True)
+    if name in ("bind", "unbind"):
+        return await set_binding(request, bound=name == "bind", dry_run=True)
+    if name == "listen":
+        return await refusal_to_manage(request, admin=False) or Reply()
+    if name == "link" and request.services.github is None:
+        return say(request.i18n("review.no_github"))
+    if name == "on_record":
+        holds = (await request.services.threads.get(request.episode.thread)).holds
+        return say(request.i18n("consent.set_by_another")) if holds and request.asker.id not in holds else Reply()
+    return Reply()
 
 
 def _reverse(name: str, value: str, before: PersonOptions, call: Call) -> str:
@@ -66,9 +105,9 @@ def _reverse(name: str, value: str, before: PersonOptions, call: Call) -> str:
     }.get(name, "")
 
 
-def _with_undo(call: Call, reply: Reply, reverse: str) -> Reply:
-    first, *rest = reply.rows
-    undo = call.request.i18n.button("undo", f"setting:{call.request.asker.id}:{reverse}")
+async def _with_undo(request: Request, reply: Reply, reverse: str) -> Reply:
+    (first, *rest), state = reply.rows, await state_of(request, reverse.partition(":")[0])
+    undo = request.i18n.button("undo", f"setting:{request.asker.id}:{state}:{reverse}")
     return replace(reply, rows=(replace(first, buttons=(*first.buttons, undo)), *rest)) if reverse else reply
 
 

@@ -1,17 +1,19 @@
 """Consent: opting out, pausing, threads that are off the record or isolated, and how long things are kept."""
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from bot.core.places import thread_place
+from bot.core.places import thread_place, user_place
 from bot.core.store.options import Mode, ThreadOptions
 from bot.people.withdrawals import NO_END
-from bot.phrases.privacy_requests import ASIDE
+from bot.phrases.privacy_requests import ASIDE, is_aside
 from bot.reply import Reply, say
-from bot.skills.account.forgetting import privately, thread_episodes, withdraw
+from bot.services import Services
+from bot.skills.account.forgetting import privately, tell_of_reminders, thread_episodes, withdraw
 from bot.skills.account.settings import refusal_to_manage
 from bot.skills.registry import skill
 from bot.skills.request import Request
+from memory.domain.episodes import Episode
 
 LONGEST_DAYS = 36_500
 _UNITS = {"m": 1 / 60, "분": 1 / 60, "h": 1, "시": 1, "d": 24, "일": 24, "w": 168, "주": 168}
@@ -43,12 +45,28 @@ async def off_record(request: Request) -> Reply:
     if request.argument == ASIDE:
         return await privately(request, say(request.i18n("consent.aside")))
     if _tops_a_dm(request):
+        await _off_record_until(request, request.episode.said_at + timedelta(hours=1))
         return await _pause(request, 1, "consent.off_record_dm")
     if not request.episode.thread:
         return say(request.i18n("consent.in_a_thread"))
     await _hold(request, "off_record")
-    await request.services.memory.forget([episode.id for episode in await thread_episodes(request)])
+    await tell_of_reminders(request, said := await thread_episodes(request))
+    await request.services.memory.forget([episode.id for episode in said])
     return say(request.i18n("consent.off_record"))
+
+
+async def is_off_record(services: Services, episode: Episode) -> bool:
+    """By its own words, its thread, or its speaker's hour off the record. A plain pause or an opt-out is not."""
+    if not episode.transient:
+        return False
+    held = [await services.threads.get(key) for key in (episode.thread, user_place(episode.speaker.id))]
+    marked = is_aside(episode.text) or episode.masked  # a mask may have taken the mark with a secret
+    return marked or any(options.covers("off_record", episode.said_at) for options in held)
+
+
+async def _off_record_until(request: Request, end: datetime) -> None:
+    """It is kept like a thread's, under the person's own place."""
+    await request.services.threads.set(request.own_place, lifted={"off_record": end})
 
 
 @skill("isolate")
@@ -73,6 +91,11 @@ async def on_record(request: Request) -> Reply:
 
 @skill("retention", command="retention|보관 ?기간", arguments=r"(?:\S+ )?(?:\d+ ?\w*|off|끄기)")
 async def retention(request: Request) -> Reply:
+    return await set_retention(request)
+
+
+async def set_retention(request: Request, *, dry_run: bool = False) -> Reply:
+    """A dry run returns the refusal, or else an empty reply."""
     i18n, services = request.i18n, request.services
     found = re.fullmatch(r"(workspace |전체 )?(?:(\d{1,5}) ?(?:d|days?|일)?|off|끄기)", request.argument.lower())
     days = int(found[2]) if found and found[2] else None
@@ -80,6 +103,8 @@ async def retention(request: Request) -> Reply:
         return say(i18n("consent.retention_usage"))
     if refusal := await refusal_to_manage(request, admin=True, channel=not found[1]):
         return refusal
+    if dry_run:
+        return Reply()
     if found[1]:
         await services.workspace.set("", retention_days=days)
     else:
@@ -106,6 +131,8 @@ async def _pause(request: Request, hours: float, text: str) -> Reply:
 
 async def _resume(request: Request, **how: bool) -> Reply:
     receipt = await withdraw(request, **how)
+    if (await request.services.threads.get(request.own_place)).covers("off_record", request.episode.said_at):
+        await _off_record_until(request, request.episode.said_at)
     still_out = (await request.services.people.get(request.asker.id)).opted_out
     return say(request.i18n("consent.opted_out" if still_out else "consent.opted_in")).plus(*receipt)
 

@@ -11,6 +11,7 @@ from bot.skills.account.forgetting import withdraw
 from bot.skills.registry import skill, skills
 from bot.skills.request import Request
 from integrations.github import GitHubError
+from memory.domain.episodes import digest
 from memory.domain.tasks import REPOSITORY
 
 _LANGUAGES = {
@@ -91,20 +92,39 @@ async def use(request: Request) -> Reply:
 
 @skill("undo setting")
 async def undo_setting(request: Request) -> Reply:
-    _, user, name, argument = request.argument.split(":", 3)
+    _, user, state, name, argument = request.argument.split(":", 4)
     if user != request.asker.id:
         return say(request.i18n("verdict.not_yours"))
+    if state != await state_of(request, name):
+        return say(request.i18n("settings.over"))
     return await skills()[name].run(replace(request, argument=argument))
+
+
+async def state_of(request: Request, name: str) -> str:
+    """A digest of what the skill `name` would change, so that an old Undo cannot end a later choice."""
+    options = await request.services.people.get(request.asker.id)
+    states = {
+        "language": options.language,
+        "morning_hour": options.morning,
+        "country": options.country,
+        "review_all": options.review_all,
+        "use": sorted(options.muted),
+        "opt_in": (
+            [(start.timestamp(), end.timestamp()) for start, end in options.paused],
+            options.consents(request.i18n.now),
+        ),
+    }
+    return digest(str(states.get(name)))
 
 
 @skill("bind", command="bind|저장소 연결", arguments=r"\S+/\S+")
 async def bind(request: Request) -> Reply:
-    return await _bind(request, bound=True)
+    return await set_binding(request, bound=True)
 
 
 @skill("unbind", command="unbind|저장소 해제", arguments=r"\S+/\S+")
 async def unbind(request: Request) -> Reply:
-    return await _bind(request, bound=False)
+    return await set_binding(request, bound=False)
 
 
 async def refusal_to_manage(request: Request, *, admin: bool, channel: bool = True) -> Reply | None:
@@ -118,7 +138,8 @@ async def refusal_to_manage(request: Request, *, admin: bool, channel: bool = Tr
     return None
 
 
-async def _bind(request: Request, *, bound: bool) -> Reply:
+async def set_binding(request: Request, *, bound: bool, dry_run: bool = False) -> Reply:
+    """A dry run returns the refusal, or else an empty reply."""
     i18n, services, channel = request.i18n, request.services, request.to.channel
     name = re.sub(r"^https?://[^/]+/|(?:\.git)?/?$", "", request.argument.lower())
     if not REPOSITORY.fullmatch(name):
@@ -133,6 +154,8 @@ async def _bind(request: Request, *, bound: bool) -> Reply:
         return say(i18n("note.github_failed"))
     if bound and found is None:
         return say(i18n("settings.no_such_repository", repository=name))
+    if dry_run:
+        return Reply()
 
     def change(old: ChannelOptions) -> dict[str, object]:
         others = [other for other in old.repositories if other != name]

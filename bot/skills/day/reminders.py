@@ -27,7 +27,7 @@ async def remind(request: Request) -> Reply:
     if wanted.every:
         repeat = Repeat(every=wanted.every, weekdays=(due.weekday(),), start=due)
         due = repeat.after(now.replace(tzinfo=None), request.holidays)
-    uses = [] if request.episode.transient else [request.episode.id]
+    uses = [request.episode.id]
     return await set_reminder(request, wanted.text, Schedule(due=due, repeat=repeat, language=i18n.language), uses)
 
 

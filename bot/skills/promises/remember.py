@@ -41,7 +41,8 @@ async def remember(request: Request) -> Reply:
         answered = await answer(replace(request, argument=questions(episode) if by_rules else episode.text))
         return Reply((*rows, *answered.rows), (*kept.shown, *answered.shown))
     # The rules cannot tell a request from a remark.
-    unsure = by_rules and not request.episode.skill
+    if (unsure := by_rules and not request.episode.skill) and not rows:
+        request.note("only_commands")
     *rows, last = rows or [row("text", i18n("remember.only_kept" if unsure else "remember.kept"))]
     return Reply((*rows, replace(last, buttons=(*last.buttons, i18n.button("forget", f"message:{key}")))), kept.shown)
 

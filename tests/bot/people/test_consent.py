@@ -18,11 +18,11 @@ async def test_someone_who_opted_out_or_paused_is_answered_but_not_kept(team):
     await team.say("U2", "/daybook pause 2시간")
     for user in ("U2", "U3"):
         await team.say(user, "I'll book the Otter room", "C2", id=user)
-        assert len(await team.mention(user, "I'll book the Otter room")) == 1
+        assert len(await team.mention(user, "I'll book the Stoat room")) == 1
     await team.mention("U1", "what is this about?", "C2", thread="U3")
     assert "Otter" not in str(team.claude.asked)
     assert len(await team.mention("U3", "where is the Otter room?")) == 1
-    assert team.holds("Otter") == []
+    assert team.holds("Otter") == team.holds("Stoat") == []
     await team.say("U3", "/daybook optin")
     await team.say("U3", "the Marmot room", "C2", id="in", at="03-02 12:01")
     await team.say("U2", "the Marmot hall", "C2", id="resumed")
