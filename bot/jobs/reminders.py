@@ -9,6 +9,7 @@ from bot.people.reminders import LINGERS, Reminder, Reminders, Watch
 from bot.services import Services
 from memory.domain.commitments import Status
 from memory.domain.episodes import Role
+from memory.journal.rows import Learning
 from memory.learn.people import public_holidays
 
 
@@ -40,12 +41,14 @@ class Alarms:
         if due and due > now:
             return
         happened = schedule.watch is not None and await self._happened(schedule.watch, reminder)
-        if not (due or happened):
+        if not due and happened is False:
             return
         to = Destination(user=owner.id, due_at=due or now, terminal=not services.serving)
         skill = "scheduled" if schedule.runs else "reminder"
         following = schedule.following(now, owner, public_holidays((await services.people.get(owner.id)).country))
-        if schedule.channel:
+        if not due and happened is None:
+            skill, following = "schedule_ended", schedule.changed(ended_at=now)
+        elif schedule.channel:
             if (
                 schedule.channel
                 in (await services.directory.channels(owner.id)).keys() & await services.directory.channels()
@@ -59,17 +62,22 @@ class Alarms:
             await self._intake.press(f"reminder {key} {schedule.due}", owner, skill, reminder.episode.id, to)
         await self._reminders.change(reminder, following)
 
-    async def _happened(self, watch: Watch, reminder: Reminder) -> bool:
-        """As far as its owner may see."""
+    async def _happened(self, watch: Watch, reminder: Reminder) -> bool | None:
+        """As far as its owner may see. None if its promise is gone."""
         services, since = self._services, reminder.episode.said_at
         channel, _, ts = watch.thread.partition(":")
         to = Destination(user=reminder.episode.speaker.id, channel=channel, thread=ts or None)
         view = services.memory.view((await services.access.audience(to)).viewer)
         if watch.task:
             return any(task.state != "open" for task in await view.tasks(refs=[watch.task]))
-        if (fact := await view.fact(watch.fact) if watch.fact else None) and fact.commitment:
+        # First, since an edited message may have no promise until it has been read again.
+        said_in = [claim.episode for claim in await view.claims(ids=[watch.fact])]
+        unread = await view.episodes(ids=said_in, learning=[Learning.PENDING, Learning.PROVISIONAL])
+        if (fact := await watch.promise(view)) and fact.commitment:
             return fact.status is not Status.REQUESTED if watch.answer else not fact.commitment.is_open
-        if not watch.replier or f"channel:{channel}" not in view.viewer.places:
+        if watch.fact:
+            return False if unread else None
+        if f"channel:{channel}" not in view.viewer.places:
             return False
         if await view.episodes(threads=[watch.thread], speakers=[watch.replier], roles=[Role.STATEMENT], since=since):
             return True

@@ -3,27 +3,29 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Literal
 from zoneinfo import ZoneInfo
 
 from dateutil import rrule
 from pydantic import BaseModel
 
 from bot.core.places import user_place
+from bot.phrases.reminders import MORNING, Every
 from bot.reply.catalogue import Language
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, Person, Role, scope
+from memory.domain.facts import Fact
 from memory.memory import Memory
+from memory.recall.view import View
 
 MOST, MOST_CHARACTERS = 100, 1000
-USUAL_HOUR = time(9)
+USUAL_HOUR = time(MORNING)
 LINGERS = timedelta(days=7)
 """After it has ended, for Snooze and Undo."""
 _FREQUENCIES = {"day": rrule.DAILY, "workday": rrule.DAILY, "week": rrule.WEEKLY, "month": rrule.MONTHLY}
 
 
 class Repeat(BaseModel, frozen=True):
-    every: Literal["day", "workday", "week", "month"]
+    every: Every
     interval: int = 1
     weekdays: tuple[int, ...] = ()
     day: int = 0
@@ -55,6 +57,9 @@ class Watch(BaseModel, frozen=True):
     replier: str = ""
     thread: str = ""
 
+    async def promise(self, view: View) -> Fact | None:
+        return await view.fact(self.fact) if self.fact else None
+
 
 class Schedule(BaseModel, frozen=True):
     """A stored format. With a `watch` alone it fires when that happens, and with `due` too, unless that has."""
@@ -63,12 +68,20 @@ class Schedule(BaseModel, frozen=True):
     """On the wall clock of `zone`, or else of wherever its owner then is."""
     zone: str = ""
     repeat: Repeat | None = None
+    moved_from: datetime | None = None
+    """The occurrence that `due` stands in for."""
+    snoozes: str = ""
+    """The occurrence of a recurring one that this one brings once more."""
     watch: Watch | None = None
+    notice: bool = False
+    """Its words are Daybook's own."""
     runs: bool = False
     """Its words are a request to the assistant."""
     channel: str = ""
     language: Language
     ended_at: datetime | None = None
+    came: bool = False
+    """It ended by coming, and was not cancelled."""
 
     def clock(self, owner: Person) -> ZoneInfo:
         return ZoneInfo(self.zone or owner.zone)
@@ -83,12 +96,13 @@ class Schedule(BaseModel, frozen=True):
     def following(self, now: datetime, owner: Person, holidays: Container[date]) -> "Schedule":
         """Once it has fired. Occurrences that were missed meanwhile are not made up."""
         if not (self.repeat and self.due):
-            return self.changed(ended_at=now)
+            return self.changed(ended_at=now, came=True)
         wall = now.astimezone(self.clock(owner)).replace(tzinfo=None)
-        return self.changed(due=self.repeat.after(max(wall, self.due), holidays))
+        due = self.repeat.after(max(wall, self.due, self.moved_from or wall), holidays)
+        return self.changed(due=due, moved_from=None)
 
     def at(self, moment: datetime) -> "Schedule":
-        return self.changed(due=moment.astimezone(UTC).replace(tzinfo=None), zone="UTC", ended_at=None)
+        return self.changed(due=moment.astimezone(UTC).replace(tzinfo=None), zone="UTC", ended_at=None, came=False)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from datetime import datetime
 from bot.phrases.commands import DISMISS, TODAY, WHAT_I_DID, WHY, WORKLOG
 from bot.phrases.intent import intent, is_review_command
 from bot.phrases.privacy_requests import LAST, ME, THREAD, privacy_request
-from bot.phrases.reminders import COMMAND, read_reminder
+from bot.phrases.reminders import COMMAND, FOR_LATER, read_reminder
 from bot.phrases.team_questions import team_question
 from bot.skills.registry import skills
 from memory.domain.dates import read_range
@@ -33,8 +33,8 @@ def route(text: str, now: datetime) -> Route:
     reminding = _REMIND.fullmatch(without_prefix(text).strip())
     if (private := privacy_request(text)) and not (reminding and private[0] == "forget_words"):
         return Route(*private, exact=explicit or private[0] != "forget_words" or private[1] in (ME, THREAD, LAST))
-    if reminding and ((wanted := read_reminder(reminding[1], now)) or explicit):
-        return Route("remind", reminding[1], exact=wanted.leads if wanted else not reminding[1].startswith("me "))
+    if reminding and ((wanted := read_reminder(reminding[1], now)) or explicit or FOR_LATER.match(text)):
+        return Route("remind", reminding[1], exact=bool(wanted and wanted.leads))
     line = " ".join(text.split()).rstrip("?.!~ ")
     if len(line) <= 300 and (found := _command(line, now)):
         return found

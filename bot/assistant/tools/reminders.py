@@ -9,16 +9,16 @@ from bot.assistant.registry import Call, Outcome, ToolError, tool
 from bot.assistant.shapes import Shape
 from bot.assistant.tools.arithmetic import Weekday, When
 from bot.assistant.tools.memory import channel_named
-from bot.people.reminders import MOST_CHARACTERS, USUAL_HOUR, Repeat, Schedule, Watch
+from bot.people.reminders import MOST_CHARACTERS, USUAL_HOUR, Reminder, Reminders, Repeat, Schedule, Watch
 from bot.reply import row
 from bot.reply.prose import without_marks
-from bot.skills.day.reminders import reschedule, set_reminder, timing
+from bot.skills.day.reminders import once_more, reschedule, set_reminder, timing
 from integrations.github import GitHubError
 from memory.domain.commitments import Status
 from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks, split_ref
 from memory.learn.dates import WEEKDAYS
-from memory.recall.evidence import MessageEvidence
+from memory.recall.evidence import Evidence, MessageEvidence
 
 
 class Every(Shape):
@@ -105,7 +105,7 @@ def _timed(call: Call, schedule: Schedule, when: When | None, every: Every | Non
         repeat = Repeat(every=kind, weekdays=tuple(days), day=every.day or due.day, start=due)
         due = repeat.after(now, request.holidays)  # the interval counts from the first one
         schedule = schedule.changed(repeat=repeat.model_copy(update={"start": due, "interval": every.interval}))
-    schedule = schedule.changed(due=due, zone=zone, ended_at=None)
+    schedule = schedule.changed(due=due, zone=zone, ended_at=None, came=False)
     if (moment := schedule.moment(request.asker)) and moment <= request.i18n.now:
         raise ToolError(f"{request.i18n.moment(moment)} has passed. Ask for another time.")
     return schedule
@@ -119,7 +119,8 @@ async def _watch(call: Call, asked: Wanted) -> Watch:
         fact = call.item(event.promise_settled)
         if not (isinstance(fact, Fact) and fact.commitment and fact.commitment.is_open):
             raise ToolError("That is no open promise.")
-        return Watch(fact=fact.id, answer=fact.status is Status.REQUESTED)
+        answer, thread = fact.status is Status.REQUESTED, request.episode.thread  # which may be an isolated one
+        return Watch(fact=fact.id, answer=answer, thread=thread)
     said = request.episode
     if event.thread_of and isinstance(item := call.item(event.thread_of), Fact | MessageEvidence):
         key = item.first.episode if isinstance(item, Fact) else item.id
@@ -152,7 +153,15 @@ class Listing(Shape):
 @tool("acts")
 async def show_reminders(call: Call, _: Listing) -> Outcome:
     """Show the asker their reminders and schedules, each with Cancel and Snooze. Nobody else sees the list."""
-    return Outcome(printed=await call.skill("reminders"))
+    request = call.request
+    own = await Reminders(request.services.memory).of(request.asker) if request.to.alone else []
+    return Outcome(printed=await call.skill("reminders"), evidence=await _promises(call, own))
+
+
+async def _promises(call: Call, reminders: list[Reminder]) -> list[Evidence] | None:
+    """Those that the reply names. As evidence, so that the record of the reply is erased with them."""
+    watches = filter(None, (one.schedule.watch for one in reminders))
+    return [found for watch in watches if (found := await watch.promise(call.request.view))] or None
 
 
 class Changed(Shape):
@@ -160,6 +169,8 @@ class Changed(Shape):
     """Its id in `reminders`, which you have only when you are alone with the asker."""
     to: When | None = None
     """Its new time. Leave it out to cancel."""
+    again: bool = False
+    """A recurring one has come, and they want it once more besides its next time."""
 
 
 @tool("acts")
@@ -174,8 +185,10 @@ async def change_reminder(call: Call, asked: Changed) -> Outcome:
         raise ToolError("A channel's schedule can only be cancelled, and set anew.")
     else:
         moved = _timed(call, schedule, asked.to, None)
+        if schedule.repeat and not schedule.ended_at and (asked.again or asked.to.unit in ("minute", "hour")):
+            return Outcome(printed=await once_more(call.request, found, moved))
         if schedule.repeat and (moment := moved.moment(call.request.asker)):  # its pattern keeps its own clock
             wall = moment.astimezone(schedule.clock(call.request.asker)).replace(tzinfo=None)
-            moved = moved.changed(due=wall, zone=schedule.zone)
+            moved = moved.changed(due=wall, zone=schedule.zone, moved_from=schedule.moved_from or schedule.due)
         schedule = moved.changed(watch=None) if schedule.ended_at or not schedule.due else moved
-    return Outcome(printed=await reschedule(call.request, found, schedule))
+    return Outcome(printed=await reschedule(call.request, found, schedule), evidence=await _promises(call, [found]))

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
+from bot.core.places import channel_of
 from bot.people.reminders import MOST, MOST_CHARACTERS, USUAL_HOUR, Reminder, Reminders, Repeat, Schedule
 from bot.phrases.reminders import read_reminder
 from bot.reply import Button, Reply, Row, Span, row, say
 from bot.reply.catalogue import Localizer
-from bot.reply.plain import plain
+from bot.reply.plain import LINE, plain
 from bot.skills.account.forgetting import privately
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from memory.domain.dates.when import View
 from memory.domain.episodes import digest
+from memory.domain.words import shorten
 
 LATE = timedelta(minutes=5)
 
@@ -23,12 +26,14 @@ async def remind(request: Request) -> Reply:
     i18n, now = request.i18n, request.asker.local(request.i18n.now)
     if (wanted := read_reminder(request.argument, now, request.holidays)) is None:
         return say(i18n("reminder.usage"))
-    due, repeat = datetime.combine(wanted.day or now.date(), wanted.at or USUAL_HOUR), None
+    due, repeat = wanted.due, None
     if wanted.every:
-        repeat = Repeat(every=wanted.every, weekdays=(due.weekday(),), start=due)
-        due = repeat.after(now.replace(tzinfo=None), request.holidays)
+        repeat = Repeat(every=wanted.every, weekdays=wanted.weekdays, day=wanted.monthday, start=due)
+        wall = now.astimezone(ZoneInfo(wanted.zone or request.asker.zone)).replace(tzinfo=None)
+        due = repeat.after(wall, request.holidays)
+    schedule = Schedule(due=due, zone=wanted.zone, repeat=repeat, language=i18n.language)
     uses = [] if request.episode.transient else [request.episode.id]
-    return await set_reminder(request, wanted.text, Schedule(due=due, repeat=repeat, language=i18n.language), uses)
+    return await set_reminder(request, wanted.text, schedule, uses)
 
 
 async def set_reminder(request: Request, text: str, schedule: Schedule, uses: Sequence[str]) -> Reply:
@@ -43,8 +48,9 @@ async def set_reminder(request: Request, text: str, schedule: Schedule, uses: Se
     undo = undo_button(i18n, made, made.schedule.changed(ended_at=i18n.now))
     lead = i18n("reminder.scheduled" if schedule.runs or schedule.channel else "reminder.set")
     rows = [row("text", lead, *await described(request, made), buttons=(undo,))]
-    periods = (await services.workspace.get("")), (await services.channels.get(request.to.channel))
-    days = min((kept.retention_days for kept in periods if kept.retention_days), default=None)
+    asked_in = (channel_of(entry.place or "") for entry in await services.memory.journal.entries(uses))
+    periods = [(await services.channels.get(channel)).retention_days for channel in asked_in if channel]
+    days = min(filter(None, [*periods, (await services.workspace.get("")).retention_days]), default=None)
     if days and (schedule.repeat or not due or due > i18n.now + timedelta(days)):
         rows.append(row("note", i18n("reminder.retention", days=days)))
     if request.to.terminal:
@@ -54,7 +60,7 @@ async def set_reminder(request: Request, text: str, schedule: Schedule, uses: Se
 
 @skill("reminders", command="reminders|(?:리마인더|리마인드|알림) 목록|리마인더")
 async def reminders(request: Request) -> Reply:
-    reply = Reply(tuple(await listing(request)))
+    reply = Reply(tuple(await listing(replace(request, view=await request.private_view()))))
     return await privately(request, reply, say(request.i18n("reminder.privately")))
 
 
@@ -85,25 +91,49 @@ async def cancel(request: Request) -> Reply:
 async def snooze(request: Request) -> Reply:
     """One that recurs goes on as it was, and comes once more besides."""
     (key, length), i18n, reminders = request.argument.split(), request.i18n, Reminders(request.services.memory)
-    if (found := await reminders.get(request.asker.id, key)) is None:
+    found = await reminders.get(request.asker.id, key)
+    if found is None or (found.schedule.ended_at and not found.schedule.came):
         return say(i18n("reminder.gone"))
+    found = await _snoozed(request, found) or found
     schedule, due = found.schedule, found.schedule.moment(request.asker)
     to_come = due and not (schedule.ended_at or schedule.repeat)
     since = max(due, i18n.now) if due and to_come else i18n.now
-    schedule = schedule.changed(repeat=None, watch=schedule.watch if to_come else None).at(since + timedelta(hours=1))
+    schedule = schedule.changed(watch=schedule.watch if to_come else None).at(since + timedelta(hours=1))
     if length == "day":
         day = View(request.asker.local(since), "future", request.holidays).after(1, "business day")
         schedule = schedule.changed(due=datetime.combine(day, USUAL_HOUR), zone="")
-    if found.schedule.repeat:
-        return await set_reminder(request, found.episode.text, schedule, found.episode.uses)
-    return await reschedule(request, found, schedule)
+    return await (once_more if found.schedule.repeat else reschedule)(request, found, schedule)
+
+
+async def once_more(request: Request, recurring: Reminder, schedule: Schedule) -> Reply:
+    """Each occurrence comes once more at most, and never together with the next."""
+    if schedule.moment(request.asker) == recurring.schedule.moment(request.asker):
+        return Reply((row("text", request.i18n("reminder.set"), *await described(request, recurring)),))
+    schedule = schedule.changed(repeat=None, moved_from=None, snoozes=_occurrence(recurring))
+    if snoozed := await _snoozed(request, recurring):
+        return await reschedule(request, snoozed, schedule)
+    return await set_reminder(request, recurring.episode.text, schedule, recurring.episode.uses)
+
+
+async def _snoozed(request: Request, recurring: Reminder) -> Reminder | None:
+    own = await Reminders(request.services.memory).of(request.asker)
+    return next((o for o in own if o.schedule.snoozes == _occurrence(recurring) and not o.schedule.ended_at), None)
+
+
+def _occurrence(recurring: Reminder) -> str:
+    return f"{recurring.episode.id} {recurring.schedule.due}"
 
 
 @skill("undo reminder")
 async def undo(request: Request) -> Reply:
     _, key, before = request.argument.split(":", 2)
     found = await Reminders(request.services.memory).get(request.asker.id, key)
-    return await reschedule(request, found, Schedule.model_validate_json(before))
+    i18n, schedule = request.i18n, Schedule.model_validate_json(before)
+    if found and not schedule.ended_at and (due := schedule.moment(request.asker)) and due <= i18n.now:
+        if not schedule.repeat:
+            return say(i18n("reminder.past", time=i18n.moment(due)))
+        schedule = schedule.following(i18n.now, request.asker, request.holidays)
+    return await reschedule(request, found, schedule)
 
 
 async def reschedule(request: Request, reminder: Reminder | None, schedule: Schedule | None) -> Reply:
@@ -124,9 +154,13 @@ async def arrival(request: Request) -> Reply:
         return Reply()
     request, watch = await request.speaking(found.schedule.language), found.schedule.watch
     i18n, alone, source = request.i18n, request.to.alone, found.episode.source
+    if found.schedule.notice:
+        return say(found.episode.text)
     link = (" ", Span(f"[{i18n('fact.source')}]", source)) if alone and source else ()
     rows = [row("text", "⏰ ", found.episode.text, *link)]
-    rows += [plain(item, i18n) for item in await request.view.evidence([watch.task or watch.fact])] if watch else []
+    if watch:
+        promise = await watch.promise(request.view)
+        rows += [plain(item, i18n) for item in await request.view.evidence([promise.id if promise else watch.task])]
     return Reply((*rows, *footer(request, found)))
 
 
@@ -142,11 +176,17 @@ def footer(request: Request, reminder: Reminder) -> list[Row]:
 @skill("schedule_ended")
 async def schedule_ended(request: Request) -> Reply:
     found = await Reminders(request.services.memory).get(request.asker.id, request.argument)
-    return say(request.i18n("reminder.no_channel", text=found.episode.text)) if found else Reply()
+    if found is None:
+        return Reply()
+    i18n = (await request.speaking(found.schedule.language)).i18n
+    return say(i18n("reminder.no_promise" if found.schedule.watch else "reminder.no_channel", text=found.episode.text))
 
 
 async def described(request: Request, reminder: Reminder) -> list[Span]:
-    return [Span(reminder.episode.text, bold=True), Span(f" · {await timing(request, reminder.schedule)}")]
+    schedule = reminder.schedule
+    promise = schedule.watch and await schedule.watch.promise(request.view)
+    which = f": “{shorten(promise.text, LINE)}” ({promise.owner.name})" if promise else ""
+    return [Span(reminder.episode.text, bold=True), Span(f" · {await timing(request, schedule)}{which}")]
 
 
 async def timing(request: Request, schedule: Schedule) -> str:
