@@ -6,7 +6,7 @@ from datetime import timedelta
 from tenacity import retry, stop_after_attempt, wait_chain, wait_fixed
 
 from bot.assistant.agent import Agent
-from bot.assistant.runs import erase_answered, record_run
+from bot.assistant.runs import record_run
 from bot.core import metrics
 from bot.core.logs import report
 from bot.core.places import Destination, channel_place
@@ -25,6 +25,7 @@ from bot.skills.registry import Skill, skills
 from bot.skills.request import Request, open_request
 from bot.skills.router import Route, route_of, without_prefix
 from memory.domain.episodes import Episode, Role
+from memory.journal.erasure import erase_answered
 from memory.journal.rows import Learning
 from memory.recall.evidence import episodes_behind
 

@@ -25,6 +25,15 @@ def erase_episodes(connection: sa.Connection, episode_ids: Collection[str]) -> N
         connection.execute(episodes.insert(), {"id": episode_id, "change": next_change(connection)})
 
 
+def erase_answered(connection: sa.Connection, request_id: str) -> None:
+    """A request that is not kept. Its reminders and proposals stay, and still go if it is deleted in Slack."""
+    made = sa.exists().where(episodes.c.id == uses.c.episode, episodes.c.role.in_([Role.REMINDER, Role.PROPOSAL]))
+    spared = connection.scalars(uses.delete().where(uses.c.source == request_id, made).returning(uses.c.episode)).all()
+    erase_episodes(connection, [request_id])
+    for key in spared:
+        connection.execute(uses.insert(), {"episode": key, "source": request_id})
+
+
 def erase_claims(connection: sa.Connection, unwanted: Collection[Claim], *, only: bool = False) -> None:
     """Forget these claims with their sentences. The rest of a message stays if it says something else.
 

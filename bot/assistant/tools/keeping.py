@@ -78,7 +78,7 @@ class Unwanted(shapes.Shape):
 
 @tool("acts")
 async def offer_to_forget(call: Call, asked: Unwanted) -> Outcome:
-    """Show the asker what of their own would be erased, with the button that does it. Do not repeat it yourself."""
+    """Show the asker what of their own would be erased, with the button that does it. That needs no word from you."""
     request = call.request
     if asked.what == "matching":
         reply = await forgetting.offer(request, asked.words, [call.item(label) for label in asked.evidence])

@@ -95,6 +95,7 @@ async def test_the_official_client_calls_every_tool_and_what_it_adds_waits_for_r
         await team.github(7, title="Trim logs", diff="--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a\n+b\n")
         assert "Trim logs" in (await call("review", ref="acme/web#7"))["text"] and not team.hub.reviews
 
+        assert "Glaze the teapots" in (await call("entity", name="Sam"))["text"]
         assert await call("forget", id=fact["id"]) == {"forgotten": True, "complete": True}
         assert team.holds("teapots") == []
         assert called == {tool.name for tool in (await client.list_tools()).tools}

@@ -1,6 +1,7 @@
 """Entities, their names and their relations, as recall and pages give them."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -17,10 +18,10 @@ ALIAS = relation("checkout v2 is CKO in Jira", "checkout v2=", "same_as", "CKO")
 
 
 async def told(team, *lines, channel="C2"):
-    """Each is read by itself, so that the reader is shown what came before."""
+    """An hour apart: each is read by itself, and none is found for being next to another."""
     for line in lines:
         await team.talk(line, channel=channel)
-        await team.stage.read_overheard()
+        await team.play(at=(team.stage.clock.now + timedelta(hours=1)).isoformat())
 
 
 async def found(team, query, user="U3", channel=None):
@@ -137,7 +138,8 @@ async def test_a_page_has_all_that_is_known_in_slack_the_home_and_the_assistant(
     assert "PayPal" in await team.ask_the_rules("U3", "tell me about CKO")
     assert "다른 이름" in await team.ask_the_rules("U2", "CKO에 대해 알려줘")
     assert "Others are waiting" in await team.say("U1", "/daybook about <@U3>")
-    assert "PayPal" in await team.open_home("U3", "topics", "query")
+    assert "checkout v2 · CKO" in await team.open_home("U3", "topics")
+    assert "sits on pgpool" in await team.open_home("U3", "topics", "query")
     team.claude.does("entity", name="CKO")
     await team.say("U3", "brief me?")
     assert "PayPal" in json.dumps(team.claude.asked[-1].results)
