@@ -1,21 +1,20 @@
-"""Facts as the data that the page draws. Every status is decided here; the page only looks it up by day."""
+"""The graph as the data that the page draws."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from datetime import date, timedelta
+from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
-from bot.reply.catalogue import Localizer, catalogue
-from memory.domain.claims import Claim, Kind, day_end
+from bot.reply.catalogue import NAMES, Localizer, catalogue
+from bot.transfer.viz.phases import endings_in, phases
+from memory.domain.claims import Claim, Kind, Trait
 from memory.domain.entities import Entity
 from memory.domain.episodes import digest
 from memory.domain.facts import Fact
-from memory.domain.fold import commitment_at
-from memory.domain.network import Network
-from memory.domain.words import shorten
+from memory.domain.network import Link, Network, is_relation
+from memory.domain.page import SECTIONS, page_of
 
 MOST_FACTS = 3000
-"""Beyond this the layout takes too long to settle, and nobody can read it."""
+"""The file holds every excerpt, and the page goes through all of it at each keystroke."""
 EPOCH = date(1970, 1, 1)
 
 type Json = dict[str, Any]
@@ -23,82 +22,95 @@ type Json = dict[str, Any]
 
 def picture(facts: Sequence[Fact], i18n: Localizer, limit: int = MOST_FACTS) -> Json:
     newest = sorted(facts, key=lambda fact: max(claim.order for claim in fact.claims), reverse=True)[:limit]
-    network, nodes = Network(facts), dict[str, Entity]()
-    edges: list[Json] = []
+    drawing, endings, texts = _Drawing(Network(facts), i18n), endings_in(facts), catalogue(i18n.language)
     rows: list[Json] = []
-    texts = catalogue(i18n.language)
     for fact in newest:
-        own: dict[tuple[str, str, str], int] = {}
-        phases: list[Json] = []
-        for day, status, then in _phases(fact, i18n):
-            # A handover or a newly named task changes a promise's edges, so each phase lists its own.
-            drawn = []
-            for link in network.links_of(then):
-                key = (digest(*link.source.atom), link.type, digest(*link.target.atom))
-                if key not in own:
-                    own[key] = len(edges)
-                    nodes.setdefault(key[0], link.source)
-                    nodes.setdefault(key[2], link.target)
-                    names = (texts.get(f"{section}.{link.type}") for section in ("kind", "act", "viz_link"))
-                    label = next(filter(None, names), link.type)
-                    edges.append({"source": key[0], "target": key[2], "label": label, "fact": len(rows)})
-                drawn.append(own[key])
-            target = i18n.dated(then.commitment.target, then.owner) if then.commitment else ""
-            phase = {
-                "status": status,
-                "owner": "" if fact.first.unowned else then.owner.name,
-                "target": target,
-                "edges": drawn,
-            }
-            if not phases or phases[-1] | phase != phases[-1]:
-                phases.append(phase | {"day": _number(day)})
+        changes: list[Json] = []
+        for day, status, then in phases(fact, endings, i18n.reader, i18n.now):
+            phase = drawing.phase(then, status)
+            if not changes or changes[-1] | phase != changes[-1]:
+                changes.append(phase | {"day": _number(day)})
         steps = [_step(claim, fact, i18n) for claim in fact.claims]
-        rows.append({"kind": fact.kind, "text": fact.text, "phases": phases, "steps": steps})
+        rows.append({"id": fact.id, "kind": fact.kind, "text": fact.text, "phases": changes, "steps": steps})
     kinds = {fact.kind for fact in newest}
     return {
         "language": i18n.language,
         "today": _number(i18n.today),
         "about": i18n("viz.about", name=i18n.reader.name, day=i18n.day(i18n.now), zone=i18n.reader.zone),
         "notice": i18n("viz.cut", kept=limit, total=len(facts)) if len(facts) > limit else "",
-        "texts": {key: text for key, text in texts.items() if key.startswith(("viz.", "viz_status.", "status."))},
+        "texts": {key: text for key, text in texts.items() if key.startswith(("viz", "status.", "page."))},
+        # A team that speaks both languages searches in both.
+        "statusWords": {
+            key.partition(".")[2]: " ".join(catalogue(language)[key] for language in NAMES)
+            for key in texts
+            if key.startswith(("status.", "viz_status."))
+        },
+        "sections": SECTIONS,
         "kinds": {kind: i18n(f"kind.{kind}") for kind in Kind if kind in kinds},
-        "nodes": [
-            {
-                "id": key,
-                "label": shorten(node.name, 80),
-                "type": node.type if node.type in ("person", "task") else "subject",
-            }
-            for key, node in nodes.items()
-        ],
-        "edges": edges,
+        "nodes": [drawing.node(entity) for entity in drawing.nodes],
+        "edges": [drawing.edge(link, label) for link, label in drawing.edges],
         "facts": rows,
     }
 
 
+class _Drawing:
+    """Numbers the entities and the edges. Facts that make the same link share its edge."""
+
+    def __init__(self, network: Network, i18n: Localizer) -> None:
+        self._network, self._i18n = network, i18n
+        self.nodes: dict[Entity, int] = {}
+        self.edges: dict[tuple[Link, str], int] = {}
+
+    def phase(self, fact: Fact, status: str) -> Json:
+        """A handover, a wait or a newly named task changes a fact's edges and pages, so each phase lists its own."""
+        same, promise = self._network.identities.of, fact.commitment
+        links = self._network.links_of(fact)
+        # A fact's place on a page depends on no other fact, so the page can put any day's together.
+        alone = Network([fact])
+        places = {self._index(same(one)): list(page_of(alone, one).sections) for one in alone.entities}
+        if promise and promise.request and status == "requested":
+            people = (promise.request.speaker, fact.owner)
+            asker, asked = (same(Entity.person(who, fact.first.place)) for who in people)
+            links.append(Link(asker, "waits_on", asked))
+            for person, section in ((asker, "waits_on"), (asked, "awaited_by")):
+                places.setdefault(self._index(person), []).append(section)
+        for link in links:
+            for end in (link.source, link.target):
+                places.setdefault(self._index(end), [])
+        drawn = dict.fromkeys((link, self._label(link, fact)) for link in links if link.source != link.target)
+        blocked = status == "holds" and Trait.BLOCKED in fact.first.traits
+        named = status in ("holds", "waiting", "requested") and any(link.type == "waits_on" for link in links)
+        return {
+            "status": status,
+            "owner": "" if fact.first.unowned else fact.owner.name,
+            "target": self._i18n.dated(promise.target, fact.owner) if promise else "",
+            "waits": blocked or named or status == "waiting",
+            "condition": promise.condition if promise and promise.is_open else "",
+            "edges": [self.edges.setdefault(edge, len(self.edges)) for edge in drawn],
+            "places": places,
+        }
+
+    def node(self, entity: Entity) -> Json:
+        aliases = [name for name in self._network.identities.names(entity) if name != entity.name]
+        return {"id": digest(*entity.atom), "label": entity.name, "type": entity.type, "aliases": aliases}
+
+    def edge(self, link: Link, label: str) -> Json:
+        ends = [self.nodes[link.source], self.nodes[link.target]]
+        return {"ends": ends, "type": link.type, "label": label, "relation": is_relation(link)}
+
+    def _index(self, entity: Entity) -> int:
+        return self.nodes.setdefault(entity, len(self.nodes))
+
+    def _label(self, link: Link, fact: Fact) -> str:
+        """A note may name a relation in words of its own."""
+        if fact.first.reader == "tracker" and not is_relation(link):  # a review that is asked for is not one given
+            return self._i18n.act(fact.first)
+        key = f"{'viz_link' if is_relation(link) else 'kind'}.{link.type}"
+        return catalogue(self._i18n.language).get(key, link.type.replace("_", " "))
+
+
 def _number(day: date) -> int:
     return (day - EPOCH).days
-
-
-def _phases(fact: Fact, i18n: Localizer) -> Iterator[tuple[date, str, Fact]]:
-    """The fact at the end of each of the reader's days on which it may have changed."""
-    start = min(fact.valid_from, fact.first.said_at)
-    targets = [claim.when.passes(fact.owner.zone) for claim in fact.claims if claim.when]
-    moments = [
-        *(start, fact.valid_from, fact.valid_to),
-        *(claim.effective_at for claim in fact.claims),
-        *(target + timedelta(microseconds=1) for target in targets if target and target < i18n.now),
-    ]
-    days = {i18n.reader.local(moment).date() for moment in moments if moment and start <= moment <= i18n.now}
-    for day in sorted(days):
-        at = min(day_end(day, i18n.reader.zone), i18n.now)
-        if fact.commitment:
-            promise = commitment_at(fact.claims, at)
-            yield day, promise.status(at), replace(fact, commitment=promise)
-        elif not fact.holds(at):
-            yield day, "ended" if fact.valid_to and fact.valid_to <= at else "announced", fact
-        else:
-            lapsed = fact.expected_end and fact.expected_end < fact.owner.local(at).date()
-            yield day, "lapsed" if lapsed else "holds", fact
 
 
 def _step(claim: Claim, fact: Fact, i18n: Localizer) -> Json:

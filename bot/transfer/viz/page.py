@@ -11,10 +11,12 @@ from bot.transfer.viz.data import Json
 
 # The library adds a style element of its own, so styles cannot go by hash as scripts do.
 POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'"
+SCRIPTS = ("select.js", "layout.js", "canvas.js", "panels.js", "page.js")
+"""They run as one script, and each uses only those before it, but for `go`."""
 
 
 def page(picture: Json) -> str:
-    library, script = _read("vendor/force-graph.min.js"), _read("page.js")
+    library, script = _read("vendor/force-graph.min.js"), "\n".join(map(_read, SCRIPTS))
     allowed = " ".join(f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'" for code in (library, script))
     return Template(_read("page.html")).substitute(
         policy=f"{POLICY}; script-src {allowed}",
