@@ -43,6 +43,11 @@ function drawNode(node, pen) {
   Object.assign(pen, { font: font(10.5), fillStyle: person ? colours.panel : colour }).fillText(node.typeName, node.x, node.y + 9);
 }
 
+function paintTarget(node, colour, pen) {
+  box(node, Object.assign(pen, { fillStyle: colour }));
+  pen.fill();
+}
+
 // A point on the library's curve.
 function along({ ends: [a, b], bend }, part) {
   const bow = 2 * part * (1 - part) * bend;
@@ -132,10 +137,7 @@ const tooltip = (...lines) => element("span", {}, lines.filter(Boolean).map((lin
 readColours();
 const graph = new ForceGraph($("#graph"))
   .nodeCanvasObject(drawNode)
-  .nodePointerAreaPaint((node, colour, pen) => {
-    box(node, Object.assign(pen, { fillStyle: colour }));
-    pen.fill();
-  })
+  .nodePointerAreaPaint(paintTarget)
   .linkCanvasObjectMode(() => "after")
   .linkCanvasObject(drawArrow)
   .onRenderFramePost(drawEdgeLabels)
@@ -149,4 +151,8 @@ const graph = new ForceGraph($("#graph"))
   .onLinkClick((edge) => go(edge.facts.length === 1 ? { fact: edge.facts[0].id, edge: null } : { fact: null, edge: edge.id }))
   .onNodeClick((node) => go(pageOf(node)))
   .cooldownTicks(0)
-  .onEngineStop(() => ($("#graph").ariaBusy = "false"));
+  .onEngineStop(() => {
+    // The library repaints what takes clicks only every 0.8 seconds, or when this is set. Until then they would hit the last picture.
+    graph.nodePointerAreaPaint((...given) => paintTarget(...given));
+    $("#graph").ariaBusy = "false";
+  });

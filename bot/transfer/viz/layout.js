@@ -11,22 +11,23 @@ const crosses = (a, b, c, d) => side(a, b, c) * side(a, b, d) < 0 && side(c, d, 
 // How much of the way from its middle to another's lies inside a box.
 const inside = (node, other) => Math.min(node.half / Math.abs(other.x - node.x), node.rise / Math.abs(other.y - node.y));
 
-function runsUnder(a, b, box) {
-  const [dx, dy, half, rise] = [Math.abs(b.x - a.x), Math.abs(b.y - a.y), box.half + 12, box.rise + 12];
+function runsUnder({ a, b, breadth }, box) {
+  const [dx, dy, half, rise] = [Math.abs(b.x - a.x), Math.abs(b.y - a.y), box.half + breadth, box.rise + breadth];
   const near = Math.abs((a.x + b.x) / 2 - box.x) < dx / 2 + half && Math.abs((a.y + b.y) / 2 - box.y) < dy / 2 + rise;
   return near && box !== a && box !== b && Math.abs(side(a, b, box)) < half * dy + rise * dx;
 }
 
 function costOf(box, boxes, pairs) {
   let cost = 0;
-  for (const { a, b } of pairs) {
+  for (const pair of pairs) {
+    const { a, b } = pair;
     if (a !== box && b !== box) {
-      cost += 8 * runsUnder(a, b, box);
+      cost += 8 * runsUnder(pair, box);
       continue;
     }
     const slack = (Math.sqrt((b.x - a.x) ** 2 + (b.y - a.y) ** 2) * (1 - inside(a, b) - inside(b, a))) / EDGE_LENGTH - 1;
     cost += slack < 0 ? 20 * slack ** 2 : 0.6 * slack;
-    for (const other of boxes) cost += 8 * runsUnder(a, b, other);
+    for (const other of boxes) cost += 8 * runsUnder(pair, other);
     for (const other of pairs) cost += 1.5 * crosses(a, b, other.a, other.b);
   }
   return cost;
@@ -37,8 +38,11 @@ function place(nodes, links, width, height) {
   let seed = 1;
   const random = () => (seed = (seed * 16807) % 2147483647) / 2147483647 - 0.5;
   const boxes = nodes.map(({ half, rise }) => ({ half, rise, x: Infinity, y: Infinity }));
-  const joined = new Map(links.map(({ ends }) => ends.map((end) => nodes.indexOf(end)).sort()).map((pair) => [pair.join(), pair]));
-  const pairs = [...joined.values()].map(([a, b]) => ({ a: boxes[a], b: boxes[b] }));
+  const joined = links.map(({ ends }) => ends.map((end) => nodes.indexOf(end)).sort().join());
+  const pairs = [...new Set(joined)].map((key) => {
+    const [a, b] = key.split(",").map((index) => boxes[index]);
+    return { a, b, breadth: 12 * joined.filter((other) => other === key).length }; // parallel edges fan out
+  });
   let stretch = Math.max(1, Math.sqrt((nodes.length * AREA_OF_A_NODE) / (width * height)));
   const fits = (box) =>
     Math.abs(box.x) + box.half <= (width * stretch) / 2 && Math.abs(box.y) + box.rise <= (height * stretch) / 2 &&

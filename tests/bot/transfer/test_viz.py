@@ -260,6 +260,17 @@ async def test_a_click_on_an_entity_shows_its_page_and_neighbours_as_of_the_day(
 
 
 @pytest.mark.slow
+async def test_an_edge_that_several_facts_share_lists_them(show):
+    page = await show(drawn([said(day, f"fix {day}", entities=(CHECKOUT,), linked=True) for day in (2, 3)]))
+    assert "promise \N{MULTIPLICATION SIGN}2" in await written(page)
+    await point_at(page, 0.5, "fix")
+    await page.mouse.down()
+    await page.mouse.up()
+    await expect(page.locator("aside h2")).to_have_text("Sam —promise→ checkout")
+    await expect(page.locator(".fact")).to_contain_text(["fix 3", "fix 2"])
+
+
+@pytest.mark.slow
 async def test_a_click_on_a_kind_shows_only_that_kind(show):
     page = await show(drawn(STORY))
     await chip(page, "decision").click()
