@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import sqlalchemy as sa
-
 from bot.skills.request import Request
 from memory.domain.episodes import Role
-from memory.journal import erasure, tables
 from memory.redact import redact
 
 

@@ -37,7 +37,7 @@ def task_entity(ref: str) -> Entity:
 
 def claim_links(claim: Claim) -> list[Link]:
     """Never empty. The first is the claim's own edge."""
-    return list(dict.fromkeys(_links([claim], claim.owner, claim)))
+    return list(dict.fromkeys((*_links([claim], claim.owner, claim), *_asked(claim, claim.owner))))
 
 
 def fact_links(fact: Fact) -> list[Link]:
@@ -45,7 +45,13 @@ def fact_links(fact: Fact) -> list[Link]:
     promise = fact.commitment
     wait = (promise.wait if promise.is_open and promise.condition else None) if promise else fact.first
     said = [claim for claim in fact.claims if claim is fact.first or (claim.text and claim.reader != "tracker")]
-    return list(dict.fromkeys(_links(said, fact.owner, wait)))
+    asked = _asked(promise.request, fact.owner) if promise and promise.request and promise.is_open else ()
+    return list(dict.fromkeys((*_links(said, fact.owner, wait), *(() if fact.valid_to else asked))))
+
+
+def _asked(claim: Claim, owner: Person) -> Iterator[Link]:
+    if claim.act is Act.REQUEST and claim.speaker != owner:
+        yield Link(Entity.person(claim.speaker, claim.place), "waits_on", Entity.person(owner, claim.place))
 
 
 def _links(claims: Sequence[Claim], owner: Person, wait: Claim | None) -> Iterator[Link]:

@@ -131,7 +131,9 @@ class _Methods(SearchInterface):
             onward: list[str] = []
             while uuids := await self._with_aliases(frontier, done):
                 frontier = []
-                for *edge, node in await walk.rows(_EDGES, uuids=uuids, each=walk.each, **times):
+                rows = await walk.rows(_EDGES, uuids=uuids, each=walk.each, **times)
+                # The server's own order follows its ids, which depend on what the viewer may not see.
+                for *edge, node in sorted(rows, key=lambda row: (not row[10], -row[8], row[0], row[11][0])):
                     new, there = found.setdefault(edge[0], _edge(*edge)), walk.keep(node)
                     if new.attributes["link"] == SAME:
                         frontier.append(there)

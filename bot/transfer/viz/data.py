@@ -68,12 +68,6 @@ class _Drawing:
         # A fact's place on a page depends on no other fact, so the page can put any day's together.
         alone = Network([fact])
         places = {self._index(same(one)): list(page_of(alone, one).sections) for one in alone.entities}
-        if promise and promise.request and status == "requested":
-            people = (promise.request.speaker, fact.owner)
-            asker, asked = (same(Entity.person(who, fact.first.place)) for who in people)
-            links.append(Link(asker, "waits_on", asked))
-            for person, section in ((asker, "waits_on"), (asked, "awaited_by")):
-                places.setdefault(self._index(person), []).append(section)
         for link in links:
             for end in (link.source, link.target):
                 places.setdefault(self._index(end), [])

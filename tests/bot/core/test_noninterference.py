@@ -70,7 +70,8 @@ async def through_every_tool(team, user, channel):
             team.claude.will("Prose", Raw(blocks, "tool_use"), "Here.")
             reply = await team.say(user, "@daybook what about the order export?", channel)
             assert len(team.claude.asked[-1].results) == len(blocks) and "steps failed" not in reply
-            seen.append(sorted(reply.text.splitlines()))
+            public = (one.text for one in reply.all if not channel or one.to == "channel")  # the rest is theirs alone
+            seen.append(sorted("\n".join(public).splitlines()))
         elif tool.effect == "reads" and channel is None:
             results = [await run(team.services, user, tool, tool.takes(**call)) for call in calls_of(tool)]
             seen.append(sorted(re.findall(r"[\w-]+", str(results))))

@@ -100,7 +100,8 @@ async def test_a_private_name_or_hop_changes_nothing_for_those_outside(team):
     await team.play(channels=[{"id": "C3", "listen": True}])
     await told(team, *CHAIN[:1], CHAIN[2])
     before = await outside()
-    await told(team, relation("checkout v2 is Falcon", "checkout v2=", "same_as", "Falcon"), CHAIN[1], channel="C3")
+    hop = relation("the orders table sits on pgpool", "orders table=", "depends_on", "pgpool=")
+    await told(team, relation("checkout v2 is Falcon", "checkout v2=", "same_as", "Falcon"), hop, channel="C3")
     assert "Dana's" in await found(team, "who can unblock falcon?", "U2")
     assert await outside() == before
 
