@@ -18,10 +18,10 @@ from memory.domain.words import content_words, keywords, pattern
 from memory.recall.evidence import Evidence, MessageEvidence, distinct, words_of
 from memory.recall.recipes import REVIEW, Query, Recipe
 
-DECISIONS = Recipe("review_decisions", limit=8, tokens=REVIEW.tokens, kinds=frozenset({"said", Kind.DECISION}))
+DECISIONS = Recipe("review_decisions", limit=8, tokens=REVIEW.tokens, kinds=frozenset({"said", Kind.DECISION}), paths=0)
 DECIDED = replace(DECISIONS, kinds=frozenset({Kind.DECISION}))
 """Talk far outnumbers decisions and would crowd them out, so they are searched apart as well."""
-RECURRING = Recipe("review_findings", limit=24, tokens=REVIEW.tokens, kinds=frozenset({Kind.FINDING}))
+RECURRING = Recipe("review_findings", limit=24, tokens=REVIEW.tokens, kinds=frozenset({Kind.FINDING}), hops=0)
 STANDING_RULES = 12
 CODE_WORDS = 150
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.scripted_reader import claim
+from tests.support.scripted_reader import NOTHING, claim
 
 TOKEN = "ghp_" + "Quince0123456789" * 2 + "abcd"
 
@@ -277,3 +277,18 @@ async def test_on_the_record_ends_a_pause_and_no_opt_out(team):
     assert "/daybook optin" in await team.say("U1", "on the record")
     await team.say("U1", "I'll sweep the shed", "C2")
     assert await team.facts() == []
+
+
+async def test_forgetting_one_fact_of_a_message_leaves_its_other_one_replaced(team):
+    team.claude.reads(claim("I work at Acme.", kind="profile"), claim("I am on payments.", kind="profile"))
+    await team.say("U1", "I work at Acme. I am on payments.")
+
+    def links(asked):
+        return NOTHING | {"links": [{"later": "L1", "to": asked.id_of("payments"), "replaces": True}]}
+
+    team.claude.will("Reading", team.claude.reading, links)
+    await team.talk(("U1", "I moved to platform", claim("I moved to platform", kind="profile")))
+    assert len(await team.facts()) == 2
+    await team.say("U1", "/daybook forget Acme")
+    await team.click("U1", "forget")
+    assert [fact["text"] for fact in await team.facts()] == ["I moved to platform"]

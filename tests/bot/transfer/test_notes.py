@@ -365,3 +365,28 @@ async def test_an_unlisted_id_keeps_its_notes_and_sees_nothing_else(cli):
             assert [episode.text for episode in await (await view_of(opened, user)).episodes()] == [text]
             assert (await directory.profile(user)).admin is admin
     assert (await cli.read(queries.summary, user="ines"))["facts"] == 1
+
+
+async def test_relations_from_notes_make_paths_and_pages_and_a_later_note_hands_over(cli):
+    async def note(day, *relations):
+        Path(f"{day}.md").write_text("\n\n".join([f"# Sync, {day}", *relations]))
+        rows = [dict(zip(("from", "type", "to"), line.split(), strict=True), excerpt=line) for line in relations]
+        Path("found.json").write_text(json.dumps({"candidates": [], "relations": rows}))
+        await cli.ingest(f"{day}.md", file="found.json")
+
+    async def hits(words):
+        return " ".join(hit["text"] for hit in (await cli.read(queries.query, words, 10))["hits"])
+
+    await note("2026-01-05", "CKO same_as 새결제", "cko depends_on billing", "Dana owns billing", "Lee owns billing")
+    assert "Dana" in await hits("새결제는 누구한테 막혀 있어?") and "Lee" in await hits("who can unblock CKO?")
+    await note("2026-04-06", "Priya owns Billing", "Lee owns billing")
+    now = await hits("who can unblock CKO?")
+    assert "Priya" in now and "Lee" in now and "Dana" not in now
+    assert "Dana" in await hits("who could unblock CKO on 2026-03-10?")
+    assert [step["type"] for step in (await cli.read(queries.path, "새결제", "Priya"))["path"]] == [
+        "depends_on",
+        "owns",
+    ]
+    page = (await cli.read(queries.about, "billing", as_of="2026-03-10"))["text"]
+    assert "Dana" in page and "Priya" not in page
+    assert "Priya owns" in (await cli.read(queries.summary))["overview"]
