@@ -71,10 +71,11 @@ but past), from or since (its start, ahead or past), until (its last day), befor
 length). A range, a choice of days or a part of a week is a from and an until; days off that lie apart are a claim \
 each. Give a move only its new date.
 - entities: the projects, systems and pieces of work that the claim is about, the main one first, by their exact \
-words. Give the id from `entities` or `people` if it is that one, under whatever name or language, and "" if it is \
-new or merely alike. A relation joins its two entities, in order. Give each ownership, dependency (also work that \
-waits for other work), part of a project, expertise, replacement and alias (same_as) a claim of its own. A handover \
-ends the old ownership. differs_from is for being told that two names are not one thing.
+words. Give the id from `entities` or `people` if it is that one, under whatever name or language. One that is new, or \
+merely alike, gets n1, n2…, and keeps that id under any name in your later claims. A relation has two entities, in the \
+order of a sentence: Kim owns search, the app depends_on the API. Give each ownership, dependency (also work that \
+waits for other work), part of a project, expertise, replacement and stated alias (same_as) a claim of its own. A \
+handover ends the old ownership. differs_from is for being told that two names are not one thing.
 
 links: `later` holds claims that were read before this talk arrived, or without sight of `known`. For each that \
 continues, repeats or replaces a known fact or a claim of yours, say which.

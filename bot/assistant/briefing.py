@@ -58,10 +58,10 @@ async def briefing(
             }
             for label, one in reminders.items()
         ],
+        "just_kept": kept.rows and {"printed": [line.text for line in kept.rows if line.spans], "facts": just_kept},
         "evidence": evidence,
         "thread": read,
         "conversation": [_turn(said) for said in turns],
-        "just_kept": kept.rows and {"printed": [line.text for line in kept.rows if line.spans], "facts": just_kept},
         "not_kept": request.episode.transient and "This message is not recorded, so you will not remember it.",
         "could_not_read": list(request.notes),
         "request": words,

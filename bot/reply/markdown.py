@@ -10,7 +10,7 @@ from bot.reply import Row, Span, Style, row
 
 _PREFIXES = {"heading": "\n### ", "bullet": "- ", "quote": "\n> "}
 _STYLES: dict[str, Style] = {"heading": "heading", "list_item": "bullet", "blockquote": "quote"}
-_SYNTAX = re.compile(r"[\\`*_\[\]<>&]|^ *(?:[-+#=~]|\d+[.)])", re.MULTILINE)
+_SYNTAX = re.compile(r"[\\`*\[\]<>&]|(?<![^\W_])_|_(?![^\W_])|^ *(?:[-+#=~]|\d+[.)])", re.MULTILINE)
 # Without text_join, an escaped asterisk stays a token of its own, and so is never taken for a marker.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable("text_join")
 

@@ -50,7 +50,8 @@ def standing(fact: Fact, i18n: Localizer) -> str:
             *_progress(fact.commitment, i18n),
         ]
     else:
-        parts = [f"{i18n(f'kind.{fact.kind}')} · {_validity(fact, i18n)}", *_grounds(fact, i18n)]
+        kind = "fact.relation" if fact.first.relation else f"kind.{fact.kind}"
+        parts = [f"{i18n(kind)} · {_validity(fact, i18n)}", *_grounds(fact, i18n)]
     if fact.tentative:
         parts.insert(1, i18n("fact.tentative"))
     if fact.told_by:

@@ -88,6 +88,7 @@ def _describe_fact(fact: Fact, reader: Person | None) -> Entry:
         "said_by": fact.told_by and fact.told_by.name,
         "tentative": fact.tentative,
         "text": shorten(fact.text, TEXT),
+        "relation": fact.first.relation and " ".join((fact.first.subject, *fact.first.relation)),
         "since": _day(fact.valid_from, owner),
     }
     if fact.valid_to:

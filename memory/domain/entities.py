@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import accumulate
 
 from memory.domain.episodes import Person, digest
-from memory.domain.words import HANGUL, fold_case, stem
+from memory.domain.words import HANGUL, STOP_WORDS, coverage, fold_case, keywords, stem
 
-_PARTS = re.compile(r"[가-힣]+|\d+|[^\W\d_가-힣]+[+#]*")
+_PARTS = re.compile(r"[가-힣]+|\d+(?:\.\d+)*|(?:(?<!\S)\.)?[^\W\d_가-힣]+[+#]*")
 _COINED = "~"
 
 
@@ -25,6 +25,11 @@ def plain(name: str) -> str:
     return "".join(parts[parts[:1] == ("the",) and len(parts) > 1 :]) or fold_case(name)
 
 
+def is_part_of_name(words: str, name: str) -> bool:
+    marked = {part for part in parts_of(words) if not part.isalpha()}  # as "1.12" and "C++" are
+    return coverage(keywords(words), name) == 1 and marked <= set(parts_of(name))
+
+
 def spans(text: str, names: set[str]) -> list[tuple[str, range]]:
     """Where these plain names occur as whole words, but for a Korean particle or an English plural."""
     parts, found = parts_of(text), list[tuple[str, range]]()
@@ -32,6 +37,7 @@ def spans(text: str, names: set[str]) -> list[tuple[str, range]]:
     ends = set(starts)
     for part, start in zip(parts, starts, strict=False):
         ends |= set(range(start + 2, start + len(part))) if HANGUL.match(part) else set()
+        ends |= {start + 1} if HANGUL.match(part) and part[1:] in STOP_WORDS else set()
         ends |= {start + len(stem(part))} if HANGUL.match(part) else {start + len(part.removesuffix("s"))}
     for start in starts[:-1]:
         fitting = (name for name in sorted(names) if joined.startswith(name, start) and start + len(name) in ends)

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import datetime
+from itertools import groupby
 
 from memory.domain.claims import LINKS, OUTCOMES, PROMISES, Act, Claim, Kind
 from memory.domain.commitments import Commitment
@@ -44,23 +45,28 @@ def fold(claims: Iterable[Claim], true_at: datetime, known_at: datetime) -> Fold
     return Folded(sorted(_handed_over(facts), key=lambda fact: fact.first.order), doubts)
 
 
-def _handed_over(facts: list[Fact]) -> list[Fact]:
-    """A candidates file cannot point to what it replaces, so there a later note's owners succeed the earlier ones."""
-
-    def day(claim: Claim) -> date:
-        return claim.owner.local(claim.said_at).date()
-
-    owners = defaultdict[Hashable, list[Fact]](list)
+def _handed_over(facts: list[Fact]) -> Iterator[Fact]:
+    """A candidates file cannot point to what it replaces. So a day that names a new owner ends those that it omits."""
+    owned = defaultdict[Hashable, list[Fact]](list)
     for fact in facts:
         if not fact.first.linked and fact.first.relation and fact.first.relation[0] == "owns" and not fact.valid_to:
-            owners[fact.first.place, plain(fact.first.facet)].append(fact)
-    ended: dict[str, Fact] = {}
-    for group in owners.values():
-        for fact in group:
-            later = (c for other in group for c in other.claims if day(c) > day(fact.claims[-1]))
-            if heir := min(later, key=lambda claim: claim.order, default=None):
-                ended[fact.id] = replace(fact, valid_to=heir.said_at, retired_at=heir.kept_at, replaced_by=heir.id)
-    return [ended.get(fact.id, fact) for fact in facts]
+            owned[fact.first.place, plain(fact.first.facet)].append(fact)
+        else:
+            yield fact
+    for group in owned.values():
+        said, held = (
+            sorted(((c, plain(c.subject)) for f in group for c in f.claims), key=lambda pair: pair[0].order),
+            dict[str, Fact](),
+        )
+        for _, pairs in groupby(said, key=lambda pair: pair[0].owner.local(pair[0].said_at).date()):
+            named = list(pairs)
+            if heir := next((claim for claim, key in named if key not in held), None):
+                for key in held.keys() - {key for _, key in named}:
+                    yield replace(held.pop(key), valid_to=heir.said_at, retired_at=heir.kept_at, replaced_by=heir.id)
+            for claim, key in named:
+                before = held.get(key) or Fact(kind=claim.kind, claims=(), valid_from=claim.effective_at)
+                held[key] = replace(before, claims=(*before.claims, claim))
+        yield from held.values()
 
 
 def _linked(said: list[Claim]) -> tuple[list[Claim], set[str]]:

@@ -1,15 +1,14 @@
 """All that one viewer's facts say of an entity, and of the whole. It is made for them each time, and never stored."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory.domain.claims import Kind
-from memory.domain.entities import Entity, plain, spans
+from memory.domain.entities import Entity, is_part_of_name, plain, spans
 from memory.domain.facts import Fact
 from memory.domain.network import DIFFERENT, SAME, SUBJECT, Link, Network, is_relation
 from memory.domain.tasks import Task
-from memory.domain.words import coverage, keywords
 
 SECTIONS = (
     "is", "owners", "owns", "depends_on", "needed_by", "waits_on", "awaited_by", "part_of", "parts", "experts",
@@ -38,7 +37,9 @@ def page_of(network: Network, entity: Entity, tasks: Sequence[Task] = ()) -> Pag
     names = network.identities.names(entity)
     linked = {end.key for link, _ in network.around(entity) for end in (link.source, link.target)}
     for task in sorted(tasks, key=lambda task: task.updated_at, reverse=True):
-        if task.ref in linked or (entity.type != "person" and spans(task.title, set(map(plain, names)))):
+        if task.ref in linked or (
+            entity.type != "person" and task.state == "open" and spans(task.title, set(map(plain, names)))
+        ):
             found["tasks"][task.ref] = task
     return Page(entity, names[1:], {name: list(found[name].values()) for name in SECTIONS if found[name]})
 
@@ -47,7 +48,7 @@ def _section(link: Link, fact: Fact, entity: Entity) -> str:
     promise = fact.commitment
     if link.type in (SAME, DIFFERENT, "about", "touches") or fact.kind in (Kind.PREFERENCE, Kind.FINDING):
         return ""
-    if fact.valid_to or (promise and not promise.is_open):
+    if fact.valid_to or fact.first.reader == "tracker" or (promise and not promise.is_open):
         return "changes"
     if not is_relation(link):
         theirs = entity == link.source
@@ -70,9 +71,9 @@ def busiest(network: Network) -> list[Entity]:
     return sorted(things, key=lambda one: (one.type != SUBJECT, activity(one)), reverse=True)
 
 
-def called(network: Network, name: str, among: Iterable[Entity] | None = None) -> Sequence[Entity]:
+def called(network: Network, name: str) -> Sequence[Entity]:
     """Those with this very name or id, or else those whose name holds all its words."""
-    names = {one: network.identities.names(one) for one in (network.entities if among is None else among)}
+    names = {one: network.identities.names(one) for one in network.entities}
     exact = [one for one, own in names.items() if name == one.key or plain(name) in map(plain, own)]
-    partly = [one for one, own in names.items() if any(coverage(keywords(name), alias) == 1 for alias in own)]
+    partly = [one for one, own in names.items() if any(is_part_of_name(name, alias) for alias in own)]
     return exact or [one for one in partly if one.type != SUBJECT] or partly

@@ -29,8 +29,18 @@ def node_id(label: str, key: str) -> str:
 
 
 def name_terms(name: str) -> list[str]:
+    return _coded([*terms(name), plain(name)])
+
+
+def text_terms(text: str) -> list[str]:
+    """Each that a name in the text may be indexed by."""
+    parts = parts_of(text)
+    return _coded([plain(text[:200]), *terms(text), *parts, *(part[0] for part in parts if HANGUL.match(part))])
+
+
+def _coded(words: list[str]) -> list[str]:
     """In hexadecimal, since the full-text index would drop or stem some of them."""
-    return [f"t{term.encode().hex()}" for term in dict.fromkeys([*terms(name)] or parts_of(name))]
+    return [f"t{word[:60].encode().hex()}" for word in dict.fromkeys(words) if word]
 
 
 @dataclass

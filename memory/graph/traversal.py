@@ -23,7 +23,7 @@ from graphiti_core.search.search_filters import SearchFilters
 from memory.domain.entities import Entity
 from memory.domain.network import DIFFERENT, SAME
 from memory.graph.mirror_sync import QUOTED
-from memory.graph.ontology import SAID, name_terms
+from memory.graph.ontology import SAID, text_terms
 from memory.graph.store import GraphStore
 
 MOST_NODES, MOST_TERMS, MOST_ALIASES, MOST_EXPANDED = 200, 400, 400, 60
@@ -40,10 +40,11 @@ UNWIND $names AS name MATCH (n:Entity {{plain: name}}) RETURN n
 }} WITH n WHERE {_SEEN} RETURN toJSON(collect({_NODE})) AS rows"""
 _EDGES = f"""UNWIND $uuids AS uuid MATCH (here:Entity {{uuid: uuid}})-[e:RELATES_TO]-(n)
 WHERE e.kind <> '{SAID}' AND e.place IN $places AND e.since <= $true_at AND e.known <= $known_at
-WITH here, e, n ORDER BY e.relation DESC, e.since DESC, e.uuid
-WITH here, collect([e, n]) AS pairs UNWIND pairs[..$each] AS pair WITH pair[0] AS e, pair[1] AS n
+WITH here, e, n ORDER BY e.since DESC, e.uuid
+WITH here, e.link AS link, e.source_node_uuid = here.uuid AS forwards, collect([e, n])[..$each] AS pairs
+UNWIND range(0, size(pairs) - 1) AS nth WITH pairs[nth][0] AS e, pairs[nth][1] AS n, nth
 RETURN toJSON(collect([e.uuid, {QUOTED.format("e.link")}, e.source_node_uuid, e.target_node_uuid, e.claim, e.episode,
-{QUOTED.format("e.group_id")}, {QUOTED.format("e.fact")}, e.since, e.known, e.relation, {_NODE}])) AS rows"""
+{QUOTED.format("e.group_id")}, {QUOTED.format("e.fact")}, e.since, e.known, e.relation, nth, {_NODE}])) AS rows"""
 
 
 class NoCrossEncoder(CrossEncoderClient):
@@ -66,8 +67,8 @@ class Walk:
     places: Collection[str]
     true_at: datetime
     known_at: datetime
-    each: int = 40
-    """The most edges that are taken from one node: its relations first, and then what is newest."""
+    each: int = 12
+    """The most edges of one kind and direction that are taken from one node, newest first."""
     entities: dict[str, Entity] = field(default_factory=dict)
     """By their nodes' uuids."""
     first_said: dict[str, float] = field(default_factory=dict)
@@ -109,7 +110,7 @@ class _Methods(SearchInterface):
         self, driver: Any, query: str, search_filter: Any, group_ids: list[str] | None = None, limit: int = 100
     ) -> list[Any]:
         walk: Walk = self.walk
-        if not (wanted := name_terms(query)[:MOST_TERMS]):
+        if not (wanted := text_terms(query)[:MOST_TERMS]):
             return []
         rows = await walk.rows(_NAMED, wanted=f"@terms:({'|'.join(wanted)})", terms=wanted, most=limit // 2)
         return [EntityNode(uuid=(uuid := walk.keep(row)), name=walk.entities[uuid].name, group_id="") for row in rows]
@@ -133,7 +134,7 @@ class _Methods(SearchInterface):
                 frontier = []
                 rows = await walk.rows(_EDGES, uuids=uuids, each=walk.each, **times)
                 # The server's own order follows its ids, which depend on what the viewer may not see.
-                for *edge, node in sorted(rows, key=lambda row: (not row[10], -row[8], row[0], row[11][0])):
+                for *edge, _, node in sorted(rows, key=lambda row: (row[11], not row[10], -row[8], row[0], row[12][0])):
                     new, there = found.setdefault(edge[0], _edge(*edge)), walk.keep(node)
                     if new.attributes["link"] == SAME:
                         frontier.append(there)
@@ -157,8 +158,8 @@ class _Methods(SearchInterface):
 
 
 def _leads_on(edge: EntityEdge, entity: Entity) -> bool:
-    """A walk ends at a person or a repository, which would join all that they have ever touched."""
-    return entity.type != "person" and edge.attributes["link"] not in (DIFFERENT, "touches")
+    """A walk ends at a user or a repository, which would join all that they have ever touched."""
+    return (entity.type != "person" or not entity.has_an_id) and edge.attributes["link"] not in (DIFFERENT, "touches")
 
 
 def _edge(

@@ -1,5 +1,6 @@
 """What the reader returned becomes claims. The checks are structural: none looks for meaning in words."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -24,6 +25,7 @@ from prompts.reader import Mention, Proposal
 LONGEST_TEXT = 1000
 REQUEST_LASTS = 10
 """Working days."""
+_NEW_ID = re.compile(r"n\d+", re.IGNORECASE)
 _EVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 
@@ -40,6 +42,8 @@ class Claims:
         self.made: list[Claim] = []
         self.refusals: list[Refusal] = []
         self._ids = {label: fact.id for label, fact in reader_input.facts.items()}
+        self.coined: dict[str, Entity] = {}
+        """The new entities, by the ids that the reader has made up for them."""
         self._known = [claim for fact in reader_input.known for claim in fact.claims]
 
     def add(self, proposal: Proposal | None) -> None:
@@ -193,15 +197,18 @@ class _Check:
         return None
 
     def _entity(self, mention: Mention) -> Entity | None:
-        people, known = self._briefing.people, self._briefing.entities.get(mention.id)
-        self._valid(not mention.id or known or mention.id in people, "entities")
+        people, coined, new = self._briefing.people, self._claims.coined, _NEW_ID.fullmatch(mention.id)
+        known = self._briefing.entities.get(mention.id) or ([coined[mention.id]] if mention.id in coined else None)
+        self._valid(not mention.id or new or known or mention.id in people, "entities")
         holder = self._sources.find(mention.name)
         if mention.id in people:
             return Entity(mention.id, "person", holder[1] if holder else people[mention.id].person.name)
-        if known:
-            return replace(known[0], name=holder[1]) if holder else known[0]
+        if known:  # a name that it has already keeps its own key, so that what joined the two can be taken back
+            same = next((one for one in known if plain(one.name) == plain(mention.name)), known[0])
+            return replace(same, name=holder[1]) if holder else same
         self._valid(holder, "entities", Reason.QUOTATION)
-        return holder and self._new_entity(holder[1], mention.type)
+        entity = holder and self._new_entity(holder[1], mention.type)
+        return coined.setdefault(mention.id, entity) if entity and new else entity
 
     def _new_entity(self, name: str, type: str) -> Entity:
         """Within one place, one name is one thing. A namesake from elsewhere that the reader passed over is another."""

@@ -1,14 +1,14 @@
 """What lies round the entities that a text names. The graph proposes it, and the gate decides what holds."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import batched
 
 from graphiti_core.edges import EntityEdge
 
-from memory.domain.entities import Entity, Identities
+from memory.domain.entities import Entity, Identities, plain, spans
 from memory.domain.facts import Fact
 from memory.domain.network import DIFFERENT, SAME, fact_links, identities, task_entity
 from memory.domain.tasks import Task
@@ -20,6 +20,11 @@ from memory.ports import Embedder
 from memory.recall import paths
 from memory.recall.evidence import Evidence, identity, resolve
 from memory.recall.meanings import affinities
+from memory.recall.naming import named_in
+from memory.recall.recipes import Query
+
+Choose = Callable[[str, Mapping[str, Entity]], list[str]]
+Period = tuple[datetime, datetime]
 
 
 @dataclass(frozen=True)
@@ -42,17 +47,24 @@ class Neighbourhood:
     def names(self) -> list[str]:
         return [name for origin in self.origins if origin.type != "person" for name in self.same.names(origin)]
 
-    @property
-    def claims(self) -> list[str]:
-        """Those that are about the things that were named."""
-        centres = self.centres
+    def claims(self, *, unnamed: bool = False) -> list[str]:
+        """Those that are about the things that were named. With `unnamed`, only those that no name would find."""
+        centres, names = self.centres, set(map(plain, self.names))
         near = (edge for edge in self.edges if not centres.isdisjoint((edge.source_node_uuid, edge.target_node_uuid)))
-        return list(dict.fromkeys(edge.attributes["claim"] for edge in near))
+        return list(dict.fromkeys(e.attributes["claim"] for e in near if not (unnamed and spans(e.fact, names))))
+
+    def without_names(self, question: str) -> str:
+        """A name says nothing of what is asked about it."""
+        for name in sorted((name for one in self.origins for name in self.same.names(one)), key=len, reverse=True):
+            pieces = re.split(re.escape(name), question, flags=re.IGNORECASE)
+            question = ("그것" if HANGUL.search("".join(pieces)) else "it").join(pieces)
+        return question
 
 
-async def explore(gate: Gate, walk: Walk, text: str, tasks: Collection[str], hops: int) -> Neighbourhood:
-    found = await walk.named(text)
-    starts = paths.named_in(text, {uuid: walk.entities[uuid] for uuid in found})
+async def explore(
+    gate: Gate, walk: Walk, text: str, tasks: Collection[str], hops: int, choose: Choose = named_in
+) -> Neighbourhood:
+    starts = choose(text, {uuid: walk.entities[uuid] for uuid in await walk.named(text)})
     for ref in tasks:
         starts.append(uuid := node_id("Task", ref))
         walk.entities[uuid], walk.first_said[uuid] = task_entity(ref), 0
@@ -70,17 +82,16 @@ async def explore(gate: Gate, walk: Walk, text: str, tasks: Collection[str], hop
     return Neighbourhood(origins, edges, walk.entities, same, aliases)
 
 
-async def best_paths(near: Neighbourhood, question: str, embedder: Embedder | None, hops: int) -> list[paths.Path]:
-    steps = paths.steps_from(near.edges, near.entities, near.same)
-    for name in sorted((name for origin in near.origins for name in near.same.names(origin)), key=len, reverse=True):
-        pieces = re.split(re.escape(name), question, flags=re.IGNORECASE)  # a name says nothing of what is asked
-        question = ("그것" if HANGUL.search("".join(pieces)) else "it").join(pieces)
-    weights = await affinities(question, {step.move for some in steps.values() for step in some}, embedder)
-    return paths.paths_from(near.origins, steps, weights, hops)
+async def best_paths(near: Neighbourhood, query: Query, embedder: Embedder | None, hops: int) -> list[paths.Path]:
+    steps = paths.steps_from(near.edges, near.entities, near.same, query.scopes)
+    moves = {step.move for some in steps.values() for step in some}
+    return paths.paths_from(
+        near.origins, steps, await affinities(near.without_names(query.text), moves, embedder), hops
+    )
 
 
 async def evidence_on(
-    gate: Gate, found: Sequence[paths.Path], most: int, true_at: datetime, known_at: datetime, then: datetime | None
+    gate: Gate, found: Sequence[paths.Path], most: int, true_at: datetime, known_at: datetime, then: Period | None
 ) -> list[Evidence]:
     """The facts of the best paths that hold, each path whole. `then` is a past time that the question names."""
     taken, resolved = dict[str, Evidence](), dict[str, list[Evidence]]()
@@ -97,11 +108,13 @@ async def evidence_on(
     return list(taken.values())
 
 
-def _holding(step: paths.Step, resolved: Sequence[Evidence], then: datetime | None) -> Evidence | None:
+def _holding(step: paths.Step, resolved: Sequence[Evidence], then: Period | None) -> Evidence | None:
     for item in resolved:
         if isinstance(item, Task):
             return item
         if isinstance(item, Fact) and any(claim.id == step.edge.attributes["claim"] for claim in item.claims):
-            holds = not item.valid_to or (then is not None and item.valid_to > then)
+            holds = not item.valid_to or (then is not None and item.valid_to > then[0])
+            # Most relations held before anyone spoke of them, but an ownership is told when it begins.
+            holds &= not (then and step.move[0] == "owns" and item.valid_from > then[1])
             return item if holds and any(link.type == step.move[0] for link in fact_links(item)) else None
     return None

@@ -1,18 +1,21 @@
-"""The entities that a question names, and the ways on from them that it most likely asks about."""
+"""The ways on from some entities, by how much of a question each accounts for."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from graphiti_core.edges import EntityEdge
 
-from memory.domain.entities import Entity, Identities, plain, spans
+from memory.domain.entities import Entity, Identities
 from memory.domain.network import DIFFERENT, SAME
-from memory.graph.ontology import name_terms
-from memory.recall.meanings import LEAST, Move
+from memory.recall.meanings import Move
 
-MOST_ORIGINS, MOST_GUESSES = 8, 3
-HOP, TURNING_BACK = 0.8, 0.25
+# What a path pays, in the deviations of `affinities`: for a kind of link, for a hop, for being one of many like it,
+# for going up a link and down its like again, and for going both up and down at all.
+KIND, HOP, ONE_OF_MANY, TURNING_BACK, BOTH_WAYS = 0.5, 0.3, 0.6, 4, 3
+IN_SCOPE = 0.2
+BEAM = 60
 
 
 @dataclass(frozen=True)
@@ -20,66 +23,60 @@ class Step:
     edge: EntityEdge
     move: Move
     to: Entity
+    cost: float
 
 
 @dataclass(frozen=True)
 class Path:
-    steps: tuple[Step, ...]
-    weight: float
-
-
-def named_in(text: str, found: Mapping[str, Entity]) -> list[str]:
-    """Of the nodes that a search found, those whose whole name it holds, or else the few that it names in part."""
-    named = spans(text, {plain(entity.name) for entity in found.values()})
-    # "checkout" does not count inside "checkout v2".
-    whole = [name for name, at in named if not any(other != at and _within(at, other) for _, other in named)]
-    names = list(dict.fromkeys(whole))[:MOST_ORIGINS]
-    if all(entity.type == "person" for entity in found.values() if plain(entity.name) in names):
-        names += _guessed(text, [entity for entity in found.values() if entity.type != "person"])
-    return [uuid for name in names for uuid, entity in found.items() if plain(entity.name) == name]
-
-
-def _within(inner: range, outer: range) -> bool:
-    return outer.start <= inner.start and inner.stop <= outer.stop
-
-
-def _guessed(text: str, entities: Sequence[Entity]) -> list[str]:
-    """Too many that fit equally well means that the word is a common one, and names none of them."""
-    asked = set(name_terms(text))
-    shares = {plain(e.name): (len(asked & (own := set(name_terms(e.name)))), len(own)) for e in entities}
-    best = max((met for met, all in shares.values() if met * 3 >= all), default=0)
-    fitting = sorted(name for name, (met, all) in shares.items() if met == best > 0 and met * 3 >= all)
-    return fitting if len(fitting) <= MOST_GUESSES else []
+    start: Entity
+    steps: tuple[Step, ...] = ()
+    score: float = 0
 
 
 def steps_from(
-    edges: Sequence[EntityEdge], entities: Mapping[str, Entity], same: Identities
+    edges: Sequence[EntityEdge], entities: Mapping[str, Entity], same: Identities, scopes: Sequence[str]
 ) -> dict[Entity, list[Step]]:
-    steps = defaultdict[Entity, list[Step]](list)
+    """Of several like links from one entity, the one that the walk gave first costs least."""
+    steps, before = defaultdict[Entity, list[Step]](list), Counter[tuple[Entity, Move]]()
     for edge in edges:
         if (link := edge.attributes["link"]) not in (SAME, DIFFERENT):
             source, target = (same.of(entities[end]) for end in (edge.source_node_uuid, edge.target_node_uuid))
-            steps[source].append(Step(edge, (link, True), target))
-            steps[target].append(Step(edge, (link, False), source))
+            for here, move, there in ((source, (link, True), target), (target, (link, False), source)):
+                before[here, move] += 1
+                cost = HOP + ONE_OF_MANY * math.log(before[here, move]) - IN_SCOPE * (edge.group_id in scopes)
+                steps[here].append(Step(edge, move, there, cost))
     return steps
 
 
 def paths_from(
-    origins: Sequence[Entity], steps: Mapping[Entity, Sequence[Step]], weights: Mapping[Move, float], hops: int
+    origins: Sequence[Entity], steps: Mapping[Entity, Sequence[Step]], likeness: Mapping[Move, float], hops: int
 ) -> list[Path]:
-    """Best first, and else in the order in which the walk found their edges."""
+    """Best first, after the best single step: a question may well ask for no more."""
 
-    def longer(path: Path, seen: tuple[Entity, ...]) -> Iterator[Path]:
-        last = path.steps[-1] if path.steps else None
-        if last and (last.to.type == "person" or last.move[0] == "touches"):
-            return
+    def longer(path: Path) -> Iterator[Path]:
+        seen, moves = [path.start, *(step.to for step in path.steps)], [step.move for step in path.steps]
         for step in steps.get(seen[-1], ()):
-            if step.to not in seen and all(step.edge is not taken.edge for taken in path.steps):
-                weight = path.weight * weights[step.move] * (HOP if last else 1)
-                weight *= TURNING_BACK if last and last.move == (step.move[0], not step.move[1]) else 1
-                yield (new := Path((*path.steps, step), weight))
-                if len(new.steps) < hops and weight > LEAST**2:
-                    yield from longer(new, (*seen, step.to))
+            if step.to not in seen and (not moves or _may_follow(path.steps[-1], step)):
+                gain = 0 if step.move in moves else likeness[step.move] - KIND
+                yield Path(path.start, (*path.steps, step), path.score + gain - step.cost - _detour(moves, step.move))
 
-    found = [path for origin in origins for path in longer(Path((), 1), (origin,))]
-    return sorted(found, key=lambda path: (-round(path.weight, 6), len(path.steps)))
+    found, level = list[Path](), [Path(origin) for origin in origins]
+    for _ in range(hops):
+        level = sorted((new for path in level[:BEAM] for new in longer(path)), key=lambda path: -path.score)
+        found += level
+    return found[:1] + sorted(found[1:], key=lambda path: -round(path.score, 6))
+
+
+def _may_follow(last: Step, step: Step) -> bool:
+    """Not on from a person. An owner in a candidates file may be a team, though, and a team has parts."""
+    if last.to.type == "person":
+        return step.move[0] == "part_of" and not last.to.has_an_id
+    return last.move[0] != "touches" and step.edge is not last.edge
+
+
+def _detour(moves: Sequence[Move], move: Move) -> float:
+    if moves and moves[-1] == (move[0], not move[1]):
+        return TURNING_BACK + BOTH_WAYS
+    # What a project's parts depend on is no detour: it is what the project depends on.
+    against = any(kind == "depends_on" and forwards != move[1] for kind, forwards in moves)
+    return BOTH_WAYS * (against and move == ("depends_on", move[1]))

@@ -4,15 +4,17 @@ import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import batched
 from zoneinfo import ZoneInfo
 
 import structlog
 
-from memory.domain.claims import day_start
+from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
+from memory.domain.entities import plain, spans
 from memory.domain.facts import Fact
-from memory.domain.words import keywords
+from memory.domain.words import coverage, keywords
 from memory.graph import GraphError
 from memory.graph.index import Index
 from memory.graph.ontology import node_id
@@ -21,8 +23,8 @@ from memory.graph.store import GraphStore
 from memory.graph.traversal import Walk
 from memory.journal.gate import Gate
 from memory.ports import Embedder, EmbedderDownError
-from memory.recall.evidence import Evidence, MessageEvidence, distinct, identity, readable, resolve
-from memory.recall.neighbourhood import Neighbourhood, best_paths, evidence_on, explore
+from memory.recall.evidence import Evidence, MessageEvidence, distinct, identity, readable, resolve, words_of
+from memory.recall.neighbourhood import Neighbourhood, Period, best_paths, evidence_on, explore
 from memory.recall.ranking import rank
 from memory.recall.recipes import Query, Recipe
 from memory.recall.relevance import relevant
@@ -31,7 +33,7 @@ from memory.redact import redact
 QUERY_CHARACTERS = 2000
 CANDIDATES = 60
 SEARCH_SECONDS = 20
-MOST_ON_PATHS = 12
+MOST_ON_PATHS, DIRECT = 12, 0.6
 STRETCHES, STRETCH = 4, 3
 """This many message hits come with their conversation, of this many messages on each side."""
 
@@ -91,14 +93,16 @@ class Search:
             return Recall(searched=False, complete=False)
         on_paths, pairs = await self._on_paths(near), await self._ranked(found, near, without)
         hits = distinct((item for item, _ in pairs), without)
-        best = _newer_first(distinct([*hits[:1], *on_paths, *hits[1:]], without), hits)[: recipe.limit]
-        about = set(near.claims)
+        about = set(near.claims())
+        tied = {identity(item) for item, row in pairs if found.mirror.ids[row] in about}
+        best = distinct([*self._direct(hits, near, tied), *on_paths, *hits], without) if on_paths else hits
+        best = (best if self._then else _newer_first(best, hits))[: recipe.limit]
         return Recall(
             await self._with_stretches(best, found) if recipe.stretches else best,
             {identity(item): cosine for item, row in reversed(pairs) if (cosine := found.cosine(row))},
             by_keyword=by_keyword,
             complete=complete,
-            linked=frozenset(map(identity, (*on_paths, *(i for i, row in pairs if found.mirror.ids[row] in about)))),
+            linked=frozenset({*map(identity, on_paths), *tied}),
         )
 
     async def _find(self, vector: list[float] | None) -> tuple[SearchState, Neighbourhood, bool]:
@@ -112,7 +116,7 @@ class Search:
             admitted &= mirror["since"] >= query.since.timestamp()
         if recipe.kinds is not None:
             admitted &= mirror.among("kind", recipe.kinds)
-        found = SearchState(mirror, admitted, max(CANDIDATES, recipe.limit * 2), near.claims)
+        found = SearchState(mirror, admitted, max(CANDIDATES, recipe.limit * 2), near.claims(unnamed=True))
         around = [node_id("Task", ref) for ref in query.tasks]
         return await find(store, found, " ".join([query.text, *near.names]), vector, around), near, complete
 
@@ -136,14 +140,33 @@ class Search:
                 break
         return pairs
 
+    @cached_property
+    def _then(self) -> Period | None:
+        """The past time that the query names."""
+        zone = self._query.zone
+        for when in find_dates(self._query.text, self._true_at.astimezone(ZoneInfo(zone)), "past")[:1]:
+            if day_end(when.last, zone) < self._true_at:
+                return day_start(when.first, zone), day_end(when.last, zone)
+        return None
+
+    def _direct(self, hits: Sequence[Evidence], near: Neighbourhood, tied: Collection[str]) -> list[Evidence]:
+        """The hits that may answer by themselves, and so go before any path: those with the query's other words."""
+        asked, names = keywords(near.without_names(self._query.text)), set(map(plain, near.names))
+        said = [item for item in hits if not (isinstance(item, Fact) and item.first.relation)]
+
+        def answers(item: Evidence) -> bool:
+            named = identity(item) in tied or spans(words_of(item), names)
+            return coverage(asked, words_of(item)) >= (DIRECT / 2 if named else DIRECT)
+
+        # One in the other language shares no word.
+        return [item for item in said if answers(item)] or [item for item in said[:1] if item in hits[:3]]
+
     async def _on_paths(self, near: Neighbourhood) -> list[Evidence]:
         recipe, query = self._recipe, self._query
         if not (near.origins and (most := min(int(recipe.limit * recipe.paths), MOST_ON_PATHS))):
             return []
-        named = find_dates(query.text, self._true_at.astimezone(ZoneInfo(query.zone)), "past")
-        then = day_start(named[0].first, query.zone) if named else None
-        paths = await best_paths(near, query.text, self._embedder if recipe.weights.speaker else None, recipe.hops)
-        found = [*await evidence_on(self._gate, paths, most, self._true_at, self._known_at, then), *near.aliases]
+        paths = await best_paths(near, query, self._embedder if recipe.weights.speaker else None, recipe.hops)
+        found = [*await evidence_on(self._gate, paths, most, self._true_at, self._known_at, self._then), *near.aliases]
         return [item for item in found if self._fits(item)]
 
     def _fits(self, item: Evidence) -> bool:

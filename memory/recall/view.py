@@ -9,19 +9,20 @@ from memory.domain.episodes import Episode
 from memory.domain.facts import Fact
 from memory.domain.fold import Folded, fold
 from memory.domain.network import Network
-from memory.domain.page import Page, called, page_of
-from memory.domain.tasks import find_tasks
+from memory.domain.page import Page, page_of
+from memory.domain.tasks import Task, find_tasks
 from memory.graph.traversal import Walk
 from memory.journal.gate import Gate, Ids
 from memory.journal.related_claims import related_claims, with_related_claims
 from memory.ports import Clock
 from memory.recall.evidence import Evidence, MessageEvidence, distinct, readable, resolve
+from memory.recall.naming import meant_by
 from memory.recall.neighbourhood import explore
 from memory.recall.recipes import Query, Recipe
 from memory.recall.search import Indexes, Recall, Search
 from memory.sql.database import Database
 
-PAGE_EDGES = 500
+PAGE_EDGES = 200
 
 
 class View(Gate):
@@ -79,7 +80,7 @@ class View(Gate):
         true_at, known_at = true_at or self._clock(), known_at or self._clock()
         await self._search.index.mirror()
         walk = Walk(self._search.store, self.viewer.places, true_at, known_at, each=PAGE_EDGES)
-        near = await explore(self, walk, name, find_tasks(name), 1)
+        near = await explore(self, walk, "" if (refs := find_tasks(name)) else name, refs, 1, meant_by)
         said = await self.claims(ids={edge.attributes["claim"] for edge in near.edges})
         ids, facts = {c.id for c in said}, self._fold(await with_related_claims(self, said), true_at, known_at).facts
         network = Network(
@@ -89,9 +90,13 @@ class View(Gate):
         )
         named = dict.fromkeys(network.identities.of(one) for o in near.origins for one in near.same.mentions(o))
         present = [entity for entity in named if network.around(entity)]
-        tasks = await self.tasks(states=["open"]) if present and true_at >= self._clock() else []
-        pages = (page_of(network, entity, tasks) for entity in called(network, name, present) or present)
-        return [page for page in pages if page.sections]
+        tasks = await self.tasks_for(network) if present and true_at >= self._clock() else []
+        return [page for entity in present if (page := page_of(network, entity, tasks)).sections]
+
+    async def tasks_for(self, network: Network) -> list[Task]:
+        """Those that its pages may list."""
+        refs = [entity.key for entity in network.entities if entity.type == "task"]
+        return list(dict.fromkeys((*await self.tasks(states=["open"]), *await self.tasks(refs=refs))))
 
     def _fold(self, claims: list[Claim], true_at: datetime, known_at: datetime | None) -> Folded:
         heard = (claim for claim in claims if (claim.owner.id, claim.kind) not in self.viewer.muted)

@@ -95,6 +95,7 @@ async def about(name: str, reader: Reader) -> tuple[object, str]:
 
 async def path(start: str, end: str, reader: Reader) -> tuple[object, str]:
     network = Network(await reader.facts())
+    ends = _entity(start, network), _entity(end, network)
     rows = [
         {
             "from": shorten(link.source.name, 80),
@@ -103,10 +104,10 @@ async def path(start: str, end: str, reader: Reader) -> tuple[object, str]:
             "excerpt": fact.first.excerpt,
             "sources": fact.sources,
         }
-        for link, fact in network.path(_entity(start, network), _entity(end, network))
+        for link, fact in network.path(*ends)
     ]
     lines = (f"{row['from']} —{row['type']}→ {row['to']}   “{row['excerpt']}”" for row in rows)
-    return {"path": rows}, "\n".join(lines) or "No path joins them."
+    return {"path": rows}, "\n".join(lines) or ("They are one thing." if ends[0] == ends[1] else "No path joins them.")
 
 
 async def summary(reader: Reader) -> tuple[object, str]:

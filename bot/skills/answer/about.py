@@ -8,14 +8,16 @@ from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain
 from bot.skills.registry import skill
 from bot.skills.request import Request
+from memory.domain.entities import plain as plain_name
 from memory.domain.facts import Fact
 from memory.domain.network import Network
 from memory.domain.page import Page, busiest, page_of
+from memory.domain.tasks import find_tasks
 from memory.domain.words import shorten
 from memory.graph import GraphError
-from memory.recall.evidence import Evidence, distinct, identity, words_of
+from memory.recall.evidence import Evidence, distinct, identity
 
-MOST_ROWS, MOST_CHANGES, MOST_TOPICS = 10, 5, 5
+MOST_ROWS, MOST_CHANGES, MOST_TOPICS, MOST_PAGES = 10, 5, 5, 2
 
 
 @skill("about", command="about|소개", up_to_date=True, costly=True)
@@ -34,14 +36,16 @@ async def standing_facts(
 async def page_for(
     request: Request, name: str, true_at: datetime | None = None, known_at: datetime | None = None
 ) -> Reply:
+    i18n, refs = request.i18n, find_tasks(name, (await request.services.channels.get(request.to.channel)).repository)
+    name = refs[0] if refs else request.asker.name if name.strip().casefold() in ("me", "나") else name
     try:
         pages = await request.view.pages(name, true_at, known_at)
     except GraphError:
-        return say(request.i18n("note.graph"))
-    if len(pages) > 1:
-        names = (f"{p.entity.name} ({shorten(words_of(next(iter(p.sections.values()))[0]), 60)})" for p in pages)
-        return say(request.i18n("page.which", names=", ".join(names)))
-    return rendered(pages[0], request.i18n) if pages else say(request.i18n("page.none", name=shorten(name, 80)))
+        return say(i18n("note.graph"))
+    if len({plain_name(page.entity.name) for page in pages}) > 1 and len(pages) > MOST_PAGES:
+        return say(i18n("page.which", names=", ".join(shorten(page.entity.name, 60) for page in pages)))
+    replies = [rendered(page, i18n) for page in pages[:MOST_PAGES]] or [say(i18n("page.none", name=shorten(name, 80)))]
+    return Reply(tuple(line for one in replies for line in one.rows), tuple(k for one in replies for k in one.shown))
 
 
 def rendered(page: Page, i18n: Localizer) -> Reply:
@@ -59,7 +63,7 @@ def overview(network: Network, i18n: Localizer) -> Reply:
     """What is going on: for each of the busiest things, who owns it, what was last decided, and what is open."""
     rows, shown = list[Row](), dict[str, Evidence]()
     for page in (page_of(network, entity) for entity in busiest(network)):
-        wanted = {"owners": 1, "decisions": 1, "depends_on": 2, "promises": 3, "changes": 1}
+        wanted = {"owners": 3, "decisions": 1, "depends_on": 2, "promises": 3, "changes": 1}
         items = [item for name, most in wanted.items() for item in page.sections.get(name, ())[:most]]
         if fresh := distinct(items or next(iter(page.sections.values()), ())[:1], shown):
             rows += [row("heading", shorten(page.entity.name, 150)), *_rows(fresh, i18n)]

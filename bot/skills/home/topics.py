@@ -18,7 +18,7 @@ async def topics(request: Request, state: State) -> list[Row]:
     network = Network(fact for fact in await request.view.facts(history=True) if not fact.withheld)
     things = [entity for entity in busiest(network) if entity.type != SUBJECT]
     if chosen := next((entity for entity in things if digest(*entity.atom) == state.query), None):
-        return list(rendered(page_of(network, chosen), request.i18n).rows)
+        return list(rendered(page_of(network, chosen, await request.view.tasks_for(network)), request.i18n).rows)
 
     def rows(some: Sequence[Entity]) -> list[Row]:
         return [

@@ -389,4 +389,9 @@ async def test_relations_from_notes_make_paths_and_pages_and_a_later_note_hands_
     ]
     page = (await cli.read(queries.about, "billing", as_of="2026-03-10"))["text"]
     assert "Dana" in page and "Priya" not in page
+    await note("2026-04-20", "Lee owns Billing")
     assert "Priya owns" in (await cli.read(queries.summary))["overview"]
+    await note("2026-05-04", "Dana owns BILLING")
+    for day, owners in (("2026-04-25", {"Lee", "Priya"}), ("2026-05-05", {"Dana"})):
+        held = (await cli.read(queries.about, "billing", as_of=day))["text"].partition("Needed by")[0]
+        assert {name for name in ("Dana", "Lee", "Priya") if name in held} == owners

@@ -57,6 +57,8 @@ async def test_a_handover_closes_the_old_ownership_which_a_question_about_then_s
     now = await found(team, "who owns what the orders table needs?")
     assert "Sam takes" in now and "Dana's" not in now
     assert "Dana's" in await found(team, "who owned what the orders table needs, on March 20?")
+    for question in ("who owned pgpool in March?", "3월에 pgpool 담당 누구였어?"):
+        assert (await found(team, question)).startswith("Dana: pgpool is Dana's")
     page = (await team.say("U3", "/daybook about pgpool")).text
     assert page.index("Owned by") < page.index("Sam takes") < page.index("Recent changes") < page.index("Dana's")
 
@@ -71,7 +73,13 @@ async def test_a_wrong_join_is_undone_in_words(team, wrong):
 
 
 async def test_an_alias_that_is_dropped_joins_nothing(team):
-    await told(team, *CHAIN, ALIAS, about("scrap that nickname", kind="concept", act="drop", about="Jira"))
+    await told(
+        team,
+        *CHAIN,
+        ALIAS,
+        about("CKO is red", "CKO=", kind="event"),
+        about("scrap that nickname", kind="concept", act="drop", about="Jira"),
+    )
     assert "pgpool" not in await found(team, "CKO")
 
 
@@ -81,7 +89,8 @@ async def test_the_reader_says_whether_a_namesake_in_another_channel_is_the_same
     await told(team, relation("the gateway talks to Stripe", "gateway", "depends_on", "Stripe"))
     await told(team, relation("Dana runs the gateway", "U3 Dana", "owns", again), channel="C4")
     assert ("Dana runs" in await found(team, "who owns what needs Stripe?")) == joined
-    assert ("Which do you mean" not in await team.say("U3", "/daybook about gateway")) == joined
+    headings = (await team.say("U3", "/daybook about gateway")).text.splitlines().count("gateway")
+    assert headings == (1 if joined else 2)
 
 
 async def test_one_name_is_one_thing_where_no_reader_could_see_both(team):
@@ -153,6 +162,8 @@ async def test_a_pull_request_leads_to_the_issue_that_it_closes(team):
     await team.github(5, type="issue", title="Totals are off", author="sam")
     await team.github(7, type="pr", title="Round half up", author="sam", body="Fixes #5, and see #6")
     assert "Round half up" in await found(team, "what about acme/web#5?")
+    page = await team.say("U3", "/daybook about #5", "C1")
+    assert "Totals are off> · open" in page and "Round half up> · open" in page
 
 
 async def test_a_newer_decision_comes_above_the_one_that_it_replaced_whichever_is_found(team):
@@ -184,3 +195,42 @@ async def test_a_hit_folds_its_own_chain_of_concepts_and_no_other(team):
     view = await team.view("U3")
     (newest,) = await view.claims(newest=1)
     assert [fact.text for fact in (await view.effect([newest])).facts] == ["the kiln is blue", "the kiln is red"]
+
+
+async def test_a_hubs_many_links_crowd_out_neither_its_other_relations_nor_a_plain_answer(team):
+    await told(team, *CHAIN)
+    callers = [relation(f"app{n} calls checkout v2", f"app{n}", "depends_on", "checkout v2=") for n in range(20)]
+    promises = [about(f"I'll paint icon{n} for checkout v2", "checkout v2=") for n in range(8)]
+    await team.talk(*callers, *promises)
+    await team.play(at="03-09 10:00")
+    await told(team, ("U2", "checkout v2 outage cause: an expired certificate"))
+    assert "expired" in (await found(team, "what caused the checkout v2 outage?")).split(" | ")[0]
+    assert "Dana's" in await found(team, "who owns what is blocking checkout v2?")
+
+
+async def test_a_name_is_found_as_people_type_it_and_another_name_is_not(team):
+    await told(
+        team,
+        relation("앱은 search index 위에서 돌아요", "앱", "depends_on", "search index"),
+        relation("search index needs release 1.12", "search index=", "depends_on", "release 1.12"),
+        relation("release 11.2 needs IT", "release 11.2", "depends_on", "IT"),
+        relation("C# SDK needs NuGet", "C# SDK", "depends_on", "NuGet"),
+    )
+    for question in ("앱이 막히면 뭐 때문이야?", "what blocks searchindex?"):
+        assert "needs release 1.12" in await found(team, question)
+    assert "needs IT" not in await team.say("U3", "/daybook about release 1.12")
+    assert "release 11.2" in await team.say("U3", "/daybook about IT")
+    for unknown in ("release 1.13", "user index", "C++"):
+        assert "nothing called" in await team.say("U3", f"/daybook about {unknown}")
+
+
+async def test_a_new_entity_that_one_stretch_names_in_two_languages_is_one(team):
+    lines = (
+        relation("the eta engine is Dana's", "U3 Dana", "owns", "eta engine"),
+        relation("배차는 도착 엔진을 써요", "배차", "depends_on", "도착 엔진"),
+    )
+    for *_, read in lines:
+        read["entities"][1]["id"] = "n1"
+    await team.talk(*lines)
+    page = await team.say("U3", "/daybook about 도착 엔진", at="03-03 10:00")
+    assert "Dana's" in page and "배차는" in page
