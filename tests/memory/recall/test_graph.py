@@ -159,7 +159,7 @@ async def test_a_page_has_all_that_is_known_in_slack_the_home_and_the_assistant(
 
 
 async def test_a_pull_request_leads_to_the_issue_that_it_closes(team):
-    await team.github(5, type="issue", title="Totals are off", author="sam")
+    await team.github(5, type="issue", title="Totals are off", assignees=["sam"])
     await team.github(7, type="pr", title="Round half up", author="sam", body="Fixes #5, and see #6")
     assert "Round half up" in await found(team, "what about acme/web#5?")
     page = await team.say("U3", "/daybook about #5", "C1")
