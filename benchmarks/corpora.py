@@ -55,3 +55,20 @@ def korean(path: Path) -> list[Corpus]:
     positions = {doc["id"]: position for position, doc in enumerate(data["docs"])}
     questions = [(query["text"], {positions[key] for key in query["relevant"]}) for query in data["queries"]]
     return [Corpus(unrelated([("민지", doc["text"]) for doc in data["docs"]]), questions)]
+
+
+def qmsum(path: Path, gap: float) -> list[Corpus]:
+    """Each meeting is searched alone. Its turns have no times, so they are put `gap` seconds apart."""
+    return [
+        Corpus(
+            [
+                Message(turn["speaker"], turn["text"], START + timedelta(seconds=gap * n), 0)
+                for n, turn in enumerate(meeting["turns"])
+            ],
+            [
+                (query["text"], {n for first, last in query["spans"] for n in range(first, last + 1)})
+                for query in meeting["queries"]
+            ],
+        )
+        for meeting in json.loads(path.read_text("utf-8"))
+    ]

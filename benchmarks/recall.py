@@ -1,6 +1,6 @@
 """Recall quality through the product's own search and gate, stage by stage, beside mem0.
 
-python -m benchmarks.recall [--locomo FILE] [--korean FILE]
+python -m benchmarks.recall [--locomo FILE] [--korean FILE] [--qmsum FILE [--gap SECONDS]]
 """
 
 import argparse
@@ -114,11 +114,29 @@ async def measure(corpus_list: list[Corpus], k: int) -> dict[str, dict[str, floa
     }
 
 
+async def meetings(corpus_list: list[Corpus], k: int) -> dict[str, dict[str, float]]:
+    """The share of the top k turns that lie in the marked spans. The weights were tuned on the even meetings."""
+    shares: dict[str, list[tuple[int, float]]] = {}
+    for number, corpus in enumerate(corpus_list):
+        for name, ranked in (await daybook(corpus, Once(), k)).items():
+            for (_, wanted), found in zip(corpus.questions, ranked, strict=True):
+                shares.setdefault(name, []).append((number % 2, len(wanted & set(found)) / k))
+    halves = {"all": (0, 1), "even": (0,), "odd": (1,)} if len(corpus_list) > 1 else {"all": (0,)}
+    return {
+        name: {key: round(fmean(share for half, share in rows if half in taken), 3) for key, taken in halves.items()}
+        for name, rows in shares.items()
+    }
+
+
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--locomo", type=Path)
     parser.add_argument("--korean", type=Path)
+    parser.add_argument("--qmsum", type=Path)
+    parser.add_argument("--gap", type=float, default=10, help="seconds between a meeting's turns")
     given = parser.parse_args()
+    if given.qmsum:
+        print(json.dumps({"qmsum@5": await meetings(corpora.qmsum(given.qmsum, given.gap), 5)}), flush=True)
     if given.locomo:
         print(json.dumps({"locomo@10": await measure(corpora.locomo(given.locomo), 10)}), flush=True)
     if given.korean:

@@ -1,11 +1,10 @@
-"""One score from keywords, vectors, the conversation round a message, graph distance, and who and when.
+"""One score from keywords, vectors, Graphiti's order, the talk round a message, graph distance, and who and when.
 
 Scores are in deviations from the usual cosine, since raw cosines crowd into a narrow band.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -15,28 +14,31 @@ from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
 from memory.domain.words import HANGUL, fold_case
 from memory.graph.search import SearchState
+from memory.graph.terms import terms
+from memory.graph.vectors import Floats
 from memory.recall.contrast import contrasted
+from memory.recall.conversation import in_conversation
 from memory.recall.recipes import Query, Weights
 
-SEEDS = 40
-SITTING = 10
-"""How many messages on each side count as the same conversation."""
-# What a message passes on to those beside it. A question passes more to the next one, which answers it.
-AFTER, AFTER_A_QUESTION, BEFORE, TO_ITS_SITTING = (0.25, 0.25), (0.75, 0.25), (0.25, 0.125), 0.25
 TOLD_WITHIN = 7 * 86_400
 """What happened on a day is often told of in the days after it."""
 LEAST_PEAK = 3.0
+HALF_AT_PLACE = 10
+"""Where a place in Graphiti's order is worth half of the first."""
+TERM_GROUPS = 12
+"""Each is a pass over all rows, so a long query's terms are scored several together."""
 
 
 def rank(found: SearchState, query: Query, centres: Collection[str], weights: Weights, now: datetime) -> list[int]:
     """The mirror's rows, best first."""
     if not found.rows:
         return []
-    found = contrasted(found) if weights.contrast else found
-    mirror, own = found.mirror, _relevance(found, weights, bool(HANGUL.search(query.text)))
-    context = _context(found, own) if weights.neighbours else {}
-    rows = np.array(list(dict.fromkeys([*found.rows, *context])))
-    scores = own[rows] + weights.neighbours * np.array([context.get(row, 0) for row in rows.tolist()])
+    fused, found = found.rows, contrasted(found) if weights.contrast else found
+    mirror, (own, per_keyword) = found.mirror, _relevance(found, weights, bool(HANGUL.search(query.text)))
+    rows, scores = in_conversation(found, own, _by_term(found, query.text, per_keyword), weights.neighbours)
+    if weights.keywords:  # or they would come back in through the fused order
+        credit = _fusion(fused, own, set(found.adjacent))
+        scores += weights.fusion * np.array([credit.get(row, 0) for row in rows.tolist()])
     text = fold_case(query.text)
     named = [code for name, codes in mirror.names.items() if _names(text, name) for code in codes]
     scores += weights.speaker * np.isin(mirror["owner"][rows], named)
@@ -51,33 +53,32 @@ def rank(found: SearchState, query: Query, centres: Collection[str], weights: We
     return list(rows[np.lexsort((-said, -scores))].tolist())
 
 
-def _relevance(found: SearchState, weights: Weights, korean: bool) -> np.ndarray:
-    """By row. The best keyword match counts as much as the best vector."""
-    scores, peak = np.zeros(len(found.admitted), np.float32), LEAST_PEAK
+def _relevance(found: SearchState, weights: Weights, korean: bool) -> tuple[Floats, float]:
+    """By row, and what a point of BM25 counts in it. The best keyword match counts as much as the best vector."""
+    scores, peak, per_keyword = np.zeros(len(found.admitted), np.float32), LEAST_PEAK, 0.0
     if found.meaning is not None:
         peak = max(peak, float(found.meaning.max()))
         # What is in the other language can match no keyword, so its vector speaks for both.
         foreign = found.mirror["korean"][: len(scores)] != korean
         scores += found.meaning * (weights.vectors + np.float32(weights.keywords) * foreign)
     if found.keyword is not None and (best := float(found.keyword.max())):
-        scores += weights.keywords * peak / best * found.keyword
+        per_keyword = weights.keywords * peak / best
+        scores += per_keyword * found.keyword
     scores[found.adjacent] += peak / 2
-    return scores
+    return scores, per_keyword
 
 
-def _context(found: SearchState, own: np.ndarray) -> dict[int, float]:
-    passed, sitting = defaultdict[int, float](float), dict[int, float]()
-    asks = found.mirror["asks"]
-    for seed in sorted(found.rows, key=lambda row: -own[row])[:SEEDS]:
-        if (score := float(own[seed])) <= 0:
-            break
-        sitting.setdefault(seed, score)
-        for step, shares in ((1, AFTER_A_QUESTION if asks[seed] else AFTER), (-1, BEFORE)):
-            for distance, row in enumerate(found.mirror.around(seed, step, SITTING, found.admitted)):
-                sitting.setdefault(row, score)  # seeds come best first
-                passed[row] += score * shares[distance] if distance < len(shares) else 0
-    # Sharing a sitting lifts a message that is relevant itself, or next to one that is. It admits no other.
-    return {row: passed[row] + TO_ITS_SITTING * best for row, best in sitting.items() if passed[row] or own[row] > 0}
+def _by_term(found: SearchState, text: str, per_keyword: float) -> Iterator[Floats]:
+    wanted = sorted(set(terms(text))) if per_keyword else []
+    for group in range(min(len(wanted), TERM_GROUPS)):
+        yield np.float32(per_keyword) * found.mirror.bm25(wanted[group::TERM_GROUPS], found.admitted)
+
+
+def _fusion(fused: list[int], own: Floats, adjacent: set[int]) -> dict[int, float]:
+    """From 1 for Graphiti's first row. Equal matches come in no real order, so they share a place and the newer wins."""
+    first: dict[float, int] = {}
+    places = (place if row in adjacent else first.setdefault(own[row], place) for place, row in enumerate(fused))
+    return {row: 1 / (1 + place / HALF_AT_PLACE) for row, place in zip(fused, places, strict=True)}
 
 
 def _names(text: str, name: str) -> bool:

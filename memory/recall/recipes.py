@@ -20,6 +20,8 @@ class Weights:
     """For a question: what was said at the time that it names."""
     contrast: bool = False
     """Whether vectors count by what sets them apart, and not by their plain cosines."""
+    fusion: float = 0.05
+    """A row's place in Graphiti's fused order. Scores say more than places, so it only settles close calls."""
 
 
 FOR_A_TOPIC = Weights(contrast=True)

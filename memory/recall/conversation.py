@@ -1,0 +1,63 @@
+"""Rescores messages by the talk round them: a subject is named in a few turns, and discussed in those between."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from memory.graph.search import SearchState
+from memory.graph.vectors import Floats, Rows
+
+SEEDS = 40
+MOST_MESSAGES, REACH = 40, 300
+"""A match reaches this many terms along its conversation: over many short turns, or a few long ones."""
+BACKWARDS = 0.6
+"""A subject is mostly discussed after it is named."""
+# What a message passes on to those beside it. A question passes more to the next one, which answers it.
+AFTER, AFTER_A_QUESTION, BEFORE = (0.25, 0.25), (0.75, 0.25), (0.25, 0.125)
+STRETCH, BORROWED = 0.4, 0.75
+"""How much the matches round a message count, and the query's words that they hold and it lacks."""
+BREVITY, FULL_LENGTH = 0.15, 30
+"""A turn of fewer terms says less of its stretch's subject, and "yeah, right" says nothing."""
+
+
+def in_conversation(found: SearchState, own: Floats, by_term: Iterable[Floats], weight: float) -> tuple[Rows, Floats]:
+    """The candidates and the messages near them, with their scores. `own` and each of `by_term` are by row."""
+    candidates = np.array(found.rows)
+    seeds = candidates[np.argsort(-own[candidates], kind="stable")[:SEEDS]]
+    if not (weight and len(seeds := seeds[own[seeds] > 0])):
+        return candidates, own[candidates]
+    rows, nearness, passed = _reach(found, seeds)
+    best, beside = own[seeds[0]], own[seeds] @ passed
+    # Squared, so that a few good matches outweigh many faint ones.
+    stretch = STRETCH * own[seeds] ** 2 / best @ nearness
+    for term in by_term:
+        stretch += BORROWED * np.maximum((term[seeds, None] * nearness).max(axis=0) - term[rows], 0)
+    reached = np.count_nonzero(nearness, axis=0) > np.isin(rows, seeds)  # by a match other than itself
+    stretch += BREVITY * best * np.log(found.mirror["length"][rows].clip(1, FULL_LENGTH) / FULL_LENGTH) * reached
+    scores = own[rows] + weight * (beside + stretch)
+    # Much talk must not bury a fact or a lone note: the best match by itself ties with the best in its stretch.
+    scores = np.maximum(scores, own[rows] * max(scores.max() / best, 1))
+    # A stretch lifts a message that is relevant itself, or next to one that is. It admits no other.
+    kept = (beside > 0) | (own[rows] > 0) | np.isin(rows, candidates)
+    return rows[kept], scores[kept]
+
+
+def _reach(found: SearchState, seeds: Rows) -> tuple[Rows, Floats, Floats]:
+    """The rows, and for each seed and row: how near they are, from 1 to 0, and the share that the seed passes on."""
+    mirror = found.mirror
+    walks = [
+        (number, step, np.array(walk))
+        for number, seed in enumerate(seeds.tolist())
+        for step in (1, -1)
+        if (walk := list(mirror.around(seed, step, MOST_MESSAGES, found.admitted)))
+    ]
+    rows = np.unique(np.concatenate([found.rows, *(walk for *_, walk in walks)]))
+    nearness, passed = np.zeros((2, len(seeds), len(rows)), np.float32)
+    nearness[np.arange(len(seeds)), rows.searchsorted(seeds)] = 1
+    for number, step, walk in walks:
+        at, lengths = rows.searchsorted(walk), mirror["length"][walk]
+        fading = np.maximum(1 - (lengths.cumsum() - lengths) / REACH, 0)
+        nearness[number, at] = fading if step > 0 else fading * BACKWARDS
+        shares = BEFORE if step < 0 else AFTER_A_QUESTION if mirror["asks"][seeds[number]] else AFTER
+        passed[number, at[: len(shares)]] = shares[: len(at)]
+    return rows, nearness, passed
