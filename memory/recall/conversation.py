@@ -46,10 +46,10 @@ def _reach(found: SearchState, seeds: Rows) -> tuple[Rows, Floats, Floats]:
     """The rows, and for each seed and row: how near they are, from 1 to 0, and the share that the seed passes on."""
     mirror = found.mirror
     walks = [
-        (number, step, np.array(walk))
+        (number, step, np.array(others))
         for number, seed in enumerate(seeds.tolist())
         for step in (1, -1)
-        if (walk := list(mirror.around(seed, step, MOST_MESSAGES, found.admitted)))
+        if (others := list(mirror.around(seed, step, MOST_MESSAGES, found.admitted)))
     ]
     rows = np.unique(np.concatenate([found.rows, *(walk for *_, walk in walks)]))
     nearness, passed = np.zeros((2, len(seeds), len(rows)), np.float32)

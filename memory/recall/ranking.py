@@ -75,7 +75,7 @@ def _by_term(found: SearchState, text: str, per_keyword: float) -> Iterator[Floa
 
 
 def _fusion(fused: list[int], own: Floats, adjacent: set[int]) -> dict[int, float]:
-    """From 1 for Graphiti's first row. Equal matches come in no real order, so they share a place and the newer wins."""
+    """From 1 for Graphiti's first row. Equal matches come in no real order, so they share a place: the newer wins."""
     first: dict[float, int] = {}
     places = (place if row in adjacent else first.setdefault(own[row], place) for place, row in enumerate(fused))
     return {row: 1 / (1 + place / HALF_AT_PLACE) for row, place in zip(fused, places, strict=True)}
