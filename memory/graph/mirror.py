@@ -127,6 +127,17 @@ class Mirror:
             scores[rows] += rarity * counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths[rows] / usual))
         return scores
 
+    def bm25_by_term(self, terms: Collection[str], rows: NDArray[np.intp], admitted: Mask) -> Iterator[Floats]:
+        """Each term's part of `bm25`, for a few admitted rows only."""
+        total, lengths = int(np.count_nonzero(admitted)), self["length"][: len(admitted)]
+        damping = K1 * (1 - B + B * lengths[rows] / (float(lengths @ admitted) / max(total, 1) or 1))
+        for term in (term for term in terms if term in self._postings):
+            holders, counts = map(np.array, self._postings[term])
+            at = holders.searchsorted(rows.astype(holders.dtype)).clip(max=len(holders) - 1)
+            held = np.count_nonzero(admitted.take(holders[: holders.searchsorted(np.int32(len(admitted)))]))
+            count = counts[at] * (holders[at] == rows)
+            yield math.log(1 + (total - held + 0.5) / (held + 0.5)) * count * (K1 + 1) / (count + damping)
+
     def distances(self, centres: Collection[str], rows: NDArray[np.intp], admitted: Mask) -> NDArray[np.intp]:
         """For each row, 0 if it touches a centre, 1 if it touches a centre's neighbour by an admitted edge, else 2.
 

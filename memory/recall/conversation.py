@@ -1,10 +1,9 @@
 """Rescores messages by the talk round them: a subject is named in a few turns, and discussed in those between."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from memory.graph.search import SearchState
+from memory.graph.terms import terms
 from memory.graph.vectors import Floats, Rows
 
 SEEDS = 40
@@ -20,8 +19,13 @@ BREVITY, FULL_LENGTH = 0.15, 30
 """A turn of fewer terms says less of its stretch's subject, and "yeah, right" says nothing."""
 
 
-def in_conversation(found: SearchState, own: Floats, by_term: Iterable[Floats], weight: float) -> tuple[Rows, Floats]:
-    """The candidates and the messages near them, with their scores. `own` and each of `by_term` are by row."""
+def in_conversation(
+    found: SearchState, own: Floats, text: str, per_keyword: float, weight: float
+) -> tuple[Rows, Floats]:
+    """The candidates and the messages near them, with their scores.
+
+    `own` is each row's score by itself, in which a point of BM25 for `text` counts `per_keyword`.
+    """
     candidates = np.array(found.rows)
     seeds = candidates[np.argsort(-own[candidates], kind="stable")[:SEEDS]]
     if not (weight and len(seeds := seeds[own[seeds] > 0])):
@@ -30,9 +34,12 @@ def in_conversation(found: SearchState, own: Floats, by_term: Iterable[Floats], 
     best, beside = own[seeds[0]], own[seeds] @ passed
     # Squared, so that a few good matches outweigh many faint ones.
     stretch = STRETCH * own[seeds] ** 2 / best @ nearness
-    for term in by_term:
-        stretch += BORROWED * np.maximum((term[seeds, None] * nearness).max(axis=0) - term[rows], 0)
+    at = rows.searchsorted(seeds)
     reached = np.count_nonzero(nearness, axis=0) > np.isin(rows, seeds)  # by a match other than itself
+    for term in found.mirror.bm25_by_term(sorted(set(terms(text))), rows, found.admitted) if reached.any() else ():
+        holding = np.flatnonzero(term[at])
+        lent = (term[at[holding], None] * nearness[holding]).max(axis=0, initial=0)
+        stretch += BORROWED * per_keyword * np.maximum(lent - term, 0)
     stretch += BREVITY * best * np.log(found.mirror["length"][rows].clip(1, FULL_LENGTH) / FULL_LENGTH) * reached
     scores = own[rows] + weight * (beside + stretch)
     # Much talk must not bury a fact or a lone note: the best match by itself ties with the best in its stretch.

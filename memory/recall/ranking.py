@@ -4,7 +4,7 @@ Scores are in deviations from the usual cosine, since raw cosines crowd into a n
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -14,7 +14,6 @@ from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
 from memory.domain.words import HANGUL, fold_case
 from memory.graph.search import SearchState
-from memory.graph.terms import terms
 from memory.graph.vectors import Floats
 from memory.recall.contrast import contrasted
 from memory.recall.conversation import in_conversation
@@ -25,8 +24,6 @@ TOLD_WITHIN = 7 * 86_400
 LEAST_PEAK = 3.0
 HALF_AT_PLACE = 10
 """Where a place in Graphiti's order is worth half of the first."""
-TERM_GROUPS = 12
-"""Each is a pass over all rows, so a long query's terms are scored several together."""
 
 
 def rank(found: SearchState, query: Query, centres: Collection[str], weights: Weights, now: datetime) -> list[int]:
@@ -35,7 +32,7 @@ def rank(found: SearchState, query: Query, centres: Collection[str], weights: We
         return []
     fused, found = found.rows, contrasted(found) if weights.contrast else found
     mirror, (own, per_keyword) = found.mirror, _relevance(found, weights, bool(HANGUL.search(query.text)))
-    rows, scores = in_conversation(found, own, _by_term(found, query.text, per_keyword), weights.neighbours)
+    rows, scores = in_conversation(found, own, query.text, per_keyword, weights.neighbours)
     if weights.keywords:  # or they would come back in through the fused order
         credit = _fusion(fused, own, set(found.adjacent))
         scores += weights.fusion * np.array([credit.get(row, 0) for row in rows.tolist()])
@@ -66,12 +63,6 @@ def _relevance(found: SearchState, weights: Weights, korean: bool) -> tuple[Floa
         scores += per_keyword * found.keyword
     scores[found.adjacent] += peak / 2
     return scores, per_keyword
-
-
-def _by_term(found: SearchState, text: str, per_keyword: float) -> Iterator[Floats]:
-    wanted = sorted(set(terms(text))) if per_keyword else []
-    for group in range(min(len(wanted), TERM_GROUPS)):
-        yield np.float32(per_keyword) * found.mirror.bm25(wanted[group::TERM_GROUPS], found.admitted)
 
 
 def _fusion(fused: list[int], own: Floats, adjacent: set[int]) -> dict[int, float]:
