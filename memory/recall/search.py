@@ -27,7 +27,7 @@ from memory.recall.evidence import Evidence, MessageEvidence, distinct, identity
 from memory.recall.neighbourhood import Neighbourhood, Period, best_paths, evidence_on, explore
 from memory.recall.ranking import rank
 from memory.recall.recipes import Query, Recipe
-from memory.recall.relevance import relevant
+from memory.recall.relevance import bears_on, relevant
 from memory.redact import redact
 
 QUERY_CHARACTERS = 2000
@@ -52,6 +52,12 @@ class Recall:
     """False if the graph was down or far behind: then "nothing found" means nothing."""
     linked: frozenset[str] = frozenset()
     """What the graph ties to an entity that was named, whatever its words."""
+    compared: int = 0
+    """How many vectors the query was compared with."""
+    embedder: str = ""
+
+    def bears_on(self, question: str) -> bool:
+        return bool(self.linked) or bears_on(question, self.evidence, self.similarity, self.compared, self.embedder)
 
     def relevant(self, topic: str) -> list[Evidence]:
         worded = relevant(keywords(topic), self.evidence, self.similarity)
@@ -103,6 +109,8 @@ class Search:
             by_keyword=by_keyword,
             complete=complete,
             linked=frozenset({*map(identity, on_paths), *tied}),
+            compared=0 if found.embedded is None else len(found.embedded),
+            embedder=self._embedder.name if self._embedder else "",
         )
 
     async def _find(self, vector: list[float] | None) -> tuple[SearchState, Neighbourhood, bool]:

@@ -77,10 +77,14 @@ async def query(text: str, limit: int, reader: Reader) -> tuple[object, str]:
         raise ExpectedError("The graph could not be searched. Run daybook doctor.")
     if recall.by_keyword:
         print("The embedder could not be reached, so this is by keyword only.", file=sys.stderr)
+    if recall.complete and not recall.bears_on(text):
+        return {"hits": []}, f"Nothing in memory is about {text!r}."
     matches = recall.relevant(text)
     loose = [line for item in recall.evidence if item not in matches for line in _lines(item)]
     lines = [*(line for item in matches for line in _lines(item)), *(["Loosely related:", *loose] if loose else ())]
-    return {"hits": list(map(hit_row, recall.evidence))}, "\n".join(lines) or "Nothing found."
+    return {"hits": list(map(hit_row, recall.evidence))}, "\n".join(
+        lines
+    ) or "Nothing found yet: the search index is still being built."
 
 
 def _lines(item: Evidence) -> list[str]:

@@ -379,6 +379,7 @@ async def test_relations_from_notes_make_paths_and_pages_and_a_later_note_hands_
 
     await note("2026-01-05", "CKO same_as 새결제", "cko depends_on billing", "Dana owns billing", "Lee owns billing")
     assert "Dana" in await hits("새결제는 누구한테 막혀 있어?") and "Lee" in await hits("who can unblock CKO?")
+    assert not await hits("kubernetes")
     await note("2026-04-06", "Priya owns Billing", "Lee owns billing")
     now = await hits("who can unblock CKO?")
     assert "Priya" in now and "Lee" in now and "Dana" not in now
