@@ -25,13 +25,13 @@ async def with_related_claims(gate: Gate, claims: Collection[Claim]) -> list[Cla
     """These claims, and every claim that can bear on their facts."""
     findings = [claim.id for claim in claims if claim.kind is Kind.FINDING]
     linked = [claim for claim in claims if claim.reader != "tracker" and claim.kind is not Kind.FINDING]
-    shared, linked = [c for c in linked if c.kind in SHARED], [c for c in linked if c.kind not in SHARED]
+    promised = {claim.owner.id for claim in linked if claim.kind is Kind.COMMITMENT}
     return unique(
         [
             *claims,
             *await gate.claims(about=findings),
-            *await _joined(gate, shared),
-            *await related_claims(gate, {c.kind for c in linked}, {c.owner.id for c in linked}),
+            *await _joined(gate, [claim for claim in linked if claim.kind is not Kind.COMMITMENT]),
+            *await related_claims(gate, [Kind.COMMITMENT], promised),
         ]
     )
 
@@ -41,15 +41,15 @@ def unique(claims: Iterable[Claim]) -> list[Claim]:
 
 
 async def _joined(gate: Gate, claims: Collection[Claim]) -> list[Claim]:
-    """Decisions and concepts are nobody's own, so they are followed from claim to claim."""
+    """Followed from claim to claim. Promises are not, since the rules match them against all of their owner's."""
     found, ids, topics = {claim.id: claim for claim in claims}, set[str](), set[str]()
     while True:
         named = {key for c in found.values() for key in (c.id, c.about, c.other, *c.replaces) if key} - ids
-        worded = {topic_of(c.kind, c.place, c.facet) or "" for c in found.values() if not c.linked} - topics
+        worded = {topic_of(c.kind, c.place, c.facet, c.owner.id) or "" for c in found.values() if not c.linked} - topics
         if not (named or worded):
             break
         ids, topics = ids | named, topics | worded
-        found |= {c.id: c for c in await gate.claims_joined_to(named, worded) if c.kind in SHARED}
+        found |= {c.id: c for c in await gate.claims_joined_to(named, worded) if c.kind is not Kind.COMMITMENT}
     # An edit gives a claim a new id, which no column leads to from the old one.
     present = {key for claim in found.values() for key in (claim.id, *claim.replaces) if not claim.withdrawal}
     ends = ((claim, key) for claim in found.values() for key in (claim.about, claim.act in LINKS and claim.other))

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import sqlalchemy as sa
 
-from memory.domain.claims import Claim
+from memory.domain.claims import Claim, Kind
 from memory.domain.entities import plain
 from memory.domain.episodes import Episode, digest
 from memory.domain.fold import SHARED
@@ -85,9 +85,11 @@ def read_claims(connection: sa.Connection, condition: sa.ColumnElement[bool]) ->
     return [CLAIM.validate_json(body) for body in connection.scalars(sa.select(claims.c.body).where(condition))]
 
 
-def topic_of(kind: str, place: str, facet: str) -> str | None:
-    """A stored value. Decisions and concepts that are matched by their words can meet only where it is equal."""
-    return digest(kind, place, plain(facet)) if kind in SHARED else None
+def topic_of(kind: str, place: str, facet: str, owner: str) -> str | None:
+    """A stored value. Claims that are matched by their words, promises aside, can meet only where it is equal."""
+    if kind in (Kind.COMMITMENT, Kind.EVENT, Kind.FINDING):
+        return None
+    return digest(kind, place, plain(facet)) if kind in SHARED else digest(kind, owner)
 
 
 def put_claims(connection: sa.Connection, made: Sequence[Claim]) -> None:
@@ -104,7 +106,7 @@ def put_claims(connection: sa.Connection, made: Sequence[Claim]) -> None:
             "counterpart": claim.counterpart and claim.counterpart.id,
             "about": claim.about,
             "other": claim.other,
-            "topic": None if claim.linked else topic_of(claim.kind, claim.place, claim.facet),
+            "topic": None if claim.linked else topic_of(claim.kind, claim.place, claim.facet, claim.owner.id),
             "task": claim.tasks[0] if claim.tasks else None,
             "said_at": claim.said_at,
             "waits": claim.waits,

@@ -196,7 +196,7 @@ class Search:
         said = {episode.id: episode for episode in await readable(self._gate, await self._gate.episodes(ids=wanted))}
         return [
             replace(item, stretch=tuple(said[key] for key in stretches[item.id] if key in said))
-            if isinstance(item, MessageEvidence) and item.id in stretches
+            if isinstance(item, MessageEvidence) and len(stretches.get(item.id, ())) > 1
             else item
             for item in best
         ]

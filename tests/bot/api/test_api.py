@@ -67,7 +67,7 @@ async def test_the_official_client_calls_every_tool_and_what_it_adds_waits_for_r
     called = set()
     async with api.mcp("U1") as client:
 
-        async def call(name, **arguments):
+        async def call(name, /, **arguments):
             called.add(name)
             result = await client.call_tool(name, arguments)
             assert not result.is_error, result.content

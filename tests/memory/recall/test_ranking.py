@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from integrations.embedders.local import MODEL
-from memory.recall import view as recall_view
+from memory.recall import search
 from memory.recall.ranking import rank
 from memory.recall.recipes import ANSWER, Query
 from memory.recall.relevance import bears_on
@@ -52,7 +52,7 @@ async def test_graphitis_order_settles_a_close_call(offline, monkeypatch):
         found.rows.reverse()
         return rank(found, *rest)
 
-    monkeypatch.setattr(recall_view, "rank", reordered)
+    monkeypatch.setattr(search, "rank", reordered)
     assert await offline.hits("U3", "kiln") == [further, closer]
 
 

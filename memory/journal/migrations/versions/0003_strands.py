@@ -1,4 +1,4 @@
-"""Index what joins claims into one fact, so that a search need not fold every decision and concept."""
+"""Index what joins claims into one fact, so that a search need not fold every fact of a kind."""
 
 import json
 
@@ -21,7 +21,8 @@ def upgrade() -> None:
     while rows := connection.execute(page.where(claims.c.id > after)).all():
         for after, body in rows:
             stored = json.loads(body)
-            topic = None if stored.get("linked") else topic_of(stored["kind"], stored["place"], stored.get("facet", ""))
+            parts = stored["kind"], stored["place"], stored.get("facet", ""), stored["owner"]["id"]
+            topic = None if stored.get("linked") else topic_of(*parts)
             if topic or stored.get("other"):
                 connection.execute(
                     claims.update().where(claims.c.id == after).values(other=stored.get("other"), topic=topic)
