@@ -157,6 +157,10 @@ class Mirror:
         nearest: NDArray[np.intp] = np.minimum(hops[sources[rows]], hops[targets[rows]])
         return nearest
 
+    def replies(self, thread: str, most: int, admitted: Mask) -> list[int]:
+        rows = (row for _, row in self._streams.get(f"thread {thread}", ()) if row < len(admitted) and admitted[row])
+        return list(islice(rows, most))
+
     def around(self, row: int, step: int, most: int, admitted: Mask) -> Iterator[int]:
         """The messages after (step 1) or before (step -1) one, in its thread or its sitting of a channel."""
         if not (name := self._stream_of[row]):

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
 from memory.domain.audience import Viewer
@@ -98,8 +99,9 @@ class GraphWriter:
 
     async def _close_windows(self, changed: set[FactGroup]) -> None:
         """Set when each fact stopped being true and known, as its own place sees it."""
-        for place, kind, owner in changed:
-            claims = await related_claims(Gate(self._database, Viewer.of(place)), [Kind(kind)], [owner])
+        for (place, kind), groups in groupby(sorted(changed), key=lambda group: group[:2]):
+            owners = [owner for *_, owner in groups]
+            claims = await related_claims(Gate(self._database, Viewer.of(place)), [Kind(kind)], owners)
             await self._store.run(
                 """UNWIND $rows AS row MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->()
                 SET e.invalid_at = row.invalid_at, e.expired_at = row.expired_at""",

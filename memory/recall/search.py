@@ -191,6 +191,8 @@ class Search:
             if len(stretches) < STRETCHES and not any(item.id in stretch for stretch in stretches.values()):
                 row = mirror.rows[item.id]
                 before, after = (list(mirror.around(row, step, STRETCH, found.admitted)) for step in (-1, 1))
+                if not item.episode.in_reply:  # what follows the opening of a thread is its replies
+                    after = mirror.replies(item.episode.thread, STRETCH, found.admitted) or after
                 stretches[item.id] = [mirror.ids[other] for other in (*reversed(before), row, *after)]
         wanted = {key for stretch in stretches.values() if len(stretch) > 1 for key in stretch}
         said = {episode.id: episode for episode in await readable(self._gate, await self._gate.episodes(ids=wanted))}

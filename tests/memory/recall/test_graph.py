@@ -185,8 +185,11 @@ async def test_a_message_comes_with_its_talk_in_order_and_without_what_was_erase
         "try Inter",
     ]
     assert hit["conversation"][0]["at"].startswith("2026-03-02T10:00")
+    await team.say("U2", "it is the hinting", "C2", thread="the kerning is awful")
+    (hit, *_) = (await team.play(user="U3", recall="kerning")).hits
+    assert hit["conversation"][-1]["text"] == "it is the hinting"
     await team.mention("U3", "what about the kerning?")
-    assert "Sam: try Inter" in json.dumps(team.claude.asked[-1].data["evidence"][0])
+    assert "it is the hinting" in json.dumps(team.claude.asked[-1].data["evidence"][0])
 
 
 async def test_a_hit_folds_its_own_chain_of_concepts_and_no_other(team):
