@@ -8,16 +8,17 @@ from itertools import groupby
 from typing import Any
 
 from memory.domain.audience import Viewer
-from memory.domain.claims import Kind
+from memory.domain.claims import Claim, Kind
 from memory.domain.fold import PERSONAL, SHARED, fold
 from memory.graph.ontology import Records
 from memory.graph.store import GraphStore
 from memory.journal.gate import Gate
 from memory.journal.journal import Entry
-from memory.journal.related_claims import related_claims
+from memory.journal.related_claims import related_claims, with_related_claims
 from memory.sql.database import Database
 
 SLICE = 25  # episodes between two turns of the event loop
+WINDOWED = PERSONAL | SHARED
 _EVER = datetime(9000, 1, 1, tzinfo=UTC)
 FactGroup = tuple[str, str, str]
 """A place, a kind and an owner."""
@@ -48,9 +49,8 @@ class GraphWriter:
         ids = [row["id"] for row in old]
         old_edges = await self._each(_OLD_EDGES, ids)
         touched = _fact_groups(edge.attributes for edge in records.edges)
-        await self._close_windows(
-            _fact_groups(old_edges) - touched
-        )  # first: once the edges are gone, nothing names them
+        # First: once the edges are gone, nothing names their facts.
+        await self._close_groups((rewritten := _fact_groups(old_edges)) - touched)
         await self._each("UNWIND $rows AS id MATCH ()-[e:RELATES_TO {episode: id}]->() DELETE e", ids)
         await self._each("UNWIND $rows AS id MATCH (n:Episodic {uuid: id}) DELETE n", ids)
         await self._write(records)
@@ -59,7 +59,8 @@ class GraphWriter:
             "UNWIND $rows AS id MATCH (n:Entity {uuid: id}) WHERE indegree(n) = 0 DELETE n",
             list(loose - records.entities.keys()),
         )
-        await self._close_windows(touched)
+        await self._close_groups(rewritten & touched)
+        await self._close_chains(entries)
         before = {*(row["content"] for row in old), *(row["fact"] for row in old_edges)}
         after = {*(node.content for node in records.episodes), *(edge.fact for edge in records.edges)}
         names = {name for row in old for name in row["names"]} - {node.name for node in records.entities.values()}
@@ -97,24 +98,34 @@ class GraphWriter:
         await self._each(_EDGES, [edge.model_dump(exclude={"attributes"}) | edge.attributes for edge in records.edges])
         await self._each(_MENTIONS, [edge.model_dump() for edge in records.mentions])
 
-    async def _close_windows(self, changed: set[FactGroup]) -> None:
-        """Set when each fact stopped being true and known, as its own place sees it."""
+    async def _close_groups(self, changed: set[FactGroup]) -> None:
+        """A claim that has gone no longer leads to those that it bore on."""
         for (place, kind), groups in groupby(sorted(changed), key=lambda group: group[:2]):
-            owners = [owner for *_, owner in groups]
-            claims = await related_claims(Gate(self._database, Viewer.of(place)), [Kind(kind)], owners)
-            await self._store.run(
-                """UNWIND $rows AS row MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->()
-                SET e.invalid_at = row.invalid_at, e.expired_at = row.expired_at""",
-                rows=[
-                    {"uuid": claim.id, "invalid_at": fact.valid_to, "expired_at": fact.retired_at}
-                    for fact in fold(claims, _EVER, _EVER).facts
-                    for claim in fact.claims
-                ],
-            )
+            gate, owners = Gate(self._database, Viewer.of(place)), [owner for *_, owner in groups]
+            await self._close_windows(await related_claims(gate, [Kind(kind)], owners))
+
+    async def _close_chains(self, entries: list[Entry]) -> None:
+        everywhere = Gate(self._database, Viewer(frozenset(entry.place for entry in entries if entry.place)))
+        new = await everywhere.claims(episodes=[entry.id for entry in entries], kinds=WINDOWED)
+        for place, claims in groupby(sorted(new, key=lambda claim: claim.place), key=lambda claim: claim.place):
+            await self._close_windows(await with_related_claims(Gate(self._database, Viewer.of(place)), list(claims)))
+
+    async def _close_windows(self, claims: list[Claim]) -> None:
+        """Set when each fact stopped being true and known, as its own place sees it."""
+        await self._each(
+            """UNWIND $rows AS row MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->()
+            SET e.invalid_at = row.invalid_at, e.expired_at = row.expired_at""",
+            [
+                {"uuid": claim.id, "invalid_at": fact.valid_to, "expired_at": fact.retired_at}
+                for fact in fold(claims, _EVER, _EVER).facts
+                for claim in fact.claims
+                if claim.kind in WINDOWED
+            ],
+        )
 
     async def _each(self, query: str, rows: list[Any]) -> list[dict[str, Any]]:
         return await self._store.run(query, rows=rows) if rows else []
 
 
 def _fact_groups(edges: Iterable[dict[str, Any]]) -> set[FactGroup]:
-    return {(edge["place"], edge["kind"], edge["owner"]) for edge in edges if edge["kind"] in PERSONAL | SHARED}
+    return {(edge["place"], edge["kind"], edge["owner"]) for edge in edges if edge["kind"] in WINDOWED}

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import batched
 
 from graphiti_core.edges import EntityEdge
 
@@ -23,6 +22,8 @@ from memory.recall.meanings import affinities
 from memory.recall.naming import named_in
 from memory.recall.recipes import Query
 
+SPARE = 4
+"""How many more facts are read at once than there is room for, since some no longer hold."""
 Choose = Callable[[str, Mapping[str, Entity]], list[str]]
 Period = tuple[datetime, datetime]
 
@@ -94,10 +95,15 @@ async def evidence_on(
     gate: Gate, found: Sequence[paths.Path], most: int, true_at: datetime, known_at: datetime, then: Period | None
 ) -> list[Evidence]:
     """The facts of the best paths that hold, each path whole. `then` is a past time that the question names."""
-    taken, resolved = dict[str, Evidence](), dict[str, list[Evidence]]()
-    for some in batched(found[: 6 * most], 2 * most):
-        wanted = list({step.edge.attributes["claim"] for path in some for step in path.steps} - resolved.keys())
-        resolved |= {key: [] for key in wanted} | await resolve(gate, wanted, true_at, known_at)
+    taken, resolved, waiting = dict[str, Evidence](), dict[str, list[Evidence]](), iter(found[: 6 * most])
+    while True:
+        some, wanted = list[paths.Path](), set[str]()
+        while len(taken) + len(wanted) <= most + SPARE and (following := next(waiting, None)):
+            some.append(following)
+            wanted |= {step.edge.attributes["claim"] for step in following.steps} - resolved.keys()
+        if not some:
+            return list(taken.values())
+        resolved |= {key: [] for key in wanted} | await resolve(gate, sorted(wanted), true_at, known_at)
         for path in some:
             items = [_holding(step, resolved[step.edge.attributes["claim"]], then) for step in path.steps]
             whole = {identity(item): item for item in items if item}
@@ -105,7 +111,6 @@ async def evidence_on(
                 taken |= whole
             if len(taken) == most:
                 return list(taken.values())
-    return list(taken.values())
 
 
 def _holding(step: paths.Step, resolved: Sequence[Evidence], then: Period | None) -> Evidence | None:
