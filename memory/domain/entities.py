@@ -14,11 +14,11 @@ _PARTS = re.compile(r"[가-힣]+|\d+(?:\.\d+)*|(?:(?<!\S)\.)?[^\W\d_가-힣]+[+#
 _COINED = "~"
 
 
-@lru_cache(maxsize=65_536)
 def parts_of(name: str) -> tuple[str, ...]:
     return tuple(_PARTS.findall(fold_case(name)))
 
 
+@lru_cache(maxsize=65_536)
 def plain(name: str) -> str:
     """A name without its case, spacing, punctuation or article. Names that differ in any other way are two."""
     parts = parts_of(name)
@@ -98,7 +98,7 @@ class Identities:
 
     def of(self, mention: Entity) -> Entity:
         """The mention that stands for all of them: the first, or the first with an id."""
-        return self._sets.get(mention.atom, [mention])[0]
+        return self.mentions(mention)[0]
 
     def mentions(self, mention: Entity) -> Sequence[Entity]:
         return self._sets.get(mention.atom, [mention])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from graphiti_core.edges import EntityEdge
 
@@ -38,7 +39,7 @@ class Neighbourhood:
     aliases: Sequence[Fact] = ()
     """The facts that give the origins their other names."""
 
-    @property
+    @cached_property
     def centres(self) -> set[str]:
         """The nodes of the things, and not the people, that were named."""
         things = {origin for origin in self.origins if origin.type != "person"}
