@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from benchmarks.experiment.history import Line, Story, pull_words
+from bot.reply.prompt_evidence import OUTDATED
 from prompts import as_json, tokens
 
 
@@ -38,4 +39,5 @@ def from_prompt(data: dict[str, object]) -> Context:
     entries = [entry for value in data.values() if isinstance(value, list) for entry in value if type(entry) is dict]
     texts = [pull_words(entry["ref"], entry["state"]) if "ref" in entry else as_json(entry) for entry in entries]
     marked = [as_json(entry) for entry in entries if entry.keys() & {"replaced", "ended"}]
+    marked += [line for entry in entries for line in entry.get("conversation", ()) if line.endswith(OUTDATED)]
     return Context(tokens(as_json(data)), "\n".join(texts), "\n".join(marked))

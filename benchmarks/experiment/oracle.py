@@ -23,7 +23,7 @@ class Oracle:
             return prompt.schema.model_validate(NOTHING | {"claims": [self._candidate(prompt.data)]})
         self.prompts.append(prompt)
         fields = prompt.schema.model_fields
-        return prompt.schema.model_validate({name: "" if fields[name].annotation is str else [] for name in fields})
+        return prompt.schema.model_validate({name: "…" if fields[name].annotation is str else [] for name in fields})
 
     def _candidate(self, data: dict[str, Any]) -> dict[str, Any]:
         line, earlier = self._truth[data["messages"][0]["text"]]

@@ -14,6 +14,7 @@ from benchmarks.experiment.oracle import Oracle
 from benchmarks.experiment.probes import Probe
 from benchmarks.experiment.talk import PEOPLE, SPEAKS
 from bot.app import open_daybook
+from bot.assistant.agent import Agent
 from bot.cli.terminal import Terminal
 from bot.core.places import Destination, channel_place
 from bot.core.settings import Settings
@@ -21,6 +22,7 @@ from bot.core.store.roster import Roster
 from bot.intake.intake import Intake
 from bot.intake.stretches import StretchReader
 from bot.jobs.github_snapshots import Snapshot
+from bot.reply import Reply
 from bot.sandbox.github import GitHubSandbox
 from bot.sandbox.replay.stage import VirtualClock
 from bot.services import Services
@@ -70,10 +72,10 @@ class Team:
         episode = replace(episode, role=Role.REQUEST, text=probe.request)
         chosen = route(probe.request, self.clock.now)
         request = await open_request(self.services, episode, chosen.argument, Destination(user=probe.asker.id))
-        await skills()[chosen.skill].run(request)
+        await (Agent(request, Reply()).reply() if chosen.skill == "answer" else skills()[chosen.skill].run(request))
         if request.notes:
             raise RuntimeError(f"{probe.request!r} ran degraded: {list(request.notes)}")
-        if not self.oracle.prompts:
+        if not self.oracle.prompts and chosen.skill == "worklog":  # an empty log needs no model
             return {}
         data = self.oracle.prompts[-1].data
         return {"memory": data["memory"]} if chosen.skill == "review" else data

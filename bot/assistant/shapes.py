@@ -151,6 +151,8 @@ class Line(Result):
     at: str
     text: str
     source: str
+    outdated: bool
+    """Something that it says has changed since."""
 
 
 class Hit(Result):

@@ -37,8 +37,15 @@ def fact_row(fact: Fact) -> dict[str, Any]:
 
 
 def hit_row(item: Evidence) -> dict[str, Any]:
+    outdated = item.outdated if isinstance(item, MessageEvidence) else ()
     talk = [
-        {"by": e.speaker.name, "at": e.speaker.local(e.said_at).isoformat(), "text": e.text, "source": e.source}
+        {
+            "by": e.speaker.name,
+            "at": e.speaker.local(e.said_at).isoformat(),
+            "text": e.text,
+            "source": e.source,
+            "outdated": e.id in outdated,
+        }
         for e in (item.stretch if isinstance(item, MessageEvidence) else ())
     ]
     return {"text": words_of(item), "sources": list(sources_of(item))} | ({"conversation": talk} if talk else {})

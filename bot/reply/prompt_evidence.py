@@ -15,6 +15,7 @@ from prompts import as_json, tokens
 Entry = dict[str, object]
 TEXT = 1200
 HISTORY = 8
+OUTDATED = " (this has changed since)"
 
 
 class PromptEvidence:
@@ -72,6 +73,7 @@ def describe(item: Evidence, reader: Person | None = None) -> Entry:
 
 def _line(said: Episode, hit: MessageEvidence, reader: Person | None) -> str:
     words = "(this message)" if said.id == hit.id else shorten(said.text, TEXT // 5)
+    words += OUTDATED * (said.id in hit.outdated)
     return f"{(reader or said.speaker).local(said.said_at):%m-%d %H:%M} {said.speaker.name}: {words}"
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memory.domain.audience import Viewer
-from memory.domain.claims import Claim, Kind
+from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Episode, Role
 from memory.domain.facts import Fact
 from memory.domain.fold import fold
@@ -25,6 +25,8 @@ class MessageEvidence:
     sources: tuple[str, ...]
     stretch: tuple[Episode, ...] = ()
     """The talk round it, in order, with itself."""
+    outdated: frozenset[str] = frozenset()
+    """The messages in that talk that say something which has changed since."""
 
     @property
     def id(self) -> str:
@@ -111,6 +113,15 @@ async def resolve(gate: Gate, ids: Sequence[str], true_at: datetime, known_at: d
         if len(keywords(text)) > (1 if stated else 0):
             found[episode.id].append(MessageEvidence(episode, text, (episode.source,) if episode.source else ()))
     return found
+
+
+def is_outdated(episode_id: str, evidence: Iterable[Evidence]) -> bool:
+    def changed(fact: Fact) -> bool:
+        news = [claim for claim in fact.claims if claim.act is not Act.REPEAT]
+        return news[-1].episode != episode_id or bool(fact.valid_to and news[-1].act is not Act.DROP)
+
+    facts = (item for item in evidence if isinstance(item, Fact))
+    return any(changed(f) for f in facts if any(c.episode == episode_id and c.act is not Act.REPEAT for c in f.claims))
 
 
 def distinct(evidence: Iterable[Evidence], without: Collection[str] = ()) -> list[Evidence]:

@@ -23,7 +23,16 @@ from memory.graph.store import GraphStore
 from memory.graph.traversal import Walk
 from memory.journal.gate import Gate
 from memory.ports import Embedder, EmbedderDownError
-from memory.recall.evidence import Evidence, MessageEvidence, distinct, identity, readable, resolve, words_of
+from memory.recall.evidence import (
+    Evidence,
+    MessageEvidence,
+    distinct,
+    identity,
+    is_outdated,
+    readable,
+    resolve,
+    words_of,
+)
 from memory.recall.neighbourhood import Neighbourhood, Period, best_paths, evidence_on, explore
 from memory.recall.ranking import rank
 from memory.recall.recipes import Query, Recipe
@@ -196,8 +205,10 @@ class Search:
                 stretches[item.id] = [mirror.ids[other] for other in (*reversed(before), row, *after)]
         wanted = {key for stretch in stretches.values() if len(stretch) > 1 for key in stretch}
         said = {episode.id: episode for episode in await readable(self._gate, await self._gate.episodes(ids=wanted))}
+        resolved = await resolve(self._gate, list(said), self._true_at, self._known_at) if said else {}
+        outdated = frozenset(key for key in said if is_outdated(key, resolved.get(key, ())))
         return [
-            replace(item, stretch=tuple(said[key] for key in stretches[item.id] if key in said))
+            replace(item, outdated=outdated, stretch=tuple(said[key] for key in stretches[item.id] if key in said))
             if isinstance(item, MessageEvidence) and len(stretches.get(item.id, ())) > 1
             else item
             for item in best

@@ -20,6 +20,7 @@ from bot.reply.catalogue import Localizer
 from bot.reply.context import describe
 from bot.reply.json_rows import hit_row
 from bot.reply.markdown import to_markdown
+from bot.reply.prompt_evidence import OUTDATED
 from bot.services import Services
 from bot.skills.answer.about import overview
 from memory.domain.dates import read_range
@@ -30,7 +31,7 @@ from memory.domain.network import Network
 from memory.domain.page import called
 from memory.domain.tasks import find_tasks
 from memory.domain.words import shorten
-from memory.recall.evidence import Evidence, MessageEvidence
+from memory.recall.evidence import Evidence
 from memory.recall.view import View
 
 
@@ -88,9 +89,13 @@ async def query(text: str, limit: int, reader: Reader) -> tuple[object, str]:
 
 
 def _lines(item: Evidence) -> list[str]:
-    talk = item.stretch if isinstance(item, MessageEvidence) else ()
-    said = (f"    {e.speaker.local(e.said_at):%m-%d %H:%M} {e.speaker.name}: {shorten(e.text, 200)}" for e in talk)
-    return [describe(item), *said]
+    def said(line: dict[str, Any]) -> str:
+        return f"    {line['at'][:16].replace('T', ' ')} {line['by']}: {shorten(line['text'], 200)}"
+
+    return [
+        describe(item),
+        *(said(line) + OUTDATED * line["outdated"] for line in hit_row(item).get("conversation", ())),
+    ]
 
 
 async def about(name: str, reader: Reader) -> tuple[object, str]:

@@ -237,3 +237,13 @@ async def test_a_new_entity_that_one_stretch_names_in_two_languages_is_one(team)
     await team.talk(*lines)
     page = await team.say("U3", "/daybook about 도착 엔진", at="03-03 10:00")
     assert "Dana's" in page and "배차는" in page
+
+
+async def test_a_line_of_that_talk_which_no_longer_holds_is_marked(team):
+    await team.talk(
+        about("sessions go in Redis", kind="decision"), ("U2", "the kerning is awful"), about("I'll fix it")
+    )
+    await team.play(at="03-03 10:00")
+    await told(team, about("we move to Postgres", kind="decision", about="Redis"))
+    (hit, *_) = (await team.play(user="U3", recall="kerning")).hits
+    assert [line["outdated"] for line in hit["conversation"]] == [True, False, False]
