@@ -12,8 +12,8 @@ from pathlib import Path
 from benchmarks.search.workspace import CHANNELS, NOW
 from bot.core.places import channel_place
 from memory.domain.claims import Claim, Kind, Reading
-from memory.domain.entities import Entity
 from memory.domain.episodes import Episode, Person, Role, scope
+from memory.domain.graph.entities import Entity
 from memory.domain.words import keywords
 
 WORDING = tomllib.loads((Path(__file__).parent / "wording.toml").read_text("utf-8"))

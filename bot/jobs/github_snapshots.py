@@ -16,7 +16,7 @@ from bot.services import Services
 from integrations.github import Account, Change, GitHub, GitHubError, Item
 from memory.domain.claims import OUTCOMES, Act, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role, digest, scope
-from memory.domain.network import task_entity
+from memory.domain.graph.network import task_entity
 from memory.domain.tasks import Task, closed_by, split_ref
 from memory.redact import redact
 from prompts import as_json

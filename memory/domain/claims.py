@@ -7,9 +7,9 @@ from enum import StrEnum
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
-from memory.domain.entities import Entity
 from memory.domain.episodes import Episode, Person, digest, scope
 from memory.domain.findings import Remark, Reviewed
+from memory.domain.graph.entities import Entity
 from memory.domain.words import coverage, keywords
 
 

@@ -8,9 +8,9 @@ from itertools import groupby
 
 from memory.domain.claims import LINKS, OUTCOMES, PROMISES, Act, Claim, Kind
 from memory.domain.commitments import Commitment
-from memory.domain.entities import plain
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
+from memory.domain.graph.entities import plain
 from memory.domain.matching import candidates, may_change, topic
 from memory.domain.words import RUN, fold_case, keywords
 

@@ -12,9 +12,9 @@ from graphiti_core.edges import EntityEdge, EpisodicEdge
 from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
 
 from memory.domain.claims import Claim
-from memory.domain.entities import Entity, parts_of, plain
 from memory.domain.episodes import Episode, Person, Role, digest
-from memory.domain.network import SUBJECT, Link, claim_links, is_relation, task_entity
+from memory.domain.graph.entities import Entity, parts_of, plain
+from memory.domain.graph.network import SUBJECT, Link, claim_links, is_relation, task_entity
 from memory.domain.tasks import find_tasks
 from memory.domain.words import HANGUL, without_sentences
 from memory.graph.terms import terms

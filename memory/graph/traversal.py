@@ -20,8 +20,8 @@ from graphiti_core.search.search import edge_search, node_search
 from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMethod, NodeSearchConfig, NodeSearchMethod
 from graphiti_core.search.search_filters import SearchFilters
 
-from memory.domain.entities import Entity
-from memory.domain.network import DIFFERENT, SAME
+from memory.domain.graph.entities import Entity
+from memory.domain.graph.network import DIFFERENT, SAME
 from memory.graph.mirror_sync import QUOTED
 from memory.graph.ontology import SAID, text_terms
 from memory.graph.store import GraphStore

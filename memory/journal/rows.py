@@ -7,9 +7,9 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from memory.domain.claims import Claim, Kind
-from memory.domain.entities import plain
 from memory.domain.episodes import Episode, digest
 from memory.domain.fold import SHARED
+from memory.domain.graph.entities import plain
 from memory.journal.tables import CLAIM, EPISODE, claims, episodes, head, uses
 
 _ADVANCE = head.update().values(change=head.c.change + sa.bindparam("count")).returning(head.c.change)

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 
 from memory.domain.claims import PROMISES, Act, Claim, Dated, Kind, Reading, Trait
 from memory.domain.dates.when import View
-from memory.domain.entities import Entity, plain
 from memory.domain.episodes import Episode, Person, Role
 from memory.domain.facts import Fact
 from memory.domain.fold import fold
-from memory.domain.network import task_entity
+from memory.domain.graph.entities import Entity, plain
+from memory.domain.graph.network import task_entity
 from memory.domain.refusals import Reason, Refusal
 from memory.domain.tasks import bare_numbers, find_tasks, split_ref
 from memory.domain.words import shorten, verbatim

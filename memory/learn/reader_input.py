@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import cached_property
 
 from memory.domain.claims import Claim, Dated
-from memory.domain.entities import Entity, plain
 from memory.domain.episodes import Episode, Person, Role
 from memory.domain.facts import Fact
-from memory.domain.network import fact_links, identities
+from memory.domain.graph.entities import Entity, plain
+from memory.domain.graph.network import fact_links, identities
 from memory.domain.tasks import Task, bare_numbers, find_tasks, split_ref
 from memory.domain.words import shorten
 from memory.learn.known import known_facts, later_claims

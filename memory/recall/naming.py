@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from memory.domain.entities import Entity, is_part_of_name, parts_of, plain, spans
+from memory.domain.graph.entities import Entity, is_part_of_name, parts_of, plain, spans
 from memory.domain.words import HANGUL, STOP_WORDS
 from memory.graph.terms import terms
 

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from graphiti_core.edges import EntityEdge
 
-from memory.domain.entities import Entity, Identities, plain, spans
 from memory.domain.facts import Fact
-from memory.domain.network import DIFFERENT, SAME, fact_links, identities, task_entity
+from memory.domain.graph.entities import Entity, Identities, plain, spans
+from memory.domain.graph.network import DIFFERENT, SAME, fact_links, identities, task_entity
 from memory.domain.tasks import Task
 from memory.domain.words import HANGUL
 from memory.graph.ontology import node_id

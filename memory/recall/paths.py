@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from graphiti_core.edges import EntityEdge
 
-from memory.domain.entities import Entity, Identities
-from memory.domain.network import DIFFERENT, SAME
+from memory.domain.graph.entities import Entity, Identities
+from memory.domain.graph.network import DIFFERENT, SAME
 from memory.recall.meanings import Move
 
 # What a path pays, in the deviations of `affinities`: for a kind of link, for a hop, for being one of many like it,

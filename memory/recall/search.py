@@ -12,8 +12,8 @@ import structlog
 
 from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
-from memory.domain.entities import plain, spans
 from memory.domain.facts import Fact
+from memory.domain.graph.entities import plain, spans
 from memory.domain.words import coverage, keywords
 from memory.graph import GraphError
 from memory.graph.index import Index

@@ -8,8 +8,8 @@ from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode
 from memory.domain.facts import Fact
 from memory.domain.fold import Folded, fold
-from memory.domain.network import Network
-from memory.domain.page import Page, page_of
+from memory.domain.graph.network import Network
+from memory.domain.graph.page import Page, page_of
 from memory.domain.tasks import Task, find_tasks
 from memory.graph.traversal import Walk
 from memory.journal.gate import Gate, Ids

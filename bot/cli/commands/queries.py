@@ -24,11 +24,11 @@ from bot.reply.prompt_evidence import OUTDATED
 from bot.services import Services
 from bot.skills.answer.about import overview
 from memory.domain.dates import read_range
-from memory.domain.entities import Entity, plain
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
-from memory.domain.network import Network
-from memory.domain.page import called
+from memory.domain.graph.entities import Entity, plain
+from memory.domain.graph.network import Network
+from memory.domain.graph.page import called
 from memory.domain.tasks import find_tasks
 from memory.domain.words import shorten
 from memory.recall.evidence import Evidence

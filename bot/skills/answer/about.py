@@ -8,10 +8,10 @@ from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain
 from bot.skills.registry import skill
 from bot.skills.request import Request
-from memory.domain.entities import plain as plain_name
 from memory.domain.facts import Fact
-from memory.domain.network import Network
-from memory.domain.page import Page, busiest, page_of
+from memory.domain.graph.entities import plain as plain_name
+from memory.domain.graph.network import Network
+from memory.domain.graph.page import Page, busiest, page_of
 from memory.domain.tasks import find_tasks
 from memory.domain.words import shorten
 from memory.graph import GraphError

@@ -7,10 +7,10 @@ from bot.skills.answer.about import rendered
 from bot.skills.home.facts import paged
 from bot.skills.home.state import State
 from bot.skills.request import Request
-from memory.domain.entities import Entity
 from memory.domain.episodes import digest
-from memory.domain.network import SUBJECT, Network
-from memory.domain.page import busiest, page_of
+from memory.domain.graph.entities import Entity
+from memory.domain.graph.network import SUBJECT, Network
+from memory.domain.graph.page import busiest, page_of
 from memory.domain.words import shorten
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from bot.reply.catalogue import NAMES, Localizer, catalogue
 from bot.transfer.viz.phases import endings_in, phases
 from memory.domain.claims import Claim, Kind, Trait
-from memory.domain.entities import Entity
 from memory.domain.episodes import digest
 from memory.domain.facts import Fact
-from memory.domain.network import Link, Network, is_relation
-from memory.domain.page import SECTIONS, page_of
+from memory.domain.graph.entities import Entity
+from memory.domain.graph.network import Link, Network, is_relation
+from memory.domain.graph.page import SECTIONS, page_of
 
 MOST_FACTS = 3000
 """The file holds every excerpt, and the page goes through all of it at each keystroke."""

@@ -15,11 +15,11 @@ from bot.reply.catalogue import Localizer
 from bot.transfer.viz.data import EPOCH, picture
 from bot.transfer.viz.page import page as html
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading, Trait, day_end
-from memory.domain.entities import Entity
 from memory.domain.episodes import Person
 from memory.domain.fold import fold
-from memory.domain.network import Network
-from memory.domain.page import page_of
+from memory.domain.graph.entities import Entity
+from memory.domain.graph.network import Network
+from memory.domain.graph.page import page_of
 from tests.support.team import start
 
 SAM, DANA = Person("U1", "Sam", "Asia/Seoul"), Person("U3", "Dana", "America/New_York")

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from memory.domain.claims import Act, Claim, Kind
-from memory.domain.entities import Entity, Identities, Pair, plain
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
+from memory.domain.graph.entities import Entity, Identities, Pair, plain
 from memory.domain.tasks import split_ref
 
 SAME, DIFFERENT = "same_as", "differs_from"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory.domain.claims import Kind
-from memory.domain.entities import Entity, is_part_of_name, plain, spans
 from memory.domain.facts import Fact
-from memory.domain.network import DIFFERENT, SAME, SUBJECT, Link, Network, is_relation
+from memory.domain.graph.entities import Entity, is_part_of_name, plain, spans
+from memory.domain.graph.network import DIFFERENT, SAME, SUBJECT, Link, Network, is_relation
 from memory.domain.tasks import Task
 
 SECTIONS = (

@@ -1,0 +1,1 @@
+"""Entities, the links that facts make between them, and their pages."""
