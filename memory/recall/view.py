@@ -11,6 +11,7 @@ from memory.domain.fold import Folded, fold
 from memory.domain.graph.network import Network
 from memory.domain.graph.page import Page, page_of
 from memory.domain.tasks import Task, find_tasks
+from memory.graph import GraphError
 from memory.graph.traversal import Walk
 from memory.journal.gate import Gate, Ids
 from memory.journal.related_claims import related_claims, with_related_claims
@@ -77,8 +78,9 @@ class View(Gate):
 
     async def pages(self, name: str, true_at: datetime | None = None, known_at: datetime | None = None) -> list[Page]:
         """One for each entity that this name can mean. Raises GraphError."""
-        true_at, known_at = true_at or self._clock(), known_at or self._clock()
-        await self._search.index.mirror()
+        now, true_at, known_at = not (true_at or known_at), true_at or self._clock(), known_at or self._clock()
+        if not (await self._search.index.mirror())[1]:
+            raise GraphError("the index is far behind")
         walk = Walk(self._search.store, self.viewer.places, true_at, known_at, each=PAGE_EDGES)
         near = await explore(self, walk, "" if (refs := find_tasks(name)) else name, refs, 1, meant_by)
         said = await self.claims(ids={edge.attributes["claim"] for edge in near.edges})
@@ -90,7 +92,7 @@ class View(Gate):
         )
         named = dict.fromkeys(network.identities.of(one) for o in near.origins for one in near.same.mentions(o))
         present = [entity for entity in named if network.around(entity)]
-        tasks = await self.tasks_for(network) if present and true_at >= self._clock() else []
+        tasks = await self.tasks_for(network) if present and now else []  # only their latest state is kept
         return [page for entity in present if (page := page_of(network, entity, tasks)).sections]
 
     async def tasks_for(self, network: Network) -> list[Task]:

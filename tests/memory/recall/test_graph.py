@@ -247,3 +247,12 @@ async def test_a_line_of_that_talk_which_no_longer_holds_is_marked(team):
     await told(team, about("we move to Postgres", kind="decision", about="Redis"))
     (hit, *_) = (await team.play(user="U3", recall="kerning")).hits
     assert [line["outdated"] for line in hit["conversation"]] == [True, False, False]
+
+
+async def test_a_page_lists_its_tasks_on_a_clock_that_runs(team, monkeypatch):
+    await told(team, CHAIN[0])
+    await team.github(7, type="pr", title="checkout v2: retries", author="sam")
+    ticks = (team.stage.clock.now + timedelta(milliseconds=n) for n in range(1, 1000))
+    monkeypatch.setattr(team.services.memory, "clock", lambda: next(ticks))
+    (page,) = await team.services.memory.view((await team.view("U3")).viewer).pages("checkout v2")
+    assert [task.ref for task in page.sections["tasks"]] == ["acme/web#7"]
