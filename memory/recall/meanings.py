@@ -50,6 +50,8 @@ KOREAN: dict[Move, str] = {
 WORDS, MOST_WORDS = 1.5, 1.5
 EITHER_WAY = 0.3
 """Neither words nor vectors tell a link's direction well, so each direction gets some of the other's score."""
+ALONE, EITHER_WAY_ALONE, UNASKED = 2.9, 0.9, -1
+"""A kind of link this far ahead is all that is asked about, which leaves room for both its directions."""
 
 _vectors = LRUCache[tuple[str, str], list[float]](1000)
 """By embedder and text."""
@@ -68,10 +70,17 @@ async def affinities(question: str, moves: Collection[Move], embedder: Embedder 
     if (cosines := await _cosines(embedder, question, list(map(sentences, texts.values())))) is not None:
         usual = cosines[: len(described)]
         scores += (cosines - usual.mean()) / max(float(usual.std()), 0.01)
-    own = dict(zip(texts, scores.tolist(), strict=True))
-    return {
-        move: score + EITHER_WAY * max(0, own.get((move[0], not move[1]), score) - score) for move, score in own.items()
-    }
+    own: dict[Move, float] = dict(zip(texts, scores.tolist(), strict=True))
+    asked = max(own, key=lambda move: own[move])[0]
+    alone = max(own.values()) - max(score for move, score in own.items() if move[0] != asked) >= ALONE
+
+    def hedged(move: Move) -> float:
+        gap = max(0, own.get((move[0], not move[1]), own[move]) - own[move])
+        if alone:
+            return own[move] + EITHER_WAY_ALONE * gap if move[0] == asked else min(own[move], UNASKED)
+        return own[move] + EITHER_WAY * gap
+
+    return {move: hedged(move) for move in own}
 
 
 async def _cosines(embedder: Embedder | None, question: str, groups: Sequence[list[str]]) -> np.ndarray | None:

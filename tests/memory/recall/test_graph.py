@@ -256,3 +256,18 @@ async def test_a_page_lists_its_tasks_on_a_clock_that_runs(team, monkeypatch):
     monkeypatch.setattr(team.services.memory, "clock", lambda: next(ticks))
     (page,) = await team.services.memory.view((await team.view("U3")).viewer).pages("checkout v2")
     assert [task.ref for task in page.sections["tasks"]] == ["acme/web#7"]
+
+
+async def test_a_question_about_one_kind_of_link_gets_both_its_directions_before_any_other(open_team):
+    team = await open_team(daybook_embedder="local")
+    lines = [relation(f"the till sits on {name}", "till", "depends_on", name) for name in ("redis", "kafka", "vault")]
+    for name in ("redis", "kafka", "vault"):
+        lines += [
+            relation(f"{name} is Dana's", "U3 Dana", "owns", name),
+            relation(f"Sam wrote {name}", "U1 Sam", "knows_about", name),
+        ]
+    lines += [relation("the kiosk wraps the till", "kiosk", "depends_on", "till")]
+    await team.talk(*lines)
+    await team.play(at="03-03 10:00")
+    await told(team, relation("malls lease the kiosk", "malls", "depends_on", "kiosk="))
+    assert "malls lease" in await found(team, "what relies on the things that rely on the till?")
