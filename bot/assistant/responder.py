@@ -22,7 +22,7 @@ from bot.skills.conversation import ThreadReader, conversation
 from bot.skills.home.screen import screen
 from bot.skills.promises.remember import receipt
 from bot.skills.registry import Skill, skills
-from bot.skills.request import Request, open_request
+from bot.skills.request import Request, localizer_for, open_request
 from bot.skills.router import Route, route_of, without_prefix
 from memory.domain.episodes import Episode, Role
 from memory.journal.erasure import erase_answered
@@ -77,8 +77,7 @@ class Responder:
     async def _tell_unsent(self, owed: PendingReply, sender: str) -> None:
         """However late, since Slack may be down still."""
         services, directory, now = self._services, self._services.directory, self._services.clock()
-        profile, chosen = await directory.profile(sender), (await services.people.get(sender)).language
-        i18n = Localizer(language_of("", profile.locale, chosen), profile.person, now)
+        i18n = await localizer_for(services, (await directory.profile(sender)).person, now)
         if owed.to.channel:
             channel = (await directory.channels()).get(owed.to.channel)
             target = f"#{channel.name if channel else owed.to.channel}"

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 import structlog
@@ -103,9 +103,7 @@ class Request:
         return replace(self, i18n=replace(self.i18n, language=chosen or language))
 
     async def localizer_for(self, person: Person) -> Localizer:
-        locale = (await self.services.directory.profile(person.id)).locale
-        chosen = (await self.services.people.get(person.id)).language
-        return Localizer(language_of("", locale, chosen), person, self.i18n.now)
+        return await localizer_for(self.services, person, self.i18n.now)
 
     async def current(self, shown: PromptEvidence, labels: Sequence[str]) -> dict[str, Evidence]:
         """A fact may have been shown as it once stood, or have been changed by an act since."""
@@ -154,6 +152,15 @@ class Request:
         if not (await self.services.people.get(self.asker.id)).told_of_no_model:
             await self.services.people.set(self.asker.id, told_of_no_model=True)
             self.note("no_model")
+
+
+async def localizer_for(services: Services, person: Person, now: datetime) -> Localizer:
+    """For someone who has said nothing to take a language from."""
+    locale, chosen = (
+        (await services.directory.profile(person.id)).locale,
+        (await services.people.get(person.id)).language,
+    )
+    return Localizer(language_of("", locale, chosen), person, now)
 
 
 async def open_request(

@@ -51,6 +51,13 @@ _TYPES = {
 }
 
 
+def _bm25(counts: NDArray[Any], lengths: Floats, usual: float, holders: int, total: int) -> Floats:
+    """One term's score in some texts. `holders` of the `total` admitted texts have it."""
+    rarity = math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+    scores: Floats = rarity * counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths / usual))
+    return scores
+
+
 class Mirror:
     def __init__(self) -> None:
         self.ids: list[str] = []
@@ -129,20 +136,18 @@ class Mirror:
             rows, counts = map(np.array, self._postings[term])
             kept = np.flatnonzero(admitted[rows[rows < len(admitted)]])
             rows, counts = rows[kept], counts[kept]
-            rarity = math.log(1 + (total - len(rows) + 0.5) / (len(rows) + 0.5))
-            scores[rows] += rarity * counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths[rows] / usual))
+            scores[rows] += _bm25(counts, lengths[rows], usual, len(rows), total)
         return scores
 
     def bm25_by_term(self, terms: Collection[str], rows: NDArray[np.intp], admitted: Mask) -> Iterator[Floats]:
         """Each term's part of `bm25`, for a few admitted rows only."""
         total, lengths = int(np.count_nonzero(admitted)), self["length"][: len(admitted)]
-        damping = K1 * (1 - B + B * lengths[rows] / (float(lengths @ admitted) / max(total, 1) or 1))
+        usual = float(lengths @ admitted) / max(total, 1) or 1
         for term in (term for term in terms if term in self._postings):
             holders, counts = map(np.array, self._postings[term])
             at = holders.searchsorted(rows.astype(holders.dtype)).clip(max=len(holders) - 1)
             held = np.count_nonzero(admitted.take(holders[: holders.searchsorted(np.int32(len(admitted)))]))
-            count = counts[at] * (holders[at] == rows)
-            yield math.log(1 + (total - held + 0.5) / (held + 0.5)) * count * (K1 + 1) / (count + damping)
+            yield _bm25(counts[at] * (holders[at] == rows), lengths[rows], usual, int(held), total)
 
     def distances(self, centres: Collection[str], rows: NDArray[np.intp], admitted: Mask) -> NDArray[np.intp]:
         """For each row, 0 if it touches a centre, 1 if it touches a centre's neighbour by an admitted edge, else 2.

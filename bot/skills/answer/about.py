@@ -23,14 +23,8 @@ MOST_ROWS, MOST_CHANGES, MOST_TOPICS, MOST_PAGES = 10, 5, 5, 2
 @skill("about", command="about|소개", up_to_date=True, costly=True)
 async def about(request: Request) -> Reply:
     if not request.argument.strip():
-        return overview(Network(await standing_facts(request)), request.i18n)
+        return overview(Network(fact for fact in await request.view.facts() if not fact.withheld), request.i18n)
     return await page_for(request, request.argument)
-
-
-async def standing_facts(
-    request: Request, true_at: datetime | None = None, known_at: datetime | None = None
-) -> list[Fact]:
-    return [fact for fact in await request.view.facts(true_at=true_at, known_at=known_at) if not fact.withheld]
 
 
 async def page_for(

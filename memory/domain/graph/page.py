@@ -74,6 +74,7 @@ def busiest(network: Network) -> list[Entity]:
 def called(network: Network, name: str) -> Sequence[Entity]:
     """Those with this very name or id, or else those whose name holds all its words."""
     names = {one: network.identities.names(one) for one in network.entities}
-    exact = [one for one, own in names.items() if name == one.key or plain(name) in map(plain, own)]
+    if exact := [one for one, own in names.items() if name == one.key or plain(name) in map(plain, own)]:
+        return exact
     partly = [one for one, own in names.items() if any(is_part_of_name(name, alias) for alias in own)]
-    return exact or [one for one in partly if one.type != SUBJECT] or partly
+    return [one for one in partly if one.type != SUBJECT] or partly
