@@ -13,8 +13,9 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks import bilingual, corpora
-from benchmarks.corpora import Corpus
+from benchmarks import bilingual
+from benchmarks.data import corpora
+from benchmarks.data.corpora import Corpus
 from benchmarks.harness import open_mem0, open_memory, store_all
 from bot.skills.answer.answer import PLAIN_ROWS
 from integrations.embedders.local import load_local

@@ -14,7 +14,7 @@ def test_the_reference_is_up_to_date():
 
 
 def test_every_link_between_pages_leads_to_a_file():
-    for source in (*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")):
+    for source in (*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")):
         targets = re.findall(r"\]\((?!https?:)([^)#]+)", source.read_text())
         assert [target for target in targets if not (source.parent / target).exists()] == [], source.name
 

@@ -1,30 +1,21 @@
 """The questions that Daybook asks GitHub, and its writes."""
 
-import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from integrations.github import parse
+from integrations.github.calls import ABSENT_OR_FORBIDDEN, path_of
 from integrations.github.errors import GitHubError, checked
 from integrations.github.history import history
 from integrations.github.parse import Json
-from integrations.github.transport import Sleep, Transport
-from integrations.github.values import Account, Change, Comment, CommentKind, File, Installation, Item, Pull, Repository
+from integrations.github.pulls import PullCalls
+from integrations.github.values import Account, Change, Item, Repository
 
 _SEARCH_CAP = 1000
-_ABSENT = (404, 410)  # 410 is a deleted issue
-_ABSENT_OR_FORBIDDEN = (403, *_ABSENT)
 
 
-class GitHub:
+class GitHub(PullCalls):
     """Every failure is a GitHubError, never an empty result. A `patient` call waits out a short limit."""
-
-    def __init__(self, token: str | Installation, base_url: str, *, sleep: Sleep = asyncio.sleep) -> None:
-        self._transport = Transport(token, base_url, sleep)
-        self._is_app = isinstance(token, Installation)
-
-    def close(self) -> None:
-        self._transport.close()
 
     @checked
     async def check(self) -> None:
@@ -82,7 +73,7 @@ class GitHub:
             return raw["permission"] in ("read", "write", "admin") and parse.author(raw).id == account.id
 
         path = f"/repos/{repo}/collaborators/{account.login}/permission"
-        return bool(await self._find(path, granted, absent=_ABSENT_OR_FORBIDDEN))
+        return bool(await self._find(path, granted, absent=ABSENT_OR_FORBIDDEN))
 
     @checked
     async def search(self, query: str, *, patient: bool = False) -> list[Item]:
@@ -113,59 +104,9 @@ class GitHub:
     @checked
     async def changes(self, item: Item, *, patient: bool = False) -> list[Change]:
         """The item's history, oldest first."""
-        events = await self._list(f"{_path(item, 'issues')}/events", patient=patient)
-        reviews = await self._list(f"{_path(item, 'pulls')}/reviews", patient=patient) if item.is_pr else []
+        events = await self._list(f"{path_of(item, 'issues')}/events", patient=patient)
+        reviews = await self._list(f"{path_of(item, 'pulls')}/reviews", patient=patient) if item.is_pr else []
         return history(item, events, reviews)
-
-    @checked
-    async def pull(self, repo: str, number: int) -> Pull | None:
-        return await self._find(f"/repos/{repo}/pulls/{number}", parse.pull)
-
-    @checked
-    async def files(self, pull: Pull) -> list[File]:
-        """At most 3,000: `pull.changed_files` tells whether there are more."""
-        return [parse.file(raw) for raw in await self._list(f"{_path(pull.item, 'pulls')}/files")]
-
-    @checked
-    async def comments(self, pull: Pull) -> list[Comment]:
-        """Reviews, line comments and the conversation, oldest first."""
-        lists: dict[CommentKind, str] = {
-            "review": f"{_path(pull.item, 'pulls')}/reviews",
-            "line": f"{_path(pull.item, 'pulls')}/comments",
-            "issue": f"{_path(pull.item, 'issues')}/comments",
-        }
-        found = [parse.comment(kind, raw) for kind, path in lists.items() for raw in await self._list(path)]
-        return sorted((comment for comment in found if comment), key=lambda comment: comment.at)
-
-    @checked
-    async def checks(self, pull: Pull) -> dict[str, str]:
-        """Each check's outcome by name, leaving out those that the token may not read."""
-        commit = f"/repos/{pull.item.repo}/commits/{pull.head_sha}"
-        statuses = await self._list_if_allowed(f"{commit}/status", "statuses")
-        runs = await self._list_if_allowed(f"{commit}/check-runs", "check_runs")
-        outcomes = [(status["context"], status["state"]) for status in statuses]
-        outcomes += [(run["name"], run["conclusion"] or run["status"]) for run in runs]
-        return {parse.string(name): parse.string(outcome) for name, outcome in outcomes}
-
-    @checked
-    async def content(self, repo: str, path: str, ref: str) -> str | None:
-        """A file's text; None if it is absent, binary or too large."""
-        response = await self._transport.get(f"/repos/{repo}/contents/{path}", ref=ref)
-        if response.status in _ABSENT or (response.status == 403 and "too_large" in response.text):
-            return None
-        return parse.text(response.json())
-
-    @checked
-    async def post_review(self, pull: Pull, body: str, comments: Sequence[tuple[str, int, str]]) -> str:
-        """Returns the review's URL. One (path, line, body) outside a hunk has the whole review refused."""
-        review = {
-            "event": "COMMENT",  # without one it would stay pending, seen by nobody
-            "commit_id": pull.head_sha,
-            "body": body,
-            "comments": [{"path": path, "line": line, "side": "RIGHT", "body": text} for path, line, text in comments],
-        }
-        response = await self._transport.post(f"{_path(pull.item, 'pulls')}/reviews", review)
-        return parse.string(response.json()["html_url"])
 
     @checked
     async def open_issue(
@@ -182,31 +123,7 @@ class GitHub:
     @checked
     async def comment(self, item: Item, body: str, marker: str) -> str:
         """Once for each `marker`. Returns the comment's URL."""
-        path = f"{_path(item, 'issues')}/comments"
+        path = f"{path_of(item, 'issues')}/comments"
         earlier = [raw for raw in await self._list(path) if marker in (raw["body"] or "")]
         raw = earlier[0] if earlier else (await self._transport.post(path, {"body": f"{body}\n\n{marker}"})).json()
         return parse.string(raw["html_url"])
-
-    async def _find[T](
-        self, path: str, read: Callable[[Json], T], *, absent: Sequence[int] = _ABSENT, patient: bool = False
-    ) -> T | None:
-        response = await self._transport.get(path, patient=patient)
-        return None if response.status in absent else read(response.json())
-
-    async def _list(self, path: str, key: str | None = None, *, patient: bool = False, **query: str) -> list[Json]:
-        rows: list[Json] = []
-        async for page in self._transport.pages(path, patient=patient, **query):
-            rows += parse.rows(page[key] if key else page)
-        return rows
-
-    async def _list_if_allowed(self, path: str, key: str | None = None, **query: str) -> list[Json]:
-        try:
-            return await self._list(path, key, patient=False, **query)
-        except GitHubError as error:
-            if error.cause == "refused" and error.status in _ABSENT_OR_FORBIDDEN:
-                return []
-            raise
-
-
-def _path(item: Item, collection: str) -> str:
-    return f"/repos/{item.repo}/{collection}/{item.number}"

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9-]{0,38}/[A-Za-z0-9_.-]{1,100}"
@@ -31,6 +31,25 @@ class Task:
     author: str | None = None
     assignees: frozenset[str] = frozenset()
     reviewers: frozenset[str] = frozenset()
+    """Asked for a review, and yet to give it."""
+    opener: str = ""
+    """Its author's name on the tracker, whether or not they are anyone here."""
+    created_at: datetime | None = None
+    labels: tuple[str, ...] = ()
+    milestone: str = ""
+    milestone_due: date | None = None
+    closes: tuple[str, ...] = ()
+    """The issues that its merge closes."""
+    ci: Literal["passing", "failing", "pending"] | None = None
+    """None if it has no checks, or they may not be read."""
+    conflicts: bool = False
+    decision: Literal["approved", "changes_requested"] | None = None
+    """What its reviews come to. None while one is still needed."""
+    decided_at: datetime | None = None
+    asked_at: tuple[tuple[str, datetime], ...] = ()
+    """When each of `reviewers` was last asked."""
+    waiting_since: datetime | None = None
+    """When the oldest review that it still waits for was asked for, of anyone or any team."""
 
 
 def find_tasks(text: str, repository: str | None = None) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The asker's own work: the plan, the log, their promises, and reviews."""
+"""The asker's own work: the plan, the log and their promises."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -6,7 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from bot.assistant.registry import Call, Outcome, ToolError, tool
-from bot.assistant.shapes import Day, Phrase, Shape, Text
+from bot.assistant.shapes import Day, Shape, Text
 from bot.assistant.tools.arithmetic import When
 from bot.reply import Reply, row
 from bot.reply.markdown import to_markdown
@@ -14,7 +14,6 @@ from bot.skills.common_buttons import REQUEST
 from bot.skills.promises.changes import change
 from memory.domain.claims import Act, Dated
 from memory.domain.facts import Fact
-from memory.domain.tasks import find_tasks
 
 
 def as_text(found: Outcome) -> Text:
@@ -49,32 +48,6 @@ async def worklog(call: Call, asked: Period) -> Outcome:
     last = asked.last or call.request.i18n.today
     first = asked.first or last - timedelta(last.weekday())
     return await _listed(call, await call.skill("worklog", f"{first}..{last}"))
-
-
-class PullRequest(Shape):
-    ref: Phrase
-    """As `owner/repo#42`, or its address."""
-
-
-@tool("reviews", as_text)
-async def review(call: Call, asked: PullRequest) -> Outcome:
-    """Review a pull request against the team's decisions. It posts nothing to GitHub."""
-    request = call.request
-    # Its first pass sees no memory, so it gets the asker's own words and none of the model's.
-    ref = " ".join(find_tasks(asked.ref, request.episode.repository)[:1])
-    return Outcome(printed=await call.skill("review", f"{ref} {request.argument}".strip()))
-
-
-class Dismissal(Shape):
-    number: int
-    reason: Phrase = ""
-    """In the asker's words."""
-
-
-@tool("acts")
-async def dismiss_finding(call: Call, asked: Dismissal) -> Outcome:
-    """Dismiss a finding of a review in this thread."""
-    return Outcome(printed=await call.skill("dismiss_words", f"{asked.number} {asked.reason}"))
 
 
 class Change(Shape):

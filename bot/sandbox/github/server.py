@@ -8,14 +8,15 @@ from typing import Self
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bot.sandbox.github.routes import Routes, refusal
+from bot.sandbox.github.code import CodeRoutes
+from bot.sandbox.github.routes import refusal
 from bot.sandbox.github.sign_in import INSTALLATION_TOKEN, SignIn
 
 _USERS_ONLY = ("/user", "/user/orgs", "/user/repos")
 _APPS_ONLY = ("/installation/repositories",)
 
 
-class GitHubSandbox(Routes):
+class GitHubSandbox(CodeRoutes):
     """An async context manager; `url` is set once it is entered. The token sees every repository."""
 
     def __init__(self, clock: Callable[[], datetime]) -> None:

@@ -1,0 +1,1 @@
+"""What Daybook costs GitHub, and how fast it reads a repository."""
