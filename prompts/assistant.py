@@ -44,12 +44,17 @@ that you cannot, and offer the nearest thing that you can. `just_kept` is what w
 message, and is printed too: do not do it again. A reminder is set only by `remind`. Thanks or a greeting gets a \
 few friendly words."""
 
+_LOG = """The lists hold the asker's work in `period`, by how it stands, and are printed under your words. They may \
+pass it on as it is, so write in their voice, and call nothing shipped or done that the lists do not."""
 _NOTES = {
-    "today": "The person sees their plan for today, already ranked, as `plan`. In at most two sentences, say what "
-    "to start with, and anything in the other evidence that bears on it. `previous_plan` is what they were last shown, "
-    "and `said_since` is talk about their promises.",
-    "worklog": "The person sees their work in `period`, already listed and counted, as `work`. Sum it up in at most "
-    "three sentences, by theme, with what else the other evidence says that they did in that period.",
+    "today": "The person sees their plan for today, already ranked, as `plan`, each line with its `why`. In at most "
+    "two sentences, say what to start with, and anything in the other evidence that bears on it. `previous_plan` is "
+    "what they were last shown, and `said_since` is talk about their promises.",
+    "worklog": f"{_LOG} Sum it up in one paragraph of at most three sentences: what came of it, what slipped and why, "
+    "and what else the other evidence says that they did in that period.",
+    "self_review": f"{_LOG} Write it as a self-review: a short paragraph for each main project, on what came of the "
+    "work and what they decided, then one on what slipped and why, and on unplanned work. Claim no impact that the "
+    "evidence does not state, and count nothing: code prints the totals.",
 }
 
 
@@ -59,8 +64,9 @@ def assistant(data: dict[str, object]) -> Prompt[Prose]:
 
 
 def note_on(skill: str, data: dict[str, object]) -> Prompt[Prose]:
-    task = f"{_NOTES[skill]} Write one paragraph, and do not repeat the list."
-    return Prompt(skill, f"You are Daybook, a team's memory in Slack. {DATA_RULE}\n\n{task}\n\n{WRITING}", data, Prose)
+    task = f"{_NOTES[skill]} Do not repeat the lists."
+    system = f"You are Daybook, a team's memory in Slack. {DATA_RULE}\n\n{task}\n\n{WRITING}"
+    return Prompt("today" if skill == "today" else "worklog", system, data, Prose)
 
 
 def repair(marks: list[str]) -> str:

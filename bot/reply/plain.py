@@ -75,6 +75,8 @@ def in_short(fact: Fact, i18n: Localizer) -> str:
 def _grounds(fact: Fact, i18n: Localizer) -> Iterator[str]:
     if fact.target:
         yield i18n("fact.for", date=i18n.dated(fact.target, fact.owner))
+    for trait in (trait for trait in fact.first.traits if trait in (Trait.URGENT, Trait.CAN_WAIT)):
+        yield from (i18n(f"fact.{trait}", label=label.name) for label in fact.first.entities)
     if fact.first.reason:
         yield i18n("fact.reason", reason=shorten(fact.first.reason, LINE))
     if fact.first.alternatives:

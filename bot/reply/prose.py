@@ -77,7 +77,7 @@ class ProseRenderer:
     def _mark(self, label: str) -> Iterator[Span]:
         if item := self.evidence.get(label):
             self.cited.setdefault(identity(item), item)
-            yield from (Span(" "), Span(f"[{list(self.cited).index(identity(item)) + 1}]", _address(item)))
+            yield from (Span(" "), Span(f"[{list(self.cited).index(identity(item)) + 1}]", address_of(item)))
         elif not label.startswith("L"):  # a list, which is printed underneath
             yield self._unsourced
 
@@ -86,7 +86,7 @@ def _labels(found: re.Match[str]) -> list[str]:
     return re.findall(r"\w+", found[1] or found[2])
 
 
-def _address(item: Evidence) -> str:
+def address_of(item: Evidence) -> str:
     """Of the latest word on it. What is over is cited for what it said, and not for what ended it."""
     if isinstance(item, Fact) and item.valid_to and not item.commitment and item.stated.source.startswith("http"):
         return item.stated.source
@@ -97,7 +97,7 @@ def _source(item: Evidence, i18n: Localizer, channels: Mapping[str, str]) -> Ite
     if isinstance(item, Task):
         yield from (Span(item.ref, item.url), f" · {shorten(item.title, 120)} · {i18n(f'task.{item.state}')}")
         return
-    url = _address(item)
+    url = address_of(item)
     said = (
         item.episode
         if isinstance(item, MessageEvidence)

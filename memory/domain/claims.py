@@ -70,6 +70,10 @@ class Trait(StrEnum):
     MERGE_FINISHES = "merge_finishes"
     REVIEW = "review"
     """Also of a preference: it is about code review."""
+    UNPLANNED = "unplanned"
+    # What the labels that it names mean on the tracker.
+    URGENT = "urgent"
+    CAN_WAIT = "can_wait"
     # States.
     AWAY = "away"
     HALF_DAY = "half_day"

@@ -1,9 +1,10 @@
 """A commitment's status: a pure function of its claims and the clock."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 
 from memory.domain.claims import OUTCOMES, Act, Claim, Dated, Trait, day_end
 from memory.domain.episodes import Person
@@ -62,6 +63,12 @@ class Commitment:
     @property
     def first_target(self) -> Dated:
         return self.targets[0].when if self.targets else UNDATED
+
+    @property
+    def postponements(self) -> list[Target]:
+        """The moves from a day to a later one, or to none."""
+        moves = ((before.when.day, after) for before, after in pairwise(self.targets))
+        return [after for day, after in moves if day and day < (after.when.day or date.max)]
 
     @property
     def tentative(self) -> bool:

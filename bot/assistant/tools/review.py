@@ -1,6 +1,5 @@
 """Reviews of pull requests."""
 
-
 from bot.assistant.registry import Call, Outcome, tool
 from bot.assistant.shapes import Phrase, Shape
 from bot.assistant.tools.work import as_text

@@ -8,8 +8,9 @@ import holidays
 
 from bot.reply import Reply, row, say
 from bot.reply.plain import plain, task_link
+from bot.skills.day.plan import Item, plan
 from bot.skills.day.team import catch_up, stated_blockers
-from bot.skills.day.today import Item, just_back, plan, plan_reply
+from bot.skills.day.today import just_back, plan_reply
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from memory.domain.absence import leaves
@@ -34,7 +35,7 @@ async def morning(request: Request) -> Reply:
     me, today, people = request.asker.id, request.i18n.today, request.services.people
     if leaves(await request.view.facts([Kind.STATE], [me], history=True), today, today, half_days=False):
         return Reply()
-    items, asked = await plan(request), (await people.get(me)).asked_about
+    items, asked = await plan(request.view, request.i18n), (await people.get(me)).asked_about
 
     def key(item: Item) -> str:
         return f"{identity(item.evidence)} {item.day}"
@@ -43,7 +44,7 @@ async def morning(request: Request) -> Reply:
     await people.set(me, asked_about=overdue)
     items = [item for item in items if key(item) not in asked or item.reason not in ("overdue", "stale")]
     brief = await catch_up(replace(request, argument="")) if await just_back(request) else Reply()
-    if not items:
+    if all(item.reason == "chore" for item in items):
         return brief if brief.shown else Reply()
     reply = await plan_reply(request, items)
     return reply.plus(*brief.rows) if brief.shown else reply

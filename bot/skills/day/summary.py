@@ -1,9 +1,9 @@
 """The model's few sentences on top of a list that code has made."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from bot.reply import Row
+from bot.reply import Reply
 from bot.reply.prompt_evidence import PromptEvidence
 from bot.reply.prose import marks_in
 from bot.skills.request import Request
@@ -18,16 +18,16 @@ async def summarise(
     request: Request,
     skill: str,
     recipe: Recipe,
-    lists: dict[str, Sequence[Evidence]],
+    lists: Mapping[str, Sequence[Evidence]],
     query: Query,
-    **given: str,
-) -> list[Row]:
-    """Empty without a model: the list speaks for itself."""
+    **given: object,
+) -> Reply:
+    """Empty without a model: the list speaks for itself. It has `shown` what it drew on beside the lists."""
     if request.brief:
-        return []
+        return Reply()
     if request.services.model is None:
         await request.note_no_model()
-        return []
+        return Reply()
     listed = [item for items in lists.values() for item in items]
     context = distinct((await request.recall(recipe, query)).evidence, without=set(map(identity, listed)))
     prompt_evidence = PromptEvidence(recipe.tokens * 2 // 3)
@@ -40,9 +40,9 @@ async def summarise(
         return repair(unknown) if unknown else ""
 
     if (output := await request.ask(replace(note_on(skill, data), objection=objection))) is None:
-        return []
+        return Reply()
     prose = request.renderer(prompt_evidence, prompt_evidence.items)
-    return prose.rows(output.text)
+    return Reply(tuple(prose.rows(output.text)), tuple(map(identity, context)))
 
 
 def titles(items: Sequence[Evidence]) -> str:

@@ -1,55 +1,34 @@
 """`/today`: a short ranked plan, and the previous working day's plan set against what happened."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from bot.core.places import user_place
-from bot.reply import Button, Reply, Row, Span, row, say
+from bot.reply import Button, Reply, Row, row, say
+from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain, task_link
-from bot.skills.common_buttons import offered_to, promise_buttons, unshared_move
+from bot.skills.common_buttons import promise_buttons, unshared_move
+from bot.skills.day.plan import STALE, Item, plan, standing_of
 from bot.skills.day.summary import summarise, tasks_of, titles
 from bot.skills.day.team import last_leave
 from bot.skills.promises.changes import PRESSED_AT, act_on
 from bot.skills.registry import skill
 from bot.skills.request import Request
-from memory.domain.claims import Act, Kind, Trait, day_start
-from memory.domain.commitments import Status
+from memory.domain.claims import Act, day_start
 from memory.domain.dates.when import View
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
+from memory.domain.words import shorten
 from memory.recall.evidence import Evidence, distinct, identity
 from memory.recall.recipes import PLAN, REMARKS, Query
 
 ROWS, LINES = 7, 12
-STALE = timedelta(days=14)
-SOON = timedelta(days=2)
-RANKING = (
-    "due",
-    "overdue",
-    "requested",
-    "review",
-    "soon",
-    "assigned",
-    "own_pull",
-    "later",
-    "undated",
-    "waiting",
-    "stale",
-)
-
-
-@dataclass(frozen=True)
-class Item:
-    reason: str
-    evidence: Fact | Task
-    day: date
 
 
 @skill("today", "more", rated=True)
 async def today(request: Request) -> Reply:
-    reply = await plan_reply(request, await plan(request))
+    reply = await plan_reply(request, await plan(request.view, request.i18n))
     back = request.to.alone and await just_back(request)
     return reply.with_buttons(request.i18n.button("catch_up", "-")) if back else reply
 
@@ -57,34 +36,39 @@ async def today(request: Request) -> Reply:
 async def plan_reply(request: Request, items: list[Item]) -> Reply:
     """At most LINES lines, with the rest one press away."""
     i18n, everything = request.i18n, request.argument == "all"
-    stale = [] if everything else [item for item in items if item.reason == "stale"]
-    fresh = items[: len(items) - len(stale)]
+    fresh = [item for item in items if everything or item.reason not in ("stale", "chore")]
     listed = fresh if everything else fresh[:ROWS]
     previous, evidence = await _previous_plan(request), [item.evidence for item in listed]
+    beside = distinct([*(t for item in listed for t in item.tasks)], without=set(map(identity, evidence)))
+    beside += distinct(item.holds_up for item in listed if item.holds_up)
     rows = [row("heading", i18n("today.heading", date=i18n.day(i18n.today)))]
     if not items:
         rows.append(row("text", i18n(await _why_empty(request))))
     elif listed and not request.brief:
         query = Query(text=titles(evidence), people=(request.asker.id,), tasks=tasks_of(evidence))
-        lists: dict[str, Sequence[Evidence]] = {"plan": evidence, "previous_plan": previous}
+        lists: dict[str, Sequence[Evidence]] = {"plan": evidence, "related": beside, "previous_plan": previous}
         if request.services.model:
             lists["said_since"] = await _said_since(request, evidence)
-        rows += await summarise(request, "today", PLAN, lists, query)
+        rows += (await summarise(request, "today", PLAN, lists, query, why=[_why(i, i18n) for i in listed])).rows
     rows += [_row(item, request) for item in listed]
-    show_all = i18n.button("more", "all")
-    if len(fresh) > len(listed):
-        rows.append(row("note", i18n("today.more", count=len(fresh) - len(listed)), buttons=(show_all,)))
-    if stale:
-        buttons = (
-            *(Button("clean_up", i18n(f"today.all_{act}"), f"{act} {i18n.today}") for act in (Act.REPORT, Act.DROP)),
-            show_all,
-        )
-        rows.append(row("note", i18n("today.folded", count=len(stale), days=STALE.days), buttons=buttons))
+    rows += [] if everything else _folded(items, len(fresh) - len(listed), i18n)
     rows += [row("bullet", f"{i18n('today.unread')}: ", *plain(item, i18n).spans) for item in await request.unread()]
-    still_open = {identity(item.evidence) for item in await plan(request)} if previous else set()
-    rows += list(_outcome(previous, still_open, request))[: None if everything else max(1, LINES - len(rows))]
+    still_open = await plan(request.view, i18n) if previous else []
+    rows += list(_outcome(previous, still_open, i18n))[: None if everything else max(1, LINES - len(rows))]
     await note_stale_github(request)
     return Reply(tuple(rows), tuple(map(identity, evidence)))
+
+
+def _folded(items: list[Item], more: int, i18n: Localizer) -> Iterator[Row]:
+    chores, stale = (sum(item.reason == reason for item in items) for reason in ("chore", "stale"))
+    counts = {"more": more, "chores": chores}
+    words = " ".join(i18n(f"today.{key}", count=count) for key, count in counts.items() if count)
+    show_all = i18n.button("more", "all")
+    if words:
+        yield row("note", words, buttons=() if stale else (show_all,))
+    if stale:
+        settle = (Button("clean_up", i18n(f"today.all_{act}"), f"{act} {i18n.today}") for act in (Act.REPORT, Act.DROP))
+        yield row("note", i18n("today.folded", count=stale, days=STALE.days), buttons=(*settle, show_all))
 
 
 @skill("clean_up")
@@ -94,7 +78,7 @@ async def clean_up(request: Request) -> Reply:
     act = Act.DROP if name == Act.DROP else Act.REPORT
     stale = [
         item
-        for item in await plan(request)
+        for item in await plan(request.view, request.i18n)
         if item.reason == "stale" and item.day < date.fromisoformat(shown_on) - STALE
     ]
     for item in stale:
@@ -114,26 +98,6 @@ def previous_working_day(request: Request) -> date:
     return View(request.asker.local(request.i18n.now), "past", request.holidays).after(-1, "business day")
 
 
-async def plan(request: Request) -> list[Item]:
-    me, today = request.asker.id, request.i18n.today
-    facts = await request.view.facts([Kind.COMMITMENT], [me])
-    promises = [fact for fact in facts if fact.commitment and fact.commitment.is_open]
-    items = [_promise(fact, today) for fact in promises]
-    items += [Item("requested", fact, fact.valid_from.date()) for fact in await offered_to(request.view, request.i18n)]
-    # A promise and its task are one row, but only a promise to review it stands in for a review request.
-    reviews = set(tasks_of([fact for fact in promises if Trait.REVIEW in fact.first.traits]))
-    covered = {ref for fact in promises for ref in _deliverables(fact)} | await _reported(request, facts)
-    for task in await request.view.tasks(states=["open"]):
-        if (reason := _reason(task, me)) and task.ref not in (reviews if reason == "review" else covered):
-            items.append(Item(reason, task, task.updated_at.date()))
-
-    def urgency(item: Item) -> tuple[int, int]:
-        # What slipped yesterday can still be saved; what slipped long ago has waited and can wait.
-        return RANKING.index(item.reason), item.day.toordinal() * (-1 if item.reason == "overdue" else 1)
-
-    return sorted(items, key=urgency)
-
-
 async def note_stale_github(request: Request) -> None:
     """A failed snapshot must never look like nothing to do."""
     options = await request.services.people.get(request.asker.id)
@@ -147,52 +111,39 @@ async def note_stale_github(request: Request) -> None:
             request.note("github_stale", time=request.i18n.moment(read_at))
 
 
-async def _reported(request: Request, facts: list[Fact]) -> set[str]:
-    """The tasks that their owner has called finished, unless they were reopened since."""
-    reports = ((fact, fact.commitment.report if fact.commitment else fact.first) for fact in facts)
-    said = {ref: report.said_at for fact, report in reports if report for ref in _deliverables(fact)}
-    seen = await request.view.claims(kinds=[Kind.EVENT], tasks=list(said))
-    return set(said) - {c.tasks[0] for c in seen if c.act is Act.REOPENED and c.said_at > said[c.tasks[0]]}
-
-
-def _deliverables(fact: Fact) -> tuple[str, ...]:
-    return fact.commitment.deliverables if fact.commitment else fact.first.tasks
-
-
-def _promise(fact: Fact, today: date) -> Item:
-    day = fact.commitment.target.day if fact.commitment else None
-    if fact.status is Status.REQUESTED:
-        return Item("requested", fact, day or date.max)
-    touched = max(fact.owner.local(fact.claims[-1].said_at).date(), day or date.min)
-    if (day is None or fact.status is Status.WAITING) and touched < today - STALE:
-        return Item("stale", fact, touched)
-    if fact.status is Status.WAITING:
-        reason = "waiting"
-    elif fact.status is Status.UNCONFIRMED:
-        reason = "stale" if day and day < today - STALE else "overdue"
-    elif day is None:
-        reason = "undated"
-    else:
-        reason = "due" if day <= today else "soon" if day <= today + SOON else "later"
-    return Item(reason, fact, day or fact.valid_from.date())
-
-
-def _reason(task: Task, me: str) -> str | None:
-    if me in task.reviewers and not task.draft:
-        return "review"
-    if task.is_change:
-        return "own_pull" if task.author == me else None
-    return "assigned" if me in task.assignees else None
-
-
 def _row(item: Item, request: Request) -> Row:
     i18n, evidence = request.i18n, item.evidence
-    reason = Span(f"{i18n(f'today.{item.reason}')}: ")
+    beside = [part for task in item.tasks if task != evidence for part in (" · ", task_link(task))]
+    tail = [*beside, *(f" · {words}" for words in _signals(item, i18n))]
     if isinstance(evidence, Task):
-        return row("bullet", reason, task_link(evidence))
+        return row("bullet", f"{_why(item, i18n)}: ", task_link(evidence), *tail)
     move = unshared_move(evidence, user_place(request.asker.id))
     buttons = promise_buttons(evidence, i18n) + ((i18n.button("share", move.id),) if move else ())
-    return row("bullet", reason, *plain(evidence, i18n, named=evidence.owner != request.asker).spans, buttons=buttons)
+    said = plain(evidence, i18n, named=evidence.owner != request.asker).spans
+    return row("bullet", f"{_why(item, i18n)}: ", *said, *tail, buttons=buttons)
+
+
+def _why(item: Item, i18n: Localizer) -> str:
+    return i18n(
+        f"today.{item.reason}", label=shorten(item.label, 50), date=item.reason == "milestone" and i18n.day(item.day)
+    )
+
+
+def _signals(item: Item, i18n: Localizer) -> Iterator[str]:
+    """What else bears on the line, beside the reason for its place."""
+    for task in item.tasks:
+        if i18n.reader.id in task.reviewers:
+            yield from [i18n("signal.review")] * (item.reason not in ("review", "holds_up"))
+        elif task.is_change and (needs := standing_of(task)) not in (item.reason, "own_pull"):
+            yield i18n(f"signal.{needs}")
+        elif task.is_change and needs == "own_pull":
+            waits = "approved" if task.decision else "unreviewed" if task.waiting_since or task.reviewers else "unasked"
+            yield i18n("signal.draft" if task.draft else f"signal.{waits}")
+    if held := item.holds_up:
+        due = f", {i18n('fact.target', date=i18n.dated(held.target, held.owner))}" if held.target else ""
+        yield i18n("signal.holds_up", name=held.owner.name, text=shorten(held.text, 80)) + due
+    if isinstance(item.evidence, Task) and (days := (i18n.today - i18n.reader.local(item.since).date()).days) > 0:
+        yield i18n("signal.days" if days > 1 else "signal.day", count=days)
 
 
 async def _said_since(request: Request, planned: Sequence[Evidence]) -> list[Evidence]:
@@ -225,23 +176,27 @@ async def _previous_plan(request: Request) -> list[Evidence]:
     )
     # Every plan of that day counts: the evening's no longer holds what was finished by then.
     shown = [key for run in runs if run.skill in ("today", "morning") for key in run.shown]
-    return [
-        item
-        for item in await request.view.evidence(shown)
-        if isinstance(item, Task) or (isinstance(item, Fact) and item.owner == asker)
-    ]
+    found = await request.view.evidence(shown)
+    own = [item for item in found if isinstance(item, Fact) and item.owner == asker]
+    return [item for item in found if item in own or (isinstance(item, Task) and item.ref not in tasks_of(own))]
 
 
-def _outcome(previous: list[Evidence], still_open: set[str], request: Request) -> Iterator[Row]:
-    if previous:
-        closed = [item for item in previous if identity(item) not in still_open]
-        carried = len(previous) - len(closed)
-        yield row(
-            "heading",
-            request.i18n("today.previous", total=len(previous), closed=len(closed), carried=carried),
+def _outcome(previous: list[Evidence], items: list[Item], i18n: Localizer) -> Iterator[Row]:
+    """An issue that has been promised since, or reported and not yet closed, is carried over."""
+    still_open = {identity(one) for item in items for one in (item.evidence, *item.tasks)}
+
+    def is_carried(item: Evidence) -> bool:
+        promise = item.commitment if isinstance(item, Fact) else None
+        return not still_open.isdisjoint(
+            (identity(item), *(promise.deliverables if promise and promise.report else ()))
         )
+
+    if previous:
+        closed = [item for item in previous if not is_carried(item)]
+        carried = len(previous) - len(closed)
+        yield row("heading", i18n("today.previous", total=len(previous), closed=len(closed), carried=carried))
         for item in closed:
             if isinstance(item, Task) and item.state == "open":
-                yield row("bullet", task_link(item), f" · {request.i18n('today.off_your_list')}")
+                yield row("bullet", task_link(item), f" · {i18n('today.off_your_list')}")
             else:
-                yield plain(item, request.i18n, named=False)
+                yield plain(item, i18n, named=False)

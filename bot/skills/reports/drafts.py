@@ -12,9 +12,9 @@ from bot.reply.markdown import from_markdown, to_markdown
 from bot.reply.plain import LINE
 from bot.skills.common_buttons import unshared_move
 from bot.skills.registry import skill
-from bot.skills.reports.work import Work, work_between, work_rows
+from bot.skills.reports.log import Log, log_of
+from bot.skills.reports.work import work_between
 from bot.skills.request import Request
-from bot.skills.translation import translated
 from memory.domain.claims import Kind
 from memory.domain.episodes import Episode, Role, digest
 from memory.domain.words import shorten
@@ -75,7 +75,7 @@ async def destination(request: Request) -> Reply:
     return Reply(form=Form("destined", i18n("report.title"), i18n("report.preview"), request.argument, (field,)))
 
 
-@skill("destined")
+@skill("destined", costly=True)
 async def destined(request: Request) -> Reply:
     before = Draft.read(request.argument)
     return await _rebuilt(request, replace(before, channel=request.answers["channel"]), before)
@@ -91,7 +91,7 @@ async def translate(request: Request) -> Reply:
 async def markdown(request: Request) -> Reply:
     draft = Draft.read(request.argument)
     stored = await _stored(request, draft)
-    return Reply((row("code", stored.text if stored else to_markdown((await _build(request, draft))[0])),))
+    return Reply((row("code", stored.text if stored else to_markdown((await _build(request, draft)).reply.rows)),))
 
 
 @skill("edit_report", opens_form=True)
@@ -128,46 +128,44 @@ async def post_report(request: Request) -> Reply:
     if stored is None or draft.channel not in await services.directory.channels(request.asker.id):
         return say(request.i18n("report.outdated"))
     # The audience may have changed since the preview: a guest may have joined.
-    allowed = {identity(item.evidence) for item in await _work_for(request, draft)}
-    if not allowed.issuperset(stored.shown):
+    allowed = await (await _for_its_channel(request, draft)).view.evidence(stored.shown)
+    if not {*map(identity, allowed)} >= {*stored.shown} or not {*episodes_behind(allowed)} >= {*stored.uses}:
         return say(request.i18n("report.outdated"))
     signature = row("note", replace(request.i18n, language=draft.language)("report.by", name=request.asker.name))
     await services.outbox.send(f"report-{stored.id}", to, Reply((*from_markdown(stored.text), signature)))
     return say(request.i18n("report.posted"))
 
 
-async def _work_for(request: Request, draft: Draft) -> list[Work]:
-    view = request.view
-    if draft.channel:
-        to = Destination(user=request.asker.id, channel=draft.channel, alone=False)
-        places = (await request.services.access.audience(to)).viewer.places & view.viewer.places
-        view = request.services.memory.view(replace(view.viewer, places=places))
-    return await work_between(view, request.i18n, draft.first, draft.last)
+async def _for_its_channel(request: Request, draft: Draft) -> Request:
+    """Nothing private to the asker reaches its prompt."""
+    request = replace(request, i18n=replace(request.i18n, language=draft.language))
+    if not draft.channel:
+        return request
+    to = Destination(user=request.asker.id, channel=draft.channel, alone=False)
+    places = (await request.services.access.audience(to)).viewer.places & request.view.viewer.places
+    view = request.services.memory.view(replace(request.view.viewer, places=places))
+    return replace(request, view=view, personal=replace(request.personal, facts=[]))
 
 
-async def _build(request: Request, draft: Draft) -> tuple[list[Row], list[Work]]:
-    work, i18n = await _work_for(request, draft), replace(request.i18n, language=draft.language)
+async def _build(request: Request, draft: Draft) -> Log:
     other = draft.language != request.i18n.language
-    beside = await translated(request, (item.title for item in work), draft.language) if other else {}
-    return list(work_rows(work, i18n, draft.first, draft.last, beside)), work
+    return await log_of(await _for_its_channel(request, draft), draft.first, draft.last, translating=other)
 
 
 async def _rebuilt(request: Request, draft: Draft, before: Draft) -> Reply:
-    rows, work = await _build(request, draft)
-    evidence = [item.evidence for item in work]
-    everything = await work_between(request.view, request.i18n, draft.first, draft.last)
-    shown = tuple(map(identity, evidence))
+    i18n, log = request.i18n, await _build(request, draft)
+    everything = await work_between(request.view, i18n, draft.first, draft.last, [request.asker.id])
+    shown = (*log.reply.shown, *log.context)
     left_out = sum(identity(item.evidence) not in shown for item in everything)
     run = replace(
         request.episode,
         role=Role.RUN,
         skill="draft",
-        text=to_markdown(rows),
+        text=to_markdown(log.reply.rows),
         shown=shown,
-        uses=episodes_behind(evidence),
+        uses=episodes_behind(await (await _for_its_channel(request, draft)).view.evidence(shown)),
         transient=False,
     )
-    i18n = request.i18n
     notes = [row("note", i18n("report.left_out", count=left_out))] if left_out else []
     for fact in await request.view.facts([Kind.COMMITMENT], [request.asker.id]) if draft.channel else ():
         if fact.id in shown and (move := unshared_move(fact, request.own_place)):

@@ -10,7 +10,7 @@ from functools import partial
 
 from memory.domain.dates import english, korean
 from memory.domain.dates.joining import join
-from memory.domain.dates.when import DAY, Clock, Lean, Need, Piece, Rule, View, When
+from memory.domain.dates.when import DAY, Clock, Days, Lean, Need, Piece, Rule, View, When, number
 from memory.domain.dates.zones import AREA, with_zones
 
 
@@ -40,6 +40,12 @@ _IDENTIFIER = re.compile(r"[a-z]\.[a-z]{2}|[a-z]/|/[a-z]|[^\W_]_[^\W_]|\w@|^[@#]
 _CUE_BEFORE = re.compile(
     r"\b(?:by|on|until|till?|due|before|since|through|over|(?:mov|push|slipp?)\w* (?:it )?to|deadline|eta"
     r"|마감|기한)(?: is|[은는:])? (?:the )?$",
+    re.I,
+)
+_PART_OF_A_YEAR = re.compile(
+    r"(?P<which>this|current|last|previous|이번|지난|저번|전) ?(?:quarter|분기)"
+    r"|(?:(?P<before>20\d\d)년?[ -]?)?(?:q(?P<q>[1-4])|(?P<nth>[1-4]) ?(?:q|분기)|h(?P<half>[12]))"
+    r"(?:,?[ -]?(?P<after>20\d\d))?",
     re.I,
 )
 _CUE_OF_KIND = {"month": " in ", "clock": " at "}
@@ -108,6 +114,8 @@ def read_range(text: str, now: datetime, holidays: Container[date] = ()) -> When
     """The day or period that the whole text names, leaning to the past."""
     words = _FILLERS.sub("", " ".join(unicodedata.normalize("NFC", text).split()).rstrip(" .,!?…")[:100])
     words, since = _SINCE.subn("", words)
+    if days := _part_of_a_year(words, View(now, "past")):
+        return When(text, 0, len(text), days[0], now.date() if since else days[1])
     # The second try reads two dates with only a space between them as a range.
     for attempt in (words, re.sub(r"(?<=[\d일]) (?=\d+[-./월년]|[A-Za-z]+ \d)", "~", words, count=1)):
         found = find_dates(attempt, now, "past", holidays)
@@ -120,6 +128,18 @@ def read_range(text: str, now: datetime, holidays: Container[date] = ()) -> When
             when = replace(when, words=verbatim, start=start, end=start + len(verbatim))
             return when if when.first <= when.last else None
     return None
+
+
+def _part_of_a_year(words: str, view: View) -> Days | None:
+    """In talk, "Q3" may be a fiscal one. As a command's range it is the calendar's."""
+    if not (found := _PART_OF_A_YEAR.fullmatch(words)):
+        return None
+    months = 6 if found["half"] else 3
+    back = found["which"] is not None and found["which"].lower() not in ("this", "current", "이번")
+    near = view.after(-months * back, "month")
+    month = (int(found["half"] or found["q"] or found["nth"] or (near.month + 2) // 3) - 1) * months + 1
+    first, _ = view.dated(near.year if found["which"] else number(found["before"] or found["after"]), month, 1)
+    return first, view.on(first, "past").after(months, "month") - DAY
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -18,12 +18,12 @@ async def test_a_report_sets_plan_against_result(team):
     await team.mention("U1", "I'm moving the mailer to March 12")
     await team.mention("U1", "I finished the export", at="03-03 10:00")
     report = await team.say("U1", "weekly report", at="03-04 10:00")
-    assert re.findall(r"^(.+) \(1\)\n• (\w+)", report.text, re.M) == [
-        ("Reported, not yet seen", "ship"),
+    assert re.findall(r"^• ([^:]+): (\w+)", report.text, re.M) == [
+        ("Reported done", "ship"),
         ("In progress", "write"),
-        ("Moved", "fix"),
-        ("Next", "plan"),
+        ("Slipped", "fix"),
         ("Blocked", "launch"),
+        ("Next", "plan"),
     ]
     assert "first Wed, Mar 4" in report
     standup = await team.say("U1", "/daybook standup")
@@ -37,8 +37,8 @@ async def test_a_draft_is_rebuilt_for_its_channel_and_posted_once_as_it_was_edit
     draft = await team.click("U1", "destination", form={"channel": "C1"})
     assert {reply.to for reply in draft.all} == {"ephemeral"}
     assert "may not see them: 1" in draft and "Otter" not in draft
-    assert "- the 2\\*3\\*4 export · reported" in await team.click("U1", "markdown")
-    assert "완료 보고 (1)" in await team.click("U1", "translate")
+    assert "- Reported done: the 2\\*3\\*4 export" in await team.click("U1", "markdown")
+    assert "완료 보고: " in await team.click("U1", "translate")
     await team.click("U1", "edit_report")
     text = team.slack.modals["U1"]["blocks"][0]["element"]["initial_value"]
     await team.slack.submit("U1", {"text": f"{text}\n- also <!channel> pairing"})
@@ -101,3 +101,18 @@ async def test_a_draft_offers_to_share_a_private_move_and_never_loses_an_edit_si
     assert "your edit is not in it" in await team.click("U1", "translate")
     await team.click("U1", "edit_report", '"edited":true')
     assert team.slack.modals["U1"]["blocks"][0]["element"]["initial_value"] == "My own words"
+
+
+async def test_a_draft_keeps_its_summary_which_is_written_from_what_its_channel_may_see(team):
+    await team.mention("U1", "I finished the export")
+    await team.say("U1", "I prefer the Otter view of things")
+    await team.say("U1", "The export was held up by my Otter interview")
+    await team.say("U3", "The export is much faster now", "C2", id="praise")
+    await team.say("U1", "/worklog")
+    assert "Otter" in team.claude.asked[-1].text
+    team.claude.says("I finished the export, which is faster.", "faster")
+    assert "which is faster" in await team.click("U1", "destination", form={"channel": "C1"})
+    assert "Otter" not in team.claude.asked[-1].text
+    assert any("which is faster" in r.text and r.to == "channel" for r in (await team.click("U1", "post_report")).all)
+    await team.play(delete="praise")
+    assert "out of date" in await team.click("U1", "post_report")
