@@ -26,6 +26,7 @@ from bot.intake.backlog import Backlog
 from bot.intake.intake import Intake
 from bot.intake.stretches import StretchReader
 from bot.jobs.github_snapshots import Snapshots
+from bot.jobs.heads_ups import HeadsUps
 from bot.jobs.maintenance import Maintenance
 from bot.jobs.notifications import Notifications
 from bot.jobs.reminders import Alarms
@@ -123,7 +124,7 @@ async def open_daybook(
         pause = timedelta(seconds=settings.daybook_pause_seconds) if reader else None
         backlog = Backlog(memory, services.jobs, pause)
         maintenance, notifications = Maintenance(services), Notifications(services, intake)
-        alarms = Alarms(services, intake)
+        alarms, heads_ups = Alarms(services, intake), HeadsUps(services, intake)
         services.jobs.handlers = {
             "respond": Responder(services, stretches, backlog, read_thread).respond,
             "backlog": backlog.queue_due,
@@ -138,7 +139,8 @@ async def open_daybook(
             "compact": lambda _: compact_everything(services),
             "github": Snapshots(services, settings.github_repositories).take,
             "morning": notifications.mornings,
-            "unblocked": notifications.unblocked,
+            "unblocked": heads_ups.unblocked,
+            "warnings": heads_ups.warn,
             "links": notifications.links,
             "reminders": alarms.check,
             "reminder": alarms.fire_if_due,

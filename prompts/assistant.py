@@ -46,6 +46,10 @@ few friendly words."""
 
 _LOG = """The lists hold the asker's work in `period`, by how it stands, and are printed under your words. They may \
 pass it on as it is, so write in their voice, and call nothing shipped or done that the lists do not."""
+_REPORT = """The lists hold the work of `about` in `period`, by how it stands, and `projects` groups it. It goes \
+unedited to someone outside the team, so use plain words, give outcomes and not activity, and never say "you". Call \
+nothing shipped or done that the lists do not, give a slip its new date and its reason, and a risk its cause and what \
+it puts in doubt. Blame, praise, count and compare no people."""
 _NOTES = {
     "today": "The person sees their plan for today, already ranked, as `plan`, each line with its `why`. In at most "
     "two sentences, say what to start with, and anything in the other evidence that bears on it. `previous_plan` is "
@@ -55,6 +59,15 @@ _NOTES = {
     "self_review": f"{_LOG} Write it as a self-review: a short paragraph for each main project, on what came of the "
     "work and what they decided, then one on what slipped and why, and on unplanned work. Claim no impact that the "
     "evidence does not state, and count nothing: code prints the totals.",
+    "team": f"{_REPORT} The lists are printed under your words. Write one paragraph of at most four sentences, with "
+    "what its reader most needs to know first.",
+    "for_a_reader": f"{_REPORT} Nothing else is printed: write the whole report, with what its reader most needs to "
+    "know first, by project where there is room. `wishes` are the asker's own, for its reader, length and focus: keep "
+    "to them exactly.",
+    "handover": "The asker will be `away`, and the lists are printed under your words as their hand-over note to "
+    "colleagues. In their voice, write one short paragraph: what needs someone's care meanwhile, and what the evidence "
+    "says that whoever covers should know. Keep to their `wishes`. Name nobody as cover who has not been named, and "
+    "give no reason for the leave.",
 }
 
 
@@ -64,7 +77,7 @@ def assistant(data: dict[str, object]) -> Prompt[Prose]:
 
 
 def note_on(skill: str, data: dict[str, object]) -> Prompt[Prose]:
-    task = f"{_NOTES[skill]} Do not repeat the lists."
+    task = f"{_NOTES[skill]} Never repeat a list that is printed."
     system = f"You are Daybook, a team's memory in Slack. {DATA_RULE}\n\n{task}\n\n{WRITING}"
     return Prompt("today" if skill == "today" else "worklog", system, data, Prose)
 

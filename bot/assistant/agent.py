@@ -75,7 +75,8 @@ class Agent:
         if not request.episode.transient:
             printed = (line.text for part in self._printed for line in part.rows)
             words = "\n".join(filter(None, [without_marks(text), *printed]))
-            await record_run(request, "answer", reply.shown, words, self._uses())
+            behind = episodes_behind(await request.view.evidence([k for part in self._printed for k in part.shown]))
+            await record_run(request, "answer", reply.shown, words, (*self._uses(), *behind))
             if self._live:
                 reply = reply.with_buttons(*(i18n.button(name, request.run_id) for name in ("helpful", "unhelpful")))
         return reply

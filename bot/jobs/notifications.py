@@ -1,4 +1,4 @@
-"""The DMs that the bot begins: the morning plan, a blocker that has cleared, and news of a GitHub link.
+"""The DMs that the bot begins: the morning plan, and news of a GitHub link.
 
 Each is a request with a key of its own, so the outbox sends it once, however often its job runs.
 """
@@ -11,12 +11,9 @@ from bot.core.store.options import LinkNotice, PersonOptions
 from bot.intake.intake import Intake
 from bot.people.github_links import finish_linking
 from bot.services import Services
-from memory.domain.claims import Act, Kind
 from memory.learn.people import public_holidays
 
-FRESH = timedelta(days=1)
 MORNING_LASTS = timedelta(hours=6)
-WAITS = timedelta(days=90)
 
 
 class Notifications:
@@ -36,17 +33,6 @@ class Notifications:
             if begun and timedelta() <= late <= MORNING_LASTS and now.weekday() < 5 and not holiday:
                 await self._send(user, "morning", str(now.date()))
 
-    async def unblocked(self, _: str) -> None:
-        view, now = await self._services.memory.everywhere(), self._services.clock()
-        seen = await view.claims(kinds=[Kind.EVENT], since=now - FRESH)
-        finished = {claim.tasks[0]: claim for claim in seen if claim.act in (Act.MERGED, Act.CLOSED, Act.ABANDONED)}
-        for claim in await view.claims(kinds=[Kind.COMMITMENT, Kind.STATE], since=now - WAITS) if finished else ():
-            for ref in claim.blockers or (claim.tasks if claim.kind is Kind.STATE else ()):
-                if ref in finished and claim.said_at <= finished[ref].said_at and claim.known(now):
-                    # One that was given up may be reopened and merged, which is news again.
-                    occasion = " abandoned" if finished[ref].act is Act.ABANDONED else ""
-                    await self._send(claim.owner.id, "unblocked", ref, occasion)
-
     async def links(self, _: str) -> None:
         """For whoever gave their proof and did not come back to press the button, or had their link changed."""
         services = self._services
@@ -61,6 +47,8 @@ class Notifications:
                 for notice in options.link_notices:
                     await self._send(user, "link_changed", notice.model_dump_json())
                 await services.people.update(user, partial(_without, options.link_notices))
+                person = (await services.directory.profile(user)).person
+                await services.people.set(user, unasked_on=person.local(services.clock()).date())
 
     async def _send(self, user: str, skill: str, value: str, occasion: str = "") -> None:
         person = (await self._services.directory.profile(user)).person

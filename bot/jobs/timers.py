@@ -14,6 +14,7 @@ EVERY = {
     **dict.fromkeys(("sweep", "morning", "links", "catch_up", "recheck", "token", "prune"), MINUTE),
     "reminders": MINUTE,
     "github": 10 * MINUTE,
+    "warnings": 15 * MINUTE,
     "compact": timedelta(days=1),
 }
 EPOCH = datetime.fromtimestamp(0, UTC)

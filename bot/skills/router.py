@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.phrases.commands import DISMISS, TODAY, WHAT_I_DID, WHY, WORKLOG
+from bot.phrases.commands import DISMISS, TEAM, TODAY, WHAT_I_DID, WHY, WORKLOG
 from bot.phrases.intent import intent, is_review_command
 from bot.phrases.privacy_requests import LAST, ME, THREAD, privacy_request
 from bot.phrases.reminders import COMMAND, FOR_LATER, read_reminder
@@ -71,8 +71,9 @@ def _command(line: str, now: datetime) -> Route | None:
     if found := WORKLOG.fullmatch(line) or WHAT_I_DID.fullmatch(line):
         period = f"{found['before'] or ''} {found['after'] or ''}".strip()
         commanded = found.re is WORKLOG and not found["before"] and (found["slash"] or explicit or not period)
-        if commanded or read_range(period, now):
-            return Route("worklog", period, exact=found.re is WORKLOG)
+        days = TEAM.sub("", period).strip()
+        if commanded or read_range(days, now) or (found.re is WORKLOG and (not days or period.startswith("@"))):
+            return Route("worklog", period, exact=found.re is WORKLOG and (commanded or "@" not in period))
     if question := team_question(line, now):
         return Route(question, line, exact=False)
     for _, skill in sorted(skills().items()):

@@ -1,7 +1,7 @@
 """The asker's own work: the plan, the log and their promises."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -41,12 +41,15 @@ class Period(Shape):
     last: Day | None = None
     """By default, today."""
 
+    def days(self, today: date) -> tuple[date, date]:
+        last = self.last or today
+        return self.first or last - timedelta(last.weekday()), last
+
 
 @tool("reads", as_text)
 async def worklog(call: Call, asked: Period) -> Outcome:
     """The person's own work in a period, with what was planned beside what was done."""
-    last = asked.last or call.request.i18n.today
-    first = asked.first or last - timedelta(last.weekday())
+    first, last = asked.days(call.request.i18n.today)
     return await _listed(call, await call.skill("worklog", f"{first}..{last}"))
 
 

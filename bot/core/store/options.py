@@ -64,6 +64,12 @@ class PersonOptions(BaseModel, frozen=True):
     country: str | None = None
     asked_about: frozenset[str] = frozenset()
     """The overdue promises that a morning plan has raised already."""
+    unasked_on: date | None = None
+    """The last day on which they got a DM that they had not asked for."""
+    told: dict[str, date] = {}
+    """The keys of the news in those DMs."""
+    warnings: bool = True
+    muted_work: frozenset[str] = frozenset()
     tokens: dict[str, datetime] = {}
     """The SHA-256 of each API token, with when it was made."""
     review_all: bool = False

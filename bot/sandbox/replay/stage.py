@@ -156,7 +156,8 @@ class Stage:
                 self.github.put(**step.github.given())
                 services.jobs.start("github")
             case steps.Job():
-                services.jobs.start(step.job)
+                for job in (step.job, "warnings") if step.job == "sweep" else (step.job,):
+                    services.jobs.start(job)
 
     async def _click(self, step: steps.Click) -> None:
         try:

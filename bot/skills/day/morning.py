@@ -1,4 +1,4 @@
-"""The DMs that the bot begins: the welcome, the morning plan, and word that a blocker has cleared."""
+"""The DMs that the bot begins: the welcome and the morning plan."""
 
 import re
 from dataclasses import replace
@@ -7,9 +7,8 @@ from datetime import time, timedelta
 import holidays
 
 from bot.reply import Reply, row, say
-from bot.reply.plain import plain, task_link
 from bot.skills.day.plan import Item, plan
-from bot.skills.day.team import catch_up, stated_blockers
+from bot.skills.day.team import catch_up
 from bot.skills.day.today import just_back, plan_reply
 from bot.skills.registry import skill
 from bot.skills.request import Request
@@ -35,7 +34,7 @@ async def morning(request: Request) -> Reply:
     me, today, people = request.asker.id, request.i18n.today, request.services.people
     if leaves(await request.view.facts([Kind.STATE], [me], history=True), today, today, half_days=False):
         return Reply()
-    items, asked = await plan(request.view, request.i18n), (await people.get(me)).asked_about
+    items, asked = await plan(request.view, request.i18n, request.holidays), (await people.get(me)).asked_about
 
     def key(item: Item) -> str:
         return f"{identity(item.evidence)} {item.day}"
@@ -48,25 +47,6 @@ async def morning(request: Request) -> Reply:
         return brief if brief.shown else Reply()
     reply = await plan_reply(request, items)
     return reply.plus(*brief.rows) if brief.shown else reply
-
-
-@skill("unblocked")
-async def unblocked(request: Request) -> Reply:
-    """Empty if the person no longer waits on this task, or may not see it."""
-    i18n, me, ref = request.i18n, [request.asker.id], request.argument
-    promises = await request.view.facts([Kind.COMMITMENT], me)
-    waited = [
-        f
-        for f in promises
-        if f.commitment and f.commitment.is_open and f.commitment.wait and ref in f.commitment.wait.blockers
-    ]
-    waited += [state for state in await stated_blockers(request.view, i18n.today, me) if ref in state.first.tasks]
-    tasks = await request.view.tasks(refs=[ref], states=["merged", "closed", "abandoned"])
-    if not waited or not tasks:
-        return Reply()
-    sequel = i18n("team.abandoned" if tasks[0].state == "abandoned" else "team.unblocked")
-    news = row("text", task_link(tasks[0]), f" · {i18n(f'task.{tasks[0].state}')}. {sequel}")
-    return Reply((news, *(plain(fact, i18n, named=False) for fact in waited)), tuple(map(identity, waited)))
 
 
 @skill("morning_hour", command="morning|아침(?: 알림)?", arguments=r"(?:at |오[전후] )?\d[\w: ]{0,8}|off|끄기")

@@ -1,12 +1,14 @@
 """What is on someone's plate, ordered by what hurts most to leave. No model has a say in it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from bot.reply.catalogue import Localizer
 from bot.skills.common_buttons import offered_to
 from bot.skills.day.priority import Level, priority, taught_labels
+from bot.skills.team.loose_ends import unanswered
+from bot.skills.team.risks import working_days_ago
 from memory.domain.claims import Act, Kind, Trait
 from memory.domain.commitments import Status
 from memory.domain.facts import Fact
@@ -20,7 +22,8 @@ MILESTONE = timedelta(days=7)
 WAITS = timedelta(days=90)
 RANKING = (
     "urgent", "due", "overdue", "red", "changes", "conflicts", "holds_up", "review", "ready", "requested", "high",
-    "soon", "milestone", "assigned", "to_close", "later", "undated", "own_pull", "waiting", "stale", "chore",
+    "soon", "unaccepted", "unanswered", "milestone", "assigned", "to_close", "later", "undated",
+    "own_pull", "waiting", "stale", "chore",
 )  # fmt: skip
 
 
@@ -44,7 +47,7 @@ class Item:
         return RANKING.index(self.reason), self.day.toordinal() * (-1 if self.reason == "overdue" else 1), self.since
 
 
-async def plan(view: View, i18n: Localizer) -> list[Item]:
+async def plan(view: View, i18n: Localizer, holidays: Container[date] = ()) -> list[Item]:
     me = i18n.reader.id
     facts, tasks = await view.facts([Kind.COMMITMENT], [me]), {t.ref: t for t in await view.tasks(states=["open"])}
     reported = await _reported(view, facts)
@@ -66,6 +69,12 @@ async def plan(view: View, i18n: Localizer) -> list[Item]:
             )
             items.append(_joined(item, [among.pop(ref) for ref in promise.tasks if ref in among]))
     items = [*_with_their_pulls([*items, *own.values()]), *reviews.values()]
+    yesterday = working_days_ago(i18n.reader.local(i18n.now), 1, holidays).date()
+    items += [
+        Item("unaccepted" if fact.commitment else "unanswered", fact, asked.said_at)
+        for fact, asked in await unanswered(view, i18n)
+        if i18n.reader.local(asked.said_at).date() <= yesterday and fact not in facts
+    ]
     bearing = [[*item.tasks, *(tasks[r] for task in item.tasks for r in task.closes if r in tasks)] for item in items]
     taught = await taught_labels(view) if any(bearing) else {}
     weighed = (_weighed(item, near, taught, i18n.today) for item, near in zip(items, bearing, strict=True))

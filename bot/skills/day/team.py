@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from bot.core.places import channel_place
 from bot.reply import Reply, Row, row, say
 from bot.reply.plain import plain
 from bot.skills.answer.answer import changed_since
@@ -24,6 +25,7 @@ from memory.recall.view import View
 MOST_ROWS = 30
 RECENT_LEAVE = timedelta(days=14)
 _MINE = pattern(r"\b(?:i|my|(?<!show )(?<!tell )me)\b", r"(?:^|\s)(?:내|제|내가|제가)\s")
+_CHANNEL = re.compile(r"#([\w-]+?)(?:에서|에|의)?(?![\w-])")
 _OVERDUE = pattern(r"overdue|past due", r"(?:마감|기한)이? ?지난(?! ?[주달])")
 
 Section = tuple[str, Sequence[Fact | Task]]
@@ -59,7 +61,7 @@ async def out(request: Request) -> Reply:
 
 @skill("waiting_on_me", rated=True)
 async def waiting_on_me(request: Request) -> Reply:
-    return await _listing(request, await _waiting_on(request))
+    return await _listing(request, (request.i18n("team.waiting_on_me"), await waiting_on(request)))
 
 
 @skill("lateness")
@@ -69,7 +71,10 @@ async def lateness(request: Request) -> Reply:
 
 @skill("catch_up", rated=True)
 async def catch_up(request: Request) -> Reply:
-    """Only the decisions and dates that changed while someone was away, and what now waits on them."""
+    """Only the decisions and dates that changed while someone was away, and what now waits on them.
+
+    Of one channel, it is all that was kept there.
+    """
     i18n, leave = request.i18n, await last_leave(request, RECENT_LEAVE)
     dates = find_dates(request.argument, request.asker.local(i18n.now), "past", request.holidays)
     first = dates[0].first if dates else days_of(leave)[0] if leave else i18n.today - timedelta(days=7)
@@ -84,8 +89,19 @@ async def catch_up(request: Request) -> Reply:
         moved = fact.kind is Kind.GOAL and fact.first.act is Act.MOVE
         return (moved or fact.kind is Kind.DECISION) and not fact.replaced_by and fact.claims[-1].said_at >= since
 
-    changed = [fact for fact in await changed_since(request, since) if matters(fact)]
-    return await _listing(request, (i18n("team.changed", date=i18n.day(first)), changed), await _waiting_on(request))
+    changed = await changed_since(request, since)
+    if named := _CHANNEL.search(request.argument):
+        channels = (await request.services.directory.channels()).values()
+        places = {channel_place(one.id) for one in channels if one.name.casefold() == named[1].casefold()}
+        here = [
+            f for f in changed if any(c.place in places and c.said_at >= since for c in f.claims) and not f.withheld
+        ]
+        return await _listing(request, (i18n("team.in_channel", channel=named[1], date=i18n.day(first)), here[::-1]))
+    return await _listing(
+        request,
+        (i18n("team.changed", date=i18n.day(first)), list(filter(matters, changed))),
+        (i18n("team.waiting_on_me"), await waiting_on(request)),
+    )
 
 
 async def last_leave(request: Request, within: timedelta) -> Fact | None:
@@ -119,7 +135,7 @@ async def _open_promises(request: Request, owners: list[str] | None = None) -> l
     return [fact for fact in facts if fact.commitment and fact.commitment.is_open]
 
 
-async def _waiting_on(request: Request) -> Section:
+async def waiting_on(request: Request) -> list[Fact | Task]:
     me, tasks = request.asker, await request.view.tasks(states=["open"])
     mine = {task.ref for task in tasks if me.id in task.assignees or (task.is_change and task.author == me.id)}
     named = re.compile(rf"(?<![A-Za-z]){re.escape(me.name)}(?![A-Za-z])", re.IGNORECASE)
@@ -137,7 +153,7 @@ async def _waiting_on(request: Request) -> Section:
 
     held_up = [*await _open_promises(request), *await blockers(request.view, request.i18n.today)]
     reviews = [task for task in tasks if me.id in task.reviewers and not task.draft]
-    return request.i18n("team.waiting_on_me"), [*filter(waits, held_up), *reviews]
+    return [*filter(waits, held_up), *reviews]
 
 
 def _period(request: Request) -> tuple[date, date] | None:

@@ -14,6 +14,7 @@ from bot.skills.day.team import last_leave
 from bot.skills.promises.changes import PRESSED_AT, act_on
 from bot.skills.registry import skill
 from bot.skills.request import Request
+from bot.skills.team.loose_ends import loose_buttons
 from memory.domain.claims import Act, day_start
 from memory.domain.dates.when import View
 from memory.domain.episodes import Role
@@ -28,7 +29,7 @@ ROWS, LINES = 7, 12
 
 @skill("today", "more", rated=True)
 async def today(request: Request) -> Reply:
-    reply = await plan_reply(request, await plan(request.view, request.i18n))
+    reply = await plan_reply(request, await plan(request.view, request.i18n, request.holidays))
     back = request.to.alone and await just_back(request)
     return reply.with_buttons(request.i18n.button("catch_up", "-")) if back else reply
 
@@ -53,7 +54,7 @@ async def plan_reply(request: Request, items: list[Item]) -> Reply:
     rows += [_row(item, request) for item in listed]
     rows += [] if everything else _folded(items, len(fresh) - len(listed), i18n)
     rows += [row("bullet", f"{i18n('today.unread')}: ", *plain(item, i18n).spans) for item in await request.unread()]
-    still_open = await plan(request.view, i18n) if previous else []
+    still_open = await plan(request.view, i18n, request.holidays) if previous else []
     rows += list(_outcome(previous, still_open, i18n))[: None if everything else max(1, LINES - len(rows))]
     await note_stale_github(request)
     return Reply(tuple(rows), tuple(map(identity, evidence)))
@@ -78,7 +79,7 @@ async def clean_up(request: Request) -> Reply:
     act = Act.DROP if name == Act.DROP else Act.REPORT
     stale = [
         item
-        for item in await plan(request.view, request.i18n)
+        for item in await plan(request.view, request.i18n, request.holidays)
         if item.reason == "stale" and item.day < date.fromisoformat(shown_on) - STALE
     ]
     for item in stale:
@@ -119,6 +120,7 @@ def _row(item: Item, request: Request) -> Row:
         return row("bullet", f"{_why(item, i18n)}: ", task_link(evidence), *tail)
     move = unshared_move(evidence, user_place(request.asker.id))
     buttons = promise_buttons(evidence, i18n) + ((i18n.button("share", move.id),) if move else ())
+    buttons = loose_buttons(evidence, i18n) if item.reason in ("unaccepted", "unanswered") else buttons
     said = plain(evidence, i18n, named=evidence.owner != request.asker).spans
     return row("bullet", f"{_why(item, i18n)}: ", *said, *tail, buttons=buttons)
 

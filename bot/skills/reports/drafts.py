@@ -15,8 +15,10 @@ from bot.skills.registry import skill
 from bot.skills.reports.log import Log, log_of
 from bot.skills.reports.work import work_between
 from bot.skills.request import Request
+from bot.skills.team.readers import for_channel
+from bot.skills.team.report import report_on, team_of
 from memory.domain.claims import Kind
-from memory.domain.episodes import Episode, Role, digest
+from memory.domain.episodes import Episode, Person, Role, digest
 from memory.domain.words import shorten
 from memory.recall.evidence import episodes_behind, identity
 
@@ -35,6 +37,8 @@ class Draft:
     channel: str = ""
     stored: str = ""
     edited: bool = False
+    whose: str = ""
+    """A colleague's id, or "#" and the channel of a team. By default it is its author's own."""
 
     @staticmethod
     def read(value: str) -> "Draft":
@@ -91,7 +95,7 @@ async def translate(request: Request) -> Reply:
 async def markdown(request: Request) -> Reply:
     draft = Draft.read(request.argument)
     stored = await _stored(request, draft)
-    return Reply((row("code", stored.text if stored else to_markdown((await _build(request, draft)).reply.rows)),))
+    return Reply((row("code", stored.text if stored else to_markdown((await build(request, draft)).reply.rows)),))
 
 
 @skill("edit_report", opens_form=True)
@@ -136,27 +140,35 @@ async def post_report(request: Request) -> Reply:
     return say(request.i18n("report.posted"))
 
 
+async def build(request: Request, draft: Draft) -> Log:
+    other, people = draft.language != request.i18n.language, await _people(request, draft)
+    request = await _for_its_channel(request, draft)
+    if draft.whose:
+        return await report_on(request, people, draft.first, draft.last, translating=other)
+    return await log_of(request, draft.first, draft.last, translating=other)
+
+
+async def _people(request: Request, draft: Draft) -> dict[str, Person]:
+    if draft.whose.startswith("#"):
+        return await team_of(request, draft.whose[1:])
+    person = (await request.services.directory.profile(draft.whose)).person if draft.whose else request.asker
+    return {person.id: person}
+
+
 async def _for_its_channel(request: Request, draft: Draft) -> Request:
-    """Nothing private to the asker reaches its prompt."""
     request = replace(request, i18n=replace(request.i18n, language=draft.language))
-    if not draft.channel:
-        return request
-    to = Destination(user=request.asker.id, channel=draft.channel, alone=False)
-    places = (await request.services.access.audience(to)).viewer.places & request.view.viewer.places
-    view = request.services.memory.view(replace(request.view.viewer, places=places))
-    return replace(request, view=view, personal=replace(request.personal, facts=[]))
-
-
-async def _build(request: Request, draft: Draft) -> Log:
-    other = draft.language != request.i18n.language
-    return await log_of(await _for_its_channel(request, draft), draft.first, draft.last, translating=other)
+    return await for_channel(request, draft.channel) if draft.channel else request
 
 
 async def _rebuilt(request: Request, draft: Draft, before: Draft) -> Reply:
-    i18n, log = request.i18n, await _build(request, draft)
-    everything = await work_between(request.view, i18n, draft.first, draft.last, [request.asker.id])
+    i18n, log = request.i18n, await build(request, draft)
+    everything = await work_between(request.view, i18n, draft.first, draft.last, await _people(request, draft))
     shown = (*log.reply.shown, *log.context)
-    left_out = sum(identity(item.evidence) not in shown for item in everything)
+    left_out = sum(
+        identity(item.evidence) not in shown
+        for item in everything
+        if item.section != "reviewed" or not draft.whose.startswith("#")
+    )
     run = replace(
         request.episode,
         role=Role.RUN,

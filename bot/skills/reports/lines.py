@@ -17,7 +17,10 @@ MOST_REVIEWS = 4
 LONG = 12
 
 
-def work_rows(work: Sequence[Work], i18n: Localizer, translations: Mapping[str, str] = {}) -> Iterator[Row]:
+def work_rows(
+    work: Sequence[Work], i18n: Localizer, translations: Mapping[str, str] = {}, names: Mapping[str, str] = {}
+) -> Iterator[Row]:
+    """With `names`, each line says whose it is."""
     projects, counts = defaultdict[str, list[Work]](list), Counter(item.section for item in work)
     for item in sorted(work, key=lambda item: SECTIONS.index(item.section)):
         projects[item.project].append(item)
@@ -29,15 +32,16 @@ def work_rows(work: Sequence[Work], i18n: Localizer, translations: Mapping[str, 
         reviewed = [item.evidence for item in items if item.section == "reviewed" and isinstance(item.evidence, Task)]
         for item in items:
             if item.section != "reviewed" or len(reviewed) <= MOST_REVIEWS:
-                yield _line(item, i18n, translations.get(item.title))
+                yield _line(item, i18n, translations.get(item.title), names.get(item.owner))
             elif item.evidence is reviewed[0]:
                 links = (part for task in reviewed for part in (" ", Span(task.ref.removeprefix(project), task.url)))
                 yield row("bullet", f"{i18n('worklog.reviewed')} ({len(reviewed)}):", *links)
 
 
-def _line(item: Work, i18n: Localizer, translation: str | None) -> Row:
+def _line(item: Work, i18n: Localizer, translation: str | None, name: str | None) -> Row:
     evidence, label = item.evidence, f"{i18n(f'worklog.{item.section}')}: "
     beside = f" ({translation})" if translation else ""
+    beside += f" — {name}" if name and not (isinstance(evidence, Fact) and evidence.first.unowned) else ""
     if isinstance(evidence, Task):
         when = i18n("worklog.draft") if item.section == "in_progress" and evidence.draft else i18n.day(item.at)
         return row("bullet", label, task_link(evidence), beside, f" · {when}")
@@ -49,7 +53,7 @@ def _line(item: Work, i18n: Localizer, translation: str | None) -> Row:
 def _details(item: Work, fact: Fact, i18n: Localizer) -> Iterator[str]:
     promise = fact.commitment
     settled = item.section in ("shipped", "reported", "unmerged", "dropped")
-    if promise is None or settled:
+    if settled or not (promise or fact.target):
         yield i18n.day(item.at)
     if not settled:
         yield in_short(fact, i18n)
@@ -59,3 +63,4 @@ def _details(item: Work, fact: Fact, i18n: Localizer) -> Iterator[str]:
         yield i18n("fact.reason", reason=shorten(reasons[-1], LINE))
     if promise and promise.is_open and promise.condition:
         yield i18n("fact.condition", condition=shorten(promise.condition, LINE))
+    yield item.risk

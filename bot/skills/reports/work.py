@@ -16,8 +16,8 @@ from memory.recall.view import View
 
 DONE = ("shipped", "reported", "reviewed")
 SECTIONS = (
-    *DONE, "decided", "unplanned", "unmerged", "in_progress", "slipped", "unconfirmed", "settled_later", "blocked",
-    "dropped", "next",
+    *DONE, "decided", "unplanned", "unmerged", "in_progress", "slipped", "moved", "at_risk", "unconfirmed",
+    "settled_later", "blocked", "dropped", "next",
 )  # fmt: skip
 AHEAD = timedelta(days=7)
 
@@ -32,6 +32,7 @@ class Work:
     at: datetime
     owner: str
     project: str = ""
+    risk: str = ""
 
     @property
     def title(self) -> str:

@@ -1,13 +1,13 @@
 """`/worklog`, the weekly report and the stand-up: one list of work, for different periods."""
 
+import re
 from dataclasses import replace
 
-from bot.phrases.commands import STANDUP
+from bot.phrases.commands import STANDUP, TEAM
 from bot.reply import Reply, say
 from bot.skills.day.today import note_stale_github, previous_working_day
 from bot.skills.registry import skill
-from bot.skills.reports.drafts import Draft
-from bot.skills.reports.log import log_of
+from bot.skills.reports.drafts import Draft, build
 from bot.skills.request import Request
 from memory.domain.dates import read_range
 from memory.domain.words import shorten
@@ -16,13 +16,30 @@ from memory.domain.words import shorten
 @skill("worklog", rated=True)
 async def worklog(request: Request) -> Reply:
     i18n, asker = request.i18n, request.asker
-    period = read_range(request.argument or "this week", asker.local(i18n.now), request.holidays)
+    whose, words = await _subject(request)
+    period = read_range(words or "this week", asker.local(i18n.now), request.holidays)
     if period is None:
-        return say(i18n("worklog.bad_range", range=shorten(request.argument, 80)))
-    log = await log_of(request, period.first, period.last)
-    draft = Draft(period.first, period.last, i18n.language)
+        return say(i18n("report.nobody" if words.startswith("@") else "worklog.bad_range", range=shorten(words, 80)))
+    draft = Draft(period.first, period.last, i18n.language, whose=whose)
+    log = await build(request, draft)
     await note_stale_github(request)
     return log.reply.with_buttons(*draft.buttons(i18n)) if log.work and request.to.alone else log.reply
+
+
+async def _subject(request: Request) -> tuple[str, str]:
+    """Whose log it is, as a draft names them, and the rest of the argument."""
+    words = request.argument
+    if TEAM.search(words):
+        return f"#{request.to.channel}", TEAM.sub("", words).strip()
+    known = [one.person for one in await request.services.access.people(request.to)] if words else []
+    for person in (*request.episode.mentions, *sorted(known, key=lambda one: -len(one.name))):
+        at = "" if request.episode.mentions else "?"
+        rest, found = re.subn(
+            rf"(?<!\S)@{at}{re.escape(person.name)}(?: ?님)?(?:['’]s|의)?(?!\S)", "", words, flags=re.I
+        )
+        if found and (f"@{person.name}" in words or not read_range(words, request.i18n.now)):
+            return "" if person == request.asker else person.id, rest.strip()
+    return "", words
 
 
 @skill("standup", command=STANDUP, rated=True)
