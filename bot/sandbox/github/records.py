@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from bot.sandbox.github.diffs import ChangedFile, digest
@@ -28,6 +28,12 @@ class Entry:
     fields: Json
 
 
+@dataclass(frozen=True)
+class Milestone:
+    title: str
+    due: date | None
+
+
 @dataclass
 class Item:
     """Its fields are replaced, never changed in place, so a shallow copy is a snapshot."""
@@ -49,7 +55,11 @@ class Item:
     events: tuple[Entry, ...] = ()
     reviews: tuple[Entry, ...] = ()
     comments: tuple[Entry, ...] = ()
-    checks: Mapping[str, str] = field(default_factory=dict, compare=False)  # a check is not an update
+    labels: tuple[str, ...] = ()
+    milestone: Milestone | None = None
+    # As on GitHub, neither of these is an update.
+    checks: Mapping[str, str] = field(default_factory=dict, compare=False)
+    conflicts: bool = field(default=False, compare=False)
 
     @property
     def merged_at(self) -> datetime | None:

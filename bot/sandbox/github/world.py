@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import UTC, date, datetime
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 from zlib import crc32
 
 from bot.sandbox.github.diffs import digest, files_of
-from bot.sandbox.github.records import Entry, Item, Json, Repository, User
+from bot.sandbox.github.records import Entry, Item, Json, Milestone, Repository, User
 
 _STATES = ("open", "merged", "closed", "not_planned")
 
@@ -80,31 +81,38 @@ class World:
         comment: Mapping[str, Any] | None = None,
         checks: Mapping[str, str] | None = None,
         files: Mapping[str, str] | None = None,
+        labels: Iterable[str] | None = None,
+        milestone: Mapping[str, Any] | Literal[False] | None = None,
+        conflicts: bool | None = None,
     ) -> None:
         """Creates or updates an item at the clock's time, changing only the fields given."""
         if type not in (None, "pr", "issue"):
             raise ValueError(f"the type must be pr or issue, not {type!r}")
         if state not in (None, *_STATES):
             raise ValueError(f"the state must be one of {', '.join(_STATES)}, not {state!r}")
-        changed_files = files_of(diff or "")
+        files_of(diff or "")  # a bad diff changes nothing
         self.put_repository(repo, private=private, readers=readers)
         repository, now = self.repositories[repo.lower()], self.now()
-        repository.files.update(files or {})
+        if files and not files.items() <= repository.files.items():
+            repository.files.update(files)
+            _rebase(repository)
 
         versions = repository.versions.get(number, [])
         if versions:
             item = copy(versions[-1])
         else:
-            opener, head = self.user(author or "ghost"), digest(repository.name, number)
+            opener, head = self.user(author or "ghost"), _commit(repository, number, "")
             item = Item(repository.name, number, opener, title or f"Item {number}", now, now, head)
-        _assign(item, body=body, draft=draft, checks=checks and dict(checks))
+        _assign(item, body=body, draft=draft, checks=checks and dict(checks), conflicts=conflicts)
+        _assign(item, labels=None if labels is None else tuple(dict.fromkeys(labels)))
+        if milestone is not None:
+            item.milestone = _milestone(**milestone) if milestone else None
         _assign(item, author=author and self.user(author), is_pr=type and type == "pr")
         if title not in (None, item.title):
             self._log(item, "renamed", rename={"from": item.title, "to": title})
             _assign(item, title=title)
         if diff is not None:
-            item.head_sha = digest(repository.name, number, diff)
-            repository.diffs[item.head_sha] = diff, changed_files
+            item.head_sha = _commit(repository, number, diff)
         self._staff(item, assignees, reviewers)
         repository.participants |= {item.author, *item.assignees, *item.reviewers}
         if review:
@@ -154,6 +162,23 @@ class World:
 
     def _entry(self, login: str, **fields: object) -> Entry:
         return Entry(next(self._ids), self.user(login), self.now(), fields)
+
+
+def _commit(repository: Repository, number: int, diff: str) -> str:
+    sha = digest(repository.base_sha, number, diff)
+    repository.diffs[sha] = diff, files_of(diff)
+    return sha
+
+
+def _rebase(repository: Repository) -> None:
+    """A head is the base with a diff applied, so a new base makes a new head."""
+    for number, versions in repository.versions.items():
+        diff, _ = repository.diff_at(versions[-1].head_sha)
+        versions.append(replace(versions[-1], head_sha=_commit(repository, number, diff)))
+
+
+def _milestone(title: str, due: date | str | None = None) -> Milestone:
+    return Milestone(title, date.fromisoformat(due) if isinstance(due, str) else due)
 
 
 def _assign(record: object, **fields: object) -> None:

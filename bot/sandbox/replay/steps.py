@@ -1,6 +1,6 @@
 """The steps of a replay script."""
 
-from datetime import time
+from datetime import date, time
 from typing import Annotated, Any, Literal
 from zoneinfo import available_timezones
 
@@ -74,6 +74,11 @@ class Comment(Part):
     line: int | None = None
 
 
+class Milestone(Part):
+    title: Text
+    due: date | None = None
+
+
 class Item(Part):
     repo: Repository
     number: int = Field(gt=0, lt=10**9)
@@ -88,6 +93,9 @@ class Item(Part):
     comment: Comment | None = None
     diff: str | None = None
     draft: bool | None = None
+    labels: list[Text] | None = None
+    milestone: Milestone | Literal[False] | None = None
+    conflicts: bool | None = None
     checks: dict[str, str] | None = None
     files: dict[str, str] | None = None
     private: bool | None = None
