@@ -1,13 +1,13 @@
 """An asker and a destination become a Viewer, at the time of reading. Where access is in doubt, it is denied."""
 
-import asyncio
 from dataclasses import dataclass
-from datetime import timedelta
 
 from bot.core.places import Destination, channel_place, repositories_among, repository_place, thread_place, user_place
+from bot.core.repository_access import Reader, RepositoryAccess
 from bot.core.store.options import ChannelOptions, Options, PersonOptions, WorkspaceOptions
-from integrations.cache import TimedCache
-from integrations.github import GitHub, GitHubError, Repository
+from bot.core.store.tracked import TrackedRepository
+from integrations.github import GitHub, Repository
+from integrations.github.errors import Cause
 from integrations.slack.directory import Directory
 from memory.domain.audience import Viewer
 from memory.domain.claims import Kind
@@ -19,8 +19,8 @@ from memory.ports import Clock
 @dataclass(frozen=True)
 class Audience:
     viewer: Viewer
-    github_unchecked: bool
-    """Some repositories were left out because GitHub could not say who may read them."""
+    github_unchecked: Cause | None
+    """Why GitHub did not say who may read some repositories, which were therefore left out."""
 
 
 class Access:
@@ -34,21 +34,19 @@ class Access:
         workspace: Options[WorkspaceOptions],
         clock: Clock,
     ) -> None:
-        self._journal, self._directory, self._github = journal, directory, github
-        self._people, self._channels, self._workspace = people, channels, workspace
-        self._repositories = TimedCache(clock, timedelta(minutes=10))
+        self._journal, self._directory = journal, directory
+        self._people, self._channels = people, channels
+        self._repositories = RepositoryAccess(github, people, workspace, clock)
 
     async def audience(self, to: Destination) -> Audience:
         places = await self._conversations(to)
         if to.thread:  # an isolated thread's words, inside that thread alone
             here = places & {channel_place(to.channel), user_place(to.user)}
             places |= {thread_place(place, f"{to.channel}:{to.thread}") for place in here}
-        repositories = repositories_among(await self._journal.places())
-        answers = await asyncio.gather(*(self.may_read(name, to) for name in repositories), return_exceptions=True)
-        places |= {repository_place(name) for name, answer in zip(repositories, answers, strict=True) if answer is True}
-        return Audience(
-            Viewer(frozenset(places), await self.muted()), any(isinstance(answer, GitHubError) for answer in answers)
-        )
+        names = repositories_among(await self._journal.places())
+        allowed, doubt = await self._repositories.among(names, await self._reader(to), live=False)
+        places |= set(map(repository_place, allowed))
+        return Audience(Viewer(frozenset(places), await self.muted()), doubt.cause if doubt else None)
 
     async def people(self, to: Destination) -> list[Colleague]:
         """Whom this audience may know of, a channel's own members first. Guests know only those beside them."""
@@ -69,34 +67,34 @@ class Access:
         )
 
     async def may_read(self, repository: str, to: Destination) -> bool:
-        """Whether a reply to this destination may draw on a repository."""
-        reader = to.user if to.alone else None
-        if not to.alone:
-            channel = await self._channels.get(to.channel)
-            if repository in channel.repositories:
-                if (reader := channel.bound_while_public.get(repository)) is None:
-                    return True
-            elif not await self._is_internal(to.channel):
-                return False
-        if (github := self._github) is None:
-            return repository in (await self._workspace.get("")).played_repositories
-        found = await self._repositories.get(repository, lambda: github.repository(repository))
-        if found is None or found.public:
-            return found is not None
-        account = (await self._people.get(reader)).proven_github if reader else None
-        if account is None:
-            return False
-        return await self._repositories.get((repository, account), lambda: github.can_read(repository, account))
+        """Whether a reply to this destination may draw on what GitHub has under this name. Raises in doubt."""
+        allowed, doubt = await self._repositories.among([repository], await self._reader(to), live=True)
+        if doubt:
+            raise doubt
+        return repository in allowed
+
+    async def team_repositories(self, to: Destination) -> list[str]:
+        """Those that may be searched on GitHub for this destination."""
+        rows = await TrackedRepository.all(self._people.database)
+        names = sorted(row.name for row in rows.values() if row.standing == "team")
+        allowed, doubt = await self._repositories.among(names, await self._reader(to), live=True)
+        if doubt and not allowed:
+            raise doubt
+        return sorted(allowed)
 
     async def readable_now(self, repository: str, user: str) -> Repository | None:
         """Before an act: asked afresh, and of the person alone. A forbidden repository looks like an unknown one."""
-        if self._github is None or (found := await self._github.repository(repository)) is None:
-            return None
-        account = (await self._people.get(user)).proven_github
-        return found if found.public or (account and await self._github.can_read(repository, account)) else None
+        return await self._repositories.afresh(repository, user)
 
     def repositories_changed(self) -> None:
         self._repositories.clear()
+
+    async def _reader(self, to: Destination) -> Reader:
+        if to.alone:
+            return Reader(user=to.user)
+        channel = await self._channels.get(to.channel)
+        bound = {name: channel.bound_while_public.get(name) for name in channel.repositories}
+        return Reader(bound=bound, bound_only=not await self._is_internal(to.channel))
 
     async def _conversations(self, to: Destination) -> set[str]:
         joined = await self._directory.channels()

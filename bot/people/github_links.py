@@ -71,8 +71,8 @@ async def finish_linking(services: Services, user: str) -> Literal["linked", "pe
 
 def follow_up(jobs: Jobs, user: str) -> None:
     """Without waiting for the timers, read the person's work and tell whoever has to be told."""
-    for job, key in (("github", user), ("links", "")):
-        jobs.put(job, key, uuid.uuid4().hex)
+    for job in ("github", "links"):
+        jobs.put(job, once=f"{user}-{uuid.uuid4().hex}")
 
 
 async def _proof(

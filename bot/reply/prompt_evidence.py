@@ -53,12 +53,16 @@ class PromptEvidence:
 def describe(item: Evidence, reader: Person | None = None) -> Entry:
     match item:
         case Task():
-            return {
-                "kind": "pull request" if item.is_change else "issue",
-                "ref": item.ref,
-                "title": item.title,
-                "state": item.state,
-            } | (_involved(item, reader) if reader else {})
+            return (
+                {
+                    "kind": "pull request" if item.is_change else "issue",
+                    "ref": item.ref,
+                    "title": item.title,
+                    "state": item.state,
+                }
+                | _signals(item)
+                | (_involved(item, reader) if reader else {})
+            )
         case MessageEvidence():
             speaker = item.episode.speaker
             return {
@@ -77,9 +81,31 @@ def _line(said: Episode, hit: MessageEvidence, reader: Person | None) -> str:
     return f"{(reader or said.speaker).local(said.said_at):%m-%d %H:%M} {said.speaker.name}: {words}"
 
 
+def _signals(task: Task) -> Entry:
+    entry: Entry = {
+        "labels": list(task.labels),
+        "milestone": task.milestone,
+        "milestone_due": task.milestone_due and _when(Dated("", task.milestone_due)),
+        "closes": list(task.closes),
+    }
+    if task.is_change and task.state == "open":
+        asked = "requested" if task.waiting_since else "nobody is asked"
+        entry |= {"draft": task.draft, "ci": task.ci, "conflicts": task.conflicts, "review": task.decision or asked}
+    return {key: value for key, value in entry.items() if value}
+
+
 def _involved(task: Task, reader: Person) -> Entry:
-    people = {"author": task.author, "assignees": sorted(task.assignees), "reviewers": sorted(task.reviewers)}
-    return {"updated": _day(task.updated_at, reader)} | {role: users for role, users in people.items() if users}
+    entry = {
+        "opened": task.created_at and _day(task.created_at, reader),
+        "updated": _day(task.updated_at, reader),
+        "author": task.author,
+        "author_on_github": not task.author and task.opener,
+        "assignees": sorted(task.assignees),
+        "reviewers": sorted(task.reviewers),
+        "waiting_for_review_since": task.waiting_since and _said(task.waiting_since, reader, reader),
+        "reviewed": task.decided_at and _day(task.decided_at, reader),
+    }
+    return {key: value for key, value in entry.items() if value}
 
 
 def _describe_fact(fact: Fact, reader: Person | None) -> Entry:

@@ -189,7 +189,7 @@ async def open_request(
         notes={} if notes is None else notes,
     )
     if audience.github_unchecked:
-        request.note("github_failed")
+        request.note("github_unchecked" if audience.github_unchecked == "refused" else "github_failed")
     return request
 
 

@@ -2,17 +2,32 @@
 
 from integrations.github.client import GitHub
 from integrations.github.errors import GitHubError
-from integrations.github.values import Account, Change, Comment, File, Installation, Item, Pull, Repository
+from integrations.github.values import (
+    Account,
+    Change,
+    Comment,
+    Details,
+    File,
+    Installation,
+    Item,
+    Listed,
+    Pull,
+    Repository,
+    Status,
+)
 
 __all__ = [
     "Account",
     "Change",
     "Comment",
+    "Details",
     "File",
     "GitHub",
     "GitHubError",
     "Installation",
     "Item",
+    "Listed",
     "Pull",
     "Repository",
+    "Status",
 ]

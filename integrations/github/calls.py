@@ -16,6 +16,7 @@ ABSENT_OR_FORBIDDEN = (403, *ABSENT)
 class Calls:
     def __init__(self, token: str | Installation, base_url: str, *, sleep: Sleep = asyncio.sleep) -> None:
         self._transport = Transport(token, base_url, sleep)
+        self.limits = self._transport.limits
         self._is_app = isinstance(token, Installation)
 
     def close(self) -> None:

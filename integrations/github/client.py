@@ -1,20 +1,20 @@
 """The questions that Daybook asks GitHub, and its writes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 from integrations.github import parse
 from integrations.github.calls import ABSENT_OR_FORBIDDEN, path_of
-from integrations.github.errors import GitHubError, checked
+from integrations.github.errors import checked
+from integrations.github.graph.calls import GraphCalls
 from integrations.github.history import history
 from integrations.github.parse import Json
+from integrations.github.permissions import PermissionCalls
 from integrations.github.pulls import PullCalls
 from integrations.github.values import Account, Change, Item, Repository
 
-_SEARCH_CAP = 1000
 
-
-class GitHub(PullCalls):
+class GitHub(PullCalls, GraphCalls, PermissionCalls):
     """Every failure is a GitHubError, never an empty result. A `patient` call waits out a short limit."""
 
     @checked
@@ -45,6 +45,15 @@ class GitHub(PullCalls):
         return {account.login.lower() for account in (me, *map(parse.account, owners))}
 
     @checked
+    async def repositories(self, owners: Collection[str]) -> list[Repository]:
+        """All that the token has been given, and the public ones of these owners."""
+        rows = [] if self._is_app else await self._list_if_allowed("/user/repos")
+        rows = rows or await self._list_if_allowed("/installation/repositories", "repositories")
+        for owner in sorted(owners):
+            rows += await self._list_if_allowed(f"/users/{owner}/repos")
+        return list({found.id: found for found in map(parse.repository, rows)}.values())
+
+    @checked
     async def profile_text(self, account: Account) -> str:
         """What only the account's owner can write. Empty if the login has passed to someone else."""
 
@@ -68,45 +77,65 @@ class GitHub(PullCalls):
 
     @checked
     async def can_read(self, repo: str, account: Account) -> bool:
+        """Raises if the token may not ask."""
+
         def granted(raw: Json) -> bool:
             # The login may have passed to someone else since it was linked.
             return raw["permission"] in ("read", "write", "admin") and parse.author(raw).id == account.id
 
         path = f"/repos/{repo}/collaborators/{account.login}/permission"
-        return bool(await self._find(path, granted, absent=ABSENT_OR_FORBIDDEN))
+        return bool(await self._find(path, granted))
 
     @checked
-    async def search(self, query: str, *, patient: bool = False) -> list[Item]:
-        found: dict[str, Item] = {}
-        # In order of creation, so that an edit cannot move an item between pages.
-        pages = self._transport.pages("/search/issues", patient=patient, q=query, sort="created", order="asc")
-        async for page in pages:
-            if page["incomplete_results"]:
-                raise GitHubError("incomplete", "the search timed out")
-            if page["total_count"] > _SEARCH_CAP:
-                raise GitHubError("incomplete", f"the search has over {_SEARCH_CAP} results")
-            found |= {item.ref: item for item in map(parse.item, parse.rows(page["items"]))}
-        return list(found.values())
+    async def readable(self, account: Account, repositories: Sequence[Repository]) -> dict[str, bool]:
+        """By name, in one query for each hundred. Those for which GitHub would not say are left out."""
+        if (current := await self.account_by_id(account.id)) is None:  # a login can be renamed, and then reused
+            return {repository.name: False for repository in repositories}
+        names = {repository.node: repository.name for repository in repositories}
+        return {
+            names[node]: await self.can_read(names[node], current) if answer is None else answer
+            for node, answer in (await self.collaborates(current, list(names))).items()
+        }
 
-    async def search_in(self, name: str, query: str) -> list[Item]:
-        """Within one owner or repository. GitHub refuses a name under which the token can read nothing."""
-        try:
-            return await self.search(f"{query} {'repo' if '/' in name else 'user'}:{name}", patient=True)
-        except GitHubError as error:
-            if error.status == 422:
-                return []
-            raise
+    @checked
+    async def requested_teams(self, item: Item) -> list[str]:
+        """Each as `organisation/slug`."""
+        slugs = await self._find(
+            f"{path_of(item, 'pulls')}/requested_reviewers",
+            lambda raw: [parse.string(team["slug"]) for team in raw["teams"]],
+            absent=ABSENT_OR_FORBIDDEN,
+        )
+        return [f"{item.repo.partition('/')[0]}/{slug}" for slug in slugs or ()]
+
+    @checked
+    async def members(self, team: str) -> frozenset[int]:
+        """With those of its child teams. Nobody, if the token may not see them."""
+        rows = await self._list_if_allowed("/orgs/{}/teams/{}/members".format(*team.split("/")))
+        return frozenset(parse.account(raw).id for raw in rows)
+
+    @checked
+    async def search(self, words: str, within: str, *, pulls: bool) -> tuple[list[Item], bool]:
+        """The best hundred matches in one owner or repository, and whether GitHub searched to the end.
+
+        The words are never read as qualifiers.
+        """
+        phrases = " ".join(f'"{word}"' for word in words.replace('"', " ").replace("\\", " ").split())
+        query = f"{phrases} {'is:pull-request' if pulls else 'is:issue'} {'repo' if '/' in within else 'user'}:{within}"
+        page = (await self._transport.get("/search/issues", q=query, per_page=100)).json()
+        return list(map(parse.item, parse.rows(page["items"]))), not page["incomplete_results"]
 
     @checked
     async def item(self, repo: str, number: int, *, patient: bool = False) -> Item | None:
         return await self._find(f"/repos/{repo}/issues/{number}", parse.item, patient=patient)
 
     @checked
-    async def changes(self, item: Item, *, patient: bool = False) -> list[Change]:
-        """The item's history, oldest first."""
-        events = await self._list(f"{path_of(item, 'issues')}/events", patient=patient)
-        reviews = await self._list(f"{path_of(item, 'pulls')}/reviews", patient=patient) if item.is_pr else []
-        return history(item, events, reviews)
+    async def changes(self, item: Item, *, events: bool = True, reviews: bool = True) -> list[Change]:
+        """The item's history, oldest first. Its events and its reviews each take a call."""
+        return history(
+            item,
+            await self._list(f"{path_of(item, 'issues')}/events") if events else [],
+            await self._list(f"{path_of(item, 'pulls')}/reviews") if reviews and item.is_pr else [],
+        )
 
     @checked
     async def open_issue(

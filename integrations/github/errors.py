@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine
 from functools import wraps
 from typing import Any, Literal
 
-type Cause = Literal["auth", "rate_limit", "down", "incomplete", "refused"]
+type Cause = Literal["auth", "rate_limit", "down", "refused"]
 
 
 class GitHubError(Exception):

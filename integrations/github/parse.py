@@ -30,7 +30,7 @@ def author(raw: Json) -> Account:
 
 def repository(raw: Json) -> Repository:
     public = raw["private"] is False and raw.get("visibility", "public") == "public"
-    return Repository(raw["full_name"].lower(), public)
+    return Repository(raw["full_name"].lower(), public, raw["id"], raw["node_id"])
 
 
 def item(raw: Json) -> Item:

@@ -6,15 +6,17 @@ import re
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from github import Auth, Github, GithubException
+from cachetools import LRUCache
+from github import Auth, Github, GithubException, GithubIntegration
 from jwt import PyJWTError
 
 from integrations.github.errors import GitHubError
+from integrations.github.limits import Limits
 from integrations.github.parse import Json
 from integrations.github.values import Installation
 
@@ -23,8 +25,9 @@ type Sleep = Callable[[float], Awaitable[object]]
 _RETRY_PAUSES = (0.5, 1.5)
 _LONGEST_WAIT = 70  # seconds: covers the search limit's minute, not the hourly limit
 _MOST_WAITS = 3
-_UNSTATED_WAIT = 60  # GitHub's advice for a limit that names no time
 _PAGE_SIZE = 100
+_KEPT_CHARACTERS = 32_000_000
+_GRAPHQL = "/graphql"
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Response:
     status: int
     headers: dict[str, str]  # lower-case names
     text: str
+    unchanged: bool = False
 
     def json(self) -> Any:
         if self.status == 401:
@@ -40,21 +44,12 @@ class Response:
             raise GitHubError("refused", f"HTTP {self.status}", self.status)
         return json.loads(self.text)
 
-    def rate_limit_wait(self) -> float | None:
-        """Seconds until the limit that this response reports is lifted; None if it reports none."""
-        if self.status not in (403, 429):
-            return None
-        if "retry-after" in self.headers:
-            stated = self.headers["retry-after"]
-            return int(stated) if stated.isdecimal() else _UNSTATED_WAIT
-        if self.headers.get("x-ratelimit-remaining") == "0":
-            try:
-                # By the server's clock, since ours may be off; a second more, as both are rounded.
-                now = parsedate_to_datetime(self.headers["date"]).timestamp()
-                return max(int(self.headers["x-ratelimit-reset"]) - now, 0) + 1
-            except (KeyError, ValueError):
-                return _UNSTATED_WAIT
-        return _UNSTATED_WAIT if self.status == 429 or "rate limit" in self.text.lower() else None
+    @property
+    def is_limited(self) -> bool:
+        if self.status == 200:  # GraphQL says so in the body
+            return re.match(r'\s*\{\s*("data":\s*null,\s*)?"errors".*"RATE_LIMIT', self.text, re.DOTALL) is not None
+        said = "retry-after" in self.headers or self.headers.get("x-ratelimit-remaining") == "0"
+        return self.status == 429 or (self.status == 403 and (said or "rate limit" in self.text.lower()))
 
 
 class Transport:
@@ -66,6 +61,8 @@ class Transport:
         self._sleep = sleep
         self._pool = ThreadPoolExecutor(max_workers=4, thread_name_prefix="github")
         self._by_thread: dict[int, Github] = {}
+        self._answers: LRUCache[object, Response] = LRUCache(_KEPT_CHARACTERS, lambda kept: len(kept.text) + 2000)
+        self.limits = Limits()
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
@@ -73,11 +70,61 @@ class Transport:
             github.close()
 
     async def get(self, path: str, *, patient: bool = False, **query: str | int) -> Response:
+        """Conditional, if it was asked before: GitHub does not count an answer that has not changed."""
+        key = path, *sorted(query.items())
+        known = self._answers.get(key)
+        headers = {"If-None-Match": known.headers["etag"]} if known else {}
+        response = await self._read(partial(self._send, "GET", path, query, None, headers), patient=patient)
+        if known and response.status == 304:
+            return replace(known, unchanged=True)
+        if response.status == 200 and "etag" in response.headers and len(response.text) < _KEPT_CHARACTERS // 16:
+            self._answers[key] = response
+        return response
+
+    async def pages(self, path: str, *, patient: bool = False, **query: str | int) -> AsyncIterator[Any]:
+        page, more = 0, True
+        while more:
+            page += 1
+            response = await self.get(path, patient=patient, per_page=_PAGE_SIZE, page=page, **query)
+            yield (body := response.json())
+            # A full page stays the same when another is added after it.
+            full = response.unchanged and isinstance(body, list) and len(body) == _PAGE_SIZE
+            more = full or 'rel="next"' in response.headers.get("link", "")
+
+    async def post(self, path: str, body: Json) -> Response:
+        """Sent once: a write that failed may still have taken effect."""
+        return await self._send("POST", path, {}, body, {})
+
+    async def query(self, text: str, variables: Json) -> Json:
+        """A GraphQL answer that has data, and perhaps errors beside it."""
+        sending = partial(self._send, "POST", _GRAPHQL, {}, {"query": text, "variables": variables}, {})
+        body: Json = (await self._read(sending, patient=False)).json()
+        if "data" not in body and body["errors"]:
+            raise GitHubError("refused", "the query was not accepted")
+        if body["data"] is None:
+            raise GitHubError("down", "the query got no data", 502)
+        return body
+
+    async def app_permissions(self) -> Json:
+        """What the installation was granted. It comes with a token."""
+
+        def ask(app: Installation) -> Json:
+            with GithubIntegration(auth=Auth.AppAuth(app.app_id, app.private_key), base_url=self._base_url) as github:
+                return dict(github.get_access_token(app.id).permissions or {})
+
+        if isinstance(self._token, str):
+            return {}
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._pool, ask, self._token)
+        except (GithubException, OSError):
+            raise GitHubError("down", "the app got no token") from None
+
+    async def _read(self, send: Callable[[], Awaitable[Response]], *, patient: bool) -> Response:
         """Outages and limits are counted apart. The two loops that tenacity needs make a call 2.2 ms, against 1.9."""
         pauses, waits_left = list(_RETRY_PAUSES), _MOST_WAITS if patient else 0
         while True:
             try:
-                return await self._send("GET", path, query, None)
+                return await send()
             except GitHubError as error:
                 if error.cause == "down" and pauses:
                     await self._sleep(pauses.pop(0))
@@ -87,33 +134,32 @@ class Transport:
                 else:
                     raise
 
-    async def pages(self, path: str, *, patient: bool = False, **query: str | int) -> AsyncIterator[Any]:
-        page, more = 0, True
-        while more:
-            page += 1
-            response = await self.get(path, patient=patient, per_page=_PAGE_SIZE, page=page, **query)
-            yield response.json()
-            more = 'rel="next"' in response.headers.get("link", "")
-
-    async def post(self, path: str, body: Json) -> Response:
-        """Sent once: a write that failed may still have taken effect."""
-        return await self._send("POST", path, {}, body)
-
-    async def _send(self, verb: str, path: str, query: Json, body: Json | None) -> Response:
+    async def _send(self, verb: str, path: str, query: Json, body: Json | None, headers: dict[str, str]) -> Response:
         # Names come from people. A ".." would be resolved on the way, and reach another repository.
         if re.search(r"/\.{0,2}(/|$)", path):
             return Response(404, {}, "")
-        loop = asyncio.get_running_loop()
-        response = await loop.run_in_executor(self._pool, self._request, verb, path, query, body)
+        resource = "graphql" if path == _GRAPHQL else "search" if path.startswith("/search/") else "core"
+
+        def in_turn() -> Response:
+            """A call that was waiting for a thread has to heed a limit that came meanwhile."""
+            if not self.limits.wait(resource):
+                response = self._request(verb, path, query, body, dict(headers))
+                self.limits.note(resource, response.headers, refused=response.is_limited)
+                if not response.is_limited:
+                    return response
+            wait = self.limits.wait(resource)
+            raise GitHubError("rate_limit", f"lifted in {wait:.0f} s", wait=wait)
+
+        response = await asyncio.get_running_loop().run_in_executor(self._pool, in_turn)
         if response.status >= 500:
             raise GitHubError("down", f"HTTP {response.status}", response.status)
-        if (wait := response.rate_limit_wait()) is not None:
-            raise GitHubError("rate_limit", f"lifted in {wait:.0f} s", response.status, wait)
         return response
 
-    def _request(self, verb: str, path: str, query: Json, body: Json | None) -> Response:
+    def _request(self, verb: str, path: str, query: Json, body: Json | None, headers: dict[str, str]) -> Response:
         try:
-            return Response(*self._github().requester.requestJson(verb, quote(path), query, input=body))
+            requester = self._github().requester
+            url = requester.graphql_url if path == _GRAPHQL else quote(path)
+            return Response(*requester.requestJson(verb, url, query, headers, body))
         except (GithubException, PyJWTError) as error:  # while an app was getting its token
             down = isinstance(error, GithubException) and error.status not in (401, 403, 404, 422)
             raise GitHubError("down" if down else "auth", "the app got no token") from None

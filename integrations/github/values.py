@@ -4,7 +4,7 @@ The fields are validated, so that a body of the wrong shape fails inside the cli
 """
 
 from dataclasses import field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic.dataclasses import dataclass
@@ -14,6 +14,8 @@ type What = Literal[
     "opened", "assigned", "review_requested", "reviewed",
     "merged", "closed", "abandoned", "reopened", "renamed",
 ]  # fmt: skip
+type Checks = Literal["passing", "failing", "pending"]
+type Decision = Literal["approved", "changes_requested"]
 type CommentKind = Literal["review", "line", "issue"]
 
 
@@ -27,6 +29,8 @@ class Account:
 class Repository:
     name: str
     public: bool
+    id: int
+    node: str
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,43 @@ class Item:
     @property
     def ref(self) -> str:
         return f"{self.repo}#{self.number}"
+
+
+@dataclass(frozen=True)
+class Listed:
+    repository: str  # its node id
+    node: str
+    number: int
+    updated_at: datetime
+
+
+@dataclass(frozen=True)
+class Status:
+    """When an item was updated, and what can change without that time moving."""
+
+    updated_at: datetime
+    ci: Checks | None
+    conflicts: bool | None  # None while GitHub works it out
+    milestone: str
+    milestone_due: date | None
+
+
+@dataclass(frozen=True)
+class Details:
+    node: str
+    repository: Repository
+    item: Item
+    status: Status
+    labels: tuple[str, ...]
+    closes: tuple[str, ...]
+    decision: Decision | None
+    decided_at: datetime | None
+    requested: dict[int | None, datetime]  # since when a review is awaited from each account; None is any team
+    reviewed_by: frozenset[int]
+    # These two change when there is more history to read.
+    last_event: str
+    last_review: str
+    came_from: int | None  # the repository that it was transferred from
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,17 @@ from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
 from memory.journal.edits import carried, pin_followers, reread_answers, reread_dependents, still_masked
 from memory.journal.erasure import acts_on, bypass, erase, recall_copies, without_excised
-from memory.journal.rows import Learning, body_of, insert_episode, put_claims, read_claims, read_episodes, touch
-from memory.journal.tables import EPISODE, TASK, claims, episodes, head, tasks, verdicts
+from memory.journal.rows import (
+    Learning,
+    body_of,
+    insert_episode,
+    insert_task,
+    put_claims,
+    read_claims,
+    read_episodes,
+    touch,
+)
+from memory.journal.tables import EPISODE, claims, episodes, head, tasks, verdicts
 from memory.sql.database import Database, atomic
 
 MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
@@ -142,15 +151,11 @@ class Journal:
         return {(kind, verdict): count for kind, verdict, count in rows}
 
     @atomic
-    def put_task(self, connection: sa.Connection, task: Task) -> None:
-        row = {
-            "ref": task.ref,
-            "place": task.place,
-            "state": task.state,
-            "body": TASK.dump_json(task).decode(),
-        }
+    def put_task(self, connection: sa.Connection, task: Task, *, only_if_named: bool = False) -> None:
+        """With `only_if_named`, a task that no claim names is removed."""
         connection.execute(tasks.delete().where(tasks.c.ref == task.ref))
-        connection.execute(tasks.insert(), row)
+        if not only_if_named or connection.scalar(sa.select(sa.exists().where(claims.c.task == task.ref))):
+            insert_task(connection, task)
 
     @atomic
     def touch(self, connection: sa.Connection, episode_id: str) -> None:
@@ -175,7 +180,7 @@ class Journal:
 
     async def places(self) -> set[str]:
         """Every place that holds something."""
-        return await self._distinct(episodes.c.place)
+        return await self._distinct(episodes.c.place) | await self._distinct(tasks.c.place)
 
     async def speakers(self) -> list[str]:
         return sorted(await self._distinct(episodes.c.speaker))

@@ -10,7 +10,8 @@ from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, digest
 from memory.domain.fold import SHARED
 from memory.domain.graph.entities import plain
-from memory.journal.tables import CLAIM, EPISODE, claims, episodes, head, uses
+from memory.domain.tasks import Task
+from memory.journal.tables import CLAIM, EPISODE, TASK, claims, episodes, head, tasks, uses
 
 _ADVANCE = head.update().values(change=head.c.change + sa.bindparam("count")).returning(head.c.change)
 
@@ -39,6 +40,11 @@ def insert_episode(
     )
     put_claims(connection, made)
     note_uses(connection, episode.id, (*episode.uses, *(key for claim in made for key in claim.borrowed)))
+
+
+def insert_task(connection: sa.Connection, task: Task) -> None:
+    row = {"ref": task.ref, "place": task.place, "state": task.state, "body": TASK.dump_json(task).decode()}
+    connection.execute(tasks.insert(), row)
 
 
 def row_of(episode: Episode, change: int, now: datetime, learning: Learning) -> dict[str, object]:

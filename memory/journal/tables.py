@@ -65,7 +65,7 @@ tasks = sa.Table(
     "tasks",
     metadata,
     sa.Column("ref", sa.String, primary_key=True),
-    sa.Column("place", sa.String, nullable=False),
+    sa.Column("place", sa.String, nullable=False, index=True),
     sa.Column("state", sa.String, nullable=False, index=True),
     sa.Column("body", sa.Text, nullable=False),
 )

@@ -14,8 +14,9 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from bot.sandbox.github import files_of
+from bot.sandbox.github.graph.endpoint import answer
 from bot.sandbox.github.sign_in import CLIENT_ID, INSTALLATION_TOKEN
-from integrations.github import Account, GitHub, GitHubError, Installation, Pull, Repository
+from integrations.github import Account, GitHub, GitHubError, Installation, Pull
 from integrations.github.device import DeviceFlow
 from tests.support.faulty import FaultyGitHub
 
@@ -54,6 +55,7 @@ async def hub(clock: Clock) -> AsyncIterator[FaultyGitHub]:
 @pytest.fixture
 async def github(hub: FaultyGitHub, clock: Clock) -> AsyncIterator[GitHub]:
     with closing(GitHub(hub.token, hub.url, sleep=clock.sleep)) as client:
+        client.limits.clock = lambda: clock.now
         yield client
 
 
@@ -68,8 +70,8 @@ async def cause_of(call) -> str:
     return caught.value.cause
 
 
-async def numbers(github: GitHub, query: str) -> list[int]:
-    return [item.number for item in await github.search(query)]
+async def numbers(github: GitHub, words: str, *, pulls: bool = True) -> list[int]:
+    return [item.number for item in (await github.search(words, "acme", pulls=pulls))[0]]
 
 
 async def test_accounts_are_found_by_any_case_of_the_login_and_by_id(hub, github):
@@ -82,9 +84,9 @@ async def test_accounts_are_found_by_any_case_of_the_login_and_by_id(hub, github
 async def test_only_a_public_repository_is_public(hub, github):
     hub.put_repository("Acme/Vault", private=True)
     hub.put_repository("acme/inside", internal=True)
-    assert await github.repository(REPO) == Repository(REPO, public=True)
-    assert await github.repository("ACME/vault") == Repository("acme/vault", public=False)
-    assert not (await github.repository("acme/inside")).public
+    found = await github.repositories_named([REPO, "ACME/vault", "acme/inside"])
+    assert [(one.name, one.public) for one in found.values()] == [(REPO, True), ("acme/vault", False), ("acme/inside", False)]
+    assert {name: await github.repository(name) for name in found} == found
     assert await github.repository("acme/none") is None
 
 
@@ -96,7 +98,7 @@ async def test_a_private_repository_is_read_by_its_participants_until_readers_ar
     assert [await github.can_read(REPO, who) for who in (minji, sam)] == [False, True]
     assert not await github.can_read(REPO, Account(minji.id, "sam")), "a reused login grants nothing"
     hub.fail("/permission", status=403)
-    assert not await github.can_read(REPO, sam)
+    assert await cause_of(github.can_read(REPO, sam)) == "refused"
 
 
 @pytest.mark.parametrize(
@@ -140,59 +142,67 @@ async def test_history_is_oldest_first_with_stable_keys_and_no_self_review(hub, 
     assert len({change.key for change in changes}) == len(changes)
 
 
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        ("is:pull-request author:MINJI", [1]),
-        ("is:pull-request review-requested:ada", [2]),
-        ("is:pull-request review-requested:minji", []),
-        ("is:pull-request reviewed-by:minji is:merged", [2]),
-        ("is:issue assignee:ada repo:acme/web", [3]),
-        ("is:pull-request updated:>=2026-03-04T01:00:00+09:00", [2]),
-    ],
-)
-async def test_search_follows_its_qualifiers(hub, github, clock, query, expected):
-    clock.now += timedelta(days=1)
-    hub.put(REPO, 2, author="sam", reviewers=["minji", "ada"])
-    hub.put(REPO, 2, review={"by": "minji", "state": "approved"}, state="merged")
-    hub.put(REPO, 3, type="issue", author="sam", assignees=["ada"])
-    assert await numbers(github, query) == expected
+async def test_a_search_takes_words_and_no_qualifiers(hub, github):
+    hub.put(REPO, 2, type="issue", title="Cart is:open crashes")
+    hub.put(REPO, 3, type="issue", title="Cart is slow")
+    assert await numbers(github, "cart") == [1]
+    assert await numbers(github, 'cart" is:open', pulls=False) == [2]
+    assert await cause_of(github.search("cart", "acme/none", pulls=True)) == "refused"
 
 
-@pytest.mark.parametrize("query", ["author:minji", "is:issue author:nobody", "is:issue repo:acme/none"])
-async def test_a_search_that_github_rejects_is_not_an_empty_result(github, query):
-    assert await cause_of(github.search(query)) == "refused"
-
-
-async def test_search_reads_every_page_and_fails_past_the_cap(hub, github):
-    for number in range(2, 1001):
-        hub.put(REPO, number, author="sam")
-    assert await numbers(github, "is:pull-request") == list(range(1, 1001))
-    assert len(hub.calls) == 10
-    hub.put(REPO, 1001, author="sam")
-    assert await cause_of(github.search("is:pull-request")) == "incomplete"
-
-
-async def test_a_search_that_timed_out_is_incomplete(hub, github):
+async def test_a_search_that_timed_out_keeps_what_came(hub, github):
     hub.search_times_out = True
-    assert await cause_of(github.search("is:pull-request")) == "incomplete"
+    items, complete = await github.search("cart", "acme", pulls=True)
+    assert [item.number for item in items] == [1] and not complete
 
 
-async def test_a_lagging_index_finds_a_merge_late(hub, github, clock):
-    hub.search_lag = timedelta(minutes=5)
-    hub.put(REPO, 1, state="merged")
-    assert await numbers(github, "is:pull-request is:merged") == []
-    clock.now += hub.search_lag
-    assert await numbers(github, "is:pull-request is:merged") == [1]
-
-
-async def test_only_a_patient_call_waits_out_the_search_limit(hub, github, clock):
+async def test_a_spent_limit_stops_its_own_calls_until_it_is_lifted(hub, github, clock):
     hub.rate_limits = True
     for _ in range(30):
-        await github.search("is:issue")
-    assert await cause_of(github.search("is:issue")) == "rate_limit"
-    assert len(await github.search("is:pull-request", patient=True)) == 1
-    assert clock.slept == [61]
+        await numbers(github, "cart")
+    assert await cause_of(numbers(github, "cart")) == "rate_limit" and len(hub.calls) == 30
+    assert await github.item(REPO, 1)
+    clock.now += timedelta(seconds=61)
+    assert await numbers(github, "cart") == [1]
+
+
+async def test_a_spent_graphql_limit_is_a_limit_though_it_comes_as_http_200(hub, github):
+    hub.rate_limits = True
+    hub.limits.spend("graphql", 5000)
+    assert [await cause_of(github.details([f"{REPO}#1"])) for _ in range(2)] == ["rate_limit"] * 2
+    assert len(hub.calls) == 1
+
+
+async def test_an_unchanged_answer_is_free_and_a_new_page_is_still_found(hub, github, pull):
+    for _ in range(100):
+        hub.put(REPO, 1, review={"by": "sam", "state": "commented"})
+    await github.changes(pull.item)
+    spent = hub.limits.spent["core"]
+    assert await github.pull(REPO, 1) and len(await github.changes(pull.item, reviews=False)) == 1
+    assert hub.limits.spent["core"] == spent
+    hub.put(REPO, 1, review={"by": "sam", "state": "approved"})
+    assert len(await github.changes(pull.item)) == 102
+
+
+async def test_a_query_that_times_out_is_asked_in_parts(hub, github):
+    for number in range(2, 11):
+        hub.put(REPO, number)
+    hub.fail("/graphql", status=502, times=3)
+    assert len(await github.details([f"{REPO}#{number}" for number in range(1, 11)])) == 10
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [("stars", "Cannot query field"), ("issues { nodes { id } }", "first"), ("issues(first: 101) { nodes { id } }", "100")],
+)
+def test_the_stand_in_refuses_a_query_that_github_would(hub, fields, fault):
+    body, _ = answer(hub, f'{{ repository(owner: "acme", name: "web") {{ {fields} }} }}', {})
+    assert "data" not in body and fault in body["errors"][0]["message"]
+
+
+def test_the_stand_in_counts_points_by_the_connections_that_a_query_could_open(hub):
+    inner = "... on Repository { issues(first: 50) { nodes { labels(first: 60) { nodes { name } } } } }"
+    assert answer(hub, f"query($ids: [ID!]!) {{ nodes(ids: $ids) {{ {inner} }} }}", {"ids": ["R"] * 100})[1] == 51
 
 
 @pytest.mark.parametrize(
@@ -218,7 +228,7 @@ async def test_a_lost_connection_is_an_outage_that_does_not_quote_the_search(clo
         pass
     with closing(GitHub(stopped.token, stopped.url, sleep=clock.sleep)) as github:  # noqa: SIM117
         with pytest.raises(GitHubError, match=r"^down: ConnectionError$"):
-            await github.search("is:issue quince")
+            await numbers(github, "quince")
     assert len(clock.slept) == 2
 
 
@@ -249,7 +259,9 @@ async def test_a_nonsense_body_is_an_outage(hub, github, pull, body):
         partial(github.account, "minji"),
         partial(github.repository, REPO),
         partial(github.can_read, REPO, pull.item.author),
-        partial(github.search, "is:issue"),
+        partial(numbers, github, "cart"),
+        partial(github.details, [f"{REPO}#1"]),
+        partial(github.repositories_named, [REPO]),
         partial(github.item, REPO, 1),
         partial(github.changes, pull.item),
         partial(github.pull, REPO, 1),

@@ -13,7 +13,6 @@ from bot.sandbox.github.routes import refusal
 from bot.sandbox.slack import Message, SlackSandbox
 from bot.sandbox.slack.limits import Refusal
 
-_LIMITS = {"search": (30, 60), "core": (5000, 3600)}  # calls, seconds
 _CALLS_A_MINUTE = {"users.list": 20, "reactions.remove": 20, "auth.test": 600} | dict.fromkeys(
     (
         "users.info",
@@ -131,9 +130,8 @@ class _Fault:
 class FaultyGitHub(GitHubSandbox):
     def __init__(self, clock):
         super().__init__(clock)
-        self.rate_limits = self.down = False
+        self.down = False
         self._faults = []
-        self._windows = {}  # by resource: when it resets, calls so far
 
     def fail(
         self,
@@ -157,14 +155,6 @@ class FaultyGitHub(GitHubSandbox):
         return await super()._serve(request, handler)
 
     async def _answer(self, request, handler):
-        limited = self.rate_limits and not self.sign_in.handles(request)
-        allowed, quota = self._spend(request.path) if limited else (True, {})
-        response = await self._planned(request, handler) if allowed else refusal(403, "API rate limit exceeded")
-        for name, value in quota.items():
-            response.headers.setdefault(name, value)
-        return response
-
-    async def _planned(self, request, handler):
         faults = (each for each in self._faults if each.verb in ("", request.method))
         fault = next((each for each in faults if each.times and each.path_part in request.path), None)
         if fault is None:
@@ -177,21 +167,3 @@ class FaultyGitHub(GitHubSandbox):
             response.text = fault.body
         response.headers.update(fault.headers)
         return response
-
-    def _spend(self, path: str) -> tuple[bool, dict[str, str]]:
-        """Counts a call: whether it is allowed, and the headers that say what is left."""
-        resource = "search" if path.startswith("/search/") else "core"
-        (limit, seconds), now = _LIMITS[resource], int(self.now().timestamp())
-        reset, calls = self._windows.get(resource, (now, 0))
-        if now >= reset:
-            reset, calls = now + seconds, 0
-        used = min(calls + 1, limit)
-        self._windows[resource] = reset, used
-        quota = {
-            "Limit": limit,
-            "Remaining": limit - used,
-            "Used": used,
-            "Reset": reset,
-            "Resource": resource,
-        }
-        return calls < limit, {f"X-RateLimit-{name}": str(value) for name, value in quota.items()}

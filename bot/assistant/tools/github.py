@@ -9,6 +9,7 @@ from bot.assistant.confirming import LASTS, RetryError
 from bot.assistant.registry import Call, Outcome, ToolError, tool
 from bot.assistant.shapes import Phrase, Shape
 from bot.core.places import repositories_among
+from bot.intake.github.live import read_soon
 from bot.reply import Reply, Row, Span, row, say
 from bot.reply.prose import without_marks
 from bot.skills.review.post import inert
@@ -50,6 +51,7 @@ async def create_issue(call: Call, asked: Issue) -> Outcome:
     writing = github.open_issue(repository, title, body, logins, _marker(call), i18n.now - LASTS)
     if (item := await _written(call, writing)) is None:
         return Outcome(printed=say(i18n("proposal.github_refused")), lasting=True)
+    await read_soon(request.services, item.ref)
     missed = sorted({*map(str.lower, logins)} - {account.login.lower() for account in item.assignees})
     notes = [row("note", i18n("proposal.not_assigned", logins=", ".join(missed)))] if missed else []
     return Outcome(

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date
 from typing import Literal
-
-from pydantic import Field
 
 from bot.assistant import shapes
 from bot.assistant.registry import Call, Outcome, ToolError, tool
@@ -19,7 +16,6 @@ from memory.domain.absence import leaves
 from memory.domain.claims import Kind, day_end, day_start
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
-from memory.domain.tasks import Task, find_tasks
 from memory.recall.evidence import MessageEvidence, identity
 from memory.recall.recipes import ANSWER
 
@@ -154,31 +150,6 @@ async def away_or_blocked(call: Call, asked: Days) -> Outcome:
     held_up = (f for f in await view.facts([Kind.COMMITMENT]) if f.commitment and f.commitment.is_open)
     waiting = [fact for fact in held_up if fact.commitment and fact.commitment.condition]
     return Outcome(evidence=[*away, *await blockers(view, today), *waiting])
-
-
-class Items(Shape):
-    refs: list[str] = Field(default=[])
-    """As `owner/repo#42`."""
-    person: str = ""
-    """Or those that someone wrote, is assigned or is asked to review, by user id."""
-    since: Day | None = None
-    """Also those that were closed or merged since this day."""
-
-
-@tool("reads")
-async def github_items(call: Call, asked: Items) -> Outcome:
-    """List pull requests and issues as they were last seen, at most ten minutes ago. By default, all open ones."""
-    request = call.request
-    if asked.refs:
-        refs = find_tasks(" ".join(asked.refs), request.episode.repository)
-        return Outcome(evidence=await request.view.tasks(refs=refs))
-
-    def fits(task: Task) -> bool:
-        current = task.state == "open" or task.updated_at.date() >= (asked.since or date.max)
-        return current and asked.person in ("", task.author, *task.assignees, *task.reviewers)
-
-    tasks = await request.view.tasks(states=None if asked.since else ["open"])
-    return Outcome(evidence=[task for task in tasks if fits(task)])
 
 
 def _row(fact: Fact) -> shapes.FactRow:

@@ -6,15 +6,15 @@ from contextlib import AsyncExitStack, nullcontext, suppress
 from sqlalchemy.exc import DBAPIError
 
 from bot.app import wall_clock
+from bot.cli.commands.doctor_github import check_github
 from bot.cli.runtime import open_local
 from bot.core.data_folder import journal_name
 from bot.core.errors import ExpectedError, first_line
 from bot.core.models.prices import UNLISTED, listed
-from bot.core.providers import open_embedder, open_github, open_models
+from bot.core.providers import open_embedder, open_models
 from bot.core.settings import Settings
 from bot.slack.connection import sign_in
 from bot.slack.manifest import AGENT_SCOPE, SCOPES
-from integrations.github import GitHubError
 from memory.graph import GraphError
 from memory.ports import EmbedderDownError, ModelDownError, ModelOutputError
 from prompts.doctor import ready
@@ -26,7 +26,7 @@ async def doctor(settings: Settings) -> None:
         "Embedder": _embedder,
         "Slack": _slack,
         "Model": _model,
-        "GitHub": _github,
+        "GitHub": check_github,
     }
     failed = []
     for name, check in checks.items():
@@ -119,23 +119,3 @@ def _suspect(error: ModelDownError, model_setting: str, vendor: str) -> str:
         case 402 | 429:
             return "the account's credit and limits"
     return f"{vendor}_BASE_URL"
-
-
-async def _github(settings: Settings) -> str:
-    if (github := open_github(settings)) is None:
-        return "no GITHUB_TOKEN, so there are no issues, pull requests or reviews"
-    try:
-        if settings.github_app_id:
-            await github.check()
-            return f"signed in as app {settings.github_app_id}"
-        account, scopes = await github.whoami()
-    except GitHubError as error:
-        renew = (
-            "Check the GITHUB_APP settings" if settings.github_app_id else "Make a new token and put it in GITHUB_TOKEN"
-        )
-        fix = renew if error.cause == "auth" else "Check GITHUB_API_URL and the network"
-        raise ExpectedError(f"GitHub could not be read ({error.cause}). {fix}.") from None
-    finally:
-        github.close()
-    limited = scopes is not None and "repo" not in scopes
-    return f"signed in as {account.login}" + ("; add the repo scope to read private repositories" if limited else "")

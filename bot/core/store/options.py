@@ -53,8 +53,6 @@ class PersonOptions(BaseModel, frozen=True):
     """The link rests on an admin's word, and so is good for public work only."""
     link_notices: tuple[LinkNotice, ...] = ()
     """What others have done to the link, until the person has been told."""
-    github_searched: str = ""
-    """A digest of the account and the repositories that the last snapshot covered."""
     github_read_at: datetime | None = None
     github_failed: bool = False
     told_of_no_model: bool = False
@@ -97,6 +95,11 @@ class ThreadOptions(BaseModel, frozen=True):
 class WorkspaceOptions(BaseModel, frozen=True):
     retention_days: int | None = None
     compacted_at: datetime | None = None
+    github_tried_at: datetime | None = None
+    github_read_at: datetime | None = None
+    """When the last snapshot began that read everything."""
+    github_waits_until: datetime | None = None
+    """GitHub asked for a pause, which outlasts this process and holds for every replica."""
     played_repositories: frozenset[str] = frozenset()
     """The public repositories of a replay script, which exist nowhere else to be asked about."""
 

@@ -26,6 +26,15 @@ options = sa.Table(
     sa.Column("body", sa.Text, nullable=False),
 )
 
+# How far GitHub has been read. Unlike an option, it has to go back with the journal in a restore.
+github = sa.Table(
+    "github",
+    metadata,
+    sa.Column("kind", sa.String, primary_key=True),
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("body", sa.Text, nullable=False),
+)
+
 failures = sa.Table(
     "failures",
     metadata,

@@ -1,4 +1,4 @@
-"""A local stand-in for GitHub's REST API."""
+"""A local stand-in for GitHub's REST and GraphQL APIs."""
 
 from bot.sandbox.github.diffs import files_of
 from bot.sandbox.github.server import GitHubSandbox

@@ -10,12 +10,18 @@ _LARGEST_CONTENT = 1024 * 1024
 
 
 def repository(repo: Repository) -> Json:
-    return {"full_name": repo.name, "private": repo.visibility != "public", "visibility": repo.visibility}
+    return {
+        "id": repo.id,
+        "node_id": repo.node,
+        "full_name": repo.name,
+        "private": repo.visibility != "public",
+        "visibility": repo.visibility,
+    }
 
 
 def issue(item: Item, api_url: str) -> Json:
     own = {"repository_url": f"{api_url}/repos/{item.repo}", "state_reason": item.state_reason}
-    as_pull = {"draft": item.draft, "pull_request": {"merged_at": _time(item.merged_at)}}
+    as_pull = {"draft": item.draft, "pull_request": {"merged_at": time(item.merged_at)}}
     return _item(item) | own | (as_pull if item.is_pr else {})
 
 
@@ -23,7 +29,7 @@ def pull(item: Item, repo: Repository) -> Json:
     _, files = repo.diff_at(item.head_sha)
     return _item(item) | {
         "draft": item.draft,
-        "merged_at": _time(item.merged_at),
+        "merged_at": time(item.merged_at),
         "head": {"sha": item.head_sha},
         "base": {"sha": repo.base_sha, "ref": BASE_BRANCH, "repo": repository(repo)},
         "changed_files": len(files),
@@ -41,24 +47,24 @@ def _item(item: Item) -> Json:
         "user": vars(item.author),
         "state": "open" if item.state == "open" else "closed",
         "assignees": [vars(user) for user in item.assignees],
-        "created_at": _time(item.created_at),
-        "updated_at": _time(item.updated_at),
-        "closed_at": _time(item.closed_at),
+        "created_at": time(item.created_at),
+        "updated_at": time(item.updated_at),
+        "closed_at": time(item.closed_at),
     }
 
 
 def event(entry: Entry) -> Json:
-    return {"id": entry.id, "actor": vars(entry.user), "created_at": _time(entry.at), **entry.fields}
+    return {"id": entry.id, "actor": vars(entry.user), "created_at": time(entry.at), **entry.fields}
 
 
 def review(item: Item, entry: Entry) -> Json:
-    submitted = {} if entry.fields["state"] == "PENDING" else {"submitted_at": _time(entry.at)}
+    submitted = {} if entry.fields["state"] == "PENDING" else {"submitted_at": time(entry.at)}
     return _remark(item, entry, "pullrequestreview-") | submitted
 
 
 def comment(item: Item, entry: Entry) -> Json:
     anchor = "discussion_r" if "path" in entry.fields else "issuecomment-"
-    return _remark(item, entry, anchor) | {"created_at": _time(entry.at)}
+    return _remark(item, entry, anchor) | {"created_at": time(entry.at)}
 
 
 def _remark(item: Item, entry: Entry, anchor: str) -> Json:
@@ -92,5 +98,5 @@ def content(text: str) -> Json:
     return {"type": "file", "encoding": "base64", "content": encodebytes(data).decode()}
 
 
-def _time(at: datetime | None) -> str | None:
+def time(at: datetime | None) -> str | None:
     return at.strftime("%Y-%m-%dT%H:%M:%SZ") if at else None

@@ -14,6 +14,8 @@ BASE_BRANCH = "main"
 
 @dataclass(frozen=True)
 class User:
+    """Or a team, whose login is `organisation/slug`."""
+
     id: int
     login: str
 
@@ -38,6 +40,7 @@ class Milestone:
 class Item:
     """Its fields are replaced, never changed in place, so a shallow copy is a snapshot."""
 
+    node: str
     repo: str
     number: int
     author: User
@@ -76,9 +79,11 @@ class Item:
 
 @dataclass
 class Repository:
+    id: int
     name: str
     private: bool = False
     internal: bool = False
+    requires_review: bool = False
     readers: set[User] | None = None
     participants: set[User] = field(default_factory=set)
     files: dict[str, str] = field(default_factory=dict)
@@ -86,12 +91,20 @@ class Repository:
     diffs: dict[str, tuple[str, list[ChangedFile]]] = field(default_factory=dict)  # by head sha
 
     @property
+    def node(self) -> str:
+        return f"R_{self.id}"
+
+    @property
+    def items(self) -> list[Item]:
+        return [versions[-1] for versions in self.versions.values()]
+
+    @property
     def visibility(self) -> str:
         return "internal" if self.internal else "private" if self.private else "public"
 
     @property
     def base_sha(self) -> str:
-        return digest(self.name, self.files)
+        return digest(self.id, self.files)
 
     def readable_by(self, user: User) -> bool:
         readers = self.participants if self.readers is None else self.readers

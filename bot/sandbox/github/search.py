@@ -1,26 +1,17 @@
 """Answers an issue search. A query that GitHub would refuse, or that Daybook has no use for, is a ValueError."""
 
 import shlex
-from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
+from collections.abc import Callable
+from datetime import datetime
 
-from bot.sandbox.github.records import Item, User
+from bot.sandbox.github.records import Item
 from bot.sandbox.github.world import World
 
 type Test = Callable[[Item], bool]
 
-_PEOPLE: dict[str, Callable[[Item], Iterable[User]]] = {
-    "author": lambda item: [item.author],
-    "assignee": lambda item: item.assignees,
-    "reviewed-by": lambda item: [review.user for review in item.reviews],
-    "review-requested": lambda item: item.reviewers,
-}
 _FLAGS: dict[str, Test] = {
     "is:issue": lambda item: not item.is_pr,
     "is:pull-request": lambda item: item.is_pr,
-    "is:open": lambda item: item.state == "open",
-    "is:closed": lambda item: item.state != "open",
-    "is:merged": lambda item: item.state == "merged",
 }
 _LONGEST_QUERY = 256
 
@@ -55,15 +46,6 @@ def _test(world: World, term: str) -> Test:
         if not repos:
             raise ValueError("The listed users and repositories cannot be searched")
         return lambda item: item.repo.lower() in repos
-    if name == "is" and value in ("public", "private"):
-        return lambda item: (world.repositories[item.repo.lower()].visibility == "public") == (value == "public")
-    if name in _PEOPLE:
-        if (user := world.users.get(value)) is None:
-            raise ValueError("The listed users cannot be searched")
-        return lambda item: user in _PEOPLE[name](item)
-    if name == "updated" and value.startswith(">="):
-        since = datetime.fromisoformat(value[2:].upper())
-        return lambda item: item.updated_at >= since.replace(tzinfo=since.tzinfo or UTC)
     if value or term in ("AND", "OR", "NOT"):
         raise ValueError(f"The sandbox does not model {term!r}")
     return lambda item: name in f"{item.title}\n{item.body}".lower()

@@ -1,5 +1,6 @@
 """Runs the sandbox on a loopback port, behind a token."""
 
+import re
 from collections.abc import Callable
 from datetime import datetime
 from email.utils import format_datetime
@@ -9,11 +10,21 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.sandbox.github.code import CodeRoutes
-from bot.sandbox.github.routes import refusal
+from bot.sandbox.github.diffs import digest
+from bot.sandbox.github.limits import Limits, resource_of
+from bot.sandbox.github.routes import COST, refusal
 from bot.sandbox.github.sign_in import INSTALLATION_TOKEN, SignIn
 
 _USERS_ONLY = ("/user", "/user/orgs", "/user/repos")
 _APPS_ONLY = ("/installation/repositories",)
+_NEEDS = {
+    "collaborators": r"/repos/[^/]+/[^/]+/collaborators/.*",
+    "checks": r"/repos/[^/]+/[^/]+/commits/[^/]+/check-runs",
+    "contents": r"/repos/[^/]+/[^/]+/(commits|(contents|git|tarball)/.*)",
+    "issues": r"/repos/[^/]+/[^/]+/issues",
+    "pulls": r"/repos/[^/]+/[^/]+/pulls.*",
+    "teams": r"/orgs/[^/]+/teams.*",
+}
 
 
 class GitHubSandbox(CodeRoutes):
@@ -25,6 +36,9 @@ class GitHubSandbox(CodeRoutes):
         self.token = "sandbox-github-token"
         self.sign_in = SignIn(self.now)
         self.calls: list[tuple[str, str]] = []
+        self.limits = Limits(self.now)
+        self.rate_limits = False
+        """Off, calls are only counted: a script's steps are faster than any timer."""
 
     async def __aenter__(self) -> Self:
         app = web.Application(middlewares=[self._serve])
@@ -51,9 +65,25 @@ class GitHubSandbox(CodeRoutes):
             response = refusal(401, "Bad credentials")
         elif request.path in (_APPS_ONLY if token == self.token else _USERS_ONLY):
             response = refusal(403, "Resource not accessible with this kind of token")
+        elif any(re.fullmatch(_NEEDS[what], request.path) for what in self.refused):
+            response = refusal(403, "Resource not accessible with this token")
         else:
-            response = await self._answer(request, handler)
+            response = await self._counted(request, handler)
         response.headers.setdefault("Date", format_datetime(self.now(), usegmt=True))
+        return response
+
+    async def _counted(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        resource = resource_of(request.path)
+        response: web.StreamResponse
+        if not (self.rate_limits and self.limits.exhausted(resource)):
+            response = _unless_unchanged(request, await self._answer(request, handler))
+            self.limits.spend(resource, 0 if response.status == 304 else int(response.headers.pop(COST, 1)))
+        elif resource == "graphql":
+            response = web.json_response({"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]})
+        else:
+            response = refusal(403, "API rate limit exceeded")
+        for name, value in self.limits.headers(resource).items() if self.rate_limits else ():
+            response.headers.setdefault(name, value)
         return response
 
     async def _answer(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -61,3 +91,13 @@ class GitHubSandbox(CodeRoutes):
             return await handler(request)
         except web.HTTPClientError as error:
             return refusal(error.status, error.reason)
+        except web.HTTPMovedPermanently as moved:
+            return web.Response(status=moved.status, headers={"Location": str(moved.location)})
+
+
+def _unless_unchanged(request: web.Request, response: web.StreamResponse) -> web.StreamResponse:
+    plain = isinstance(response, web.Response) and response.status == 200 and request.method == "GET"
+    if not plain or resource_of(request.path) != "core":
+        return response
+    tag = response.headers["ETag"] = f'W/"{digest(getattr(response, "body", None))}"'
+    return web.Response(status=304, headers={"ETag": tag}) if request.headers.get("If-None-Match") == tag else response

@@ -19,6 +19,7 @@ class SignIn:
         self.logins: dict[str, str] = {}
         """Whose each user token is."""
         self.app_public_key = ""
+        self.app_permissions = {"issues": "write", "pull_requests": "write"}
 
     def approve(self, user_code: str, login: str) -> None:
         """A person enters the code in their browser."""
@@ -57,4 +58,5 @@ class SignIn:
             jwt.decode(request.headers.get("Authorization", "").removeprefix("Bearer "), self.app_public_key, ["RS256"])
         except jwt.PyJWTError:
             return web.json_response({"message": "A JSON web token could not be decoded"}, status=401)
-        return web.json_response({"token": INSTALLATION_TOKEN, "expires_at": "2099-01-01T00:00:00Z"}, status=201)
+        token = {"token": INSTALLATION_TOKEN, "expires_at": "2099-01-01T00:00:00Z", "permissions": self.app_permissions}
+        return web.json_response(token, status=201)

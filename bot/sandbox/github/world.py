@@ -18,6 +18,17 @@ class World:
     def __init__(self, clock: Callable[[], datetime]) -> None:
         self._clock = clock
         self._ids = count(1001)
+        self._nodes = count(1)
+        self._located: dict[str, tuple[Repository, int | None]] = {}
+        self._former: dict[str, Repository] = {}
+        self.transferred: dict[tuple[int, int], str] = {}
+        """By a repository's id and a number that it once had, the node that the issue became."""
+        self.teams: dict[str, list[str]] = {}
+        """The logins in each `organisation/slug`."""
+        self.refused: set[str] = set()
+        """What the token may not read: `collaborators`, `checks`, `contents`, `issues`, `pulls` or `teams`."""
+        self.merges_unknown = False
+        """As while GitHub works out, after a push, what conflicts."""
         self.users: dict[str, User] = {}
         self.repositories: dict[str, Repository] = {}
         self.bios: dict[str, str] = {}
@@ -48,6 +59,39 @@ class World:
         others = self.users.keys() | self.other_organisations
         return [repo for name, repo in self.repositories.items() if name.partition("/")[0] not in others]
 
+    def find(self, name: str) -> Repository | None:
+        """An old name leads to its repository, until another takes it."""
+        return self.repositories.get(name.lower()) or self._former.get(name.lower())
+
+    def node(self, id: str) -> Repository | Item | None:
+        repository, number = self._located.get(id, (None, None))
+        return repository.versions[number][-1] if repository and number else repository
+
+    def rename(self, old: str, new: str) -> None:
+        """Also a transfer to another owner. Neither updates an item."""
+        repository = self._former[old.lower()] = self.repositories.pop(old.lower())
+        repository.name, self.repositories[new.lower()] = new, repository
+        for versions in repository.versions.values():
+            versions[:] = [replace(item, repo=new) for item in versions]
+
+    def transfer(self, repo: str, number: int, to: str) -> None:
+        """The issue gets a new id, and the next number there."""
+        self.put_repository(to)
+        source, target = self.repositories[repo.lower()], self.repositories[to.lower()]
+        before, new = source.versions[number][-1], max(target.versions, default=0) + 1
+        self.delete(repo, number)
+        item = replace(before, node=self._node(target, new), repo=target.name, number=new, updated_at=self.now())
+        self._log(item, "transferred", from_repository=source.node)
+        target.versions[new], self.transferred[source.id, number] = [item], item.node
+
+    def delete(self, repo: str, number: int | None = None) -> None:
+        """An item, or the whole repository."""
+        repository = self.repositories[repo.lower()]
+        for gone in [number] if number else list(repository.versions):
+            del self._located[repository.versions.pop(gone)[-1].node]
+        if number is None:
+            del self.repositories[repo.lower()], self._located[repository.node]
+
     def put_repository(
         self,
         repo: str,
@@ -56,7 +100,9 @@ class World:
         readers: Iterable[str] | None = None,
         internal: bool | None = None,
     ) -> None:
-        repository = self.repositories.setdefault(repo.lower(), Repository(repo))
+        if (repository := self.repositories.get(repo.lower())) is None:
+            repository = self.repositories[repo.lower()] = Repository(next(self._nodes), repo)
+            self._located[repository.node] = repository, None
         _assign(repository, private=private, internal=internal)
         if readers is not None:
             repository.readers = set(map(self.user, readers))
@@ -102,7 +148,10 @@ class World:
             item = copy(versions[-1])
         else:
             opener, head = self.user(author or "ghost"), _commit(repository, number, "")
-            item = Item(repository.name, number, opener, title or f"Item {number}", now, now, head)
+            node = self._node(repository, number)
+            item = Item(node, repository.name, number, opener, title or f"Item {number}", now, now, head)
+        if item.draft and draft is False:
+            self._log(item, "ready_for_review")
         _assign(item, body=body, draft=draft, checks=checks and dict(checks), conflicts=conflicts)
         _assign(item, labels=None if labels is None else tuple(dict.fromkeys(labels)))
         if milestone is not None:
@@ -114,11 +163,11 @@ class World:
         if diff is not None:
             item.head_sha = _commit(repository, number, diff)
         self._staff(item, assignees, reviewers)
-        repository.participants |= {item.author, *item.assignees, *item.reviewers}
+        repository.participants |= {item.author, *item.assignees, *(u for r in item.reviewers for u in self.members(r))}
         if review:
             entry = self._entry(review["by"], state=review["state"].upper(), body=review.get("body") or "")
             item.reviews += (entry,)
-            item.reviewers = tuple(user for user in item.reviewers if user != entry.user)
+            item.reviewers = tuple(user for user in item.reviewers if entry.user not in self.members(user))
             repository.participants.add(entry.user)
         if comment:
             place = {"path": comment["path"], "line": comment.get("line")} if comment.get("path") else {}
@@ -128,6 +177,13 @@ class World:
         if versions and item != versions[-1]:
             item.updated_at = now
         repository.versions[number] = [*versions, item]
+
+    def members(self, reviewer: User) -> list[User]:
+        return list(map(self.user, self.teams.get(reviewer.login, ()))) if "/" in reviewer.login else [reviewer]
+
+    def _node(self, repository: Repository, number: int) -> str:
+        self._located[node := f"I_{next(self._nodes)}"] = repository, number
+        return node
 
     def _staff(self, item: Item, assignees: Iterable[str] | None, reviewers: Iterable[str] | None) -> None:
         for field, logins, role, added, removed in (
@@ -139,7 +195,8 @@ class World:
             old, new = getattr(item, field), tuple(dict.fromkeys(map(self.user, logins)))
             for user in (*old, *new):
                 if (user in old) != (user in new):
-                    self._log(item, added if user in new else removed, **{role: vars(user)})
+                    key = "requested_team" if "/" in user.login else role
+                    self._log(item, added if user in new else removed, **{key: vars(user)})
             setattr(item, field, new)
 
     def _move(self, item: Item, state: str) -> None:

@@ -89,10 +89,18 @@ class ScriptNames:
                 self._known("delete", step.delete, self.messages)
                 self.deleted.add(step.delete)
             case steps.GitHub(github=item):
+                if item.renamed_from:
+                    self._rename(item.renamed_from, item.repo)
                 kind = self.types.setdefault((item.repo, item.number), item.type or "pr")
                 _require((kind, item.state) != ("issue", "merged"), "github.state: an issue cannot be merged")
                 if item.diff:
                     files_of(item.diff)
+
+    def _rename(self, old: str, new: str) -> None:
+        names = {name for name, _ in self.types}
+        self._known("github.renamed_from", old, names)
+        _require(new not in names, f"github.repo: {new} exists already")
+        self.types = {(new if name == old else name, number): kind for (name, number), kind in self.types.items()}
 
     def _check_say(self, step: steps.Say) -> None:
         place, channel = step.channel or step.user, self.channels.get(step.channel or "", {})

@@ -153,7 +153,10 @@ class Stage:
             case steps.Delete():
                 await slack.delete(self.messages[step.delete])
             case steps.GitHub():
-                self.github.put(**step.github.given())
+                item = step.github.given()
+                if former := item.pop("renamed_from", None):
+                    self.github.rename(former, step.github.repo)
+                self.github.put(**item)
                 services.jobs.start("github")
             case steps.Job():
                 services.jobs.start(step.job)

@@ -82,6 +82,7 @@ class Milestone(Part):
 class Item(Part):
     repo: Repository
     number: int = Field(gt=0, lt=10**9)
+    renamed_from: Repository | None = None
     type: Literal["pr", "issue"] | None = None
     title: str | None = None
     author: Login | None = None

@@ -150,10 +150,11 @@ async def set_binding(request: Request, *, bound: bool, dry_run: bool = False) -
         return say(i18n("review.no_github"))
     try:
         found = await services.access.readable_now(name, request.asker.id) if bound else None
-    except GitHubError:
-        return say(i18n("note.github_failed"))
+    except GitHubError as error:
+        return say(i18n("note.github_unchecked" if error.cause == "refused" else "note.github_failed"))
     if bound and found is None:
         return say(i18n("settings.no_such_repository", repository=name))
+    name = found.name if found else name
     if dry_run:
         return Reply()
 

@@ -37,7 +37,7 @@ async def test_todos_leave_the_plan_when_they_leave_the_person(team):
     assert "Nothing is open" in await team.say("U1", "/today")
 
 
-async def test_every_page_of_a_search_is_read(team):
+async def test_every_page_of_a_list_is_read(team):
     for number in range(1, 106):
         team.hub.put("acme/web", number, type="issue", title=f"Bug {number}", author="minji", assignees=["sam"])
     await team.step(job="github")
@@ -45,11 +45,9 @@ async def test_every_page_of_a_search_is_read(team):
     assert (await team.click("U1", "more")).text.count("Assigned to you") == 105
 
 
-async def test_work_that_search_shows_late_is_still_found(team):
+async def test_work_that_search_shows_late_is_found_at_once(team):
     team.hub.search_lag = timedelta(minutes=15)
     await team.github(1, title="Cache thumbnails", author="sam", state="merged")
-    await team.step(job="github", at="03-02 10:10")
-    await team.step(job="github", at="03-02 10:20")
     assert "Cache thumbnails" in await team.say("U1", "/worklog today")
 
 
@@ -60,12 +58,12 @@ async def test_a_failed_snapshot_never_looks_like_nothing_to_do(team):
     assert "could not read GitHub" in plan and "Nothing is open" not in plan
     team.hub.down = False
     await team.github(1, type="issue", title="Footer typo", author="minji", assignees=["sam"])
-    team.hub.search_times_out = True
+    team.hub.refused = {"issues"}
     await team.step(job="github", at="03-02 12:00")
     for command in ("/today", "/worklog"):
         assert "are as of Mon, Mar 2 10:00" in await team.say("U1", command)
     assert "Footer typo" in await team.say("U1", "/today")
-    team.hub.search_times_out = False
+    team.hub.refused = set()
     await team.step(job="github")
     assert "could not read" not in await team.say("U1", "/today")
 

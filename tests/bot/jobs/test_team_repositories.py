@@ -4,8 +4,7 @@ import pytest
 
 from bot.core.errors import BadInputError
 from bot.core.settings import load_settings
-from bot.jobs.github_snapshots import Snapshot
-from integrations.github import client
+from bot.intake.github.snapshot import Snapshot
 
 WORK = {
     "acme/api": "Alder",
@@ -57,14 +56,6 @@ def test_a_bad_name_in_the_setting_is_refused(monkeypatch):
         load_settings()
 
 
-async def test_more_work_elsewhere_than_a_search_lists_does_not_hide_the_teams(open_team, monkeypatch):
-    monkeypatch.setattr(client, "_SEARCH_CAP", 4)
-    team = await open_team(model=False, github_repositories="partner/sdk,misspelt")
-    scatter(team)
-    await team.step(job="github")
-    assert await planned(team) == "ABCD"
-
-
 async def test_what_was_stored_from_elsewhere_goes_out_of_sight_and_returns_whole(offline):
     scatter(offline)
     offline.hub.put("sam/synth", 2, title="Elder knobs", author="sam", state="merged")
@@ -98,7 +89,7 @@ async def test_an_outside_item_that_a_promise_names_settles_it_as_nobodys_work(o
 
 async def test_nothing_is_hidden_because_github_could_not_name_the_organisations(offline):
     await offline.github(1, "acme/api", title="Alder", author="sam")
-    offline.hub.fail("/user/orgs", status=429, headers={"Retry-After": "900"})
+    offline.hub.fail("/user/orgs", status=401)
     await offline.step(job="github")
     plan = await offline.say("U1", "/today")
     assert "Alder" in plan and "could not read GitHub" in plan

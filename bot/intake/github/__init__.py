@@ -1,0 +1,1 @@
+"""GitHub on the write line: what changed there becomes tasks and episodes."""

@@ -1,0 +1,1 @@
+"""What Daybook asks over GraphQL, where one query serves many repositories or items."""
