@@ -30,15 +30,15 @@ and requests to Daybook, which sets reminders itself.
 kind: commitment (work that one person will do or did, promised or not), decision (settled, also a standing rule), \
 goal (a need, requirement or planned date that is nobody's promise, or work asked of anyone or everyone), state (holds \
 for a while: an absence, blocker, outage or duty), event (has happened or was found), profile (someone's role, team, \
-skill, or what they own), concept (how things are: a term, a nickname, a system), preference, question (put to colleagues about the work, and \
-still open), idea (a wish, or a serious proposal left open).
+skill, or what they own), concept (how things are: a term, a nickname, a system), preference, question (put to \
+colleagues about the work, and still open), idea (a wish, or a serious proposal left open).
 act: assert (new; with `about`, it replaces that fact), repeat (said again, or progress), correct (a slip put right: \
-the slip gets its claim, and this is the whole right one), move (a new date), drop (withdrawn, declined, over, or of a known question, \
-answered). For \
-commitments also: request (asks the owner to do it), amend (the work itself has changed), accept (agrees to a request, \
-or takes the work over), offer (hands a promise to `to`, who has yet to accept it themselves), report (says that it is \
-done), check (has themselves seen the finished result work, and meet any criterion), resume (not done after all: \
-rolled back, broken again, or reported by mistake), block, unblock, set_criterion.
+the slip gets its claim, and this is the whole right one), move (a new date), drop (withdrawn, declined, over, or of a \
+known question, answered). \
+For commitments also: request (asks the owner to do it), amend (the work itself has changed), accept (agrees to a \
+request, or takes the work over), offer (hands a promise to `to`, who has yet to accept it themselves), report \
+(says that it is done), check (has themselves seen the finished result work, and meet any criterion), resume (not \
+done after all: rolled back, broken again, or reported by mistake), block, unblock, set_criterion.
 
 - A hedged promise or move counts, as tentative. A plan, an attempt, progress, a cause found, an opened PR, thanks or \
 a passed date is never a report or a check of the promised work.

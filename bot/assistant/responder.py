@@ -6,6 +6,7 @@ from datetime import timedelta
 from tenacity import retry, stop_after_attempt, wait_chain, wait_fixed
 
 from bot.assistant.agent import Agent
+from bot.assistant.registry import tools
 from bot.assistant.runs import record_run
 from bot.core import metrics
 from bot.core.logs import report
@@ -37,6 +38,7 @@ class Responder:
         self, services: Services, stretches: StretchReader, backlog: Backlog, read_thread: ThreadReader | None
     ) -> None:
         self._services, self._stretches, self._backlog, self._read_thread = services, stretches, backlog, read_thread
+        tools()  # a button that proposes an act has its skill beside that act's tool
 
     async def respond(self, key: str) -> None:
         async with self._services.outbox.turn(key) as ours:

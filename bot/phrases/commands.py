@@ -22,7 +22,7 @@ WORKLOG = pattern(
     rf"{_WRITE}(?P<slash>/)?"
     rf"(?:(?P<before>.*?) ?)(?:(?<= )[내제] )?(?:{_LOG_NAME})[을를]?(?: (?:for )?(?P<after>.*?))??{_PLEASE}"
 )
-TEAM = pattern(r"(?<!\S)(?:(?:our |우리 ?)?(?:team(?:['’]s)?|팀의?))(?!\S)")
+TEAM = pattern(r"(?<!\S)(?:(?:our |우리 ?)?(?:team(?:'s)?|팀의?))(?!\S)")
 WHAT_I_DID = pattern(
     rf"what (?:did i (?:do|get done|work on)|have i done) (?P<after>.+)"
     rf"|(?P<before>.+?) (?:내가 )?(?:한 일|뭐 ?했\S*){_PLEASE}"

@@ -73,13 +73,13 @@ def _command(line: str, now: datetime) -> Route | None:
         commanded = found.re is WORKLOG and not found["before"] and (found["slash"] or explicit or not period)
         days = TEAM.sub("", period).strip()
         if commanded or read_range(days, now) or (found.re is WORKLOG and (not days or period.startswith("@"))):
-            return Route("worklog", period, exact=found.re is WORKLOG and (commanded or "@" not in period))
-    if question := team_question(line, now):
-        return Route(question, line, exact=False)
+            return Route("worklog", period, exact=found.re is WORKLOG and bool(commanded or "@" not in period))
     for _, skill in sorted(skills().items()):
         wording = rf"/?(?:{skill.command})(?: ({'.*' if explicit else skill.arguments}))?"
         if skill.command and (found := re.fullmatch(wording, line, re.IGNORECASE)):
             return Route(skill.name, found[1] or "")
+    if question := team_question(line, now):
+        return Route(question, line, exact=False)
     if explicit and intent(line) == "remember":
         return Route("show_help", exact=" " not in line)
     return None if line else Route("show_help")

@@ -99,7 +99,7 @@ async def catch_up(request: Request) -> Reply:
         return await _listing(request, (i18n("team.in_channel", channel=named[1], date=i18n.day(first)), here[::-1]))
     return await _listing(
         request,
-        (i18n("team.changed", date=i18n.day(first)), list(filter(matters, changed))),
+        (i18n("team.changed", date=i18n.day(first)), [fact for fact in changed if matters(fact)]),
         (i18n("team.waiting_on_me"), await waiting_on(request)),
     )
 

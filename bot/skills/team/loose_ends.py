@@ -61,7 +61,8 @@ async def loose_ends(request: Request) -> Reply:
         "unreviewed": [plain(task, i18n) for task in pulls],
     }
     rows = [line for key, found in sections.items() if found for line in (row("heading", i18n(f"loose.{key}")), *found)]
-    return Reply(tuple(rows), tuple(map(identity, (*asked, *held, *pulls)))) if rows else say(i18n("loose.none"))
+    shown = (*map(identity, asked + held), *map(identity, pulls))
+    return Reply(tuple(rows), shown) if rows else say(i18n("loose.none"))
 
 
 @skill("answered")

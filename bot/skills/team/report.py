@@ -1,7 +1,7 @@
 """The report on a team or a colleague, by project. It counts nothing by person."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -53,7 +53,7 @@ async def report_on(
     heading = row("heading", i18n("report.of_person" if alone else "report.of_team", name=name, period=days))
     if not work:
         return Log(Reply((heading, row("text", i18n("team.none")))), work)
-    lists: dict[str, list[Evidence]] = {
+    lists: dict[str, Sequence[Evidence]] = {
         section: found for section in SECTIONS if (found := [item.evidence for item in work if item.section == section])
     }
     chief = [item for found in lists.values() for item in found][:SEARCHED_FOR]

@@ -152,7 +152,7 @@ class Dependencies:
 
     def _awaits(self, work: Fact, other: Fact) -> bool:
         """The reader names whom and what it waits for. The rules give only the words."""
-        if (wait := work.commitment and work.commitment.wait) is None:
+        if (wait := work.commitment.wait if work.commitment else None) is None:
             return False
         if not wait.linked:
             return bool(words := topic(other.first.subject or other.text)) and covers(words, wait.condition)

@@ -65,6 +65,7 @@ async def test_work_on_a_system_that_was_never_due_first_is_no_risk(team):
 
 async def test_a_move_made_in_private_warns_only_those_who_may_see_it(team):
     await launch(team)
+    await team.mention("U1", "listen on", "C3")
     await team.talk(moved("U2", "tax", 26), channel="C3")
     assert [reply.user for reply in (await sweep(team, "03-03 10:00")).all] == ["U1"]
 
@@ -73,7 +74,8 @@ async def test_ask_waits_for_confirm_and_mute_holds_when_the_date_moves_again(te
     await launch(team)
     await team.talk(moved("U2", "tax", 22))
     await sweep(team, "03-03 10:00")
-    assert {reply.user for reply in (await team.click("U1", "ask")).all} == {"U1"}
+    preview = await team.click("U1", "ask")
+    assert {reply.user for reply in preview.all} == {"U1"} and "confirm" in preview.buttons, preview.text
     (nudge,) = [reply for reply in (await team.click("U1", "confirm")).all if reply.user == "U2"]
     assert "tax" in nudge.text and "Sam" in nudge.text and "checkout" not in nudge.text
     await team.click("U1", "mute")
