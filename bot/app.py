@@ -32,7 +32,7 @@ from bot.jobs.notifications import Notifications
 from bot.jobs.reminders import Alarms
 from bot.people.compaction import compact_everything
 from bot.reply.outbox import Outbox, Surface
-from bot.services import Services
+from bot.services import HistorySurveyor, Services
 from bot.skills.conversation import ThreadReader
 from bot.slack.catch_up import CatchUp
 from bot.slack.connection import Socket, sign_in
@@ -43,6 +43,7 @@ from bot.slack.reconcile import Reconciler
 from bot.slack.replica import Replica
 from bot.slack.surface import SlackSurface
 from bot.slack.workspace_events import WorkspaceEvents
+from bot.transfer.recent_history import HistoryReader, survey_history
 from integrations.github.device import DeviceFlow
 from integrations.slack.directory import Directory, SlackDirectory
 from memory.graph.store import GraphStore
@@ -78,6 +79,7 @@ async def open_daybook(
     name: str = "daybook",
     *,
     serving: bool = False,
+    survey: HistorySurveyor | None = None,
 ) -> AsyncIterator[Daybook]:
     """Daybook without Slack or a queue. Any number of these can run beside a server.
 
@@ -119,6 +121,7 @@ async def open_daybook(
             if settings.github_client_id
             else None,
             serving=serving,
+            survey_history=survey,
         )
         intake, stretches = Intake(services), StretchReader(services, read_thread)
         pause = timedelta(seconds=settings.daybook_pause_seconds) if reader else None
@@ -164,7 +167,10 @@ async def open_bot(
     messages, surface = Messages(slack, directory, clock), SlackSurface(slack, clock)
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
-        daybook = await enter(open_daybook(settings, surface, directory, clock, messages.thread, name, serving=True))
+        survey = partial(survey_history, slack, messages, _price(settings))
+        daybook = await enter(
+            open_daybook(settings, surface, directory, clock, messages.thread, name, serving=True, survey=survey)
+        )
         services, jobs, database = daybook.services, daybook.jobs, daybook.services.memory.journal.database
         # The one server of a data folder keeps its name, so that it recovers its own jobs as it starts.
         replica_name = uuid.uuid4().hex if database.url else "local"
@@ -185,6 +191,7 @@ async def open_bot(
             "catch_up": catch_up.everywhere,
             "history": catch_up.one,
             "recheck": rechecker.run,
+            "recent_history": HistoryReader(services, daybook.intake, slack.client, messages, scripted=scripted).run,
             "people": events.load_people,
             "token": events.check_token,
         }
@@ -204,11 +211,14 @@ async def open_bot(
         yield replace(daybook, socket=await enter(socket))
 
 
+def _price(settings: Settings) -> tuple[float, float] | None:
+    return settings.daybook_model_price or ((0, 0) if settings.daybook_provider == "ollama" else None)
+
+
 def _models(settings: Settings, spending: Spending, stack: AsyncExitStack) -> tuple[Model | None, Model | None]:
     if (clients := open_models(settings)) is None:
         return None, None
     for client in clients:
         stack.push_async_callback(client.close)
-    throttle = Throttle(settings.daybook_model_concurrency)
-    price = settings.daybook_model_price or ((0, 0) if settings.daybook_provider == "ollama" else None)
+    throttle, price = Throttle(settings.daybook_model_concurrency), _price(settings)
     return MeteredModel(clients[0], spending, throttle, price), MeteredModel(clients[1], spending, throttle, price)

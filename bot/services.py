@@ -1,10 +1,13 @@
 """The parts that skills and jobs share. `app.py` builds them."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from datetime import datetime
 
 from bot.core.access import Access
 from bot.core.job_runner import Jobs
 from bot.core.rate_limit import RateLimiter
+from bot.core.store.history_readings import Survey
 from bot.core.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions, WorkspaceOptions
 from bot.core.store.presence import Presence
 from bot.core.store.spending import Spending
@@ -15,6 +18,9 @@ from integrations.slack.directory import Directory
 from memory.memory import Memory
 from memory.ports import Clock, Model
 from memory.sql.locks import Locks
+
+type HistorySurveyor = Callable[[Services, str, datetime], Awaitable[Survey | None]]
+"""Counts and prices what a channel has said since then."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +47,8 @@ class Services:
     device_flow: DeviceFlow | None
     serving: bool
     """False in a terminal command, where what is meant for someone in Slack would be printed."""
+    survey_history: HistorySurveyor | None
+    """None without Slack."""
 
     async def deactivate(self, person: str) -> None:
         """Their GitHub link and whatever would make the bot write to them are gone."""

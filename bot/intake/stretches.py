@@ -72,9 +72,9 @@ class StretchReader:
                 await self._read(entry.place, [episode_id], live=True)
 
     async def read_history(self, episode_ids: Sequence[str]) -> bool:
-        """False if the model was not there to the end."""
+        """False if the model was not there to the end. Its lock is its own, so no live message waits for it."""
         for place in {entry.place for entry in await self._services.memory.journal.entries(episode_ids)}:
-            async with self._services.locks.hold("read", str(place)):
+            async with self._services.locks.hold("read_history", str(place)):
                 if place and not await self._read(place, episode_ids, live=False):
                     return False
         return True

@@ -13,6 +13,7 @@ EVERY = {
     **dict.fromkeys(("beat", "watch"), BEAT),
     **dict.fromkeys(("sweep", "morning", "links", "catch_up", "recheck", "token", "prune"), MINUTE),
     "reminders": MINUTE,
+    "recent_history": MINUTE,
     "github": 10 * MINUTE,
     "warnings": 15 * MINUTE,
     "compact": timedelta(days=1),

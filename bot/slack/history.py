@@ -38,10 +38,12 @@ class History:
         with self.trying(channel):
             await self._list(self._client.conversations_history, channel, oldest=f"{oldest.timestamp():f}")
 
-    async def read_page(self, channel: str, before: str) -> list[Payload]:
+    async def read_page(self, channel: str, before: str, oldest: str = "0") -> list[Payload]:
         """The newest messages before that `ts`. None are left if it is empty."""
         await self._wait_for_rate_limit()
-        return await self._list(self._client.conversations_history, channel, one_page=True, latest=before)
+        return await self._list(
+            self._client.conversations_history, channel, one_page=True, latest=before, oldest=oldest
+        )
 
     async def read_thread(self, channel: str, parent: str) -> None:
         await self._wait_for_rate_limit()

@@ -12,7 +12,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.response import BoltResponse
 from sqlalchemy.exc import DBAPIError
@@ -83,8 +83,11 @@ class Listeners:
         elif is_talk(message) and (message is event or _is_an_edit(event)):
             await self._take(self.said(channel, message), body, message["user"], *mentioned(message.get("text") or ""))
 
-    async def changed(self, event: Payload) -> None:
+    async def changed(self, event: Payload, body: Payload, context: AsyncBoltContext) -> None:
         await self._changes.heard(event)
+        if event["type"] == "member_joined_channel" and event["user"] == context.bot_user_id and event.get("inviter"):
+            to = Destination(user=event["inviter"], channel=event["channel"], ephemeral=True)
+            await self._take(self._press(f"joined {to.channel} {event['event_ts']}", "history", "", to), body, to.user)
 
     async def home_opened(self, event: Payload, body: Payload) -> None:
         async def work() -> None:

@@ -111,12 +111,19 @@ async def _with_undo(request: Request, reply: Reply, reverse: str) -> Reply:
     return replace(reply, rows=(replace(first, buttons=(*first.buttons, undo)), *rest)) if reverse else reply
 
 
-class Help(Shape):
+class NoArguments(Shape):
     pass
 
 
+@tool("acts")
+async def offer_history(call: Call, _: NoArguments) -> Outcome:
+    """For an asker who wants Daybook to read or learn what was said in this channel before it listened, or to see again
+    what that found. They alone get an offer with the period and the cost. Nothing is read until they press its yes."""
+    return Outcome(printed=await call.skill("history"))
+
+
 @tool("reads")
-async def guide(call: Call, _: Help) -> Outcome:
+async def guide(call: Call, _: NoArguments) -> Outcome:
     """Daybook's commands, what it keeps and who sees it, and the settings that hold here."""
     request, services = call.request, call.request.services
     own = {"language", "morning", "country", "review_all", "muted", "opted_out"} if request.to.alone else set()

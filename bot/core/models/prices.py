@@ -40,9 +40,12 @@ def listed(model: str, prompt_tokens: int = 0) -> Price | None:
     return (LONG_PROMPT_PRICES.get(name) if prompt_tokens > LONG_PROMPT_TOKENS else None) or PRICES.get(name)
 
 
-def dollars(model: str, input_tokens: int, output_tokens: int) -> float | None:
+def dollars(
+    model: str, input_tokens: int, output_tokens: int, stated: tuple[float, float] | None = None
+) -> float | None:
     """An estimate for many short calls. None for a model whose price is unknown."""
-    return _cost(price, Usage(input_tokens, output_tokens)) if (price := listed(model)) else None
+    price = listed(model) or (stated and Price(*stated, stated[0]))
+    return _cost(price, Usage(input_tokens, output_tokens)) if price else None
 
 
 def charge(model: str, stated: tuple[float, float] | None, used: Usage) -> float:

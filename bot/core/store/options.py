@@ -56,6 +56,7 @@ class PersonOptions(BaseModel, frozen=True):
     github_read_at: datetime | None = None
     github_failed: bool = False
     told_of_no_model: bool = False
+    has_used: bool = False
     linking: Linking | None = None
     morning: time | None = None
     morning_from: date | None = None

@@ -80,6 +80,7 @@ class ScriptNames:
                 for channel in step.channels:
                     for member in channel.members or ():
                         self._known("member", member, self.users)
+                    self._known("inviter", channel.inviter, self.users)
                     self.channels.setdefault(channel.id, {}).update(channel.given())
             case steps.Say():
                 self._check_say(step)

@@ -129,7 +129,7 @@ class Stage:
                     await services.people.set(user.id, **options)
             case steps.Channels():
                 for channel in step.channels:
-                    await slack.put_channel(channel.id, **channel.given("name", "kind", "members", "bot"))
+                    await slack.put_channel(channel.id, **channel.given("name", "kind", "members", "bot", "inviter"))
                     options = {
                         {"repos": "repositories"}.get(key, key): value
                         for key, value in channel.given("listen", "repos").items()

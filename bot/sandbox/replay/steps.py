@@ -57,6 +57,7 @@ class Channel(Part):
     kind: Literal["public", "private", "group", "shared"] | None = None
     members: list[Id] | None = None
     bot: bool | None = None
+    inviter: Id | None = None
     listen: bool = False
     repos: list[Repository] = Field(default_factory=list)
 

@@ -35,6 +35,8 @@ class PeopledSlack(SlackServer):
         kind: str | None = None,
         members: Iterable[str] | None = None,
         bot: bool | None = None,
+        inviter: str | None = None,
+        twice: bool = False,
     ) -> None:
         """Adds a conversation, or updates the fields given. Sharing leaves a private channel private."""
         if kind not in (None, "shared", *_TYPES):
@@ -50,9 +52,10 @@ class PeopledSlack(SlackServer):
             channel.listed, channel.everyone = set(members), False
         if bot is not None:
             channel.bot = bot
+        invited = {"inviter": inviter} if inviter else {}
         if not known:
             workspace.post(channel, "UCREATOR", "joined the channel", extras={"subtype": "channel_join"})
-            await self._announce(self._moves(channel, workspace.members(channel) - {BOT_USER}))
+            await self._announce(self._moves(channel, workspace.members(channel) - {BOT_USER}, invited), twice=twice)
             return
         events: list[Json] = []
         if channel.type != old.type:
@@ -63,12 +66,14 @@ class PeopledSlack(SlackServer):
         if old.shared and not channel.shared:
             events.append({"type": "channel_unshared", "previously_connected_team_id": "T2"})
         if channel.bot and not old.bot:
-            joined = workspace.post(channel, BOT_USER, "joined the channel", extras={"subtype": "channel_join"})
+            joined = workspace.post(
+                channel, BOT_USER, "joined the channel", extras={"subtype": "channel_join"} | invited
+            )
             workspace.unseen.remove(joined)  # it is no reply, and shows only in the history
         if old.bot and not channel.bot:
             events.append({"type": "channel_left" if channel.type == "channel" else "group_left"})
         envelopes = [envelope for event in events for envelope in self._socket.event(event, channel)]
-        await self._announce(envelopes + self._moves(channel, before))
+        await self._announce(envelopes + self._moves(channel, before, invited), twice=twice)
 
     async def say(
         self,
@@ -129,16 +134,17 @@ class PeopledSlack(SlackServer):
             return []
         return self._socket.event(post.wire() | {"type": "app_mention"}, post.channel)
 
-    def _moves(self, channel: Channel, before: set[str]) -> list[Envelope]:
+    def _moves(self, channel: Channel, before: set[str], invited: Json | None = None) -> list[Envelope]:
         after = self._workspace.members(channel)
         place = {"channel_type": "C" if channel.type == "channel" else "G", "team": TEAM}
         envelopes = []
         for user in sorted(before ^ after):
             name = "member_joined_channel" if user in after else "member_left_channel"
-            envelopes += self._socket.event({"type": name, "user": user} | place, channel)
+            how = invited if invited and user == BOT_USER else {}
+            envelopes += self._socket.event({"type": name, "user": user} | place | how, channel)
         return envelopes
 
-    async def _announce(self, envelopes: list[Envelope]) -> None:
+    async def _announce(self, envelopes: list[Envelope], *, twice: bool = False) -> None:
         # A workspace is set up before the app starts, and changes while it is down.
         if self._socket.connected.is_set():
-            await self._deliver(envelopes)
+            await self._deliver(envelopes, twice=twice)

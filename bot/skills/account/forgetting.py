@@ -1,6 +1,6 @@
 """Forgetting a fact, a message, a thread or everything about oneself, with a receipt."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -68,13 +68,18 @@ async def own_claims(request: Request, key: str) -> list[Claim]:
     return [claim for claim in fact.claims if _is_ones_own(claim, fact, request)] if fact else []
 
 
-async def with_history(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim]) -> list[Claim]:
+async def with_history(
+    request: Request,
+    episodes: Sequence[Episode],
+    claims: Sequence[Claim],
+    may_go: Callable[[Claim, Fact, Request], bool] | None = None,
+) -> list[Claim]:
     """With the asker's part of each fact that these have ended, which would otherwise hold again."""
-    view, found = request.unmuted, list(claims)
+    view, found, may_go = request.unmuted, list(claims), may_go or _is_ones_own
     going = [*claims, *await view.claims(episodes=[episode.id for episode in episodes])]
     while going:
         ids, facts = {claim.id for claim in going}, (await view.effect(going)).facts
-        own = (c for fact in facts if ids & _ended_by(fact) for c in fact.claims if _is_ones_own(c, fact, request))
+        own = (c for fact in facts if ids & _ended_by(fact) for c in fact.claims if may_go(c, fact, request))
         found += (going := [claim for claim in own if claim not in found])
     return [claim for claim in found if claim.episode not in {episode.id for episode in episodes}]
 

@@ -7,6 +7,7 @@ from bot.reply import Reply, Row, row
 from bot.skills.day import reminders
 from bot.skills.day.today import today
 from bot.skills.home import account, facts
+from bot.skills.home.first_steps import first_steps
 from bot.skills.home.operations import is_admin, operations
 from bot.skills.home.state import TABS, State, Tab
 from bot.skills.home.topics import topics
@@ -16,7 +17,8 @@ BANNER_ROWS = 6
 
 
 async def _today(request: Request, _: State) -> list[Row]:
-    return list((await today(replace(request, argument="", brief=True))).rows)  # it costs no model call
+    plan = await today(replace(request, argument="", brief=True))  # it costs no model call
+    return [*await first_steps(request), *plan.rows]
 
 
 async def _reminders(request: Request, state: State) -> list[Row]:

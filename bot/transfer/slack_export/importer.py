@@ -145,13 +145,19 @@ class Importer:
             direct = exported in self._export.dms and members == {message["user"], self._origin.bot_user}
             repository = (await services.channels.get(channel)).repository
             said = await self._messages.episode(channel, message, direct=direct, repository=repository)
-            episode = await admitted(services, said, route_of(said, said.said_at).skill)
-            days = (await services.channels.get(channel_of(episode.place) or "")).retention_days or usual
-            if not episode.transient and not (days and episode.said_at < now - timedelta(days)):
+            if (episode := await as_history(services, said, usual)) and episode.transient:
+                await live.memory.journal.record(episode, (), now, Learning.IMPORTED)
+            elif episode:
                 kept.append(episode)
-            elif wish := wish_of(episode):
-                await live.memory.journal.record(wish, (), now, Learning.IMPORTED)
         return kept
+
+
+async def as_history(services: Services, said: Episode, usual_retention: int | None) -> Episode | None:
+    """What the journal may have of an old message: itself, nothing, or only its wish, which is `transient`."""
+    episode = await admitted(services, said, route_of(said, said.said_at).skill)
+    days = (await services.channels.get(channel_of(episode.place) or "")).retention_days or usual_retention
+    expired = days and episode.said_at < services.clock() - timedelta(days)
+    return wish_of(episode) if episode.transient or expired else episode
 
 
 def _public(channels: dict[str, Channel]) -> dict[str, Channel]:

@@ -40,12 +40,17 @@ async def backlog(
 
 
 async def estimate(memory: Memory, stretches: Sequence[Sequence[str]]) -> Estimate:
-    empty, view, total = reading({}), await memory.everywhere(), 0
+    view = await memory.everywhere()
+    return estimate_texts([[episode.text for episode in await view.episodes(ids=ids)] for ids in stretches])
+
+
+def estimate_texts(stretches: Iterable[Sequence[str]]) -> Estimate:
+    empty, total, count = reading({}), 0, 0
     call = tokens(empty.system + as_json(empty.schema.model_json_schema())) + CONTEXT_TOKENS
-    for ids in stretches:
-        text = "".join(episode.text for episode in await view.episodes(ids=ids))
-        total += call * ceil(len(text) / STRETCH_CHARACTERS) + tokens(text) + ROW_TOKENS * len(ids)
-    return Estimate(total, sum(map(len, stretches)) * ANSWER_TOKENS)
+    for texts in stretches:
+        text, count = "".join(texts), count + len(texts)
+        total += call * ceil(len(text) / STRETCH_CHARACTERS) + tokens(text) + ROW_TOKENS * len(texts)
+    return Estimate(total, count * ANSWER_TOKENS)
 
 
 async def mark_unread(memory: Memory, stretches: Sequence[Sequence[str]]) -> None:

@@ -3,7 +3,11 @@
 import asyncio
 from dataclasses import replace
 
+import pytest
+
 from bot.core.places import user_place
+from bot.reply.catalogue import catalogue
+from bot.skills.home.first_steps import STEPS
 from bot.skills.home.state import TABS
 from memory.domain.claims import Kind, Reading
 from memory.domain.episodes import Role
@@ -162,3 +166,22 @@ async def test_compaction_stays_within_an_audience_reports_its_counts_and_keeps_
     assert len(team.claude.prompts("Groups")) == 1
     await team.click("U1", "compact")
     assert "Facts before: 3. After: 3." in team.screen("U1")
+
+
+@pytest.mark.parametrize("model", [True, False])
+async def test_a_new_person_sees_three_things_that_work_until_they_have_used_daybook(open_team, model):
+    team = await open_team(model=model)
+    for user, language, work in (("U3", "en", "release notes"), ("U2", "ko", "릴리스 노트")):
+        texts = catalogue(language)
+        promise, plan, reminder = steps = [texts[f"first.{step}_words"] for step in STEPS]
+        await team.say(user, "The kiln is warm", "C2")
+        screen = await team.open_home(user)
+        assert all(words in screen for words in steps)
+        assert "undo" in (await team.say(user, promise)).buttons
+        assert texts["first.heading"] not in await team.open_home(user)
+        assert work in await team.say(user, plan)
+        assert texts["reminder.set"].strip() in await team.say(user, reminder)
+    await team.mention("U1", "help", id="only use")
+    await team.open_home("U1")
+    await team.play(delete="only use")
+    assert "things to try" not in await team.open_home("U1")
