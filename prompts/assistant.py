@@ -63,7 +63,7 @@ _NOTES = {
     "what its reader most needs to know first.",
     "for_a_reader": f"{_REPORT} Nothing else is printed: write the whole report, with what its reader most needs to "
     "know first, by project where there is room. `wishes` are the asker's own, for its reader, length and focus: keep "
-    "to them exactly.",
+    "to them exactly. It is a draft to be sent as it is, so put no mark inside it, and its marks alone on a last line.",
     "handover": "The asker will be `away`, and the lists are printed under your words as their hand-over note to "
     "colleagues. In their voice, write one short paragraph: what needs someone's care meanwhile, and what the evidence "
     "says that whoever covers should know. Keep to their `wishes`. Name nobody as cover who has not been named, and "

@@ -59,7 +59,8 @@ list of people (only in a note, give their name).
 cannot tell which promise is meant. ends: the facts, other than commitments, that it settles or makes untrue. \
 rests_on: other messages that it takes its meaning from.
 - condition (what it waits for), criterion (what its owner says counts as done), reason, alternatives (those turned \
-down): exact words from the messages. to: who is offered it, or is waited on. refs: the issues and PRs that it is \
+down): exact words from the messages, enough to be understood alone. \
+to: who is offered it, or is waited on. refs: the issues and PRs that it is \
 about, as written or from `refs`.
 - traits: tentative; merge_finishes (it is to fix, land or work on its refs; never to deploy, release, review, test or \
 write about them); review (a promise to review, or a preference about reviews); away (off work, which remote work is \

@@ -1,5 +1,6 @@
 """Evidence: what a reply may rest on, re-read from the journal through the gate."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -109,7 +110,7 @@ async def resolve(gate: Gate, ids: Sequence[str], true_at: datetime, known_at: d
         text = shown_words(episode, claims, gate.viewer)
         stated = [claim.excerpt for claim in claims if claim.episode == episode.id and claim.id in fact_of]
         for excerpt in stated:
-            text = text.replace(excerpt, "…")
+            text = re.sub(r"…(?:[\s.,;]*…)+", "…", text.replace(excerpt, "…"))
         if len(keywords(text)) > (1 if stated else 0):
             found[episode.id].append(MessageEvidence(episode, text, (episode.source,) if episode.source else ()))
     return found

@@ -19,7 +19,7 @@ from bot.skills.request import Request
 from bot.skills.team.handover import handover_note
 from bot.skills.team.heads_up import whom_to_ask
 from bot.skills.team.readers import for_anyone
-from bot.skills.team.report import report_on, team_of, team_work
+from bot.skills.team.report import note_private, report_on, team_of, team_work
 from bot.skills.team.risks import dependencies, listed, risks_in
 from memory.domain.claims import Kind
 from memory.domain.facts import Fact
@@ -45,7 +45,7 @@ class Report(Period):
 @tool("reads")
 async def team_report(call: Call, asked: Report) -> Outcome:
     """Write and print the report on the team or on a colleague: shipped, slipped, at risk, decided and next, by
-    project. It is printed whole, so add at most a few words. Use it too for any status note about the team that is
+    project. It is printed whole: leave your own text empty. Use it too for any status note about the team that is
     for someone else."""
     request, (first, last) = call.request, asked.days(call.request.i18n.today)
     request = replace(request, i18n=replace(request.i18n, language=asked.language or request.i18n.language))
@@ -57,6 +57,8 @@ async def team_report(call: Call, asked: Report) -> Outcome:
     log = await report_on(shared, people, first, last, wishes=asked.wishes, translating=bool(asked.language))
     if asked.elsewhere and (left_out := len((await team_work(request, people, first, last))[0]) - len(log.work)) > 0:
         call.request.note("left_out", count=left_out)
+    elif not asked.elsewhere and request.to.alone:
+        await note_private(call.request, log)
     return Outcome(printed=replace(log.reply, shown=(*log.reply.shown, *log.context)))
 
 
@@ -68,7 +70,8 @@ class Deadline(Shape):
 @tool("reads")
 async def on_track(call: Call, asked: Deadline) -> Outcome:
     """Whether dates will hold: the open promises and planned dates, with all that they depend on. Its list has each
-    chain that is at risk from a moved date, a leave or a stalled pull request; print it if it bears on the request."""
+    chain that is at risk from a moved date, a leave or a stalled pull request. Tell the chain that bears on the
+    request, and print the list only if there are too many to tell."""
     request, by = call.request, asked.by or date.max
     found = await dependencies(request.view, request.i18n.today)
     work = [fact for fact in found.work if (day_of(fact) or date.max) <= by]
@@ -102,7 +105,7 @@ class Leave(Shape):
 @tool("reads")
 async def handover(call: Call, asked: Leave) -> Outcome:
     """Write and print the asker's hand-over note for a leave, from what their colleagues may see. It is printed whole,
-    so add at most a few words."""
+    so leave your own text empty."""
     days = (asked.first or call.request.i18n.today, asked.last) if asked.last else None
     return Outcome(printed=await handover_note(call.request, days, asked.wishes))
 
@@ -114,13 +117,15 @@ class Topic(Shape):
 @tool("reads")
 async def history(call: Call, asked: Topic) -> Outcome:
     """How a project or a system came to be as it is: its decisions with those that they replaced, dates that moved,
-    incidents, owners and results, with those of its parts, oldest first."""
+    incidents, owners and results, with those of its parts and of what it needs, oldest first."""
     facts = await call.request.view.facts(set(Kind) - {Kind.FINDING, Kind.PREFERENCE}, history=True)
     network = Network(fact for fact in facts if not fact.withheld and fact.first.reader != "tracker")
     things = list(called(network, asked.name))
     for whole in things:
         parts = (link.source for link, _ in network.around(whole) if link.type == "part_of" and link.target == whole)
         things += [part for part in dict.fromkeys(parts) if part not in things]
+    links = (link for thing in things for link, _ in network.around(thing) if link.source == thing)
+    things += [link.target for link in links if link.type == "depends_on"]
     found = {fact.id: fact for thing in things for _, fact in network.around(thing)}
     successors = {fact.replaced_by for fact in found.values()}
     found |= {f.id: f for f in network.facts if f.id in successors or f.replaced_by in found}

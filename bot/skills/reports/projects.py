@@ -12,7 +12,7 @@ from memory.recall.view import View
 
 
 async def projects_of(view: View, work: Sequence[Fact | Task], promises: Sequence[Fact]) -> list[str]:
-    """The project that it names or is part of; else its repository; else a system that other work names too.
+    """The project that it names, is part of or is needed by; else its repository; else a system that others name too.
 
     A task is of the project of a promise that names it. What has none of these gets an empty name.
     """
@@ -36,6 +36,7 @@ async def projects_of(view: View, work: Sequence[Fact | Task], promises: Sequenc
     def project(found: list[Entity]) -> str:
         candidates = (
             *(whole for one in found for whole in reversed(_wholes(network, one)) if whole.type == "project"),
+            *(needs[0] for one in found if len(needs := _needed_by(network, one)) == 1),
             *(one for one in found if one.type == "repository"),
             *(one for one in found if one.type == "service" and one in shared),
         )
@@ -51,6 +52,11 @@ def _wholes(network: Network, part: Entity) -> list[Entity]:
         links = (link for link, _ in network.around(here) if link.type == "part_of" and link.source == here)
         chain += [link.target for link in links if link.target not in chain][:1]
     return chain
+
+
+def _needed_by(network: Network, thing: Entity) -> list[Entity]:
+    links = (link for link, _ in network.around(thing) if link.type == "depends_on" and link.target == thing)
+    return list(dict.fromkeys(link.source for link in links if link.source.type == "project"))
 
 
 def _things(fact: Fact) -> list[Entity]:

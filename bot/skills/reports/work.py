@@ -146,7 +146,7 @@ def _promised(fact: Fact, period: _Period, finished: set[Share], unmerged: set[S
             section = "dropped"
         elif section == "reported" and unmerged & _deliverables(fact):
             section = "unmerged"
-        elif finished & _deliverables(fact):
+        elif finished & (_deliverables(fact) | _shown_by(result, fact)):
             section = "slipped" if promise and _was_postponed(promise, period) else None
         elif Trait.UNPLANNED in fact.first.traits:
             section = "unplanned"
@@ -179,6 +179,11 @@ def _planned(fact: Fact, promise: Commitment, period: _Period) -> str | None:
 
 def _deliverables(fact: Fact) -> set[Share]:
     return {(fact.owner.id, ref) for ref in (fact.commitment.deliverables if fact.commitment else fact.first.tasks)}
+
+
+def _shown_by(report: Claim, fact: Fact) -> set[Share]:
+    """As in "the export is out (#44)". A promise to deploy #44 is other work than its merge."""
+    return {(fact.owner.id, ref) for ref in report.tasks if ref not in fact.first.tasks}
 
 
 def _only_asked(fact: Fact) -> bool:

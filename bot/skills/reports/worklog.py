@@ -8,7 +8,10 @@ from bot.reply import Reply, say
 from bot.skills.day.today import note_stale_github, previous_working_day
 from bot.skills.registry import skill
 from bot.skills.reports.drafts import Draft, build
+from bot.skills.reports.log import Log
 from bot.skills.request import Request
+from bot.skills.team.readers import for_channel
+from bot.skills.team.report import note_private
 from memory.domain.dates import read_range
 from memory.domain.words import shorten
 
@@ -21,9 +24,19 @@ async def worklog(request: Request) -> Reply:
     if period is None:
         return say(i18n("report.nobody" if words.startswith("@") else "worklog.bad_range", range=shorten(words, 80)))
     draft = Draft(period.first, period.last, i18n.language, whose=whose)
-    log = await build(request, draft)
+    log = await _to_pass_on(request, draft) if whose else await build(request, draft)
     await note_stale_github(request)
     return log.reply.with_buttons(*draft.buttons(i18n)) if log.work and request.to.alone else log.reply
+
+
+async def _to_pass_on(request: Request, draft: Draft) -> Log:
+    """A channel's report is made from what that channel may see, also where only its asker is shown it."""
+    channel = draft.whose.removeprefix("#")
+    in_channel = channel in await request.services.directory.channels()
+    log = await build(await for_channel(request, channel) if in_channel else request, draft)
+    if request.to.alone and not in_channel:
+        await note_private(request, log)
+    return log
 
 
 async def _subject(request: Request) -> tuple[str, str]:

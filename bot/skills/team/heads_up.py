@@ -67,7 +67,8 @@ async def heads_up(request: Request) -> Reply:
     """Its argument is the keys of the news that is due."""
     every = [*await cleared_blockers(request.view, request.i18n), *await warnings(request)]
     news = [one for one in every if one.key in request.argument.split()]
-    return Reply(tuple(line for one in news for line in one.rows), tuple(key for one in news for key in one.shown))
+    rows = dict.fromkeys(line for one in news for line in one.rows)
+    return Reply(tuple(rows), tuple(key for one in news for key in one.shown))
 
 
 @skill("mute")

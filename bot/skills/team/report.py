@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from bot.reply import Reply, Row, row
 from bot.skills.day.summary import summarise, tasks_of, titles
@@ -12,11 +12,13 @@ from bot.skills.reports.log import SEARCHED_FOR, Log
 from bot.skills.reports.projects import projects_of
 from bot.skills.reports.work import SECTIONS, Work, work_between
 from bot.skills.request import Request
-from bot.skills.team.readers import narrowed
+from bot.skills.team.readers import for_anyone, narrowed
 from bot.skills.team.risks import dependencies, risks_in, why_at_risk
 from bot.skills.translation import translated
 from memory.domain.claims import Act, Kind, day_end, day_start
+from memory.domain.commitments import Status
 from memory.domain.episodes import Person
+from memory.domain.facts import Fact
 from memory.domain.graph.risks import day_of
 from memory.recall.evidence import Evidence, distinct, identity
 from memory.recall.recipes import LOG, Query
@@ -24,6 +26,7 @@ from memory.recall.recipes import LOG, Query
 REPORT = replace(LOG, tokens=30_000)
 MOST_LINES = 10
 """Of one kind in one project."""
+MOST_BACKGROUND = 20
 GOALS_AHEAD = timedelta(days=31)
 
 
@@ -62,7 +65,7 @@ async def report_on(
         replace(request, brief=request.brief and not wishes),
         "for_a_reader" if wishes else "team",
         REPORT,
-        lists | {"causes_of_risk": causes},
+        lists | {"causes_of_risk": causes, "incidents_and_open_questions": await _background(request, start, end)},
         Query(text=titles(chief), tasks=tasks_of(chief), since=start, until=end),
         period=days,
         about=name if alone else "the team",
@@ -76,6 +79,13 @@ async def report_on(
     beside = await translated(request, (item.title for item in listed), i18n.language) if translating else {}
     names = {} if alone else {user: person.name for user, person in people.items()}
     return Log(Reply((heading, *summary.rows, *work_rows(listed, i18n, beside, names), *more), shown), work, context)
+
+
+async def note_private(request: Request, log: Log) -> None:
+    """Its reader may see it all, but may be about to pass it on."""
+    public = {*map(identity, await (await for_anyone(request)).view.evidence(log.reply.shown))}
+    if count := len({*log.reply.shown} - public):
+        request.note("has_private", count=count)
 
 
 async def team_work(
@@ -107,6 +117,20 @@ async def team_work(
     ]
     causes = (item for risk in risks for item in risk.evidence)
     return work, distinct(causes, without={identity(item.evidence) for item in work})
+
+
+async def _background(request: Request, start: datetime, end: datetime) -> list[Fact]:
+    """What is nobody's work, and yet explains it."""
+    said = await request.view.claims(kinds=[Kind.EVENT, Kind.STATE, Kind.QUESTION, Kind.COMMITMENT], since=start)
+    said = [c for c in said if c.said_at <= end and (c.unowned or c.kind is Kind.QUESTION or c.act is Act.REQUEST)]
+    facts = (await request.view.effect(said)).facts
+    ids = {claim.id for claim in said}
+    return [
+        fact
+        for fact in facts
+        if fact.id in ids and not fact.withheld
+        if fact.status is Status.REQUESTED or not (fact.commitment or (fact.kind is Kind.QUESTION and fact.valid_to))
+    ][-MOST_BACKGROUND:]
 
 
 def _outline(work: list[Work]) -> dict[str, list[str]]:

@@ -37,7 +37,7 @@ def working_days_ago(now: datetime, count: int, holidays: Container[date] = ()) 
 def risks_in(found: Dependencies, i18n: Localizer, holidays: Container[date] = ()) -> list[Risk]:
     """What is needed soonest comes first."""
     risks = found.risks(working_days_ago(i18n.reader.local(i18n.now), STALLS_AFTER, holidays))
-    return sorted(risks, key=lambda risk: day_of(risk.work) or date.max)
+    return sorted(risks, key=lambda risk: (day_of(risk.work) or date.max, risk.work.first.order))
 
 
 @skill("at_risk", command="risks?|at risk|위험(?: 요소)?|리스크", rated=True)
@@ -50,7 +50,7 @@ def listed(risks: Sequence[Risk], i18n: Localizer) -> Reply:
     if not risks:
         return say(i18n("risk.none"))
     shown, more = risks[:MOST_RISKS], len(risks) - MOST_RISKS
-    rows = [line for risk in shown for line in risk_rows(risk, i18n)]
+    rows = list(dict.fromkeys(line for risk in shown for line in risk_rows(risk, i18n)))
     rows += [row("note", i18n("answer.more", count=more))] if more > 0 else []
     return Reply(tuple(rows), tuple(map(identity, distinct(item for risk in shown for item in risk.evidence))))
 

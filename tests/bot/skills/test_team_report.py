@@ -15,13 +15,32 @@ async def week(team):
 
 async def test_the_teams_report_has_each_kind_of_news_with_its_owner_and_nobodys_dm(team):
     await week(team)
+    own = await team.say("U1", "/worklog team")
+    assert "Marmot" in own and "Lines from private channels or repositories: 1" in own and "Otter" not in own
     report = await team.say("U1", "/worklog team", "C1")
     for words in ("Cart totals> — 민지", "Slipped: tax — 민지", "At risk: checkout — Sam", "Decided: we use Stripe ·"):
         assert words in report
-    assert "At risk: the launch" in report and "Marmot" in report
-    assert not any(words in report or words in team.claude.asked[-1].text for words in ("Otter", "Heron"))
+    assert "At risk: the launch" in report
+    assert not any(word in report or word in team.claude.asked[-1].text for word in ("Otter", "Heron", "Marmot"))
     assert "Marmot" not in await team.click("U1", "destination", form={"channel": "C1"})
     assert "Marmot" not in team.claude.asked[-1].text and "At risk" in await team.click("U1", "post_report")
+
+
+async def test_work_stands_once_under_the_project_that_needs_it_and_the_model_is_told_of_the_outage(team):
+    sync = thing("sync", "service")
+    relation = claim(
+        "the launch needs sync", "", kind="concept", relation="depends_on", entities=[thing("launch"), sync]
+    )
+    await team.talk(
+        ("U3", "the launch needs sync", relation),
+        ("U1", "I'll do the sync", claim("I'll do the sync", entities=[sync])),
+        ("U3", "the portal is down", claim("the portal is down", "", kind="state")),
+    )
+    await team.github(4, title="Sync calendars", author="sam", state="merged")
+    await team.talk(("U1", "done, acme/web#4", claim("done", act="report", about="do the sync", refs=["acme/web#4"])))
+    report = await team.say("U1", "/worklog team", "C1")
+    assert "launch\n• Shipped" in report.text.replace("*", "") and "Reported done" not in report
+    assert "portal" in str(team.claude.asked[-1].data["incidents_and_open_questions"])
 
 
 async def test_the_team_is_the_channels_members_and_the_report_works_in_words_with_no_model(offline):
