@@ -62,8 +62,8 @@ async def notice_people(items: Items, now: datetime) -> None:
     for row in items.rows.values():
         if row.read_at is None or row.due:
             continue
-        reasons, watched = items.reasons(row), items.ref(row) in items.watched
-        if not (row.open or watched) and max(row.updated_at, row.read_at - OVERLAP) < now - BACKFILL:
+        reasons = items.reasons(row)
+        if not (row.open or items.ref(row) in items.watched) and row.updated_at < now - BACKFILL:
             past.append(row)
         elif items.is_kept(row) and (
             row.read_at - row.updated_at < UNSETTLED

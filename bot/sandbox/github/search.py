@@ -20,7 +20,7 @@ def search(world: World, query: str, indexed_until: datetime) -> list[Item]:
     """Matches items as they were when last indexed, and returns them as they are now."""
     if len(query) > _LONGEST_QUERY:
         raise ValueError(f"The search is longer than {_LONGEST_QUERY} characters")
-    test = _compile(world, shlex.split(query))
+    test = _compile(world, shlex.split(query, posix=False))
     found = []
     for repository in world.repositories.values():
         for versions in repository.versions.values():
@@ -38,6 +38,8 @@ def _compile(world: World, terms: list[str]) -> Test:
 
 
 def _test(world: World, term: str) -> Test:
+    if term.startswith('"'):
+        return lambda item: term.strip('"').lower() in f"{item.title}\n{item.body}".lower()
     name, _, value = term.lower().partition(":")
     if term in _FLAGS:
         return _FLAGS[term]
@@ -46,6 +48,4 @@ def _test(world: World, term: str) -> Test:
         if not repos:
             raise ValueError("The listed users and repositories cannot be searched")
         return lambda item: item.repo.lower() in repos
-    if value or term in ("AND", "OR", "NOT"):
-        raise ValueError(f"The sandbox does not model {term!r}")
-    return lambda item: name in f"{item.title}\n{item.body}".lower()
+    raise ValueError(f"The sandbox does not model {term!r}")
