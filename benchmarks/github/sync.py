@@ -1,7 +1,7 @@
 """What it costs to keep a large team's GitHub current: `python -m benchmarks.github.sync`.
 
-The real app runs against the stand-ins, on a virtual clock, with GitHub's limits on. It fails if an hour takes over half
-of a limit, if a quiet hour costs a tenth of a busy one, or if the journal ends up unlike the stand-in.
+The real app runs against the stand-ins, on a virtual clock, with GitHub's limits on. It fails if an hour takes over
+half of a limit, if a quiet hour costs a tenth of a busy one, or if the journal ends up unlike the stand-in.
 """
 
 import argparse
@@ -172,7 +172,7 @@ async def measure(people: int, repositories: int) -> bool:
     ratios = {name: round(cost["quiet"] / cost[name], 3) for name in ("busy", "changes alone")}
     print(json.dumps({"quiet_over": ratios, "items": items, "differences": wrong}))
     resources = {"rest": "core", "points": "graphql", "searches": "search"}
-    within = all(2 * hours["busy"][key] <= LIMITS[resource][0] for key, resource in resources.items())
+    within = all(2 * hour[key] <= LIMITS[name][0] for hour in hours.values() for key, name in resources.items())
     return within and current and ratios["busy"] < 0.1 and not wrong
 
 

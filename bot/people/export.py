@@ -10,7 +10,7 @@ from memory.memory import Memory
 from memory.recall.view import View
 
 FORMAT = 1
-_INTERNAL = {"linking", "link_notices", "github_searched", "tokens"}
+_INTERNAL = {"linking", "link_notices", "tokens"}
 
 
 async def export(memory: Memory, people: Options[PersonOptions], person: str, view: View) -> str:

@@ -11,6 +11,7 @@ from itertools import batched, zip_longest
 from pydantic import BaseModel
 
 from bot.core.places import LOCAL_USER, Destination, user_place
+from bot.core.store import tracked
 from bot.core.store.options import ChannelOptions, Options, PersonOptions
 from bot.reply import Reply, Row, row
 from bot.reply.catalogue import Localizer
@@ -109,6 +110,10 @@ async def _forget_person(memory: Memory, people: Options[PersonOptions], person:
     said = await view.episodes(speakers=[person])
     await people.reset(person, opted_out=old.opted_out, paused=(*old.paused, (NO_START, at)))
     await memory.forget_verdicts(person)
+    await memory.journal.database.transact(tracked.forget, person)
+    for task in await view.tasks():
+        if (anonymous := task.without(person)) != task:
+            await memory.journal.put_task(anonymous)
     await memory.erase_claims(await said_about(memory, person), only=True)
     await unquote(
         memory.journal.database, [message for message in said if message.role not in (Role.RUN, Role.PROPOSAL)]

@@ -14,7 +14,7 @@ type What = Literal[
     "opened", "assigned", "review_requested", "reviewed",
     "merged", "closed", "abandoned", "reopened", "renamed",
 ]  # fmt: skip
-type Checks = Literal["passing", "failing", "pending"]
+type Checks = Literal["passing", "failing", "pending", "unknown"]
 type Decision = Literal["approved", "changes_requested"]
 type CommentKind = Literal["review", "line", "issue"]
 

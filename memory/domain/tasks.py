@@ -1,7 +1,7 @@
 """Tasks: a repository and a number, and how people refer to one."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Literal
 
@@ -40,8 +40,8 @@ class Task:
     milestone_due: date | None = None
     closes: tuple[str, ...] = ()
     """The issues that its merge closes."""
-    ci: Literal["passing", "failing", "pending"] | None = None
-    """None if it has no checks, or they may not be read."""
+    ci: Literal["passing", "failing", "pending", "unknown"] | None = None
+    """None if it has no checks, and unknown if they may not be read."""
     conflicts: bool = False
     decision: Literal["approved", "changes_requested"] | None = None
     """What its reviews come to. None while one is still needed."""
@@ -50,6 +50,16 @@ class Task:
     """When each of `reviewers` was last asked."""
     waiting_since: datetime | None = None
     """When the oldest review that it still waits for was asked for, of anyone or any team."""
+
+    def without(self, person: str) -> "Task":
+        return replace(
+            self,
+            author=None if self.author == person else self.author,
+            opener="" if self.author == person else self.opener,
+            assignees=self.assignees - {person},
+            reviewers=self.reviewers - {person},
+            asked_at=tuple(asked for asked in self.asked_at if asked[0] != person),
+        )
 
 
 def find_tasks(text: str, repository: str | None = None) -> tuple[str, ...]:

@@ -71,6 +71,11 @@ async def github_items(call: Call, asked: Items) -> Outcome:
         data["incomplete"] = "GitHub could not be asked, so this is only what was remembered."
     me = request.asker.id
     tasks = [task for task in {task.ref: task for task in found}.values() if asked.refs or _fits(task, asked, me)]
+    could_be_red = asked.model_copy(update={"any_of": []})
+    asked_about = [task for task in found if _fits(task, could_be_red, me)] if "red" in asked.any_of else tasks
+    if unread := {task.ref for task in asked_about if task.ci == "unknown" and task.state == "open"}:
+        request.note("github_ci_unknown")
+        data["pull_requests_whose_checks_could_not_be_read"] = len(unread)
     return Outcome(data, sorted(tasks, key=lambda task: task.updated_at, reverse=True))
 
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.core.store.tables import github
+from memory.domain.episodes import digest
 from memory.sql.database import Database
 
 _AT_ONCE = 500
@@ -55,6 +56,9 @@ class TrackedItem(Tracked, frozen=True):
     last_event: str = ""
     last_review: str = ""
 
+    def reason(self, about: object, why: str) -> str:
+        return digest(self.id, f"{about} {why}")[:12]
+
 
 KINDS: dict[type[Tracked], str] = {TrackedRepository: "repository", TrackedItem: "item"}
 
@@ -64,6 +68,17 @@ def put(connection: sa.Connection, rows: Collection[Tracked]) -> None:
     if rows:
         bodies = [{"kind": KINDS[type(r)], "id": r.id, "body": r.model_dump_json(exclude_defaults=True)} for r in rows]
         connection.execute(github.insert(), bodies)
+
+
+def forget(connection: sa.Connection, person: str) -> None:
+    """Nothing ties them to an account afterwards, and only what is open keeps that account's id."""
+    changed = []
+    for body in connection.scalars(sa.select(github.c.body).where(github.c.kind == KINDS[TrackedItem])).all():
+        row = TrackedItem.model_validate_json(body)
+        if theirs := {account for account in row.accounts if row.reason(account, person) in row.reasons}:
+            reasons = row.reasons - {row.reason(account, person) for account in theirs}
+            changed.append(row.changed(reasons=reasons, accounts=row.accounts if row.open else row.accounts - theirs))
+    put(connection, changed)
 
 
 def remove(connection: sa.Connection, rows: Iterable[Tracked]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from bot.core.places import repository_place
 from bot.intake.github.people import STRANGER
 from integrations.github import Change, Item
+from integrations.github.parse import GHOST
 from memory.domain.claims import OUTCOMES, Act, Kind, Reading
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.graph.network import task_entity
@@ -14,11 +15,16 @@ from memory.redact import redact
 from prompts import as_json
 
 
-async def record(memory: Memory, key: str, item: Item, changes: Iterable[Change], people: Mapping[int, Person]) -> None:
-    """`key` stays the same when the item gets another name, so nothing is kept twice, or again once forgotten."""
+async def record(
+    memory: Memory, key: str, item: Item, changes: Iterable[Change], people: Mapping[int, Person], opener: str
+) -> None:
+    """`key` stays the same when the item gets another name, so nothing is kept twice, or again once forgotten.
+
+    `opener` is empty if its author is not to be named.
+    """
     title = redact(item.title)
     for change in changes:
-        for owner in _credited(item, change, people):
+        for owner in _credited(item, change, people, opener):
             episode = Episode(
                 id=digest("github", key, change.key, owner.id),
                 role=Role.OBSERVATION,
@@ -43,7 +49,7 @@ async def record(memory: Memory, key: str, item: Item, changes: Iterable[Change]
             await memory.record(episode, [reading])
 
 
-def _credited(item: Item, change: Change, people: Mapping[int, Person]) -> list[Person]:
+def _credited(item: Item, change: Change, people: Mapping[int, Person], opener: str) -> list[Person]:
     """Whose work a change is. What settles a task is kept even if it is nobody's whom Daybook knows."""
     assignees = [people[account.id] for account in item.assignees if account.id in people]
     if change.what in OUTCOMES and not item.is_pr and assignees:
@@ -52,4 +58,5 @@ def _credited(item: Item, change: Change, people: Mapping[int, Person]) -> list[
     if who and who.id in people:
         return [people[who.id]]
     who = who or item.author
+    who = GHOST if who.id == item.author.id and not opener else who
     return [Person(f"{STRANGER}{who.id}", who.login)] if change.what in (*OUTCOMES, "opened", "renamed") else []

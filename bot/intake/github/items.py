@@ -16,7 +16,6 @@ from bot.intake.github.tasks import holders, task_of
 from bot.services import Services
 from integrations.github import Details, GitHub, GitHubError
 from memory.domain.audience import Viewer
-from memory.domain.episodes import digest
 from memory.domain.tasks import Task, split_ref
 
 log = structlog.get_logger()
@@ -51,10 +50,10 @@ class Items:
         """When these change, the same item has to be stored in another way."""
         repository = self.repositories.rows[row.repository]
         people = self.people.at(repository)
-        reasons = [f"{account} {people[account].id}" for account in row.accounts if account in people]
-        reasons += [f"{account} opted out" for account in row.accounts & self.people.opted_out if row.open]
-        reasons += [f"watched {repository.standing}"] if self.ref(row) in self.watched else []
-        return frozenset(digest(row.id, reason)[:12] for reason in reasons)
+        reasons = [row.reason(account, people[account].id) for account in row.accounts if account in people]
+        reasons += [row.reason(account, "opted out") for account in row.accounts & self.people.opted_out if row.open]
+        reasons += [row.reason("watched", repository.standing)] if self.ref(row) in self.watched else []
+        return frozenset(reasons)
 
     async def members(self, team: str) -> frozenset[int]:
         if team not in self._members:
@@ -121,6 +120,9 @@ class Items:
         )
         row, known = row.changed(reasons=self.reasons(row)), await self._known(item.ref)
         task = task_of(found, people, members, known)
+        withdrawn = item.author.id in self.people.opted_out
+        if withdrawn or (known and not task.author and (known.author or (known.created_at and not known.opener))):
+            task = replace(task, opener="")  # they may have asked to be forgotten
         followed = bool(
             holders(task) or found.reviewed_by & people.keys() or item.ref in self.watched or (known and holders(known))
         )
@@ -131,10 +133,7 @@ class Items:
             events = row.last_event not in ("", since and since.last_event)
             reviews = row.last_review not in ("", since and since.last_review)
             changes = await self.github.changes(item, events=events, reviews=reviews)
-            await history.record(self.services.memory, row.key, item, changes, people)
-        withdrawn = item.author.id in self.people.opted_out
-        if withdrawn or (known and not task.author and (known.author or (known.created_at and not known.opener))):
-            task = replace(task, opener="")  # they may have asked to be forgotten
+            await history.record(self.services.memory, row.key, item, changes, people, task.opener)
         needed = row.open and not (withdrawn and not holders(task) and item.ref not in self.watched)
         if self.is_kept(row) and (task != known or not needed):
             await self.services.memory.journal.put_task(task, only_if_named=not needed)

@@ -139,6 +139,8 @@ def _signals(item: Item, i18n: Localizer) -> Iterator[str]:
         elif task.is_change and needs == "own_pull":
             waits = "approved" if task.decision else "unreviewed" if task.waiting_since or task.reviewers else "unasked"
             yield i18n("signal.draft" if task.draft else f"signal.{waits}")
+        if task.ci == "unknown" and i18n.reader.id not in task.reviewers:
+            yield i18n("signal.ci_unknown")
     if held := item.holds_up:
         due = f", {i18n('fact.target', date=i18n.dated(held.target, held.owner))}" if held.target else ""
         yield i18n("signal.holds_up", name=held.owner.name, text=shorten(held.text, 80)) + due

@@ -58,12 +58,13 @@ async def _ask[K: Hashable](
 
 
 def _at(body: Json, path: list[str | int]) -> tuple[Json | None] | None:
-    """A field that the token is refused is null, and the rest holds. Any other error spoils the whole object."""
+    """A field that the token is refused is null, and named under `refused`. Any other error spoils the whole object."""
     raw = body["data"]
     for step in path:
         raw = raw[step]
-    errors = body.get("errors") or ()
-    kinds = {error.get("type") for error in errors if (error.get("path") or path)[: len(path)] == path}
+    errors = [error for error in body.get("errors") or () if (error.get("path") or path)[: len(path)] == path]
+    kinds = {error.get("type") for error in errors}
     if raw is None or raw == {"item": None}:
         return (None,) if kinds == {"NOT_FOUND"} else None
-    return (raw,) if kinds <= {"FORBIDDEN", "NOT_FOUND"} else None
+    refused = [step for error in errors for step in error.get("path") or ()]
+    return (raw.get("item", raw) | {"refused": refused},) if kinds <= {"FORBIDDEN", "NOT_FOUND"} else None

@@ -90,4 +90,4 @@ class GraphCalls(Calls):
     async def details(self, keys: Sequence[str]) -> dict[str, Details | None]:
         """Each key is a node id, or `owner/name#42`."""
         found = await by_alias(self._transport, keys, queries.item, DETAILS_AT_ONCE, queries.DETAILS)
-        return {key: details.details(raw.get("item", raw)) if raw else None for key, raw in found.items()}
+        return {key: details.details(raw) if raw else None for key, raw in found.items()}

@@ -17,10 +17,10 @@ def repository(raw: Json) -> Repository:
 
 
 def status(raw: Json) -> Status:
-    rollup, milestone = raw.get("statusCheckRollup"), raw["milestone"] or {}
+    milestone = raw["milestone"] or {}
     return Status(
         updated_at=parse.time(raw["updatedAt"]),
-        ci=_CHECKS.get(rollup["state"], "pending") if rollup else None,
+        ci=_checks(raw),
         conflicts=None if raw.get("mergeable") == "UNKNOWN" else raw.get("mergeable") == "CONFLICTING",
         milestone=milestone.get("title", ""),
         milestone_due=parse.time(milestone["dueOn"]).date() if milestone.get("dueOn") else None,
@@ -52,6 +52,12 @@ def details(raw: Json) -> Details:
 
 def nodes(raw: Json, connection: str) -> list[Json]:
     return [node for node in (raw.get(connection) or {}).get("nodes") or () if node]
+
+
+def _checks(raw: Json) -> Checks | None:
+    if rollup := raw.get("statusCheckRollup"):
+        return _CHECKS.get(rollup["state"], "pending")
+    return "unknown" if "statusCheckRollup" in raw["refused"] else None
 
 
 def _id(actor: Json | None) -> int | None:

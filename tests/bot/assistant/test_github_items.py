@@ -5,7 +5,7 @@ import pytest
 
 async def ask(team, user="U1", channel=None, at=None, **arguments):
     team.claude.does("github_items", **arguments)
-    reply = await team.say(user, "@daybook what is going on on GitHub?", channel, at=at)
+    reply = await team.say(user, "@daybook what is going on on GitHub?", channel, **{"at": at} if at else {})
     (result,) = team.claude.asked[-1].results
     return result, reply
 
@@ -62,6 +62,15 @@ async def test_an_answer_says_how_old_it_is_if_github_cannot_be_read(team):
     team.hub.refused = {"pulls"}
     result, reply = await ask(team, any_of=["red"], at="03-02 10:15")
     assert (result["count"], result["as_of"]) == (1, "Mon 2026-03-02 10:10") and "as of Mon, Mar 2 10:10" in reply
+
+
+async def test_checks_that_could_not_be_read_do_not_pass_for_green(team):
+    assert "would not show me the CI" not in (await ask(team, any_of=["red"]))[1]
+    team.hub.refused = {"checks"}
+    result, reply = await ask(team, any_of=["red"], at="03-02 10:15")
+    assert (result["count"], result["pull_requests_whose_checks_could_not_be_read"]) == (0, 4)
+    assert "would not show me the CI" in reply
+    assert (await ask(team, refs=["acme/web#1"]))[0]["evidence"][0]["ci"] == "unknown"
 
 
 async def test_an_item_that_memory_lacks_is_looked_up_and_a_forbidden_one_is_like_none(team):

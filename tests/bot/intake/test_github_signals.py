@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
+from bot.core.store.tracked import TrackedItem
 from tests.support.team import seoul
 
 
@@ -49,11 +50,18 @@ async def test_checks_and_conflicts_are_seen_though_they_update_nothing(offline)
     assert not (await task(offline)).conflicts
 
 
-async def test_refused_checks_cost_only_the_checks(offline):
+async def test_refused_checks_cost_only_the_checks_and_the_plan_says_so(offline):
+    await offline.github(1, author="sam", review={"by": "minji", "state": "approved"})
+    plan = await offline.say("U1", "/today", at="03-02 11:00")
+    assert "Ready to merge" in plan and "could not read" not in plan
+    await offline.step(job="github")
     offline.hub.refused = {"checks"}
-    await offline.github(1, author="sam", checks={"tests": "failure"}, labels=["bug"])
-    assert ((await task(offline)).ci, (await task(offline)).labels) == (None, ("bug",))
-    assert not (await offline.services.people.get("U1")).github_failed
+    await offline.github(1, checks={"tests": "failure"})
+    (line,) = [line for line in (await offline.say("U1", "/today")).text.splitlines() if "Ready to merge" in line]
+    assert "could not read its CI" in line and not (await offline.services.people.get("U1")).github_failed
+    offline.hub.refused = set()
+    await offline.step(job="github")
+    assert "CI is failing" in await offline.say("U1", "/today")
 
 
 @pytest.mark.parametrize("required", [False, True])
@@ -106,13 +114,19 @@ async def test_the_work_of_someone_who_opted_out_is_kept_only_where_it_waits_for
     assert offline.holds("Alder") == []
 
 
-async def test_forgetting_someone_takes_their_login_off_their_open_work(team):
-    await team.github(1, author="minji")
-    await team.mention("U2", "forget everything about me")
-    await team.click("U2", "forget")
-    for title in ("Alder", "Birch"):
-        await team.github(1, title=title)
-        assert ((await task(team)).author, (await task(team)).opener) == (None, "")
+async def test_forgetting_someone_takes_them_off_their_work_at_once_and_for_good(team):
+    await team.play(users=[{"id": "U3", "github": "quillon"}])
+    await team.github(1, author="quillon", reviewers=["sam"])
+    await team.github(2, author="quillon", review={"by": "sam", "state": "approved"}, state="merged")
+    await team.github(3, author="sam", reviewers=["quillon"])
+    await team.step(job="github", at="03-02 11:00")
+    await team.say("U3", "/daybook forget me")
+    await team.click("U3", "forget")
+    assert "U3" not in str(await tasks(team)) and team.holds("quillon") == []
+    rows = {row.number: row for row in (await TrackedItem.all(team.services.people.database)).values()}
+    assert [len(row.reasons) for row in rows.values()] == [1, 1, 1] and rows[2].accounts == {team.hub.account("sam")}
+    await team.github(1, title="Alder", state="merged", at="03-03 10:00")
+    assert (await task(team)).title == "Alder" and team.holds("quillon") == []
 
 
 async def test_a_quiet_snapshot_costs_the_same_however_many_people_there_are(offline):

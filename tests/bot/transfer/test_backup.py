@@ -15,6 +15,7 @@ from bot.cli.commands.backups import backup, restore
 from bot.cli.terminal import Terminal
 from bot.core.errors import ExpectedError
 from bot.core.settings import Settings
+from bot.core.store.tracked import TrackedItem
 from bot.reply.json_rows import fact_row
 from memory.journal.tables import verdicts
 from memory.recall.evidence import words_of
@@ -48,6 +49,7 @@ async def memory_of(settings):
             "verdicts": await services.memory.journal.database.values(
                 verdicts.select().with_only_columns(verdicts.c.claim)
             ),
+            "github": await TrackedItem.all(services.people.database),
             "channels": await services.channels.all(),
             "found": sorted(map(words_of, (await view.recall(ANSWER, Query(text="kiln 안내"))).evidence)),
         }
