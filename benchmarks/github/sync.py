@@ -19,6 +19,7 @@ from bot.core import logs
 from bot.core.places import Destination
 from bot.core.settings import Settings
 from bot.intake.github import live
+from bot.intake.github.snapshot import REFRESH
 from bot.sandbox.github.limits import LIMITS
 from bot.sandbox.github.records import Item
 from bot.sandbox.replay.script import parse_step
@@ -109,6 +110,7 @@ class Team:
                 audience = await services.access.audience(Destination(user=f"U{turn % self.people}"))
                 assert not audience.github_unchecked
             if askers and minute % (60 // QUESTIONS) == 0:
+                await services.jobs.handlers["github"](REFRESH)  # to its end, however slow this machine is
                 assert await live.refresh(services) and services.github
                 await live.search(services.github, "Work", self.repositories, [True, False])
             self.stage.clock.now -= timedelta(seconds=5)

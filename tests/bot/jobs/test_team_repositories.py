@@ -70,7 +70,8 @@ async def test_what_was_stored_from_elsewhere_goes_out_of_sight_and_returns_whol
 
     await offline.play(channels=[{"id": "C3", "repos": ["sam/synth"]}], at="05-04 10:00")
     await offline.step(job="github")
-    assert await offline.facts() == before and await planned(offline) == "ABCE"
+    assert await offline.facts() == before
+    assert "for a month: 4" in await offline.say("U1", "/today") and "Elder" in await offline.click("U1", "more")
 
 
 @pytest.mark.parametrize("stored_before", [False, True])
