@@ -42,6 +42,7 @@ from bot.slack.reconcile import Reconciler
 from bot.slack.replica import Replica
 from bot.slack.surface import SlackSurface
 from bot.slack.workspace_events import WorkspaceEvents
+from integrations.github.copies import Copies
 from integrations.github.device import DeviceFlow
 from integrations.slack.directory import Directory, SlackDirectory
 from memory.graph.store import GraphStore
@@ -114,6 +115,13 @@ async def open_daybook(
             rate_limit=RateLimiter(settings.daybook_requests_per_minute, clock),
             api_rate_limit=RateLimiter(settings.daybook_api_requests_per_minute, clock),
             github=github,
+            copies=Copies(
+                settings.daybook_home / "repositories",
+                clock,
+                each_mb=settings.daybook_repository_mb,
+                total_mb=settings.daybook_repository_cache_mb,
+                plain_http=settings.github_api_url.startswith("http:"),
+            ),
             device_flow=DeviceFlow(settings.github_client_id, settings.github_api_url)
             if settings.github_client_id
             else None,

@@ -10,6 +10,7 @@ from bot.core.store.presence import Presence
 from bot.core.store.spending import Spending
 from bot.reply.outbox import Outbox
 from integrations.github import GitHub
+from integrations.github.copies import Copies
 from integrations.github.device import DeviceFlow
 from integrations.slack.directory import Directory
 from memory.memory import Memory
@@ -38,6 +39,7 @@ class Services:
     reader: Model | None
     """The small model, for reading and compaction."""
     github: GitHub | None
+    copies: Copies
     device_flow: DeviceFlow | None
     serving: bool
     """False in a terminal command, where what is meant for someone in Slack would be printed."""

@@ -9,13 +9,16 @@ from bot.reply.prompt_evidence import Entry, PromptEvidence
 from bot.skills.answer.answer import query_for
 from bot.skills.day.reminders import timing
 from bot.skills.request import Request
+from bot.skills.review.command import thread_references
+from bot.skills.review.findings import findings_among, last_review
+from memory.domain.claims import Kind
 from memory.domain.episodes import Episode, Role
 from memory.domain.words import coverage, keywords, shorten
 from memory.learn.people import People
 from memory.recall.evidence import Evidence, distinct, words_of
 from memory.recall.recipes import ANSWER, FACTS
 
-THREAD_TOKENS = 15_000
+THREAD_TOKENS, FINDING_TOKENS = 15_000, 4000
 EARLIER_TURNS, FOLLOWED = 6, 8
 
 
@@ -61,6 +64,7 @@ async def briefing(
         "just_kept": kept.rows and {"printed": [line.text for line in kept.rows if line.spans], "facts": just_kept},
         "evidence": evidence,
         "thread": read,
+        "conversation_is_about": await _github_items(request, shown),
         "conversation": [_turn(said) for said in turns],
         "not_kept": request.episode.transient and "This message is not recorded, so you will not remember it.",
         "could_not_read": list(request.notes),
@@ -80,6 +84,29 @@ def _turn(said: Episode) -> Entry:
     if said.role is not Role.RUN:
         return {"by": said.speaker.name, "text": shorten(said.text, 1000)}
     return {"by": "Daybook", "text": said.text[:4000] or f"({said.skill}: its words were not kept)"}
+
+
+async def _github_items(request: Request, shown: PromptEvidence) -> list[Entry]:
+    """The likeliest first. A review's own words are not kept, but its findings are."""
+    view, entries = request.view, []
+    refs = await thread_references(request)
+    tasks = {task.ref: task for task in await view.tasks(refs=refs)}
+    shown.budget += FINDING_TOKENS * bool(refs)
+    for ref in refs:
+        task, claims = tasks.get(ref), await view.claims(kinds=[Kind.FINDING], tasks=[ref])
+        entry: Entry = {"ref": ref, "kind": "pull request or issue"}
+        if task:
+            entry |= {"kind": "pull request" if task.is_change else "issue", "title": task.title}
+        if last := last_review(claims):
+            still_open = [
+                {"number": found.remark.number, "severity": found.remark.severity, **described}
+                for found in await findings_among(view, claims)
+                if not found.ending
+                for described in shown.add(await view.evidence([found.claim.id]))
+            ]
+            entry |= {"kind": "pull request", "you_reviewed": last.commit[:7], "open_findings": still_open}
+        entries.append(entry)
+    return entries
 
 
 async def _where(request: Request) -> str:

@@ -122,6 +122,10 @@ class Settings(BaseSettings):
     """The number at the end of the installation's settings URL."""
     github_app_key_file: Path | None = None
     """The path of the app's private key."""
+    daybook_repository_mb: Annotated[int, Field(ge=0, le=100_000)] = 300
+    """The largest repository that a review copies. Past it, files are fetched one by one. With 0, only the diff."""
+    daybook_repository_cache_mb: Annotated[int, Field(ge=0)] = 2000
+    """Room for all such copies in the data folder. With 0, none is made, and files are fetched one by one."""
     daybook_home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
         default_factory=lambda: user_data_path("daybook")
     )

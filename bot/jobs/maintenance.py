@@ -1,5 +1,6 @@
 """Keeps the graph in step, and picks up work that a crash or an outage left behind."""
 
+import asyncio
 from datetime import timedelta
 
 import structlog
@@ -54,11 +55,13 @@ class Maintenance:
         jobs.start("backlog")
         for failure in await jobs.failures.due():
             jobs.put(failure.job, failure.key)
+        await asyncio.to_thread(services.copies.prune)  # each replica has its own, and only one of them sweeps
 
     async def sweep(self, _: str) -> None:
         services, self._indexed = self._services, None
         services.jobs.start("reminders")  # by themselves, since what follows can take long
         services.jobs.start("proposals")
+        await asyncio.to_thread(services.copies.prune)
         async with services.locks.hold("sweep", wait=False) as ours:
             if not ours:
                 return

@@ -1,11 +1,22 @@
 """The calls of a review: a pull request, its code and its comments."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from integrations.github import parse
-from integrations.github.calls import ABSENT, Calls, path_of
-from integrations.github.errors import checked
+from integrations.github.calls import ABSENT, ABSENT_OR_FORBIDDEN, Calls, path_of
+from integrations.github.errors import GitHubError, checked
 from integrations.github.values import Comment, CommentKind, File, Pull
+
+_LINK_MODE = "120000"
+
+
+@dataclass(frozen=True)
+class Checks:
+    outcomes: dict[str, str]
+    """By name."""
+    refused: tuple[str, ...] = ()
+    """The permissions that the token lacks to read the rest, as GitHub names them."""
 
 
 class PullCalls(Calls):
@@ -30,14 +41,39 @@ class PullCalls(Calls):
         return sorted((comment for comment in found if comment), key=lambda comment: comment.at)
 
     @checked
-    async def checks(self, pull: Pull) -> dict[str, str]:
-        """Each check's outcome by name, leaving out those that the token may not read."""
+    async def checks(self, pull: Pull) -> Checks:
         commit = f"/repos/{pull.item.repo}/commits/{pull.head_sha}"
-        statuses = await self._list_if_allowed(f"{commit}/status", "statuses")
-        runs = await self._list_if_allowed(f"{commit}/check-runs", "check_runs")
+        refused: list[str] = []
+
+        async def listed(path: str, key: str, permission: str) -> list[parse.Json]:
+            try:
+                return await self._list(f"{commit}/{path}", key)
+            except GitHubError as error:
+                if error.cause != "refused" or error.status not in ABSENT_OR_FORBIDDEN:
+                    raise
+                refused.append(permission)
+                return []
+
+        statuses = await listed("status", "statuses", "Commit statuses")
+        runs = await listed("check-runs", "check_runs", "Checks")
         outcomes = [(status["context"], status["state"]) for status in statuses]
         outcomes += [(run["name"], run["conclusion"] or run["status"]) for run in runs]
-        return {parse.string(name): parse.string(outcome) for name, outcome in outcomes}
+        return Checks({parse.string(name): parse.string(outcome) for name, outcome in outcomes}, tuple(refused))
+
+    @checked
+    async def tarball_link(self, repo: str, commit: str) -> str:
+        """It works for five minutes, with no token."""
+        response = await self._transport.get(f"/repos/{repo}/tarball/{commit}")
+        if response.status != 302:
+            raise GitHubError("refused", f"HTTP {response.status}", response.status)
+        return response.headers["location"]
+
+    @checked
+    async def tree(self, repo: str, commit: str) -> tuple[list[str], bool]:
+        """The paths of its files, without links and submodules, and whether GitHub listed them all."""
+        raw = (await self._transport.get(f"/repos/{repo}/git/trees/{commit}", recursive=1)).json()
+        files = (row for row in parse.rows(raw["tree"]) if row["type"] == "blob" and row["mode"] != _LINK_MODE)
+        return [parse.string(row["path"]) for row in files], not raw["truncated"]
 
     @checked
     async def content(self, repo: str, path: str, ref: str) -> str | None:
@@ -48,13 +84,18 @@ class PullCalls(Calls):
         return parse.text(response.json())
 
     @checked
-    async def post_review(self, pull: Pull, body: str, comments: Sequence[tuple[str, int, str]]) -> str:
-        """Returns the review's URL. One (path, line, body) outside a hunk has the whole review refused."""
+    async def post_review(self, pull: Pull, body: str, comments: Sequence[tuple[str, int | range, str]]) -> str:
+        """Returns the review's URL. One (path, lines, body) outside a hunk has the whole review refused."""
         review = {
             "event": "COMMENT",  # without one it would stay pending, seen by nobody
             "commit_id": pull.head_sha,
             "body": body,
-            "comments": [{"path": path, "line": line, "side": "RIGHT", "body": text} for path, line, text in comments],
+            "comments": [{"path": path, **_place(lines), "body": text} for path, lines, text in comments],
         }
         response = await self._transport.post(f"{path_of(pull.item, 'pulls')}/reviews", review)
         return parse.string(response.json()["html_url"])
+
+
+def _place(lines: int | range) -> parse.Json:
+    first, last = (lines, lines) if isinstance(lines, int) else (lines[0], lines[-1])
+    return {"line": last, "side": "RIGHT"} | ({"start_line": first, "start_side": "RIGHT"} if first < last else {})

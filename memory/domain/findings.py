@@ -4,6 +4,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 Severity = Literal["high", "medium", "low"]
+Category = Literal["security", "logic", "other"]
+Reach = Literal["diff", "files", "repository"]
+"""What a review could read: only its diff, files fetched one by one, or a copy of the whole."""
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """New text for whole lines of one hunk. Empty text removes them."""
+
+    first: int
+    last: int
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,10 +29,20 @@ class Remark:
     severity: Severity
     problem: str
     fix: str
+    category: Category = "logic"
+    """One that was stored without it counts as a fault."""
+    outside: bool = False
+    """Its line is not in the diff."""
+    replacement: Replacement | None = None
     rests_on: tuple[str, ...] = ()
     """The facts that it contradicts. With any, it was written in sight of memory."""
     recurs: tuple[str, ...] = ()
     """The same problem's findings on other changes."""
+
+    @property
+    def is_fault(self) -> bool:
+        """No convention can waive it."""
+        return self.category != "other" or self.severity == "high"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,5 +54,6 @@ class Reviewed:
     """Each changed file's path, with a hash of its content."""
     summary: str = ""
     unread: int = 0
+    reach: Reach = "diff"
     checked: bool = False
     """Whether a second pass went through its findings."""

@@ -1,11 +1,14 @@
 """Turns a unified diff into the file list that GitHub would show."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from hashlib import sha1
+from io import StringIO
+from itertools import zip_longest
 
 from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchedFile, PatchSet
+from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 _NO_FILE = "/dev/null"
 _HUGE_LINES = 20_000
@@ -23,18 +26,35 @@ class ChangedFile:
     deletions: int
     patch: str | None
     sha: str
-    lines: frozenset[int]  # those on the new side that a review may comment on
-    text: str | None  # known only for an added file
+    hunks: tuple[Hunk, ...] = field(compare=False)
+    binary: bool
+
+    def takes_comment(self, first: int, last: int) -> bool:
+        """Only on the new side of one hunk that GitHub shows."""
+        spans = ((hunk.target_start, hunk.target_start + hunk.target_length) for hunk in self.hunks)
+        return bool(self.patch) and any(start <= first <= last < end for start, end in spans)
 
     def text_after(self, before: str | None) -> str | None:
         """The file's text once its patch is applied to the base branch's."""
-        if before is None or self.status != "modified" or not self.patch:
-            return self.text
-        lines = before.splitlines(keepends=True)
-        for hunk in reversed(PatchSet(f"--- a/file\n+++ b/file\n{self.patch}\n")[0]):
+        if self.status == "removed" or self.binary or (before is None and self.status != "added"):
+            return None
+        lines = [] if self.status == "added" else StringIO(before, newline="\n").readlines()
+        for hunk in reversed(self.hunks):
             start = hunk.source_start - bool(hunk.source_length)
-            lines[start : start + hunk.source_length] = [line.value for line in hunk.target_lines()]
+            lines[start : start + hunk.source_length] = [
+                line.value.removesuffix("\n") if following and following.line_type == "\\" else line.value
+                for line, following in zip_longest(hunk, hunk[1:])
+                if line.target_line_no
+            ]
         return "".join(lines)
+
+
+def applied(base: Mapping[str, str], changes: Sequence[ChangedFile]) -> dict[str, str]:
+    """A head's files. A changed file that the base lacks has no known text, and is left out."""
+    moved = {file.previous_path for file in changes if file.status == "renamed"}
+    files: dict[str, str | None] = {path: text for path, text in base.items() if path not in moved}
+    files |= {file.path: file.text_after(base.get(file.previous_path or file.path)) for file in changes}
+    return {path: text for path, text in files.items() if text is not None}
 
 
 def digest(*parts: object) -> str:
@@ -67,10 +87,6 @@ def _changed_file(file: PatchedFile) -> ChangedFile:
     status = _status(file, old, new)
     patch = "\n".join(str(hunk).rstrip("\n") for hunk in file)
     huge = patch.count("\n") > _HUGE_LINES or len(patch.encode()) > _HUGE_BYTES
-    new_side = {line.target_line_no: line.value for hunk in file for line in hunk if line.target_line_no}
-    text = "".join(new_side.values())
-    if patch.endswith("\n\\ No newline at end of file"):
-        text = text.removesuffix("\n")
     return ChangedFile(
         path=old if status == "removed" else new,
         previous_path=old if status in ("renamed", "copied") else None,
@@ -79,8 +95,8 @@ def _changed_file(file: PatchedFile) -> ChangedFile:
         deletions=file.removed,
         patch=None if huge or not patch else patch,
         sha=digest(patch or str(file)),
-        lines=frozenset(() if huge else new_side),
-        text=text if status == "added" and not file.is_binary_file else None,
+        hunks=tuple(file),
+        binary=file.is_binary_file,
     )
 
 

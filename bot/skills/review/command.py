@@ -7,6 +7,7 @@ from bot.skills.request import Request
 from bot.skills.review.run import review_change
 from bot.skills.review.sources import Change
 from integrations.github import GitHub, GitHubError, Pull
+from memory.domain.claims import Kind
 from memory.domain.episodes import Role
 from memory.domain.tasks import find_tasks, split_ref
 from memory.domain.words import pattern
@@ -19,8 +20,23 @@ _AGAIN = pattern(r"\bagain\b|\bre-?review", "다시|재리뷰")
 
 @skill("review", rated=True)
 async def review(request: Request) -> Reply:
+    again = bool(_AGAIN.search(request.argument))
+    return await _review(request, *await _references(request, reviewed_first=again), again=again)
+
+
+async def review_here(request: Request) -> Reply:
+    """For the assistant, which has understood that the conversation's own pull request is meant."""
+    named, in_thread = await _references(request, reviewed_first=True)
+    return await _review(request, (), (*in_thread, *named), again=False)
+
+
+async def thread_references(request: Request) -> tuple[str, ...]:
+    """In the order in which `review_here` tries them."""
+    return (await _references(request, reviewed_first=True))[1][:TRIED_REFERENCES]
+
+
+async def _review(request: Request, named: tuple[str, ...], in_thread: tuple[str, ...], *, again: bool) -> Reply:
     i18n, github = request.i18n, request.services.github
-    named, in_thread = await _references(request)
     if not named and not in_thread:
         return say(i18n("review.which"))
     if github is None:
@@ -28,7 +44,7 @@ async def review(request: Request) -> Reply:
     try:
         pulls = [pull for ref in named[:TRIED_REFERENCES] if (pull := await _pull(request, github, ref))]
         # In "review again, against #9" the issue is background. A number that is unknown is still an error.
-        if not named or (not pulls and _AGAIN.search(request.argument) and await _exists(request, github, named[0])):
+        if not named or (not pulls and again and await _exists(request, github, named[0])):
             for ref in in_thread[:TRIED_REFERENCES]:
                 if pull := await _pull(request, github, ref):
                     pulls = [pull]
@@ -61,12 +77,14 @@ async def _exists(request: Request, github: GitHub, ref: str) -> bool:
     )
 
 
-async def _references(request: Request) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The request's own, and the thread's, newest first. "Again" means the one that was reviewed last."""
+async def _references(request: Request, *, reviewed_first: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The request's own, and the thread's, newest first."""
     repository = request.episode.repository or (await request.services.channels.get(request.to.channel)).repository
     thread = request.conversation[::-1]
-    runs = [" ".join(said.shown) for said in thread if said.role is Role.RUN and said.skill == "review"]
+    shown = find_tasks(" ".join(key for said in thread if said.role is Role.RUN for key in said.shown))
+    reviews = await request.view.claims(kinds=[Kind.FINDING], tasks=shown) if reviewed_first else []
+    reviewed = [ref for ref in shown if any(ref in claim.tasks for claim in reviews)]
     words = [with_references(said.text) for said in thread if said.role is not Role.RUN]
-    in_thread = find_tasks("\n".join([*runs, *words] if _AGAIN.search(request.argument) else words), repository)
+    in_thread = find_tasks("\n".join([*reviewed, *words]), repository)
     repository = repository or next((split_ref(ref)[0] for ref in in_thread), None)
     return find_tasks(with_references(request.argument), repository), in_thread

@@ -22,7 +22,7 @@ DECISIONS = Recipe("review_decisions", limit=8, tokens=REVIEW.tokens, kinds=froz
 DECIDED = replace(DECISIONS, kinds=frozenset({Kind.DECISION}))
 """Talk far outnumbers decisions and would crowd them out, so they are searched apart as well."""
 RECURRING = Recipe("review_findings", limit=24, tokens=REVIEW.tokens, kinds=frozenset({Kind.FINDING}), hops=0)
-STANDING_RULES = 12
+STANDING_RULES = 30
 CODE_WORDS = 150
 
 
@@ -78,7 +78,7 @@ def _names(text: str, repository: str) -> bool:
 
 def _wording(change: Change) -> str:
     """The title, the paths, and the words that the added code uses most."""
-    files = [file for file in change.files if not is_generated(file)][:100]
+    files = [file for file in change.files if not is_generated(file.path)][:100]
     added = (line for file in files for line in (file.patch or "")[:20_000].split("\n") if line.startswith("+"))
     counts = Counter(word for line in added for word in content_words(line) if len(word) > 1 and word.isalpha())
     paths = " ".join(file.path.rsplit(".", 1)[0] for file in files[:15])

@@ -6,12 +6,15 @@ from collections.abc import Mapping, Sequence
 from bot.reply import Row, Span, row
 from bot.reply.catalogue import Localizer
 from bot.reply.plain import LINE, links
+from bot.skills.review.codebase import Codebase
 from bot.skills.review.findings import Finding, findings_among
 from bot.skills.review.sources import Change, label
+from bot.skills.review.tools import Looked
 from memory.domain.facts import Fact
 from memory.domain.findings import Reviewed
 from memory.domain.words import shorten
 from memory.recall.view import View
+from memory.redact import redact
 
 MOST_NAMES = 15
 _PASSED = ("success", "neutral", "skipped")
@@ -21,14 +24,16 @@ _RUNNING = ("pending", "queued", "in_progress", "waiting", "requested")
 def facts(change: Change, i18n: Localizer) -> list[Row]:
     pull, item = change.pull, change.pull.item
     size = i18n("review.size", author=item.author.login, added=pull.additions, removed=pull.deletions)
-    running = [name for name, outcome in change.checks.items() if outcome in _RUNNING]
-    failed = [name for name, outcome in change.checks.items() if outcome not in (*_PASSED, *_RUNNING)]
+    outcomes, refused = change.checks.outcomes, change.checks.refused
+    running = [name for name, outcome in outcomes.items() if outcome in _RUNNING]
+    failed = [name for name, outcome in outcomes.items() if outcome not in (*_PASSED, *_RUNNING)]
     checks = [*names("review.ci_failed", failed, i18n), *names("review.ci_running", running, i18n)]
+    checks += [row("text", i18n("review.ci_refused", permissions=", ".join(refused)))] if refused else []
     return [
         row("heading", Span(f"{item.ref} {item.title}", item.url)),
         row("text", f"{i18n(f'task.{item.state}')} · {size}"),
         *names("review.files", [label(file) for file in change.files], i18n),
-        *(checks or [row("text", i18n("review.ci_passed" if change.checks else "review.ci_unknown"))]),
+        *(checks or [row("text", i18n("review.ci_passed" if outcomes else "review.ci_unknown"))]),
     ]
 
 
@@ -47,6 +52,21 @@ def verdict(still_open: Sequence[Finding], review: Reviewed, i18n: Localizer) ->
     return [row("heading", i18n(f"review.{key}")), row("text", *emphasis(review.summary)), *unchecked]
 
 
+def beyond(codebase: Codebase, looked: Looked, changed: Sequence[str], i18n: Localizer) -> list[Row]:
+    """What was and was not read outside the diff."""
+    if codebase.reach == "diff":
+        return [row("note", i18n("review.diff_only"))]
+    others = sorted(looked.files.difference(changed))
+    rows = [
+        *(names("review.also_read", others, i18n) or [row("text", i18n("review.no_other_file"))]),
+        *names("review.unfinished", sorted(map(redact, looked.unfinished)), i18n),
+        *names("review.unfetched", sorted(map(redact, codebase.failed)), i18n),
+    ]
+    limits = {"ran_out": looked.ran_out, "no_copy": codebase.reach == "files", "contents_refused": codebase.refused}
+    said = [*(line.text for line in rows), *(i18n(f"review.{key}") for key, holds in limits.items() if holds)]
+    return [row("note", text) for text in said]
+
+
 def emphasis(text: str) -> list[Span]:
     """A model's `**bold**` as a style, which also works where Korean touches the marker."""
     return [Span(part, bold=bool(number % 2)) for number, part in enumerate(re.split(r"\*\*(.+?)\*\*", text))]
@@ -59,6 +79,10 @@ def quotation(fact: Fact) -> str:
 async def finding(found: Finding, view: View, i18n: Localizer, meanings: Mapping[str, str]) -> list[Row]:
     remark = found.remark
     rows = [row("text", *_title(found, i18n), f"\n{remark.problem}\n", i18n("review.fix", fix=remark.fix))]
+    if change := remark.replacement:
+        lines = str(change.first) if change.first == change.last else f"{change.first}–{change.last}"
+        rows.append(row("note", i18n("review.suggests" if change.text else "review.suggests_removal", lines=lines)))
+        rows += [row("code", change.text)] if change.text.strip() else []
     for key in remark.rests_on:
         if fact := await view.fact(key):
             said, quoted = fact.first, quotation(fact)
@@ -86,7 +110,9 @@ def names(key: str, every: Sequence[str], i18n: Localizer, **values: object) -> 
     return [row("text", i18n(key, count=len(every), names=", ".join(listed), **values))] if every else []
 
 
-def _title(found: Finding, i18n: Localizer) -> tuple[Span, Span]:
+def _title(found: Finding, i18n: Localizer) -> tuple[Span, ...]:
     remark = found.remark
     severity = i18n(f"finding.{remark.severity}")
-    return Span(f"{remark.number}. {severity} · ", bold=True), Span(f"{remark.path}:{remark.line}", found.url)
+    where = Span(f"{remark.path}:{remark.line}", found.url)
+    outside = [Span(f" · {i18n('review.outside')}")] if remark.outside else []
+    return Span(f"{remark.number}. {severity} · ", bold=True), where, *outside

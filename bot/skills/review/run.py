@@ -7,9 +7,10 @@ from bot.reply import Reply, row
 from bot.reply.plain import plain
 from bot.skills.request import Request
 from bot.skills.review import report
+from bot.skills.review.codebase import open_codebase
 from bot.skills.review.diff import content_hash
 from bot.skills.review.findings import Finding, findings_among, last_review, record
-from bot.skills.review.passes import Draft, code_at, first_pass, in_force, second_pass
+from bot.skills.review.passes import Draft, first_pass, in_force, second_pass
 from bot.skills.review.related_memory import plainly_related, remembered
 from bot.skills.review.sources import Change, label, read_background, read_code
 from bot.skills.translation import translated
@@ -33,19 +34,23 @@ async def review_change(request: Request, github: GitHub, change: Change) -> Rep
     memory = await remembered(request, change)
     now = Reviewed(commit=pull.head_sha, contents=tuple((file.path, content_hash(file)) for file in change.files))
 
-    draft, unread = None, []
+    draft, unread, beyond = None, [], []
     if request.services.model is None:
         await request.note_no_model()
-    else:
+    elif any(file.patch for file in change.files):
         seen = {path for path, _ in set(now.contents) & set(last.contents if last else ())}
-        split, whole = await read_code(github, change, seen)
+        changed = [file.path for file in change.files]
         background = await read_background(request, github, change)
-        if draft := await first_pass(request, background, split, pull.head_sha):
-            relevant = [finding for finding in earlier if finding not in outdated and finding.status != "outdated"]
-            draft = await second_pass(request, change, background, draft, relevant[-MOST_EARLIER:], memory)
-            unread = [label(file) for file in change.files if file.path not in whole or file.path in draft.failed]
-            now = replace(now, summary=draft.summary, unread=len(unread), checked=draft.checked)
-            request.notes.pop(i18n("note.model"), None)  # the reply says more exactly what is missing
+        async with open_codebase(request.services.copies, github, pull, changed) as codebase:
+            split, whole = await read_code(codebase, change, seen)
+            if draft := await first_pass(request, codebase, background, split, pull.head_sha):
+                relevant = [f for f in earlier if f not in outdated and f.status != "outdated"][-MOST_EARLIER:]
+                draft = await second_pass(request, change, codebase, background, draft, relevant, memory)
+                unread = [label(file) for file in change.files if file.path not in whole or file.path in draft.failed]
+                beyond = report.beyond(codebase, draft.looked, changed, i18n)
+                now = replace(now, summary=draft.summary, unread=len(unread), checked=draft.checked)
+                now = replace(now, reach=codebase.reach)
+                request.notes.pop(i18n("note.model"), None)  # the reply says more exactly what is missing
 
     readings = [*_readings(request, item, now, draft, earlier), *(finding.end("outdated") for finding in outdated)]
     readings = [replace(reading, borrowed=await _borrowed(request, reading)) for reading in readings]
@@ -68,11 +73,11 @@ async def review_change(request: Request, github: GitHub, change: Change) -> Rep
     cited = [fact for finding in fresh for ground in finding.remark.rests_on if (fact := await view.fact(ground))]
     meanings = await translated(request, map(report.quotation, cited), i18n.language)
     rows += [line for finding in fresh for line in await report.finding(finding, view, i18n, meanings)]
-    if draft and (more := len(draft.remarks[MOST_FINDINGS:]) + draft.spare):
+    if draft and (more := len(draft.candidates[MOST_FINDINGS:]) + draft.spare):
         rows.append(row("note", i18n("review.more", count=more)))
     rows += report.section("review.earlier", [report.revisited(finding, i18n) for finding in followed], i18n)
     rows += report.section("review.memory", [plain(evidence, i18n) for evidence in known], i18n)
-    rows += report.names("review.unread", unread, i18n)
+    rows += [*report.names("review.unread", unread, i18n), *beyond]
     rows += [row("note", buttons=(i18n.button("post", key),))] if draft else []
     shown = (*(finding.claim.id for finding in (*fresh, *followed)), *map(identity, known), item.ref)
     return Reply(tuple(rows), shown)
@@ -102,9 +107,9 @@ def _readings(
     if draft:
         # Numbers run on from the last review, so that "finding 2" means one thing in a thread.
         first = max((finding.remark.number for finding in earlier), default=0) + 1
-        for number, unnumbered in enumerate(draft.remarks[:MOST_FINDINGS], first):
-            remark = replace(unnumbered, number=number)
+        for number, candidate in enumerate(draft.candidates[:MOST_FINDINGS], first):
+            remark = replace(candidate.remark, number=number)
             text = i18n("review.finding", ref=item.ref, **vars(remark))
-            yield stated(text, remark, code_at(draft.read, remark) or "")
+            yield stated(text, remark, candidate.code)
         for finding in draft.fixed:
             yield finding.end("fixed", i18n("review.fixed_in", commit=now.commit[:7]))

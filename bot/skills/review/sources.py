@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from bot.skills.request import Request
+from bot.skills.review.codebase import Codebase
 from bot.skills.review.diff import Piece, is_generated, parts, pieces
-from integrations.github import File, GitHub, Item, Pull
+from integrations.github import File, GitHub, GitHubError, Item, Pull
+from integrations.github.pulls import Checks
 from memory.domain.tasks import find_tasks, split_ref
 
 PART_TOKENS = 30_000
@@ -26,18 +28,17 @@ GUIDELINES = (
 class Change:
     pull: Pull
     files: list[File]
-    checks: dict[str, str]
+    checks: Checks
 
 
-async def read_code(github: GitHub, change: Change, seen: Collection[str]) -> tuple[list[list[Piece]], set[str]]:
+async def read_code(codebase: Codebase, change: Change, seen: Collection[str]) -> tuple[list[list[Piece]], set[str]]:
     """The parts that fit the budget, and the paths that are wholly in them. `seen` are unchanged since last time."""
-    pull = change.pull
-    files = sorted(change.files, key=lambda file: (is_generated(file), file.status == "removed", file.path in seen))
-    edited = [f.path for f in files if f.patch and f.status not in ("added", "removed") and not is_generated(f)]
-    texts = await _contents(github, pull.item.repo, edited[:SURROUNDED_FILES], pull.head_sha)
+    files = sorted(change.files, key=lambda f: (is_generated(f.path), f.status == "removed", f.path in seen))
+    edited = [f.path for f in files if f.patch and f.status not in ("added", "removed") and not is_generated(f.path)]
+    texts = dict(zip(edited, await asyncio.gather(*map(codebase.source, edited[:SURROUNDED_FILES])), strict=False))
     split = parts((piece for file in files for piece in pieces(file, texts.get(file.path))), PART_TOKENS)
-    read = list(islice(split, MOST_PARTS))
-    cut = {piece.path for piece in next(split, [])}
+    read = await asyncio.to_thread(list, islice(split, MOST_PARTS + 1))
+    read, cut = read[:MOST_PARTS], {piece.path for part in read[MOST_PARTS:] for piece in part}
     return read, {piece.path for part in read for piece in part} - cut
 
 
@@ -48,7 +49,7 @@ async def read_background(request: Request, github: GitHub, change: Change) -> d
     ][:MOST_ISSUES]
     issues = [issue for ref in linked if (issue := await _issue(request, github, ref, item.repo))]
     # From the base branch, so that a pull request cannot rewrite the rules that it is held to.
-    guidelines = await _contents(github, item.repo, GUIDELINES, pull.base_ref)
+    guidelines = await _guidelines(github, pull)
     return {
         **request.setting,
         "about_asker": [],  # it is memory, and what is written from this background may be posted
@@ -56,7 +57,8 @@ async def read_background(request: Request, github: GitHub, change: Change) -> d
         "title": item.title,
         "description": item.body[:6000],
         "issues": [{"ref": issue.ref, "title": issue.title, "text": issue.body[:3000]} for issue in issues],
-        "checks": change.checks,
+        "checks": change.checks.outcomes,
+        **({"some_checks_are_unreadable": True} if change.checks.refused else {}),
         "comments": [
             {"by": comment.author, "path": comment.path, "line": comment.line, "text": comment.body[:600]}
             for comment in (await github.comments(pull))[-MOST_COMMENTS:]
@@ -83,6 +85,11 @@ async def _issue(request: Request, github: GitHub, ref: str, home: str) -> Item 
     return issue if issue and (issue.repo == repository or await quotable(issue.repo)) else None
 
 
-async def _contents(github: GitHub, repository: str, paths: Collection[str], ref: str) -> dict[str, str]:
-    texts = await asyncio.gather(*(github.content(repository, path, ref) for path in paths))
-    return {path: text for path, text in zip(paths, texts, strict=True) if text}
+async def _guidelines(github: GitHub, pull: Pull) -> dict[str, str]:
+    try:
+        texts = await asyncio.gather(*(github.content(pull.item.repo, path, pull.base_ref) for path in GUIDELINES))
+    except GitHubError as error:
+        if error.cause == "refused" and error.status == 403:  # the diff can still be reviewed
+            return {}
+        raise
+    return {path: text for path, text in zip(GUIDELINES, texts, strict=True) if text}

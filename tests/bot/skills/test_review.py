@@ -4,53 +4,11 @@ import asyncio
 
 from bot.skills.review import command, passes, sources
 from memory.sql.locks import Locks
+from tests.support.reviews import BOUNDARY, PATH, added, checks, drafts, finding, limiter, reviewed
 from tests.support.scripted_claude import Raw
 from tests.support.scripted_reader import claim
 
 URL = "https://github.com/acme/web/pull/7"
-PATH = "api/limiter.py"
-BOUNDARY = "The limit lets one request too many through."
-
-
-def added(path, *lines):
-    header = f"diff --git a/{path} b/{path}\nnew file mode 100644\n--- /dev/null\n+++ b/{path}\n"
-    return header + f"@@ -0,0 +1,{len(lines)} @@\n" + "".join(f"+{line}\n" for line in lines)
-
-
-def limiter(comparison="<="):
-    return added(PATH, "def allowed(user):", "    count = memcached.get(user)", f"    return count {comparison} 100")
-
-
-def finding(problem=BOUNDARY, line=3, severity="high", path=PATH, **more):
-    return {"path": path, "line": line, "severity": severity, "problem": problem, "fix": "Compare strictly."} | more
-
-
-def drafts(team, *findings):
-    team.claude.will("Review", {"summary": "Adds a limiter.", "findings": list(findings)})
-
-
-def checks(team, rulings=None, fixed=(), conflicts=()):
-    """Every candidate stands, and recurs wherever it can. A conflict is a problem and its evidence's words."""
-
-    def output(asked):
-        others = [other["id"] for other in asked.data["elsewhere"]]
-        return {
-            "rulings": [
-                {"id": each["id"], "ruling": (rulings or {}).get(each["problem"], "stands"), "recurs": others}
-                for each in asked.data["candidates"]
-            ],
-            "fixed": [each["id"] for each in asked.data["earlier"] if each["problem"] in fixed],
-            "conflicts": [finding(problem, 2, evidence=[asked.id_of(words)]) for problem, words in conflicts],
-        }
-
-    team.claude.will("Check", output)
-
-
-async def reviewed(team, *findings, **item):
-    await team.github(7, title="Add a limiter", author="minji", diff=limiter(), **item)
-    drafts(team, *findings)
-    checks(team)
-    return await team.mention("U1", "review #7", id="ask")
 
 
 async def decide(team, words, **step):
@@ -128,7 +86,7 @@ async def test_all_the_code_that_was_read_is_checked_against_memory(team, monkey
     monkeypatch.setattr(passes, "CHECK_TOKENS", 10)
     await decide(team, "The limiter stores counts in Redis.")
     await team.github(7, title="Add a limiter", diff=added("first.py", "x = 1") + limiter())
-    drafts(team, finding("Unused.", 1, path="first.py"))
+    drafts(team, finding("Unused.", 1, path="first.py", quote="x = 1"))
     for _ in range(2):
         checks(team, conflicts=[("Not the agreed store.", "Redis")])
     reply = await team.mention("U1", "review #7")
@@ -142,12 +100,13 @@ async def test_the_findings_that_are_left_out_are_all_counted(team):
 
 async def test_only_supported_findings_in_the_diff_are_shown_and_can_be_asked_about(team):
     await team.github(7, diff=limiter())
-    outside = finding("Outside.", 40), finding("Nowhere.", path="other.py")
+    outside = finding("Outside.", 40), finding("Misquoted.", quote="return None"), finding("Nowhere.", path="other.py")
     drafts(team, finding("A miss gives None.", 2, "low"), finding(), finding("Invented."), finding("Said."), *outside)
-    checks(team, {"Invented.": "unsupported", "Said.": "repeats"})
+    for _ in range(2):
+        checks(team, {"Invented.": "unsupported", "Said.": "repeats"})
     reply = await team.mention("U1", "review #7", id="ask")
     assert all(words in reply for words in ("Needs changes", "1. High", "2. Low", "limiter.py#L3", "Compare strictly."))
-    assert not any(words in reply for words in ("Outside.", "Nowhere.", "Invented.", "Said."))
+    assert not any(words in reply for words in ("Outside.", "Misquoted.", "Nowhere.", "Invented.", "Said."))
 
     team.claude.says("A cache miss gives None.", "Finding 2")
     assert "A cache miss gives None." in await team.mention("U3", "can you explain the second one?", thread="ask")
