@@ -1,7 +1,11 @@
 """A review that reads the repository: its tools, findings outside the diff, suggestions, and GitHub's refusals."""
 
+from zipfile import ZipFile
+
 import pytest
 
+from bot.cli.commands.backups import backup
+from bot.core.settings import Settings
 from bot.skills.review import codebase, tools
 from prompts.review import ROUNDS
 from tests.support.reviews import added, checks, drafts, edited, finding, reviewed
@@ -181,6 +185,16 @@ async def test_a_commit_is_downloaded_once_with_no_token_and_its_copy_is_removed
     assert list(folder.iterdir())
     await team.play(job="sweep", at="03-03 11:00")
     assert not list(folder.iterdir())
+
+
+@pytest.mark.embedded
+async def test_a_backup_holds_no_copy_of_a_repository(team, tmp_path):
+    await reviewed(team, diff=TUPLE, files=FILES)
+    (copy,) = (team.home / "repositories").iterdir()
+    await backup(Settings(daybook_home=team.home, daybook_embedder="off"), tmp_path / "saved.zip")
+    with ZipFile(tmp_path / "saved.zip") as saved:
+        everything = b"".join(map(saved.read, saved.namelist()))
+    assert b"recalc_fees" in copy.read_bytes() and b"recalc_fees" not in everything
 
 
 async def test_only_a_verified_small_fix_is_posted_as_a_suggestion(team):
