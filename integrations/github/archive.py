@@ -1,21 +1,29 @@
-"""A repository's tarball as one SQLite file. No name in the archive is ever used as a path on disk."""
+"""A repository's tarball as one SQLite file. No name in the archive is ever used as a path on disk.
+
+Each text is encrypted, since it may hold a secret and masking a whole repository would take minutes.
+"""
 
 import gzip
 import io
+import os
 import sqlite3
 import tarfile
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import IO
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from integrations.github.errors import GitHubError
 
 FILE_BYTES = 1024 * 1024  # as for a file that is fetched by itself
 MOST_MEMBERS = 200_000
 PAGE_BYTES = 4096
+NONCE_BYTES = 12
 
 
 class TooLargeError(Exception):
@@ -25,11 +33,12 @@ class TooLargeError(Exception):
 class Copy:
     """It stays readable after its file is removed, so expiry never cuts a review short."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, cipher: AESGCM) -> None:
+        self._cipher = cipher
         self._turn = threading.Lock()  # the parts of a review read it from several threads
         self._db = sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False)
         try:
-            self.paths = frozenset(self._column("SELECT path FROM files"))
+            self.paths = frozenset[str](path for (path,) in self._db.execute("SELECT path FROM files"))
         except sqlite3.Error:
             self.close()
             raise
@@ -40,29 +49,42 @@ class Copy:
             self._db.close()
 
     def text(self, path: str) -> str | None:
-        """None if it is absent, binary or too large."""
-        return next(iter(self._column("SELECT text FROM files WHERE path = ?", path)), None)
-
-    def containing(self, words: str) -> list[str]:
-        """The files with these words, in any ASCII letter case."""
-        literal = words.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-        return self._column("SELECT path FROM files WHERE text LIKE ? ESCAPE '!'", f"%{literal}%")
-
-    def _column(self, query: str, *values: str) -> list[str]:
+        """None if it is absent, binary, too large or damaged."""
         with self._turn:
-            return [value for (value,) in self._db.execute(query, values)]
+            found = self._db.execute("SELECT text FROM files WHERE path = ?", (path,)).fetchone()
+        data = self._decrypted(*found) if found else None
+        return None if data is None else data.decode()
+
+    def containing(self, words: str, *, any_case: bool = True) -> list[str]:
+        """The files with these words. Only ASCII letters have another case."""
+        fold: Callable[[bytes], bytes] = bytes.lower if any_case else bytes
+        sought = fold(words.encode())
+        with self._turn:
+            rows = self._db.execute("SELECT path, text FROM files")
+            return [path for path, stored in rows if sought in fold(self._decrypted(stored) or b"")]
+
+    def _decrypted(self, stored: bytes | None) -> bytes | None:
+        try:
+            return stored and self._cipher.decrypt(stored[:NONCE_BYTES], stored[NONCE_BYTES:], None)
+        except InvalidTag:
+            return None
 
 
-def unpack(tarball: IO[bytes], file: Path, most_bytes: int) -> None:
+def unpack(tarball: IO[bytes], file: Path, most_bytes: int, cipher: AESGCM) -> None:
+    def encrypted(text: str | None) -> bytes | None:
+        nonce = os.urandom(NONCE_BYTES)
+        return None if text is None else nonce + cipher.encrypt(nonce, text.encode(), None)
+
+    rows = ((path, encrypted(text)) for path, text in _files(tarball, most_bytes))
     try:
         with closing(sqlite3.connect(file)) as db:
             db.executescript(f"""
                 PRAGMA page_size = {PAGE_BYTES};
                 PRAGMA max_page_count = {most_bytes // PAGE_BYTES};
                 PRAGMA journal_mode = OFF;
-                CREATE TABLE files (path TEXT PRIMARY KEY, text TEXT);
+                CREATE TABLE files (path TEXT PRIMARY KEY, text BLOB);
             """)
-            db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", _files(tarball, most_bytes))
+            db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", rows)
             db.commit()
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_FULL:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import sqlite3
 import time
+import uuid
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -15,6 +16,7 @@ from weakref import WeakValueDictionary
 
 import aiohttp
 from cachetools import TTLCache
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from integrations.github.archive import Copy, TooLargeError, unpack
 from integrations.github.errors import GitHubError
@@ -28,10 +30,11 @@ MEGABYTE = 1024 * 1024
 
 
 class Copies:
-    """Processes may share the folder: a copy appears whole or not at all, and never changes."""
+    """The key is only in memory, so each process has its own copies. They may share the folder, and its room."""
 
     def __init__(self, folder: Path, clock: Clock, *, each_mb: int, total_mb: int, plain_http: bool = False) -> None:
         self._folder, self._clock = folder, clock
+        self._cipher, self._owner = AESGCM(AESGCM.generate_key(256)), uuid.uuid4()
         self.allowed = each_mb > 0
         """Whether a review may read beyond its diff at all."""
         self._each, self._total = min(each_mb, total_mb) * MEGABYTE, total_mb * MEGABYTE
@@ -43,7 +46,7 @@ class Copies:
 
     async def open(self, repo: str, commit: str, link: Callable[[], Awaitable[str]]) -> Copy:
         """Raises TooLargeError past the cap, GitHubError, or the disk's own error. The caller closes it."""
-        file = self._folder / f"{sha256(f'{repo} {commit}'.encode()).hexdigest()}.db"
+        file = self._folder / f"{sha256(f'{self._owner} {repo} {commit}'.encode()).hexdigest()}.db"
         async with self._turns.setdefault(file, asyncio.Lock()):
             with suppress(OSError, sqlite3.Error):  # it is absent, or damaged
                 return await asyncio.to_thread(self._use, file)
@@ -78,12 +81,12 @@ class Copies:
     def _use(self, file: Path) -> Copy:
         now = self._clock().timestamp()
         os.utime(file, (now, now))
-        return Copy(file)
+        return Copy(file, self._cipher)
 
     def _keep(self, tarball: IO[bytes], file: Path) -> Copy:
         tarball.seek(0)
         with NamedTemporaryFile(dir=self._folder, suffix=".partial", delete_on_close=False) as partial:
-            unpack(tarball, Path(partial.name), self._each)
+            unpack(tarball, Path(partial.name), self._each, self._cipher)
             Path(partial.name).replace(file)
         copy = self._use(file)
         self.prune(keeping=file)

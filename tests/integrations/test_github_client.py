@@ -18,6 +18,7 @@ from bot.sandbox.github.graph.endpoint import answer
 from bot.sandbox.github.sign_in import CLIENT_ID, INSTALLATION_TOKEN
 from integrations.github import Account, GitHub, GitHubError, Installation, Pull
 from integrations.github.device import DeviceFlow
+from integrations.github.pulls import Checks
 from tests.support.faulty import FaultyGitHub
 
 START = datetime(2026, 3, 2, 16, tzinfo=UTC)  # already 3 March in Seoul
@@ -361,12 +362,12 @@ async def test_content_is_read_at_a_ref_and_never_from_another_repository(hub, g
         assert await github.content(REPO, path, pull.base_ref) is None
 
 
-async def test_checks_join_runs_and_statuses_and_are_empty_only_when_forbidden(hub, github, pull):
+async def test_checks_join_runs_and_statuses_and_name_what_is_forbidden(hub, github, pull):
     outcomes = {"tests": "failure", "lint": "in_progress", "deploy": "pending"}
     hub.put(REPO, 1, checks=outcomes)
-    assert await github.checks(pull) == outcomes
+    assert await github.checks(pull) == Checks(outcomes)
     hub.fail("/commits", status=403, times=2)
-    assert await github.checks(pull) == {}
+    assert await github.checks(pull) == Checks({}, ("Commit statuses", "Checks"))
     hub.fail("/commits", status=403, headers={"Retry-After": "5"})
     assert await cause_of(github.checks(pull)) == "rate_limit"
 

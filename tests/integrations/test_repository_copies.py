@@ -112,14 +112,22 @@ async def test_the_least_recently_used_copy_makes_room_and_stays_readable_to_its
         assert host.served == 4 and len(list(host.folder.iterdir())) == 2 and held.containing("xx") == ["a.py"]
 
 
-async def test_reviews_and_processes_share_a_copy_and_a_damaged_one_is_fetched_again(host):
+async def test_reviews_share_a_copy_and_a_damaged_one_is_fetched_again(host):
     copies = host.copies()
     await asyncio.gather(*(host.paths(copies) for _ in range(3)))
-    assert await host.paths(host.copies()) == {"a.py"} and host.served == 1
+    assert await host.paths(copies) == {"a.py"} and host.served == 1
     (file,) = host.folder.iterdir()
     file.write_bytes(b"damaged" * 1000)
-    assert await asyncio.gather(host.paths(copies), host.paths(host.copies())) == [{"a.py"}] * 2
+    assert await asyncio.gather(host.paths(copies), host.paths(copies)) == [{"a.py"}] * 2
     assert list(host.folder.iterdir()) == [file]
+
+
+async def test_a_copy_is_unreadable_on_disk_and_another_process_makes_its_own(host):
+    host.body = packed(("r/a.py", b"password = 'Quince'"), ("r/empty.py", b""))
+    for copies in (host.copies(), host.copies()):
+        with closing(await copies.open("acme/web", "c1", host.link)) as copy:
+            assert copy.containing("QUINCE") == ["a.py"] and copy.text("empty.py") == ""
+    assert [b"Quince" in file.read_bytes() for file in host.folder.iterdir()] == [False, False]
 
 
 async def test_what_a_killed_process_left_is_removed_and_so_is_all_once_copies_are_switched_off(host):

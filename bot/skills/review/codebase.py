@@ -86,7 +86,7 @@ class Codebase:
 
     async def find(self, search: Search) -> Found:
         if copy := self._copy:
-            paths = await asyncio.to_thread(copy.containing, search.words)
+            paths = await asyncio.to_thread(copy.containing, search.words, any_case=not search.is_name)
             return await asyncio.to_thread(self._scan, search, paths, copy.text)
         every, whole = await self.paths(search.under)
         paths = (await asyncio.to_thread(sorted, every, key=self._relevance))[:SEARCHED_FILES]

@@ -194,7 +194,7 @@ async def test_a_backup_holds_no_copy_of_a_repository(team, tmp_path):
     await backup(Settings(daybook_home=team.home, daybook_embedder="off"), tmp_path / "saved.zip")
     with ZipFile(tmp_path / "saved.zip") as saved:
         everything = b"".join(map(saved.read, saved.namelist()))
-    assert b"recalc_fees" in copy.read_bytes() and b"recalc_fees" not in everything
+    assert b"docs/notes.md" in copy.read_bytes() and b"docs/notes.md" not in everything
 
 
 async def test_only_a_verified_small_fix_is_posted_as_a_suggestion(team):
