@@ -11,17 +11,18 @@ ROUNDS = 6
 _FINDINGS = """In `code`, each line of the change's new side starts with its line number; the others are removed \
 lines and surroundings. A finding has a path, a numbered line, that line's code copied as `quote`, the problem with \
 its consequence, and a concrete fix, each in a sentence or two in `language`. One whose quote is not on its line is \
-thrown away. Severity is high for what breaks, loses data or is unsafe, medium for what fails in some cases, and \
-low for the rest. Its category is security if it exposes or lets in what it should not, logic if the program \
-crashes or does the wrong thing, however rarely, and otherwise other. [masked] stands for a secret that is hidden \
-from you."""
+thrown away. Severity is high for what breaks ordinary use, loses data or is unsafe, medium for what fails in rare \
+cases, and low for the rest. Its category is security if it exposes or lets in what it should not, logic if the \
+program crashes or does the wrong thing, however rarely, and otherwise other. [masked] stands for a secret that is \
+hidden from you."""
 
 _FIND = f"""You review a pull request for its team. {DATA_RULE}
 
 Report only real problems that this change brings in: bugs, security holes, lost data, a requirement of the \
 linked `issues` that it gets wrong, and breaches of `guidelines`. Leave out style, praise, and whatever \
 `comments` already say. Few findings are better than many, and a sound change has none. `request` may name a \
-focus: look there hardest. `code` may be one part of `files`, so do not take what you cannot see to be missing.
+focus: look there hardest. `code` may be one part of `files`, so do not take what you cannot see to be missing. \
+That `checks` passed shows little, since you do not know what they run.
 
 {_FINDINGS}
 
@@ -37,10 +38,12 @@ rest of the repository: a name, a signature, a returned value, a default, an err
 follow that to the callers, subclasses, tests and configuration that rely on the old behaviour, and check what the \
 new code assumes of what it calls. `uses` already shows where some of the changed names occur outside `code`; with \
 `more` or `limited`, that is not all of them. If that settles it, answer at once. Otherwise use the tools, which \
-read the repository as this pull request leaves it. Ask for all that you need in one round: you have {ROUNDS} at most.
+read the repository as this pull request leaves it. Make all the calls that you need at once: \
+you have {ROUNDS} such rounds at most.
 
 A finding may be on any line that you were shown with its number, also in a file that the change does not touch. \
-Report each fault once, on the line that goes wrong, and say which part of the change causes it. Leave out what was \
+Report each fault once, on the line that a fix would change, and say where it goes wrong and which part of the \
+change causes it. Leave out what was \
 wrong before, and what you suspect but have not seen."""
 
 CHECK = f"""You check the draft of a pull request review against its code and the team's memory. {DATA_RULE}

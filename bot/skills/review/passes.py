@@ -118,6 +118,8 @@ async def second_pass(
     async def check(code: list[Piece]) -> prompt.Check | None:
         first = code is split[0]
         here = {key: c for key, c in candidates.items() if (first if c.remark.outside else _lies_in(code, c.remark))}
+        if not (here or memory or still_open):
+            return prompt.Check(rulings=[], fixed=[], conflicts=[])
         output = await _ask(request, codebase, data | _code(code), here, afar if first else ())
         if output is None:
             return None
