@@ -30,6 +30,7 @@ from bot.jobs.heads_ups import HeadsUps
 from bot.jobs.maintenance import Maintenance
 from bot.jobs.notifications import Notifications
 from bot.jobs.reminders import Alarms
+from bot.jobs.rounds import Rounds
 from bot.people.compaction import compact_everything
 from bot.reply.outbox import Outbox, Surface
 from bot.services import Services
@@ -125,6 +126,7 @@ async def open_daybook(
         backlog = Backlog(memory, services.jobs, pause)
         maintenance, notifications = Maintenance(services), Notifications(services, intake)
         alarms, heads_ups = Alarms(services, intake), HeadsUps(services, intake)
+        rounds = Rounds(services, intake)
         services.jobs.handlers = {
             "respond": Responder(services, stretches, backlog, read_thread).respond,
             "backlog": backlog.queue_due,
@@ -144,6 +146,9 @@ async def open_daybook(
             "links": notifications.links,
             "reminders": alarms.check,
             "reminder": alarms.fire_if_due,
+            "rounds": rounds.check,
+            "round": rounds.ask,
+            "digest": rounds.post,
             "proposals": lambda _: erase_lapsed(memory),
         }
         services.memory.index.on_skipped = partial(services.jobs.failures.record, "reindex")

@@ -25,6 +25,11 @@ class TimedCache:
         answer: T = await asyncio.shield(slot[0])
         return answer
 
+    def peek(self, key: Hashable) -> Any:
+        """The answer if it is here, or else None."""
+        slot = self._lookups.get(key)
+        return slot[0].result() if slot and _succeeded(slot[0]) else None
+
     def revise(self, key: Hashable, change: Callable[[Any], Any]) -> None:
         """An answer that is here is changed, and lives no longer for it. One that is on its way is dropped."""
         if (slot := self._lookups.get(key)) and _succeeded(old := slot[0]):

@@ -20,9 +20,10 @@ from bot.services import Services
 from bot.skills.account.consent import is_off_record
 from bot.skills.conversation import ThreadReader, conversation
 from bot.skills.home.screen import screen
-from bot.skills.promises.remember import receipt
+from bot.skills.promises.remember import noted, receipt
 from bot.skills.registry import Skill, skills
 from bot.skills.request import Request, localizer_for, open_request
+from bot.skills.round.words import answer_in_words
 from bot.skills.router import Route, route_of, without_prefix
 from memory.domain.episodes import Episode, Role
 from memory.journal.erasure import erase_answered
@@ -124,7 +125,10 @@ class Responder:
             await _note_unread(request, places)
         request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))
         asked = replace(request, argument=without_prefix(episode.text))
-        reply = await Agent(asked, await receipt(request, episode), live).reply() if wants else None
+        draft, more = (None, True) if chosen.exact else await answer_in_words(asked, tells=chosen.skill == "remember")
+        reply = await Agent(asked, await receipt(request, episode), live).reply() if wants and more else None
+        if draft:
+            reply = (reply or await noted(request, episode)).plus(*draft.rows)
         if reply is None:
             reply = await self._by_skill(request, skills()[chosen.skill], late=late)
             # The rules take a request for a question or a remark, and its asker must not count on it.

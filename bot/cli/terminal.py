@@ -13,6 +13,7 @@ from rich.text import Text
 
 from bot.core.places import Destination
 from bot.reply import Button, Form, Reply, Row, Step, row
+from bot.reply.outbox import Board, Page
 from memory.domain.episodes import Episode
 
 _PREFIXES = {"bullet": "• ", "quote": "> "}
@@ -53,6 +54,9 @@ class Terminal:
             self.print(line)
         if reply.attachment:
             self.print(row("code", reply.attachment.text))
+
+    async def show(self, key: str, to: Destination, board: Board, pages: Sequence[Page]) -> list[Page]:
+        return []
 
     def print(self, line: Row) -> None:
         text = Text(_PREFIXES.get(line.style, ""), _STYLES.get(line.style, ""))

@@ -59,6 +59,7 @@ class Maintenance:
         services, self._indexed = self._services, None
         services.jobs.start("reminders")  # by themselves, since what follows can take long
         services.jobs.start("proposals")
+        services.jobs.start("rounds")
         async with services.locks.hold("sweep", wait=False) as ours:
             if not ours:
                 return

@@ -3,6 +3,7 @@
 import json
 
 from bot.core.store.options import Options, PersonOptions
+from bot.people.standups import Standups
 from bot.reply.json_rows import fact_row
 from memory.domain.episodes import Role
 from memory.journal.tables import CLAIM
@@ -30,6 +31,10 @@ async def export(memory: Memory, people: Options[PersonOptions], person: str, vi
         "reminders": [
             {"text": e.text, **json.loads(e.shown[0])}
             for e in await own.episodes(speakers=[person], roles=[Role.REMINDER])
+        ],
+        "standups": [
+            {"day": str(one.about.day), "state": one.about.state, "text": one.episode.text}
+            for one in await Standups(memory).of(person)
         ],
         "proposals": [json.loads(e.text) for e in await own.episodes(speakers=[person], roles=[Role.PROPOSAL])],
         "facts": [fact_row(fact) for fact in await view.facts(owners=[person], history=True)],

@@ -1,7 +1,10 @@
 """The plain ways to ask for a plan, a log, a stand-up or a reason, and to dismiss a finding."""
 
+from datetime import time
+
 from memory.domain.words import pattern
 
+HOUR = pattern(r"(오전|아침|오후|저녁)? ?(\d{1,2})(?:[:.시] ?(?:(\d\d?)분?|(반))?)? ?(?:([ap])\.?m\.?)?")
 _PLEASE = (
     r"(?: 초안)?(?: ?(?:좀 |작성 )?(?:(?:보여|알려|정리해|작성해|써|만들어) ?(?:줘|주세요|줄래요?)"
     r"|부탁(?:해요?|합니다|드려요|드립니다)?)|,? please)?"
@@ -35,3 +38,14 @@ WHY = pattern(
     r"why|why do you (?:think|say|believe) (?:that|so)|how do you know(?: that)?|sources?",
     r"왜|왜 그렇게 \S+|(?:근거|출처)[가는]?(?: 뭐\S*)?",
 )
+
+
+def read_hour(words: str) -> time | None:
+    """A time of day by itself, such as 9:30, 9am or 오전 9시 반."""
+    if (found := HOUR.fullmatch(words.lower())) is None:
+        return None
+    half, hour, minute = found[1] or found[5], int(found[2]), 30 if found[4] else int(found[3] or 0)
+    late = half in ("오후", "저녁", "p")
+    if hour > (12 if half and not late else 23) or minute > 59:
+        return None
+    return time(hour % 12 + 12 * late if half else hour, minute)

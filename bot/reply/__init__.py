@@ -40,6 +40,7 @@ class Field:
     optional: bool = False
     choices: tuple[tuple[str, str], ...] = ()
     """Values with their labels. Without them, the field takes text."""
+    multiline: bool = False
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,25 @@ SETTLED = {"settled": True, "destination": None, "reply": None, "poster": None, 
 DESTINATION, REPLY = TypeAdapter(Destination), TypeAdapter(Reply)
 
 
+@dataclass(frozen=True)
+class Board:
+    """A message that is kept up to date. If it is too long, its entries go into its thread, and `more` says so."""
+
+    head: Sequence[Row]
+    entries: Sequence[Sequence[Row]]
+    more: Row
+
+
+@dataclass(frozen=True)
+class Page:
+    """One message of a board."""
+
+    id: str
+    url: str
+    holds: str = ""
+    """A digest of what it shows. Empty if it has yet to be brought up to date."""
+
+
 class Surface(Protocol):
     """Where replies appear: Slack, or a terminal."""
 
@@ -46,6 +65,9 @@ class Surface(Protocol):
 
     async def post(self, key: str, to: Destination, reply: Reply, *, again: bool) -> None:
         """With `again`, an earlier try may have got through: look for it first."""
+
+    async def show(self, key: str, to: Destination, board: Board, pages: Sequence[Page]) -> list[Page]:
+        """Posts it, or changes the `pages` that it has. Safe to repeat: it looks for any others since `to.due_at`."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +125,10 @@ class Outbox:
             )
             for row in await self.database.rows(query.order_by(outbox.c.owed_at))
         ]
+
+    async def known(self, keys: Sequence[str]) -> set[str]:
+        """Those that are owed or were sent."""
+        return set(await self.database.values(sa.select(outbox.c.id).where(outbox.c.id.in_(keys))))
 
     async def hold(self, key: str, reply: Reply) -> Reply | None:
         """Record the reply before it is posted. None if another replica has, while this one had lost its lock."""

@@ -4,7 +4,7 @@ Everything is rich text, where words are data and styles are attributes. So nobo
 format, and bold works beside Korean, where mrkdwn's asterisks fail.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from itertools import groupby
@@ -31,6 +31,20 @@ def messages(rows: Iterable[Row], *, thumbs: bool = False) -> list[list[Block]]:
         pages[-1] += blocks
         size += length
     return pages
+
+
+def paged(head: Sequence[Row], entries: Sequence[Sequence[Row]], more: Row) -> list[list[Block]]:
+    """One message if all fits. Otherwise `head` ends with `more`, and the entries follow it, each in one piece.
+
+    So a change to the head, or a further entry, leaves most messages as they are.
+    """
+    if len(whole := messages([*head, *(line for entry in entries for line in entry)])) == 1:
+        return whole
+    pages: list[list[Row]] = [[]]
+    for entry in entries:
+        pages += [[]] if len(messages([*pages[-1], *entry])) > 1 else []
+        pages[-1] += entry
+    return [blocks for rows in ([*head, more], *pages) for blocks in messages(rows)]
 
 
 def preview(rows: Iterable[Row]) -> str:
@@ -77,7 +91,7 @@ def _input(field: Field) -> Block:
             "options": [{"value": value, "text": plain_text(label)} for value, label in field.choices],
         }
     initial = {"initial_value": field.initial[:3000]} if field.initial else {}
-    return {"type": "plain_text_input", "multiline": len(field.initial) > 100, **initial}
+    return {"type": "plain_text_input", "multiline": field.multiline or len(field.initial) > 100, **initial}
 
 
 def plain_text(text: str) -> Block:

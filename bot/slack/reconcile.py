@@ -52,9 +52,11 @@ class Reconciler:
                 await self._intake.deleted(episode.id)
         for (channel, ts), message in history.shown.items():
             if message.get("subtype") in ("channel_join", "group_join") and message.get("user") == self._bot_user:
-                told = (await channels.get(channel)).announced_at
-                if datetime.fromtimestamp(float(ts), UTC) >= max(since, told or since):
+                options, joined = await channels.get(channel), datetime.fromtimestamp(float(ts), UTC)
+                if joined >= max(since, options.announced_at or since):
                     await channels.set(channel, listen=False)  # a new invitation is no new consent
+                if options.round and joined > max(since, options.round.since):
+                    await channels.set(channel, round=None)
         # In the order they were said, so that an opt-out comes before what it covers.
         for where, message in sorted(history.shown.items(), key=lambda pair: float(pair[0][1])):
             edited = float(message.get("edited", {}).get("ts", 0))

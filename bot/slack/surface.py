@@ -1,5 +1,6 @@
 """Posting replies to Slack, whole and once."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,16 +12,19 @@ from slack_sdk.models.messages.chunk import Chunk, MarkdownTextChunk, TaskUpdate
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.core.places import Destination
-from bot.reply import Reply, Row, Step
+from bot.core.rate_limit import RateLimiter
+from bot.reply import Reply, Row, Step, row
 from bot.reply.markdown import to_markdown
-from bot.reply.outbox import DESTINATION, STALE
-from bot.slack.blocks import Block, home, messages, modal, notice, preview
+from bot.reply.outbox import DESTINATION, STALE, Board, Page
+from bot.slack.blocks import Block, home, messages, modal, notice, paged, preview
 from bot.slack.connection import UNREACHABLE, Slack, cause_of
 from bot.slack.manifest import AGENT_SCOPE
-from memory.domain.episodes import Episode
+from memory.domain.episodes import Episode, digest
 from memory.ports import Clock
 
 RESPONSE_URL_USES = 5
+BURST, POST_SECONDS, UPDATES = 3, 1.1, 40
+"""Slack takes about one post a second in a channel, and fifty updates a minute."""
 WORKING, KEPT = "eyes", "memo"
 ASKS_AGAIN = timedelta(minutes=10)
 _NO_AGENTS = ("feature_disabled", "feature_not_enabled", "missing_scope", "not_authorized", "unknown_method")
@@ -31,6 +35,7 @@ class SlackSurface:
     def __init__(self, slack: Slack, clock: Clock) -> None:
         self._client, self._team, self._clock = slack.client, slack.team, clock
         self._is_agent, self._refused_at = AGENT_SCOPE in slack.scopes, datetime.min.replace(tzinfo=UTC)
+        self._url, self._updates = slack.url, RateLimiter(UPDATES, clock)
 
     async def working(self, to: Destination, busy: bool) -> None:
         if to.message:
@@ -93,7 +98,28 @@ class SlackSurface:
         elif reply.rows:
             await self._messages(key, to, reply, again)
 
+    async def show(self, key: str, to: Destination, board: Board, pages: Sequence[Page]) -> list[Page]:
+        wanted, text, shown = paged(board.head, board.entries, board.more), preview(board.head), list[Page]()
+        wanted += [messages([row("note", "–")])[0] for _ in pages[len(wanted) :]]
+        for number, blocks in enumerate(wanted):
+            blocks[0]["block_id"] = name = f"{key}:{number}"
+            holds, here = digest(json.dumps(blocks)), replace(to, thread=shown[0].id if shown else None)
+            page = pages[number] if number < len(pages) else None
+            if page is None:
+                await asyncio.sleep(POST_SECONDS if number - len(pages) >= BURST else 0)
+                found = (await self._posted(to.channel, here)).get(name)
+                ts = found or await self._post_message(to.channel, here.thread, blocks, text)
+                page = Page(ts, f"{self._url}archives/{to.channel}/p{ts.replace('.', '')}", "" if found else holds)
+            if page.holds != holds and self._updates.admits(""):
+                if not await self._update(page.id, to.channel, blocks, text) and not shown:
+                    return [replace(one, holds=holds) for one in pages or [page]]  # someone has deleted it
+                page = replace(page, holds=holds)
+            shown.append(page if page.holds == holds else replace(page, holds=""))
+        return shown
+
     async def mark_kept(self, episode: Episode) -> None:
+        if not episode.origin:  # a stand-up in a digest is no message of its own
+            return
         channel, ts = episode.origin.split(":")
         with suppress(SlackApiError, *UNREACHABLE):
             await self._client.reactions_add(channel=channel, timestamp=ts, name=KEPT)
@@ -126,27 +152,30 @@ class SlackSurface:
             for blocks in pages:  # not in a thread, where it would show only if the thread had replies
                 await self._client.chat_postEphemeral(channel=to.channel, user=to.user, blocks=blocks, text=text)
             return
-        channel = to.channel or await self._direct(to.user)
+        # A user's id will do for a post, which saves a call that Slack limits, but not for a look at the history.
+        channel = to.channel if to.channel and not (again and to.channel == to.user) else await self._direct(to.user)
         if to.stream and await self._finish(to.stream, channel, pages[0], text):
             pages = pages[1:]
-        posted = await self._posted(channel, to) if again else set()
+        posted = await self._posted(channel, to) if again else {}
         for blocks in pages:
             if blocks[0]["block_id"] not in posted:
-                await self._client.chat_postMessage(
-                    channel=channel,
-                    thread_ts=to.thread,
-                    blocks=blocks,
-                    text=text,
-                    unfurl_links=False,
-                    unfurl_media=False,
-                )
+                await self._post_message(channel, to.thread, blocks, text)
+
+    async def _post_message(self, channel: str, thread: str | None, blocks: list[Block], text: str) -> str:
+        posted = await self._client.chat_postMessage(
+            channel=channel, thread_ts=thread, blocks=blocks, text=text, unfurl_links=False, unfurl_media=False
+        )
+        return str(posted["ts"])
 
     async def _finish(self, stream: str, channel: str, blocks: list[Block], text: str) -> bool:
         """The reply takes the place of what was streamed. False if that message cannot be changed."""
         with suppress(SlackApiError):  # Stop, or an earlier try, has ended it
             await self._client.chat_stopStream(channel=channel, ts=stream)
+        return await self._update(stream, channel, blocks, text)
+
+    async def _update(self, ts: str, channel: str, blocks: list[Block], text: str) -> bool:
         try:
-            await self._client.chat_update(channel=channel, ts=stream, blocks=blocks, text=text)
+            await self._client.chat_update(channel=channel, ts=ts, blocks=blocks, text=text)
         except SlackApiError as error:
             if cause_of(error) not in _UNCHANGEABLE:
                 raise
@@ -171,8 +200,8 @@ class SlackSurface:
                 raise ConnectionError(f"response_url answered {response.status_code}")
         return True
 
-    async def _posted(self, channel: str, to: Destination) -> set[str]:
-        """The block ids and file titles of what is there already."""
+    async def _posted(self, channel: str, to: Destination) -> dict[str, str]:
+        """The block ids and file titles of what is there already, each with its message."""
         if to.thread:
             pages = await self._client.conversations_replies(
                 channel=channel, ts=to.thread, oldest=to.message, limit=200
@@ -181,5 +210,5 @@ class SlackSurface:
             oldest = to.message or f"{((to.due_at or self._clock()) - 2 * STALE).timestamp():f}"
             pages = await self._client.conversations_history(channel=channel, oldest=oldest, limit=200)
         found = [message async for page in pages for message in page["messages"]]
-        files = {file.get("title") for message in found for file in message.get("files", ())}
-        return files | {block.get("block_id") for message in found for block in message.get("blocks", ())}
+        files = {file.get("title"): message["ts"] for message in found for file in message.get("files", ())}
+        return files | {block.get("block_id"): one["ts"] for one in found for block in one.get("blocks", ())}

@@ -33,7 +33,7 @@ class WorkspaceEvents:
                     await self._tell("people_changes")
             case name:
                 if name in ("channel_left", "group_left"):  # a new invitation is no new consent
-                    await services.channels.set(event["channel"], listen=False)
+                    await services.channels.set(event["channel"], listen=False, round=None)
                 elif name == "channel_id_changed":
                     database = services.memory.journal.database
                     old, new, at = event["old_channel_id"], event["new_channel_id"], float(event["event_ts"])

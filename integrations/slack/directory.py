@@ -24,6 +24,8 @@ class Profile:
     deactivated: bool = False
     other_names: tuple[str, ...] = ()
     bot: bool = False
+    foreign: bool = False
+    """A member of another organisation."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ class SlackDirectory:
         async def look_up() -> Profile:
             return self._seen((await self._client.users_info(user=user, include_locale=True))["user"])
 
-        return await self._people.get(user, look_up)
+        listed: Profile | None = (self._people.peek("everyone") or {}).get(user)
+        return listed or await self._people.get(user, look_up)
 
     async def channels(self, user: str | None = None) -> dict[str, Channel]:
         async def look_up() -> dict[str, Channel]:
@@ -152,6 +155,7 @@ def profile_from(user: dict[str, Any], team: str) -> Profile:
         deactivated=bool(user.get("deleted")),
         other_names=(_storable(real),) if (real := names.get("real_name")) and real != name else (),
         bot=bool(user.get("is_bot")) or user["id"] == "USLACKBOT",
+        foreign=bool(foreign),
     )
 
 

@@ -68,6 +68,7 @@ class PersonOptions(BaseModel, frozen=True):
     """The keys of the news in those DMs."""
     warnings: bool = True
     muted_work: frozenset[str] = frozenset()
+    rounds_left: frozenset[str] = frozenset()
     tokens: dict[str, datetime] = {}
     """The SHA-256 of each API token, with when it was made."""
     review_all: bool = False
@@ -110,6 +111,19 @@ class WorkspaceOptions(BaseModel, frozen=True):
     """The public repositories of a replay script, which exist nowhere else to be asked about."""
 
 
+class Round(BaseModel, frozen=True):
+    id: str
+    """It stays when the times change, or the channel's id."""
+    ask: time
+    """On each member's own clock."""
+    post: time
+    zone: str
+    """Of `post`."""
+    language: Literal["en", "ko"]
+    by: str
+    since: datetime
+
+
 class ChannelOptions(BaseModel, frozen=True):
     listen: bool = False
     announced_at: datetime | None = None
@@ -118,6 +132,7 @@ class ChannelOptions(BaseModel, frozen=True):
     bound_while_public: dict[str, str] = {}
     """Who bound each of these. They had no access to prove, so if it turns private, theirs is checked then."""
     retention_days: int | None = None
+    round: Round | None = None
 
     @property
     def repository(self) -> str | None:

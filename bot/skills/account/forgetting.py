@@ -8,6 +8,7 @@ from bot.core.places import Destination
 from bot.people import withdrawals
 from bot.people.export import export
 from bot.people.reminders import Reminders
+from bot.people.standups import Standups
 from bot.people.withdrawals import Withdrawal
 from bot.phrases.privacy_requests import LAST, ME, THREAD
 from bot.reply import Attachment, Button, Reply, Row, Span, row, say
@@ -197,6 +198,7 @@ async def _matches(request: Request, words: str) -> list[Row]:
     unoffered = {claim.episode: _words(claim) for claim in made if claim not in offered}
     said = await everywhere.episodes(speakers=[me], roles=roles)
     said += await everywhere.episodes(places=[request.own_place], roles=roles)
+    said += [one.episode for one in await Standups(request.services.memory).of(me)]
     asked = {episode.id for episode in said if not episode.transient and fit(episode.text)}
     reminders = await everywhere.episodes(speakers=[me], roles=[Role.REMINDER])
     said += [reminder for reminder in reminders if asked.isdisjoint(reminder.uses)]  # the others go with their message

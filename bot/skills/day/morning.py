@@ -1,11 +1,11 @@
 """The DMs that the bot begins: the welcome and the morning plan."""
 
-import re
 from dataclasses import replace
-from datetime import time, timedelta
+from datetime import timedelta
 
 import holidays
 
+from bot.phrases.commands import read_hour
 from bot.reply import Reply, row, say
 from bot.skills.day.plan import Item, plan
 from bot.skills.day.team import catch_up
@@ -15,8 +15,6 @@ from bot.skills.request import Request
 from memory.domain.absence import leaves
 from memory.domain.claims import Kind
 from memory.recall.evidence import identity
-
-_HOUR = re.compile(r"(오전|오후)? ?(\d{1,2})(?:[:시] ?(?:(\d\d?)분?|(반))?)? ?(am|pm)?")
 
 
 @skill("welcome")
@@ -55,14 +53,7 @@ async def morning_hour(request: Request) -> Reply:
     if words in ("off", "끄기"):
         await people.set(request.asker.id, morning=None)
         return say(i18n("morning.off"))
-    found = _HOUR.fullmatch(words)
-    try:
-        if found is None:
-            raise ValueError
-        half = found[1] or found[5]
-        hour = int(found[2]) % 12 + 12 * (half in ("오후", "pm")) if half else int(found[2])
-        at = time(hour, 30 if found[4] else int(found[3] or 0))
-    except ValueError:
+    if (at := read_hour(words)) is None:
         return say(i18n("morning.usage"))
     passed = request.asker.local(i18n.now).time() > at
     await people.set(request.asker.id, morning=at, morning_from=i18n.today + timedelta(days=passed))

@@ -14,6 +14,7 @@ from bot.reply.plain import LINE, plain
 from bot.skills.account.forgetting import privately
 from bot.skills.registry import skill
 from bot.skills.request import Request
+from bot.skills.round.listing import round_rows
 from memory.domain.dates.when import View
 from memory.domain.episodes import digest
 from memory.domain.words import shorten
@@ -77,7 +78,7 @@ async def listing(request: Request) -> list[Row]:
         for one in await Reminders(request.services.memory).of(request.asker)
         if not one.schedule.ended_at
     ]
-    return rows or [row("text", i18n("reminder.none"))]
+    return [*rows, *await round_rows(request)] or [row("text", i18n("reminder.none"))]
 
 
 @skill("cancel")

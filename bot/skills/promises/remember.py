@@ -30,8 +30,8 @@ async def remember(request: Request) -> Reply:
     episode = next(iter(await view.episodes(ids=[key], roles=[Role.STATEMENT])), None)
     if episode is None:
         return say(i18n("consent.not_kept"))
-    kept = await receipt(request, episode)
-    rows = [*([row("text", i18n("remember.noted"))] if kept.shown else []), *kept.rows]
+    kept = await noted(request, episode)
+    rows = list(kept.rows)
     entry = await request.services.memory.journal.entry(episode.id)
     if by_rules := entry is not None and entry.learning == Learning.PROVISIONAL:
         spent = await request.services.spending.exhausted()
@@ -45,6 +45,11 @@ async def remember(request: Request) -> Reply:
         request.note("only_commands")
     *rows, last = rows or [row("text", i18n("remember.only_kept" if unsure else "remember.kept"))]
     return Reply((*rows, replace(last, buttons=(*last.buttons, i18n.button("forget", f"message:{key}")))), kept.shown)
+
+
+async def noted(request: Request, episode: Episode) -> Reply:
+    kept = await receipt(request, episode)
+    return replace(kept, rows=(row("text", request.i18n("remember.noted")), *kept.rows)) if kept.shown else kept
 
 
 async def receipt(request: Request, episode: Episode) -> Reply:

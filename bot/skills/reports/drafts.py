@@ -15,7 +15,7 @@ from bot.skills.registry import skill
 from bot.skills.reports.log import Log, log_of
 from bot.skills.reports.work import work_between
 from bot.skills.request import Request
-from bot.skills.team.readers import for_channel
+from bot.skills.team.readers import for_channel, still_sees
 from bot.skills.team.report import report_on, team_of
 from memory.domain.claims import Kind
 from memory.domain.episodes import Episode, Person, Role, digest
@@ -131,9 +131,7 @@ async def post_report(request: Request) -> Reply:
     stored, to = await _stored(request, draft), Destination(user=request.asker.id, channel=draft.channel, alone=False)
     if stored is None or draft.channel not in await services.directory.channels(request.asker.id):
         return say(request.i18n("report.outdated"))
-    # The audience may have changed since the preview: a guest may have joined.
-    allowed = await (await _for_its_channel(request, draft)).view.evidence(stored.shown)
-    if not {*map(identity, allowed)} >= {*stored.shown} or not {*episodes_behind(allowed)} >= {*stored.uses}:
+    if not await still_sees((await _for_its_channel(request, draft)).view, stored.shown, stored.uses):
         return say(request.i18n("report.outdated"))
     signature = row("note", replace(request.i18n, language=draft.language)("report.by", name=request.asker.name))
     await services.outbox.send(f"report-{stored.id}", to, Reply((*from_markdown(stored.text), signature)))

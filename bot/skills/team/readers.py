@@ -1,9 +1,12 @@
 """A text that is meant for others, and so is made from no more than they may see."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.core.places import Destination, channel_place
 from bot.skills.request import Request
+from memory.recall.evidence import episodes_behind, identity
+from memory.recall.view import View
 
 
 async def for_channel(request: Request, channel: str) -> Request:
@@ -25,3 +28,9 @@ def narrowed(request: Request, places: frozenset[str]) -> Request:
     """Nothing private to the asker reaches its prompt either."""
     view = request.services.memory.view(replace(request.view.viewer, places=request.view.viewer.places & places))
     return replace(request, view=view, personal=replace(request.personal, facts=[]))
+
+
+async def still_sees(view: View, shown: Sequence[str], sources: Sequence[str]) -> bool:
+    """The audience may have changed since a preview: a guest may have joined."""
+    allowed = await view.evidence(shown)
+    return {*map(identity, allowed)} >= {*shown} and {*episodes_behind(allowed)} >= {*sources}

@@ -15,7 +15,7 @@ from memory.learn.offline.dating import dated, dates_in, lies_after, own_dates
 from memory.learn.offline.layout import Part
 from memory.learn.offline.marks import BOX, CROSS, NOTE, TICK, has_note, is_unticked, tags_in
 
-_NOTHING = re.compile(
+NOTHING = re.compile(
     r"(?:\S+ ){0,2}\S*없(?:음|습니다|어요?|다)\W*"
     r"|(?:none|nothing|nope|not really|no (?:\w+ )?(?:blockers?|issues?))\b.{0,30}|no\W*"
     r"|all (?:good|clear)\W*|n/?a\W*|x|\W*"
@@ -34,7 +34,7 @@ def read_part(part: Part, episode: Episode, calendar: View) -> Iterator[Reading]
     doubt = False  # whether a heading that no format shows may have gone by
     for item in part.items:
         words = item.text
-        if _NOTHING.fullmatch(vocabulary.SMALL_TALK.sub("", words).strip()) or vocabulary.is_unmeant(words, words):
+        if NOTHING.fullmatch(vocabulary.SMALL_TALK.sub("", words).strip()) or vocabulary.is_unmeant(words, words):
             continue
         bare, whole = TICK.sub("", words).strip(), f"{item.marks} {words}"
         suffix = _SUFFIX.search(bare)
