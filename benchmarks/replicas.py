@@ -7,7 +7,7 @@ import random
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.load import MODEL_SECONDS, ack_figures
+from benchmarks.load.__main__ import MODEL_SECONDS, ack_figures
 from bot.core import logs
 from tests.faults.cluster import Cluster
 from tests.faults.storm import prepare, talk

@@ -154,6 +154,8 @@ class Rounds:
 
     async def _expects_anyone(self, round: Round, day: date, members: Sequence[Person], away: list[Fact]) -> bool:
         """By what the channel may know, or a missing digest would tell of a leave."""
+        if posts_at(round, day) < round.since:
+            return False
         out, people = {fact.owner for fact in leaves(away, day, day, half_days=False)}, self._services.people
         return any([takes_part(round, day, one, await people.get(one.id)) for one in members if one not in out])
 

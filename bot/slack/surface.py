@@ -23,7 +23,7 @@ from memory.domain.episodes import Episode, digest
 from memory.ports import Clock
 
 RESPONSE_URL_USES = 5
-BURST, POST_SECONDS, UPDATES = 3, 1.1, 40
+POST_SECONDS, UPDATES = 1.1, 40
 """Slack takes about one post a second in a channel, and fifty updates a minute."""
 WORKING, KEPT = "eyes", "memo"
 ASKS_AGAIN = timedelta(minutes=10)
@@ -106,7 +106,7 @@ class SlackSurface:
             holds, here = digest(json.dumps(blocks)), replace(to, thread=shown[0].id if shown else None)
             page = pages[number] if number < len(pages) else None
             if page is None:
-                await asyncio.sleep(POST_SECONDS if number - len(pages) >= BURST else 0)
+                await asyncio.sleep(POST_SECONDS if number > len(pages) else 0)
                 found = (await self._posted(to.channel, here)).get(name)
                 ts = found or await self._post_message(to.channel, here.thread, blocks, text)
                 page = Page(ts, f"{self._url}archives/{to.channel}/p{ts.replace('.', '')}", "" if found else holds)

@@ -1,0 +1,1 @@
+"""Daybook under load."""
