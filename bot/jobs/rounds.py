@@ -9,7 +9,7 @@ from bot.core.logs import report
 from bot.core.places import Destination, channel_place
 from bot.core.store.options import Options, Round
 from bot.intake.intake import Intake
-from bot.people.standups import Standup, Standups
+from bot.people.standups import Line, Standup, Standups
 from bot.reply import Reply, Row, Span, row
 from bot.reply.catalogue import Localizer
 from bot.reply.outbox import Page
@@ -18,7 +18,7 @@ from bot.skills.request import open_request
 from bot.skills.round.answers import redraft
 from bot.skills.round.calendar import is_open, is_time_to_ask, posts_at, takes_part, today_of
 from bot.skills.round.digest import board
-from bot.skills.round.draft import Turn, first_draft, is_away, preview
+from bot.skills.round.draft import Turn, blocker_title, first_draft, is_away, preview
 from bot.skills.round.listing import rounds
 from bot.skills.team.readers import still_sees
 from integrations.slack.directory import Channel
@@ -26,6 +26,7 @@ from memory.domain.absence import leaves
 from memory.domain.claims import Kind, day_end
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.facts import Fact
+from memory.recall.view import View
 
 MOST_ASKED = 250
 """In a minute. Slack takes some hundreds of posts a minute from one app."""
@@ -147,7 +148,7 @@ class Rounds:
         before, after = {*old.answers.values()}, _by_author(shown)
         await services.memory.forget([digest(key, "said") for key in before.difference(after.values())])
         for one in (one for one in shown if one.episode.id not in before):
-            await self._remember(channel.id, one, pages[0])
+            await self._remember(channel.id, view, one, pages[0])
         late = old.late or bool(old.pages and after.keys() - old.answers.keys())
         kept = {other: one for other, one in days.items() if is_open(round, other, i18n.now)}
         await self._digests.set(channel.id, days=kept | {day: Digest(pages=tuple(pages), answers=after, late=late)})
@@ -168,15 +169,17 @@ class Rounds:
                 await self._send(name, turn, await redraft(turn, answer, answer.lines, "round.taken_out"))
         await services.memory.forget([answer.episode.id])
 
-    async def _remember(self, channel: str, answer: Standup, page: Page) -> None:
+    async def _remember(self, channel: str, view: View, answer: Standup, page: Page) -> None:
         """What they wrote themselves, as if they had said it under the digest. The rest is in memory already."""
         options, author, lines = await self._services.channels.get(channel), answer.episode.speaker, answer.lines
         if not options.listen or all(line.evidence for line in lines):
             return
         if options.announced_at and answer.episode.said_at < options.announced_at:
             return
-        # A stand-up ends the blockers that it leaves out.
-        lines = [line for line in lines if not line.evidence or line.section == "blockers"]
+        # A stand-up ends the stated blockers that it leaves out, so those that it keeps are said again.
+        kept = await view.evidence([line.evidence for line in lines if line.evidence and line.section == "blockers"])
+        stated = [fact for fact in kept if isinstance(fact, Fact) and fact.kind is Kind.STATE]
+        lines = [*(line for line in lines if not line.evidence), *(Line("blockers", blocker_title(f)) for f in stated)]
         parts = [line.text for line in lines if line.section == "notes"]
         for section, heading in _HEADINGS.items():
             items = [f"• {line.text}" for line in lines if line.section == section]

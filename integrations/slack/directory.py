@@ -70,8 +70,8 @@ class SlackDirectory:
         async def look_up() -> Profile:
             return self._seen((await self._client.users_info(user=user, include_locale=True))["user"])
 
-        listed: Profile | None = (self._people.peek("everyone") or {}).get(user)
-        return listed or await self._people.get(user, look_up)
+        listed = user in (self._people.peek("everyone") or ())  # and so seen as lately as that list
+        return (self.last_seen.get(user) if listed else None) or await self._people.get(user, look_up)
 
     async def channels(self, user: str | None = None) -> dict[str, Channel]:
         async def look_up() -> dict[str, Channel]:

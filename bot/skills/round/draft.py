@@ -193,14 +193,19 @@ async def _blockers(request: Request, channel: str, facts: Sequence[Fact]) -> _H
         tasks = await request.view.tasks(refs=wait.blockers if promise else wait.tasks, states=["open"])
         held.tasks.extend(tasks)
         users = {wait.waits_on.id} if wait.waits_on else {user for task in tasks for user in _next_move(task, me)}
-        heading = next((found.end for found in find_headings(fact.text) if found.start == 0), 0)
-        parts = [shorten(fact.text[heading:] or fact.text, TITLE)]
+        parts = [blocker_title(fact)]
         if promise and promise.condition:
             parts.append(i18n("fact.condition", condition=shorten(promise.condition, TITLE)))
         if who := ", ".join(sorted(names[user] for user in users - {me} if user in names)):
             parts.append(i18n("round.can_clear", names=shorten(who, 60)))
         held.lines[fact.id] = " · ".join(parts)
     return held
+
+
+def blocker_title(fact: Fact) -> str:
+    """The rules keep the heading that it stood under."""
+    heading = next((found.end for found in find_headings(fact.text) if found.start == 0), 0)
+    return shorten(fact.text[heading:] or fact.text, TITLE)
 
 
 def _next_move(task: Task, me: str) -> Collection[str]:

@@ -200,6 +200,19 @@ async def test_their_own_words_become_memory_only_where_the_channel_is_listened_
     assert not await offline.facts("U3", kind="commitment") and not offline.holds("rotate the")
 
 
+async def test_a_blocker_names_who_can_clear_it_and_is_there_once_the_next_day(offline):
+    await offline.play(channels=[{"id": "C1", "listen": True}])
+    await offline.github(7, title="Fix the banner", author="minji")
+    await offline.say("U1", "I'll publish the guide by Friday once #7 is merged", "C1")
+    await offline.say("U1", "Blockers: no staging certificate", "C1")
+    await begin(offline)
+    await offline.click("U1", "edit", form={"notes": "The demo is at three"})
+    blockers = (await digest(offline)).text.partition("\nSam\n")[0]
+    assert "who can clear it: 민지" in blockers and "Sam: no staging certificate" in blockers
+    again = (await drafts(offline, "03-04 09:30"))["U1"]
+    assert again.count("publish the guide") == again.count("no staging certificate") == 1
+
+
 async def test_a_stand_up_is_exported_and_is_erased_with_its_source_its_author_or_after_a_week(offline):
     await begin(offline)
     await offline.click("U1", "post")
