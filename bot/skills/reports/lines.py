@@ -32,13 +32,13 @@ def work_rows(
         reviewed = [item.evidence for item in items if item.section == "reviewed" and isinstance(item.evidence, Task)]
         for item in items:
             if item.section != "reviewed" or len(reviewed) <= MOST_REVIEWS:
-                yield work_line(item, i18n, translations.get(item.title), names.get(item.owner))
+                yield _line(item, i18n, translations.get(item.title), names.get(item.owner))
             elif item.evidence is reviewed[0]:
                 links = (part for task in reviewed for part in (" ", Span(task.ref.removeprefix(project), task.url)))
                 yield row("bullet", f"{i18n('worklog.reviewed')} ({len(reviewed)}):", *links)
 
 
-def work_line(item: Work, i18n: Localizer, translation: str | None = None, name: str | None = None) -> Row:
+def _line(item: Work, i18n: Localizer, translation: str | None, name: str | None) -> Row:
     evidence, label = item.evidence, f"{i18n(f'worklog.{item.section}')}: "
     beside = f" ({translation})" if translation else ""
     beside += f" — {name}" if name and not (isinstance(evidence, Fact) and evidence.first.unowned) else ""
