@@ -62,6 +62,7 @@ class Maintenance:
         services.jobs.start("reminders")  # by themselves, since what follows can take long
         services.jobs.start("proposals")
         await asyncio.to_thread(services.copies.prune)
+        services.jobs.start("rounds")
         async with services.locks.hold("sweep", wait=False) as ours:
             if not ours:
                 return
