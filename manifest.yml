@@ -48,8 +48,10 @@ oauth_config:
       - assistant:write # the agent surface, which is optional
       - chat:write
       - commands
+      - files:read # text files and snippets, which are optional
       - files:write # sends a person their export
       - im:write # opens a DM
+      - reactions:read # a reaction can accept a request or report it done, which is optional
       - reactions:write # shows that work has begun, and marks what was kept
       - users:read # names, time zones, and who is a guest
       # Messages with their edits and deletions, and the thread of a mention
@@ -76,6 +78,10 @@ settings:
       - message.groups
       - message.im
       - message.mpim
+      - reaction_added
+      - reaction_removed
+      - file_change
+      - file_deleted
       - member_joined_channel
       - member_left_channel
       - channel_left

@@ -132,6 +132,7 @@ async def open_daybook(
             "learn": stretches.read_around,
             "reread": partial(stretches.read_around, state=Learning.PROVISIONAL),
             "link": stretches.link,
+            "reacted": stretches.reacted,
             "index": maintenance.index,
             "reindex": services.memory.index.redo,
             "watch": maintenance.watch,
@@ -160,7 +161,7 @@ async def open_bot(
     A script's Slack starts empty, and has no history to compare the journal with.
     """
     slack = await sign_in(settings)
-    directory = SlackDirectory(slack.client, slack.team, clock)
+    directory = SlackDirectory(slack.client, slack.team, clock, slack.bot_user)
     messages, surface = Messages(slack, directory, clock), SlackSurface(slack, clock)
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
@@ -173,7 +174,7 @@ async def open_bot(
                 f"Another Daybook is serving from {settings.daybook_home}. Stop it, or use PostgreSQL for replicas."
             )
         events = WorkspaceEvents(services, slack, directory, messages)
-        listeners = Listeners(services, daybook.intake, messages, events)
+        listeners = Listeners(services, daybook.intake, messages, events, slack)
         socket = Socket(slack, listeners.app(slack), database.ack_priority, clock)
         stack.push_async_callback(socket.__aexit__)  # it holds a session even if it never connects
         replica = Replica(replica_name, jobs, services.presence, clock, socket, events)
@@ -187,6 +188,7 @@ async def open_bot(
             "recheck": rechecker.run,
             "people": events.load_people,
             "token": events.check_token,
+            "file": listeners.enclosures.file_changed,
         }
         await enter(replica.present())
         if queued:
@@ -198,6 +200,7 @@ async def open_bot(
             jobs.queue = await enter(queue)
         stack.push_async_callback(jobs.drain, DRAIN_SECONDS)
         await events.start()
+        await listeners.reactions.start()
         daybook.stretches.scripted = daybook.backlog.patient = scripted
         if not scripted:
             await catch_up.after_a_restore()

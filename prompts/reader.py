@@ -89,6 +89,21 @@ speaker wants words that they have just said not kept, quote that wish, and list
 ("[3 words]" stands for a part of it that is withheld). A wish `to_daybook` about older words, all of them, or those \
 to come is only an ask. secrets: each password, key or token in any message, exactly."""
 
+# Each is added only where some message has that field, so plain talk pays for none.
+_RULES = {
+    "reactions": """`reactions` are the emoji on a message, with who put them. They show how it was received. Code \
+records the 👍 that accepts a request and the ✅ that reports it done, so return no claim for a reaction.""",
+    "forwarded": """A `forwarded` message is what `by` wrote elsewhere, `at` that time. The next one that is not \
+forwarded is the comment of whoever shared it. It gives no commitment of any act, no question, and nobody's state, \
+profile or preference.""",
+    "file": """A message with a `file` is a passage of that document, which `by` shared. Its claims belong to whom it \
+names, and an action item that it gives to someone is their commitment.""",
+    "app": """A message with an `app` is a program's post. It gives only an event or a state, with no owner, and only \
+if a teammate may look it up. Where it shows that the very work of a known promise is live where it was promised, \
+return a check about that promise, and where it shows that rolled back, a resume. A build, a start, a failure or \
+another environment is no check.""",
+}
+
 
 def _untitled(schema: dict[str, Any]) -> None:
     for field in schema["properties"].values():
@@ -203,5 +218,8 @@ class Reading(Part):
 
 
 def reading(data: dict[str, object]) -> Prompt[Reading]:
+    talk = (rows for rows in (data.get("earlier"), data.get("messages")) if isinstance(rows, list))
+    fields = {name for rows in talk for row in rows for name in row}
+    system = "\n\n".join([SYSTEM, *(rule for name, rule in _RULES.items() if name in fields)])
     # It is metered under the name that operators' dashboards know.
-    return Prompt("extract", SYSTEM, data, Reading, max_tokens=16_000)
+    return Prompt("extract", system, data, Reading, max_tokens=16_000)

@@ -20,7 +20,7 @@ from bot.services import Services
 from bot.skills.account.consent import is_off_record
 from bot.skills.conversation import ThreadReader, conversation
 from bot.skills.home.screen import screen
-from bot.skills.promises.remember import receipt
+from bot.skills.promises.remember import note_left_out, receipt
 from bot.skills.registry import Skill, skills
 from bot.skills.request import Request, localizer_for, open_request
 from bot.skills.router import Route, route_of, without_prefix
@@ -110,7 +110,7 @@ class Responder:
             leaving = episode.place if chosen.skill == "remember" and not episode.skill else ""
             in_time = await self._backlog.before_request(places, episode.speaker.id, leaving=leaving)
             if chosen.skill == "remember" and not episode.transient:
-                await self._stretches.read_around(episode.shown[0] if episode.skill else episode.id)
+                await self._stretches.read_with_parts(episode.shown[0] if episode.skill else episode.id)
             if (read := await stored_episode(services.memory, episode.id)) is None:
                 return Reply()  # it asked not to be kept, and its speaker has been told
             episode, chosen = read, _as_read(chosen, read)
@@ -120,6 +120,7 @@ class Responder:
         request = await open_request(services, episode, chosen.argument, to)
         if hurried or (wants and not skill.costly and chosen.skill != "forget_words" and not self._admits(episode, to)):
             return say(request.i18n("note.too_fast", count=services.rate_limit.most))
+        note_left_out(request, episode)
         if not in_time:
             await _note_unread(request, places)
         request = replace(request, conversation=await conversation(episode, request.view, services, self._read_thread))

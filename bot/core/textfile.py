@@ -6,13 +6,18 @@ from pathlib import Path
 from bot.core.errors import BadInputError
 
 
+def decoded(content: bytes) -> str:
+    """The same text with or without a BOM, and whatever ends its lines. Raises UnicodeDecodeError."""
+    return TextIOWrapper(BytesIO(content), "utf-8-sig").read()
+
+
 def read_text(path: Path, most_bytes: int) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(most_bytes + 1)  # a pipe has no size to ask for
         if len(content) > most_bytes:
             raise BadInputError(f"{path}: larger than the limit of {most_bytes // 1_000_000} MB")
-        return TextIOWrapper(BytesIO(content), "utf-8-sig").read()
+        return decoded(content)
     except OSError as error:
         raise BadInputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:

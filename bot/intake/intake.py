@@ -37,7 +37,7 @@ class Intake:
                 await responding  # it may restrict what is kept of the messages after it
         elif fresh:
             self._jobs.start("backlog")
-            if episode.masked:
+            if episode.masked and not episode.speaker.is_app:
                 key = f"masked {episode.id} {episode.revision}"
                 await self.press(
                     key, episode.speaker, "masked", "", replace(to, alone=True, message=None, ephemeral=True)

@@ -11,13 +11,15 @@ from bot.reply.catalogue import Localizer, language_of
 from bot.services import Services
 from bot.skills.conversation import ThreadReader, unstored_thread
 from memory.domain.audience import Viewer
-from memory.domain.episodes import Episode, Person, digest
+from memory.domain.episodes import Episode, Person, Role, Via, digest
 from memory.journal.readings import Result, is_loose
 from memory.journal.rows import Learning
 from memory.learn.learner import Learner
 from memory.learn.people import People
+from memory.learn.reactions import heed_reactions
 from memory.learn.reader import ReadingContext
 from memory.memory import Memory
+from memory.recall.view import View
 
 STRETCH = 40
 """The most messages of live talk that are read together."""
@@ -71,6 +73,15 @@ class StretchReader:
             elif entry.learning == Learning.IMPORTED:
                 await self._read(entry.place, [episode_id], live=True)
 
+    async def read_with_parts(self, episode_id: str) -> None:
+        """A long file is more than one stretch."""
+        memory = self._services.memory
+        if (message := await stored_episode(memory, episode_id)) and message.encloses:
+            parts = await memory.view(Viewer.of(message.place)).episodes(parts_of=[episode_id], roles=[Role.STATEMENT])
+            for part in parts[:: STRETCH // 4]:
+                await self.read_around(part.id)
+        await self.read_around(episode_id)
+
     async def read_history(self, episode_ids: Sequence[str]) -> bool:
         """False if the model was not there to the end."""
         for place in {entry.place for entry in await self._services.memory.journal.entries(episode_ids)}:
@@ -78,6 +89,21 @@ class StretchReader:
                 if place and not await self._read(place, episode_ids, live=False):
                     return False
         return True
+
+    async def reacted(self, message_id: str) -> None:
+        """A reaction does not wait for a pause, unless its message does."""
+        memory = self._services.memory
+        if (message := await stored_episode(memory, message_id)) is None:
+            return
+        here = memory.view(Viewer.of(message.place))
+        if not await here.episodes(ids=[message_id], learning=[Learning.PENDING]):
+            waiting = await here.episodes(parts_of=[message_id], roles=[Role.ACTION], learning=[Learning.PENDING])
+            await self._heed((await reading_context(self._services, message)).view, [message], waiting)
+
+    async def _heed(self, view: View, messages: Sequence[Episode], reactions: Sequence[Episode]) -> None:
+        ids, memory = {*(e.id for e in messages), *(e.part_of for e in reactions)}, self._services.memory
+        await heed_reactions(memory, view, await view.episodes(ids=ids))
+        await memory.unread.mark([e.id for e in reactions], [Learning.PENDING], Learning.DONE)
 
     async def link(self, place: str) -> None:
         """What is said in a channel may continue a fact that its owner has in a DM, or in a private channel."""
@@ -100,6 +126,8 @@ class StretchReader:
         if not stored:
             return True
         around = await reading_context(services, stored[0])
+        reactions = [episode for episode in stored if episode.via is Via.REACTION]
+        stored = [episode for episode in stored if episode.via is not Via.REACTION]
         messages = [
             message
             for message in stored
@@ -113,6 +141,7 @@ class StretchReader:
                 around = replace(around, unstored=[*around.unstored, *found])
         await self._index()
         results, answered = await self._learner.learn(messages, around) if messages else ([], True)
+        await self._heed(around.view, messages, reactions)
         for result in results:
             await self._tell(result, marks=live)
         if any(is_loose(claim) for result in results for claim in result.claims):
@@ -145,7 +174,7 @@ class StretchReader:
             await send_receipt(services, speaker.id, withdrawal, i18n)
         for message, _ in result.secrets:
             receipted = message.addressed and any(message.id == new.id for new in result.messages)
-            if not receipted and message.id not in erased:
+            if not receipted and message.id not in erased and message.via in (None, Via.FILE):
                 await self._notify(message.speaker, message, "note.masked")
 
     async def _notify(self, person: Person, about: Episode, text: str, **values: object) -> Localizer:

@@ -79,7 +79,10 @@ class Alarms:
             return False if unread else None
         if f"channel:{channel}" not in view.viewer.places:
             return False
-        if await view.episodes(threads=[watch.thread], speakers=[watch.replier], roles=[Role.STATEMENT], since=since):
+        said = await view.episodes(
+            threads=[watch.thread], speakers=[watch.replier], roles=[Role.STATEMENT], since=since
+        )
+        if any(not message.via for message in said):
             return True
         return any(_is_by(message, watch.replier, since) for message in await services.directory.thread(channel, ts))
 

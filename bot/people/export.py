@@ -4,7 +4,7 @@ import json
 
 from bot.core.store.options import Options, PersonOptions
 from bot.reply.json_rows import fact_row
-from memory.domain.episodes import Role
+from memory.domain.episodes import Episode, Role, Via
 from memory.journal.tables import CLAIM
 from memory.memory import Memory
 from memory.recall.view import View
@@ -16,16 +16,17 @@ _INTERNAL = {"linking", "link_notices", "github_searched", "tokens"}
 async def export(memory: Memory, people: Options[PersonOptions], person: str, view: View) -> str:
     """`view` is theirs, and bounds what others said about them."""
     own = await memory.everywhere()
-    said = await own.episodes(speakers=[person], roles=[Role.STATEMENT, Role.REQUEST])
-    claims = [claim for claim in await own.claims(speakers=[person]) if claim.reader != "tracker"]
+    said = await own.episodes(speakers=[person], roles=[Role.STATEMENT, Role.REQUEST, Role.ACTION])
+    # Who has passed their words on, and where, is not theirs to learn.
+    unseen = {e.id for e in said if e.via is Via.FORWARD and e.place not in view.viewer.places}
+    said = [e for e in said if e.text and e.id not in unseen and (e.via or e.role is not Role.ACTION)]
+    claims = [c for c in await own.claims(speakers=[person]) if c.reader != "tracker" and c.episode not in unseen]
     data = {
         "format": FORMAT,
         "person": person,
         "exported_at": memory.clock().isoformat(),
         "settings": (await people.get(person)).model_dump(mode="json", exclude=_INTERNAL),
-        "messages": [
-            {"at": e.said_at.isoformat(), "place": e.place, "text": e.text, "source": e.source} for e in said if e.text
-        ],
+        "messages": [_message(e.as_written()) for e in said],
         "claims": [CLAIM.dump_python(claim, mode="json", exclude_defaults=True) for claim in claims],
         "reminders": [
             {"text": e.text, **json.loads(e.shown[0])}
@@ -35,3 +36,8 @@ async def export(memory: Memory, people: Options[PersonOptions], person: str, vi
         "facts": [fact_row(fact) for fact in await view.facts(owners=[person], history=True)],
     }
     return json.dumps(data, ensure_ascii=False, indent=1)
+
+
+def _message(said: Episode) -> dict[str, str]:
+    how = {key: value for key, value in (("via", said.via), ("file", said.title)) if value}
+    return {"at": said.said_at.isoformat(), "place": said.place, "text": said.text, "source": said.source} | how

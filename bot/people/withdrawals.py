@@ -16,7 +16,7 @@ from bot.reply import Reply, Row, row
 from bot.reply.catalogue import Localizer
 from bot.services import Services
 from memory.domain.claims import Act, Claim
-from memory.domain.episodes import Role, digest
+from memory.domain.episodes import Episode, Role, Via, digest
 from memory.journal.quotations import unquote
 from memory.memory import Memory
 
@@ -38,8 +38,9 @@ class Withdrawal(BaseModel, frozen=True):
     resumed: bool = False
     opted_in: bool = False
     channel: str = ""
-    """It is no longer listened to, or with `repository` no longer bound to that."""
+    """It is no longer listened to. With `repository` or `app`, it only gives that up."""
     repository: str = ""
+    app: str = ""
 
 
 async def apply_withdrawal(services: Services, person: str, withdrawal: Withdrawal) -> bool:
@@ -124,8 +125,12 @@ async def _stop_recording(
     )
     # After an outage, what they said later may have arrived first.
     view = await memory.everywhere()
-    later = await view.episodes(speakers=[person], roles=[Role.STATEMENT], since=since, until=until)
-    await memory.forget([said.id for said in later if said.origin and said.said_at > since])
+    later = await view.episodes(speakers=[person], roles=[Role.STATEMENT, Role.ACTION], since=since, until=until)
+    await memory.forget([said.id for said in later if said.said_at > since and _is_from_slack(said)])
+
+
+def _is_from_slack(said: Episode) -> bool:
+    return said.via is Via.REACTION or (said.role is Role.STATEMENT and bool(said.origin))
 
 
 def _resumed(old: PersonOptions, at: datetime, opted_in: bool) -> dict[str, object]:
@@ -139,4 +144,6 @@ def _resumed(old: PersonOptions, at: datetime, opted_in: bool) -> dict[str, obje
 def _narrowed(old: ChannelOptions, withdrawal: Withdrawal) -> dict[str, object]:
     if withdrawal.repository:
         return {"repositories": tuple(name for name in old.repositories if name != withdrawal.repository)}
+    if withdrawal.app:
+        return {"apps": {key: app for key, app in old.apps.items() if key != withdrawal.app}}
     return {"listen": False}

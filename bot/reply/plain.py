@@ -6,6 +6,7 @@ from bot.reply import Button, Row, Span, row
 from bot.reply.catalogue import Localizer
 from memory.domain.claims import Act, Claim, Dated, Kind, Trait
 from memory.domain.commitments import Commitment
+from memory.domain.episodes import Episode
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import shorten
@@ -20,12 +21,17 @@ def plain(item: Evidence, i18n: Localizer, *, named: bool = True, buttons: tuple
         case Task():
             return row("bullet", task_link(item), f" · {i18n(f'task.{item.state}')}", buttons=buttons)
         case MessageEvidence():
-            speaker = f" — {item.episode.speaker.name}, {i18n.day(item.episode.said_at)}"
+            speaker = f" — {author(item.episode, i18n)}, {i18n.day(item.episode.as_written().said_at)}"
             return row("bullet", f"“{shorten(item.text, LINE)}”", speaker, *links(item, i18n), buttons=buttons)
         case Fact():
             owner = f" — {item.owner.name}" if named and not item.first.unowned else ""
             text = Span(shorten(item.text, LINE), bold=True)
             return row("bullet", text, owner, f" · {standing(item, i18n)}", *links(item, i18n), buttons=buttons)
+
+
+def author(said: Episode, i18n: Localizer) -> str:
+    """With how it came, if they did not type it there."""
+    return i18n(f"via.{said.via}", name=said.speaker.name, file=said.title) if said.via else said.speaker.name
 
 
 def task_link(task: Task) -> Span:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from bot.core.places import channel_of
 from memory.domain.claims import Claim, Dated
-from memory.domain.episodes import Episode, Person
+from memory.domain.episodes import Episode, Person, Via
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import shorten
@@ -67,8 +67,8 @@ def describe(item: Evidence, reader: Person | None = None) -> Entry:
             speaker = item.episode.speaker
             return {
                 "kind": "message",
-                "by": speaker.name,
-                "on": _said(item.episode.said_at, speaker, reader),
+                "by": _by(item.episode),
+                "on": _said(item.episode.as_written().said_at, speaker, reader),
                 "text": item.text[:TEXT],
             } | ({"conversation": [_line(said, item, reader) for said in item.stretch]} if item.stretch else {})
         case Fact():
@@ -78,7 +78,12 @@ def describe(item: Evidence, reader: Person | None = None) -> Entry:
 def _line(said: Episode, hit: MessageEvidence, reader: Person | None) -> str:
     words = "(this message)" if said.id == hit.id else shorten(said.text, TEXT // 5)
     words += OUTDATED * (said.id in hit.outdated)
-    return f"{(reader or said.speaker).local(said.said_at):%m-%d %H:%M} {said.speaker.name}: {words}"
+    return f"{(reader or said.speaker).local(said.said_at):%m-%d %H:%M} {_by(said)}: {words}"
+
+
+def _by(said: Episode) -> str:
+    how = {Via.FORWARD: " (forwarded here)", Via.FILE: f" (shared the file {said.title})", Via.APP: " (an app)"}
+    return said.speaker.name + (how.get(said.via, "") if said.via else "")
 
 
 def _signals(task: Task) -> Entry:

@@ -8,7 +8,7 @@ from bot.core.places import channel_of
 from bot.reply import Row, Span, row
 from bot.reply.catalogue import Localizer
 from bot.reply.markdown import from_markdown
-from bot.reply.plain import in_short
+from bot.reply.plain import author, in_short
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import shorten
@@ -99,12 +99,13 @@ def _source(item: Evidence, i18n: Localizer, channels: Mapping[str, str]) -> Ite
         return
     url = address_of(item)
     said = (
-        item.episode
+        item.episode.as_written()
         if isinstance(item, MessageEvidence)
         else next((claim for claim in reversed(item.claims) if claim.source == url), item.first)
     )
     channel = channels.get(channel_of(said.place) or "")
-    yield i18n("source.in_channel" if channel else "source.by", name=said.speaker.name, channel=channel)
+    name = author(item.episode, i18n) if isinstance(item, MessageEvidence) else said.speaker.name
+    yield i18n("source.in_channel" if channel else "source.by", name=name, channel=channel)
     yield Span(i18n.day(said.said_at), url)
     if not isinstance(item, Fact):
         yield f" · “{shorten(item.text, 120)}”"

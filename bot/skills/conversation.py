@@ -27,7 +27,9 @@ async def conversation(
             places=[episode.place], since=episode.said_at - SITTING, until=episode.said_at, newest=12
         )
     else:
-        return []
+        said = []
+    if episode.encloses:
+        said += [part for part in await view.episodes(parts_of=[episode.id]) if part not in said]
     if read_thread and episode.in_reply and episode.addressed:
         said += await unstored_thread(episode, view, services, read_thread)
     return sorted((earlier for earlier in said if earlier.id != episode.id), key=lambda earlier: earlier.said_at)

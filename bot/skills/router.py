@@ -47,6 +47,8 @@ def route_of(episode: Episode, now: datetime) -> Route:
     if episode.skill:
         special = f"{episode.skill} {episode.shown[0].partition(':')[0]}"
         return Route(special if special in skills() else episode.skill, episode.shown[0])
+    if episode.addressed and episode.encloses and not episode.text:
+        return Route("remember")
     return (
         route(unicodedata.normalize("NFC", episode.text), episode.speaker.local(now))
         if episode.addressed

@@ -74,7 +74,7 @@ class CatchUp:
         oldest, stored = f"{(since - LOOKBACK).timestamp() + 1:f}", dict[Where, Episode]()
         for channel in channels:
             stored |= await self._reconciler.stored(channel, oldest, END_OF_TIME, asked_at)
-        await self._reconciler.compare(history, stored, since)
+        await self._reconciler.compare(history, stored, since, asked_at)
         for channel in channels:
             await self._rechecker.begin(channel, since)
         self._services.jobs.start("recheck")

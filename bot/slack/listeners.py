@@ -27,6 +27,11 @@ from bot.reply.catalogue import catalogue, language_of
 from bot.reply.outbox import DESTINATION
 from bot.services import Services
 from bot.slack.connection import Slack
+from bot.slack.contents.apps import app_post, is_posted, words_of
+from bot.slack.contents.enclosures import Enclosures
+from bot.slack.contents.files import file_key, files_in, may_be_text
+from bot.slack.contents.forwards import forwards_in
+from bot.slack.contents.reactions import Reactions
 from bot.slack.messages import Messages, Payload, is_talk, mentioned
 from bot.slack.workspace_events import EVENTS, WorkspaceEvents
 from memory.domain.episodes import digest
@@ -43,8 +48,11 @@ def history_key(channel: str, since: datetime) -> str:
 
 
 class Listeners:
-    def __init__(self, services: Services, intake: Intake, messages: Messages, changes: WorkspaceEvents) -> None:
+    def __init__(
+        self, services: Services, intake: Intake, messages: Messages, changes: WorkspaceEvents, slack: Slack
+    ) -> None:
         self._services, self._intake, self._messages, self._changes = services, intake, messages, changes
+        self.enclosures, self.reactions = Enclosures(services, slack, messages), Reactions(services, slack, messages)
 
     def app(self, slack: Slack) -> AsyncApp:
         async def authorize() -> AuthorizeResult:
@@ -62,6 +70,8 @@ class Listeners:
         app.event("message")(self.message)
         app.event("app_mention")(self.message)
         app.event(re.compile(EVENTS))(self.changed)
+        app.event(re.compile("reaction_(added|removed)"))(self.reacted)
+        app.event(re.compile("^file_(change|deleted)"))(self.file_changed)
         app.event("app_home_opened")(self.home_opened)
         app.event("agent_session_stopped")(self.stopped)
         app.shortcut({"type": "message_action", "callback_id": ANY})(self.shortcut)
@@ -80,8 +90,23 @@ class Listeners:
             await self._intake.deleted(self._messages.id_of(channel, message["ts"]))
         elif subtype.startswith("channel_convert"):
             await self._changes.heard(event)
-        elif is_talk(message) and (message is event or _is_an_edit(event)):
-            await self._take(self.said(channel, message), body, message["user"], *mentioned(message.get("text") or ""))
+        elif is_talk(message) or is_posted(message):
+            before = event.get("previous_message") or {}
+            if message is not event and (forwards_in(before) or files_in(before) or not before):
+                following = self.enclosures.follow({self._messages.id_of(channel, message["ts"]): message})
+                self._services.jobs.spawn(self._after_the_ack(following, body))
+            if message is event or _is_an_edit(event):
+                downloads = any(map(may_be_text, files_in(message)))
+                await self._take(self.said(channel, message), body, *_people_in(message), calls_slack=downloads)
+
+    async def reacted(self, event: Payload, body: Payload) -> None:
+        await self._take(self.reactions.heard(event), body, event["user"])
+
+    async def file_changed(self, event: Payload) -> None:
+        if event["type"] == "file_deleted":
+            await self._intake.deleted(file_key(event["file_id"]))
+        else:
+            self._services.jobs.put("file", event["file_id"])
 
     async def changed(self, event: Payload) -> None:
         await self._changes.heard(event)
@@ -158,12 +183,21 @@ class Listeners:
         if "edited" in message and not revises:
             await self._intake.edited_elsewhere(key)
         wanted = addressed or (options.listen and not unannounced) or revises
-        if not wanted or not await self._messages.is_a_persons(message):
+        if not wanted:
+            return
+        if not await self._messages.is_a_persons(message):
+            if not unannounced and (post := await app_post(self._messages, channel, options, message)):
+                await self._intake.message(post, Destination(user=post.speaker.id, channel=channel, alone=False))
+            elif revises:  # its old words go, though the new ones may not be kept
+                await self._intake.deleted(key)
             return
         episode = await self._messages.episode(channel, message, direct=direct, repository=options.repository)
         thread = message.get("thread_ts") or (None if direct else message["ts"])
         to = Destination(user=message["user"], channel=channel, alone=direct, thread=thread, message=message["ts"])
+        episode, failure = await self.enclosures.keep(episode, message)
         await self._intake.message(episode, to, missed=missed)
+        if failure:
+            raise failure  # so that the conversation is read again
 
     async def _press(
         self, key: str, skill: str, value: str, to: Destination, answers: dict[str, str] | None = None
@@ -188,10 +222,14 @@ class Listeners:
             repository = (await self._services.channels.get(channel)).repository
             episode = await self._messages.episode(channel, message, direct=False, repository=repository)
             episode = replace(episode, id=key, place=episode.place if joined else user_place(person.id))
+            if joined:
+                episode, _ = await self.enclosures.keep(replace(episode, addressed=False), message, tells=True)
             await self._intake.kept_by(press, person, episode, to)
 
-    async def _take(self, work: Coroutine[Any, Any, None], body: Payload, *users: str) -> None:
-        if self._messages.knows(users):
+    async def _take(
+        self, work: Coroutine[Any, Any, None], body: Payload, *users: str, calls_slack: bool = False
+    ) -> None:
+        if self._messages.knows(users) and not calls_slack:
             await work
         else:
             self._services.jobs.spawn(self._after_the_ack(work, body))
@@ -220,4 +258,14 @@ def _apology(error: Exception, body: Payload) -> str:
 def _is_an_edit(event: Payload) -> bool:
     """A link preview or a reply in its thread also changes a message."""
     before, after = event.get("previous_message") or {}, event["message"]
-    return "edited" in after and before.get("text") != after.get("text")
+    return "edited" in after and _words_in(before) != _words_in(after)
+
+
+def _words_in(message: Payload) -> str:
+    return words_of(message) if "bot_id" in message else message.get("text") or ""
+
+
+def _people_in(message: Payload) -> list[str]:
+    cards = forwards_in(message)
+    named = mentioned(" ".join([_words_in(message), *(card.get("text") or "" for card in cards)]))
+    return [*filter(None, (message.get("user"), *(card.get("author_id") for card in cards))), *named]

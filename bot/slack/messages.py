@@ -74,9 +74,11 @@ class Messages:
     def mentions_bot(self, message: Payload) -> bool:
         return self._slack.bot_user in _MENTION.findall(message.get("text") or "")
 
-    async def episode(self, channel: str, message: Payload, *, direct: bool, repository: str | None) -> Episode:
-        """Attachments are left out. A forwarded message is someone else's words, perhaps from a private place."""
-        speaker, ts = (await self.profile(message["user"])).person, message["ts"]
+    async def episode(
+        self, channel: str, message: Payload, *, direct: bool, repository: str | None, app: Person | None = None
+    ) -> Episode:
+        """Its own words. What it forwards, and its files, are episodes of their own."""
+        speaker, ts = app or (await self.profile(message["user"])).person, message["ts"]
         text, mentions = await self.decode(message.get("text") or "", message.get("blocks") or ())
         parent = message.get("thread_ts") or ts
         if tasks := find_tasks(text, repository):
@@ -98,7 +100,7 @@ class Messages:
             origin=f"{channel}:{ts}",
             thread=f"{channel}:{parent}",
             in_reply=parent != ts,
-            addressed=direct or self.mentions_bot(message),
+            addressed=not app and (direct or self.mentions_bot(message)),
             revision=float(message.get("edited", {}).get("ts", 0)),
             mentions=mentions,
             repository=repository,

@@ -63,7 +63,7 @@ class Rechecker:
             if self._services.jobs.stopping:
                 return
             await history.read_thread(channel, parent)
-        await reconciler.compare(history, stored, since)
+        await reconciler.compare(history, stored, since, asked_at)
         if channel in history.failed:
             return
         if page and await self._matters(channel, oldest):

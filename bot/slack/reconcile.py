@@ -1,11 +1,14 @@
 """Brings the journal in line with what Slack's history shows."""
 
 from datetime import UTC, datetime
+from itertools import batched
 
 import sqlalchemy as sa
 
 from bot.core.store.options import ChannelOptions, Options
 from bot.intake.intake import Intake
+from bot.slack.contents.apps import is_posted
+from bot.slack.contents.files import files_in
 from bot.slack.history import History, Where, where_of
 from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages, Payload, is_talk
@@ -39,13 +42,15 @@ class Reconciler:
             _in_threads(channel, since, before), episodes.c.recorded_at <= asked_at
         )
         found = map(EPISODE.validate_json, await self._memory.journal.database.values(query))
-        return {where_of(episode.origin): episode for episode in found if episode.origin}
+        return {where_of(episode.origin): episode for episode in found if episode.origin and not episode.part_of}
 
     def has_news(self, parent: Payload, since: datetime) -> bool:
         only_ours = parent.get("reply_users") == [self._bot_user]
         return float(parent.get("latest_reply", 0)) >= since.timestamp() and not only_ours
 
-    async def compare(self, history: History, stored: dict[Where, Episode], since: datetime) -> None:
+    async def compare(
+        self, history: History, stored: dict[Where, Episode], since: datetime, asked_at: datetime
+    ) -> None:
         channels, now = self._channels, self._memory.clock()
         for where, episode in stored.items():
             if episode.id == self._messages.id_of(*where) and history.was_deleted(episode, now):
@@ -59,9 +64,25 @@ class Reconciler:
         for where, message in sorted(history.shown.items(), key=lambda pair: float(pair[0][1])):
             edited = float(message.get("edited", {}).get("ts", 0))
             changed = max(edited, float(where[1])) >= since.timestamp()
-            if is_talk(message) and (edited > stored[where].revision if where in stored else changed):
+            news = edited > stored[where].revision if where in stored else changed
+            unfetched = changed and where in stored and stored[where].encloses and files_in(message)
+            if (is_talk(message) or is_posted(message)) and (news or unfetched):
                 with history.trying(where[0]):
                     await self._listeners.said(where[0], message, missed=True)
+        for channel in sorted({channel for channel, _ in history.shown}):
+            with history.trying(channel):
+                await self._compare_contents(channel, history, since, asked_at)
+
+    async def _compare_contents(self, channel: str, history: History, since: datetime, asked_at: datetime) -> None:
+        """A file is deleted, and a reaction comes or goes, with no edit of its message."""
+        view = await self._memory.everywhere()
+        shown = {
+            self._messages.id_of(*where): message for where, message in history.shown.items() if where[0] == channel
+        }
+        for ids in batched(shown, 500):
+            kept = [(episode, shown[episode.id]) for episode in await view.episodes(ids=ids)]
+            await self._listeners.reactions.compare(kept, since, asked_at)
+            await self._listeners.enclosures.follow({e.id: now for e, now in kept if e.encloses})
 
 
 def _in_threads(channel: str, since: str, before: str) -> sa.ColumnElement[bool]:

@@ -49,6 +49,9 @@ class Directory(Protocol):
 
     async def thread(self, channel: str, ts: str) -> list[dict[str, Any]]: ...
 
+    async def apps(self, channel: str) -> dict[str, str]:
+        """The names of the other apps that may post there, by Slack's id of each."""
+
     def changed(self) -> None:
         """Something about people or channels has changed: ask again."""
 
@@ -56,8 +59,8 @@ class Directory(Protocol):
 class SlackDirectory:
     """Events correct what is remembered here. The short lives bound the harm of an event that was lost."""
 
-    def __init__(self, client: AsyncWebClient, team: str, clock: Clock) -> None:
-        self._client, self._team = client, team
+    def __init__(self, client: AsyncWebClient, team: str, clock: Clock, bot_user: str = "") -> None:
+        self._client, self._team, self._bot_user = client, team, bot_user
         self._people = TimedCache(clock, timedelta(minutes=10))
         self._places = TimedCache(clock, timedelta(minutes=1))
         self.last_seen: dict[str, Profile] = {}
@@ -114,6 +117,22 @@ class SlackDirectory:
     async def thread(self, channel: str, ts: str) -> list[dict[str, Any]]:
         pages = await self._client.conversations_replies(channel=channel, ts=ts, limit=200)
         return [message async for page in pages for message in page["messages"]]
+
+    async def apps(self, channel: str) -> dict[str, str]:
+        """A webhook has no user, so it is found by its recent posts. It goes by its bot, since many share one app."""
+        pages = await self._client.users_list(limit=999)
+        bots = [user async for page in pages for user in page["members"] if user.get("is_bot")]
+        installed = {key: user for user in bots if (key := user.get("profile", {}).get("api_app_id"))}
+        found = {
+            post["bot_id"]: _storable(post.get("bot_profile", {}).get("name") or post.get("username") or post["bot_id"])
+            for post in (await self._client.conversations_history(channel=channel, limit=200))["messages"]
+            if post.get("subtype") == "bot_message" and "bot_id" in post and post.get("app_id") not in installed
+        }
+        return found | {
+            key: profile_from(user, self._team).person.name
+            for key, user in installed.items()
+            if user["id"] != self._bot_user and not user.get("deleted")
+        }
 
     def changed(self) -> None:
         self._people.clear()

@@ -2,13 +2,16 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from pydantic import AliasChoices, Field
+
+APP = "app:"
+"""Begins the id of a speaker that is a program."""
 
 
 def digest(*parts: str) -> str:
@@ -30,6 +33,10 @@ class Person:
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(ZoneInfo(self.zone))
 
+    @property
+    def is_app(self) -> bool:
+        return self.id.startswith(APP)
+
 
 class Role(StrEnum):
     STATEMENT = "statement"
@@ -48,6 +55,17 @@ class Role(StrEnum):
     """Words for later, with their schedule in `shown`."""
     PROPOSAL = "proposal"
     """An act that waits for its Confirm."""
+
+
+class Via(StrEnum):
+    """How it came, if its speaker did not type it there. None of these is ever put to the bot."""
+
+    FORWARD = "forward"
+    FILE = "file"
+    """One passage of it. The speaker is whoever shared it."""
+    APP = "app"
+    REACTION = "reaction"
+    """Its text is the emoji, and empty once that has been taken off."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,3 +103,21 @@ class Episode:
     """The episodes whose words this one repeats. Forgetting one of them reaches here too."""
     skill: str = ""
     shown: tuple[str, ...] = ()
+    via: Via | None = None
+    part_of: str = ""
+    """The message that it came with, or is a reaction to. It is erased with that."""
+    copy_of: str = ""
+    """The original of a forward, or the file of a passage. It is erased with that too."""
+    version: str = ""
+    """Of what it is a copy of."""
+    title: str = ""
+    """A file's name."""
+    written_at: datetime | None = None
+    """For a part, whose `said_at` only puts it just before its message."""
+    encloses: bool = False
+    """It came with forwards or files."""
+    left_out: tuple[tuple[str, str], ...] = ()
+    """For those that were not kept: why, and the file's name."""
+
+    def as_written(self) -> "Episode":
+        return replace(self, said_at=self.written_at) if self.written_at else self

@@ -12,6 +12,7 @@ class Reason(StrEnum):
     SHAPE = "shape"
     CONSENT = "consent"
     NOT_THEIRS = "not_theirs"
+    SECOND_HAND = "second_hand"
     # Of a sentence that the rules were given.
     TOO_LONG = "too_long"
     # Of a whole reading.

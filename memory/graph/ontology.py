@@ -56,7 +56,7 @@ class Records:
             text = "\n".join(claim.excerpt for claim in claims if claim.kept_at and not claim.withdrawal)
         own = _OfOneEpisode(self, episode, recorded_at, change)
         if episode.role is Role.STATEMENT and text:
-            own.add_words(text)
+            own.add_words(f"{episode.title}\n{text}" if episode.title else text)
         for claim in claims:
             if claim.kept_at and not claim.withdrawal and claim.text:
                 own.add_claim(claim)

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from memory.domain.claims import Act, Claim, Kind
 from memory.domain.episodes import Episode, Role, digest
 from memory.domain.words import MASK, RUN, fold_case, sentences, without_sentences
-from memory.journal.rows import body_of, next_change, put_claims, read_claims, read_episodes, touch
-from memory.journal.tables import claims, episodes, tasks, uses, verdicts
+from memory.journal.rows import body_of, next_change, put_claims, read_claims, read_episodes, tied_to, touch
+from memory.journal.tables import COPY, PART, claims, episodes, tasks, uses, verdicts
 from memory.sql.database import ERASED
 
 _NEW_VALUES = (Act.ASSERT, Act.MOVE, Act.CORRECT)
@@ -19,10 +19,18 @@ _NEW_VALUES = (Act.ASSERT, Act.MOVE, Act.CORRECT)
 
 def erase_episodes(connection: sa.Connection, episode_ids: Collection[str]) -> None:
     """Each leaves a tombstone, also one that was never stored: its message may yet be delivered late."""
+    episode_ids = {*episode_ids, *connection.scalars(tied_to(episode_ids, PART, COPY))}
     episode_ids = {*episode_ids, *acts_on(connection, episode_ids), *_reminders_from(connection, episode_ids)}
     erase(connection, episode_ids)
     for episode_id in episode_ids:
         connection.execute(episodes.insert(), {"id": episode_id, "change": next_change(connection)})
+
+
+def erase_forwards(connection: sa.Connection, originals: Collection[str]) -> bool:
+    """For messages that stay, but with other words or for fewer readers. False if there were none."""
+    if copies := connection.scalars(tied_to(originals, COPY)).all():
+        erase_episodes(connection, copies)
+    return bool(copies)
 
 
 def erase_answered(connection: sa.Connection, request_id: str) -> None:
@@ -75,6 +83,7 @@ def _keep_only(connection: sa.Connection, episode: Episode, text: str, made: lis
     excised = " ".join([*(before or "").split(), *gone])
     touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
     erase_episodes(connection, _reminders_from(connection, [episode.id]))
+    erase_forwards(connection, [episode.id])
     recall_copies(connection, [episode.id], _links_to(connection, episode.id, staying, made))
     connection.info[ERASED] = True
 

@@ -11,7 +11,8 @@ from memory.domain.audience import Viewer
 from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
-from memory.journal.tables import CLAIM, EPISODE, TASK, claims, episodes, tasks
+from memory.journal.rows import tied_to
+from memory.journal.tables import CLAIM, COPY, EPISODE, PART, TASK, claims, episodes, tasks
 from memory.sql.database import Database
 
 Ids = Collection[str] | None
@@ -43,6 +44,8 @@ class Gate:
         speakers: Ids = None,
         roles: Collection[Role] | None = None,
         learning: Ids = None,
+        parts_of: Ids = None,
+        copies_of: Ids = None,
         since: datetime | None = None,
         until: datetime | None = None,
         newest: int | None = None,
@@ -61,6 +64,8 @@ class Gate:
         )
         if query is None:
             return []
+        for mark, sources in ((PART, parts_of), (COPY, copies_of)):
+            query = query if sources is None else query.where(episodes.c.id.in_(tied_to(sources, mark)))
         bodies = await self._database.values(query.order_by(episodes.c.said_at.desc(), episodes.c.id).limit(newest))
         return [EPISODE.validate_json(body) for body in reversed(bodies)]
 

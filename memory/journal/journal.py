@@ -12,7 +12,7 @@ from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
 from memory.journal.edits import carried, pin_followers, reread_answers, reread_dependents, still_masked
-from memory.journal.erasure import acts_on, bypass, erase, recall_copies, without_excised
+from memory.journal.erasure import acts_on, bypass, erase, erase_forwards, recall_copies, without_excised
 from memory.journal.rows import (
     Learning,
     body_of,
@@ -21,9 +21,10 @@ from memory.journal.rows import (
     put_claims,
     read_claims,
     read_episodes,
+    tied_to,
     touch,
 )
-from memory.journal.tables import EPISODE, claims, episodes, head, tasks, verdicts
+from memory.journal.tables import EPISODE, PART, claims, episodes, head, tasks, verdicts
 from memory.sql.database import Database, atomic
 
 MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
@@ -59,6 +60,9 @@ class Journal:
     ) -> bool:
         """False for what is stored already or was forgotten. A newer revision replaces the old words."""
         stored = connection.execute(_STORED, {"id": episode.id}).first()
+        wholes = (connection.execute(_STORED, {"id": key}).first() for key in (episode.part_of, episode.copy_of) if key)
+        if any(whole and not whole.body for whole in wholes):
+            return False
         unread = Learning.IMPORTED if learning is Learning.IMPORTED else Learning.PENDING
         if stored:
             old = stored.body and EPISODE.validate_json(stored.body)
@@ -72,6 +76,7 @@ class Journal:
                 pin_followers(connection, read_claims(connection, claims.c.episode == episode.id))
                 made = [*carried(read_claims(connection, claims.c.episode == episode.id), old.text, episode.text, now)]
             reread_dependents(connection, episode.id, unread)
+            erase_forwards(connection, [episode.id])
             erase(connection, [episode.id])
         insert_episode(connection, episode, made, now, learning, stored.excised if stored else None)
         if episode.role is Role.STATEMENT and now - episode.said_at > LATE:
@@ -84,6 +89,18 @@ class Journal:
         if unchanged := read_episodes(connection, episodes.c.id == old.id) == [old]:
             touch(connection, old.id, body=body_of(new))
         return unchanged
+
+    @atomic
+    def add_claims(self, connection: sa.Connection, old: Episode, new: Episode, made: Sequence[Claim]) -> None:
+        """Unless it is no longer stored as `old`."""
+        if read_episodes(connection, episodes.c.id == old.id) == [old]:
+            put_claims(connection, made)
+            touch(connection, old.id, place=new.place, thread=new.thread, body=body_of(new))
+
+    async def lost_words(self, episode_ids: Collection[str]) -> bool:
+        """Whether one of them has been forgotten, in whole or in part."""
+        cut = episodes.c.body.is_(None) | episodes.c.excised.is_not(None)
+        return bool(await self.database.values(sa.select(episodes.c.id).where(episodes.c.id.in_(episode_ids), cut)))
 
     @atomic
     def judge(
@@ -122,6 +139,8 @@ class Journal:
     @atomic
     def relocate(self, connection: sa.Connection, episode_ids: Collection[str], place: str) -> None:
         """Move episodes to a narrower place. What stays outside it gives up the words that it took from them."""
+        erase_forwards(connection, episode_ids)
+        episode_ids = {*episode_ids, *connection.scalars(tied_to(episode_ids, PART))}
         episode_ids = {*episode_ids, *acts_on(connection, episode_ids)}
         for episode in read_episodes(connection, episodes.c.id.in_(episode_ids)):
             moved = read_claims(connection, claims.c.episode == episode.id)
@@ -134,7 +153,7 @@ class Journal:
     def edited_elsewhere(self, connection: sa.Connection, episode_id: str) -> bool:
         """Erase the words that others took from a message that is not stored. False if there were none."""
         reread_dependents(connection, episode_id, Learning.PENDING)
-        return recall_copies(connection, [episode_id])
+        return erase_forwards(connection, [episode_id]) | recall_copies(connection, [episode_id])
 
     async def log_verdict(self, key: str, kind: str, person: str, verdict: str, now: datetime) -> None:
         """For a candidate that was judged before it was stored."""

@@ -11,7 +11,7 @@ from memory.domain.episodes import Episode, digest
 from memory.domain.fold import SHARED
 from memory.domain.graph.entities import plain
 from memory.domain.tasks import Task
-from memory.journal.tables import CLAIM, EPISODE, TASK, claims, episodes, head, tasks, uses
+from memory.journal.tables import CLAIM, COPY, EPISODE, PART, TASK, claims, episodes, head, tasks, uses
 
 _ADVANCE = head.update().values(change=head.c.change + sa.bindparam("count")).returning(head.c.change)
 
@@ -39,7 +39,13 @@ def insert_episode(
         episodes.insert(), row_of(episode, next_change(connection), now, learning) | {"excised": excised}
     )
     put_claims(connection, made)
-    note_uses(connection, episode.id, (*episode.uses, *(key for claim in made for key in claim.borrowed)))
+    ties = (mark + key for mark, key in ((PART, episode.part_of), (COPY, episode.copy_of)) if key)
+    note_uses(connection, episode.id, (*episode.uses, *ties, *(key for claim in made for key in claim.borrowed)))
+
+
+def tied_to(sources: Iterable[str], *marks: str) -> sa.Select[str]:
+    """The ids of their parts, or of their copies."""
+    return sa.select(uses.c.episode).where(uses.c.source.in_([mark + key for key in sources for mark in marks]))
 
 
 def insert_task(connection: sa.Connection, task: Task) -> None:

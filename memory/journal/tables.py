@@ -90,7 +90,8 @@ refusals = sa.Table(
     sa.Column("at", UtcDateTime, nullable=False),
 )
 
-# Which episodes repeat words of which.
+# Which episodes repeat words of which. After one of these marks, `source` is an episode's `part_of` or `copy_of`.
+PART, COPY = "part:", "copy:"
 uses = sa.Table(
     "uses",
     metadata,

@@ -19,6 +19,7 @@ from memory.learn import linking
 from memory.learn.dates import NotYetError, with_dates, words_of
 from memory.learn.people import People
 from memory.learn.reader_input import ReaderInput
+from memory.learn.second_hand import may_say, may_touch
 from memory.learn.sources import Sources
 from prompts.reader import Mention, Proposal
 
@@ -51,6 +52,10 @@ class Claims:
         if proposal is None or message is None or message not in self.reader_input.new:
             self.refuse(self.reader_input.new[0], Reason.UNKNOWN_ID if proposal else Reason.SHAPE, "claim", proposal)
             return
+        message = message.as_written()
+        if message.speaker.is_app:
+            hedges = [trait for trait in proposal.traits if trait == "tentative"]
+            proposal = proposal.model_copy(update={"owner": "", "traits": hedges})
         try:
             reading, ended = _Check(self, proposal, message).run()
         except RefusedError as refused:
@@ -119,10 +124,15 @@ class _Check:
             linked = next(filter(None, (linking.continuing(stated, fact, self._speaker) for fact in about)), None)
             reading = linked or linking.standing_alone(stated, self._speaker)
         continued = next((fact for fact in about if fact.id == reading.about), None)
+        if not may_say(self._message, reading) or not all(
+            may_touch(self._message, f.first) for f in about if not f.commitment
+        ):
+            raise RefusedError(Reason.SECOND_HAND)
         settled = (f for f in about if f is not continued and f not in ends and not f.commitment)
         ends += [fact for fact in settled if self._valid(linking.is_settled_by(fact, stated), "about", Reason.SHAPE)]
         ends = [fact for fact in ends if fact.id != reading.about]
         ends = [fact for fact in ends if self._valid(linking.may_end(fact, self._speaker), "ends", Reason.NOT_THEIRS)]
+        ends = [fact for fact in ends if self._valid(may_touch(self._message, fact.first), "ends", Reason.SECOND_HAND)]
         reading = self._dated(reading, continued)
         wanted = next((fact for fact in ends if fact.kind is Kind.GOAL and reading.act in PROMISES), None)
         if wanted and reading.kind is Kind.COMMITMENT and not reading.when:  # whoever takes it up takes its date
@@ -239,7 +249,7 @@ class _Check:
             for one, holder in zip(self._given.dates, holders, strict=True)
             if self._valid(holder, "dates", Reason.QUOTATION) and holder
         ]
-        said = next((holder[0] for holder in reversed(holders) if holder), self._message)
+        said = next((holder[0] for holder in reversed(holders) if holder), self._message).as_written()
         try:
             if given := dates or self._given.dates:  # also a misquoted date shows that the work is not done yet
                 dated = with_dates(reading, given, said, self._claims.people.holidays(said.speaker))

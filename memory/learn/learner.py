@@ -79,9 +79,10 @@ class Learner:
         (_, change), now = await self._memory.journal.head(), self._clock()
         positions, result = (
             await next_positions(around.view, messages),
-            Result(list(map(rules.marked, messages)), change),
+            Result([message if message.via else rules.marked(message) for message in messages], change),
         )
-        for message in (message for message in messages if message.role is Role.STATEMENT):
+        # The rules take every "I" for the speaker, which in a file or a forward it need not be.
+        for message in (message for message in messages if message.role is Role.STATEMENT and not message.via):
             waits = around.people.reviews(message.speaker)
             readings = rules.read(message, around.people.holidays(message.speaker))
             if rules.leaves_unread(message):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from memory.domain.claims import Act, Kind, Reading
 from memory.domain.episodes import Person
 from memory.domain.facts import Fact
+from memory.learn.second_hand import is_observation
 
 _OF_ANY_KIND = frozenset({Act.ASSERT, Act.REPEAT, Act.CORRECT, Act.MOVE, Act.DROP})
 _OUTSIDE_A_PROMISE = {Act.UNBLOCK: Act.DROP, Act.AMEND: Act.ASSERT}
@@ -65,6 +66,8 @@ def ending(fact: Fact, cause: Reading, cause_id: str, speaker: Person) -> Readin
 
 def may_end(fact: Fact, speaker: Person) -> bool:
     """A promise ends only by an act of its own, and a preference only by whoever holds it or told of it."""
+    if speaker.is_app:
+        return is_observation(fact.first)
     if fact.kind is Kind.PREFERENCE:
         return speaker in (fact.owner, fact.first.speaker)
     return fact.first.kind is not Kind.COMMITMENT

@@ -65,7 +65,7 @@ class People:
     def with_others(self, involved: Iterable[Person]) -> dict[str, Colleague]:
         """These people, and as many others as there is room for."""
         listed = {colleague.person.id: colleague for colleague in self.around}
-        chosen = {person.id: listed.get(person.id, Colleague(person)) for person in involved}
+        chosen = {person.id: listed.get(person.id, Colleague(person)) for person in involved if not person.is_app}
         others = [colleague for key, colleague in listed.items() if key not in chosen]
         chosen |= {colleague.person.id: colleague for colleague in others[: max(0, MOST_PEOPLE - len(chosen))]}
         return dict(sorted(chosen.items()))

@@ -97,9 +97,9 @@ class Reader:
             [
                 replace(
                     e,
-                    asks=e.addressed and labels[e.id] in output.asks,
+                    asks=e.addressed and bool(e.text) and labels[e.id] in output.asks,
                     english=e.addressed and labels[e.id] in output.english,
-                    standup=labels[e.id] in output.standups,
+                    standup=not e.via and labels[e.id] in output.standups,
                 )
                 for e in new
             ],
@@ -169,6 +169,9 @@ def _off_record(output: prompt.Reading, claims: Claims) -> Iterator[Episode]:
         asking = reader_input.messages.get(wish.message)
         if asking is None or asking not in reader_input.new or not verbatim(wish.excerpt, asking.text):
             claims.refuse(reader_input.new[0], Reason.QUOTATION, "off_record")
+            continue
+        if asking.via:
+            claims.refuse(asking, Reason.SECOND_HAND, "off_record")
             continue
         for label in wish.erase or [wish.message]:
             if (named := reader_input.messages.get(label)) and named.speaker == asking.speaker:

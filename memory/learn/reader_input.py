@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 from memory.domain.claims import Claim, Dated
-from memory.domain.episodes import Episode, Person, Role
+from memory.domain.episodes import Episode, Person, Role, Via
 from memory.domain.facts import Fact
 from memory.domain.graph.entities import Entity, plain
 from memory.domain.graph.network import fact_links, identities
@@ -17,7 +19,7 @@ from memory.learn.people import Colleague, People
 from memory.recall.view import View
 
 EARLIER, EARLIER_CHARACTERS, FACT_CHARACTERS = 20, 800, 200
-MOST_TASKS = 12
+MOST_TASKS, MOST_REACTIONS = 12, 20
 _TYPED = (Role.STATEMENT, Role.REQUEST)
 Row = dict[str, object]
 
@@ -32,6 +34,7 @@ class ReaderInput:
     tasks: Sequence[Task] = ()
     positions: Mapping[str, int] = field(default_factory=dict)
     """For a message that was read before, the first position that no claim of it has."""
+    reactions: Sequence[Episode] = ()
 
     @cached_property
     def messages(self) -> dict[str, Episode]:
@@ -82,7 +85,7 @@ class ReaderInput:
         replied_to = dict.fromkeys(message.thread for message in self.messages.values() if message.in_reply)
         threads = {thread: f"t{number}" for number, thread in enumerate(replied_to, 1)}
         for label, message in self.messages.items():
-            at = message.speaker.local(message.said_at)
+            at = message.speaker.local(message.as_written().said_at)
             this_day = (at.date(), message.id in new)
             rows[message.id] = _filled(
                 id=label,
@@ -91,10 +94,18 @@ class ReaderInput:
                 thread=threads.get(message.thread),
                 to_daybook=message.addressed,
                 note=message.role is Role.NOTE,
+                forwarded=message.via is Via.FORWARD,
+                file=message.title,
+                app=message.via is Via.APP and message.speaker.name,
                 text=message.text if message.id in new else shorten(message.text, EARLIER_CHARACTERS),
+                reactions=self._reactions_to(message),
             )
             day = this_day
         return rows
+
+    def _reactions_to(self, message: Episode) -> dict[str, list[str]]:
+        put = sorted({(one.text, one.speaker.id) for one in self.reactions if one.part_of == message.id and one.text})
+        return {emoji: [by for _, by in same] for emoji, same in groupby(put[:MOST_REACTIONS], itemgetter(0))}
 
 
 async def brief(
@@ -118,6 +129,7 @@ async def brief(
         people.with_others([*involved, *others]),
         await _tasks(view, said, involved),
         await next_positions(view, new),
+        await view.episodes(parts_of=[message.id for message in said], roles=[Role.ACTION]),
     )
 
 

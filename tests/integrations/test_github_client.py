@@ -85,7 +85,11 @@ async def test_only_a_public_repository_is_public(hub, github):
     hub.put_repository("Acme/Vault", private=True)
     hub.put_repository("acme/inside", internal=True)
     found = await github.repositories_named([REPO, "ACME/vault", "acme/inside"])
-    assert [(one.name, one.public) for one in found.values()] == [(REPO, True), ("acme/vault", False), ("acme/inside", False)]
+    assert [(one.name, one.public) for one in found.values()] == [
+        (REPO, True),
+        ("acme/vault", False),
+        ("acme/inside", False),
+    ]
     assert {name: await github.repository(name) for name in found} == found
     assert await github.repository("acme/none") is None
 
@@ -193,7 +197,11 @@ async def test_a_query_that_times_out_is_asked_in_parts(hub, github):
 
 @pytest.mark.parametrize(
     ("fields", "fault"),
-    [("stars", "Cannot query field"), ("issues { nodes { id } }", "first"), ("issues(first: 101) { nodes { id } }", "100")],
+    [
+        ("stars", "Cannot query field"),
+        ("issues { nodes { id } }", "first"),
+        ("issues(first: 101) { nodes { id } }", "100"),
+    ],
 )
 def test_the_stand_in_refuses_a_query_that_github_would(hub, fields, fault):
     body, _ = answer(hub, f'{{ repository(owner: "acme", name: "web") {{ {fields} }} }}', {})

@@ -71,6 +71,10 @@ class FaultySlack(SlackSandbox):
         kept, self._unacked = self._unacked, []
         await self._deliver(kept)
 
+    async def resend(self, message: Message) -> None:
+        post = self._find(message)
+        await self._deliver(self._socket.event(post.wire(), post.channel))
+
     async def change_id(self, old: str, new: str) -> None:
         """As happens to some private channels when they are shared."""
         channel = self._workspace.channels[new] = self._workspace.channels.pop(old)

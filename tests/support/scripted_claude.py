@@ -81,12 +81,12 @@ class Asked:
         return next((e["id"] for e in entries if words in json.dumps(e, ensure_ascii=False)), None)
 
     def message_id(self, words):
-        return next(row["id"] for key in TALK for row in self.data.get(key, ()) if words in row["text"])
+        return next(row["id"] for key in TALK for row in self.data.get(key, ()) if words in row.get("text", ""))
 
     @property
     def new(self):
         """The texts of the messages that the reader is asked to read."""
-        return [row["text"] for row in self.data["messages"]]
+        return [row.get("text", "") for row in self.data["messages"]]
 
 
 def tool_use(tool, /, **arguments):

@@ -75,7 +75,7 @@ def _filled(scripted, message, asked, before):
 
 def _episodes(asked):
     day = ""
-    for message in asked.data["messages"]:
+    for message in ({"text": ""} | row for row in asked.data["messages"]):
         day = message["at"][4:14] if len(message["at"]) > len("10:00") else day
         at = datetime.fromisoformat(f"{day} {message['at'][-5:]}").replace(tzinfo=ZoneInfo("UTC"))
         marks = {"addressed": message.get("to_daybook", False), "in_reply": "thread" in message}

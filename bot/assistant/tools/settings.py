@@ -10,6 +10,7 @@ from bot.core.store.options import PersonOptions
 from bot.people.github_links import LOGIN
 from bot.people.preferences import KINDS
 from bot.reply import Reply, row, say
+from bot.skills.account.apps import named_app
 from bot.skills.account.consent import set_retention
 from bot.skills.account.forgetting import privately
 from bot.skills.account.settings import refusal_to_manage, set_binding, state_of
@@ -111,6 +112,25 @@ async def _with_undo(request: Request, reply: Reply, reverse: str) -> Reply:
     return replace(reply, rows=(replace(first, buttons=(*first.buttons, undo)), *rest)) if reverse else reply
 
 
+class App(Shape):
+    name: Phrase
+    """Its name or its Slack id."""
+    allow: bool
+
+
+@tool("acts")
+async def allow_app(call: Call, asked: App) -> Outcome:
+    """Start or stop keeping what another Slack app posts in this channel, such as deploys or alerts."""
+    request, skill = call.request, "allow_app" if asked.allow else "disallow_app"
+    if isinstance(found := await named_app(replace(request, argument=asked.name), allowed=not asked.allow), Reply):
+        return Outcome(printed=found)
+    key, name = found
+    call.confirm(
+        App(name=key, allow=asked.allow), row("text", request.i18n(f"apps.{skill}", app=name, id=key)), target=key
+    )
+    return Outcome(printed=await call.skill(skill, key), lasting=True)
+
+
 class Help(Shape):
     pass
 
@@ -120,7 +140,7 @@ async def guide(call: Call, _: Help) -> Outcome:
     """Daybook's commands, what it keeps and who sees it, and the settings that hold here."""
     request, services = call.request, call.request.services
     own = {"language", "morning", "country", "review_all", "muted", "opted_out"} if request.to.alone else set()
-    channel = {"listen", "repositories", "retention_days"} if not request.to.alone else set()
+    channel = {"listen", "repositories", "retention_days", "apps"} if not request.to.alone else set()
     return Outcome(
         {
             "guide": request.i18n("help.welcome", name=request.asker.name) + request.i18n("help.text"),

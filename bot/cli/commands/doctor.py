@@ -14,7 +14,7 @@ from bot.core.models.prices import UNLISTED, listed
 from bot.core.providers import open_embedder, open_models
 from bot.core.settings import Settings
 from bot.slack.connection import sign_in
-from bot.slack.manifest import AGENT_SCOPE, SCOPES
+from bot.slack.manifest import OPTIONAL_SCOPES, SCOPES
 from memory.graph import GraphError
 from memory.ports import EmbedderDownError, ModelDownError, ModelOutputError
 from prompts.doctor import ready
@@ -68,14 +68,13 @@ async def _embedder(settings: Settings) -> str:
 
 async def _slack(settings: Settings) -> str:
     slack = await sign_in(settings)
-    if missing := SCOPES - slack.scopes - {AGENT_SCOPE}:
+    if missing := SCOPES - slack.scopes - OPTIONAL_SCOPES.keys():
         raise ExpectedError(
             f"The bot token lacks {', '.join(sorted(missing))}. "
             "Paste manifest.yml under App Manifest, and reinstall the app."
         )
-    return f"both tokens work for {slack.url}, with every scope" + (
-        "" if AGENT_SCOPE in slack.scopes else f" but {AGENT_SCOPE}, so replies are not streamed"
-    )
+    lacking = [f"{scope}, so {loss}" for scope, loss in OPTIONAL_SCOPES.items() if scope not in slack.scopes]
+    return f"both tokens work for {slack.url}, with every scope" + (f" but {'; '.join(lacking)}" if lacking else "")
 
 
 async def _model(settings: Settings) -> str:

@@ -11,6 +11,7 @@ from bot.core.errors import ExpectedError
 from bot.core.settings import Settings
 from bot.sandbox.replay.script import read_script
 from bot.sandbox.replay.stage import open_stage
+from bot.sandbox.replay.steps import App
 from bot.sandbox.replay.transcript import Transcript, json_line
 
 DEMO = Path(str(files("bot.sandbox.replay") / "demo.jsonl"))
@@ -39,6 +40,8 @@ async def replay(settings: Settings, file: Path, as_json: bool, home: Path | Non
             settings, first or (TIMELESS if modelled else wall_clock().replace(microsecond=0))
         ) as stage:
             stage.started = first is None
+            for name in (step.app for step in script if isinstance(step, App)):
+                stage.slack.install(name)  # so that it can be allowed before its first post
             transcript = Transcript(stage)
             for number, step in enumerate(script, 1):
                 try:

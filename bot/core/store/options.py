@@ -101,6 +101,8 @@ class ThreadOptions(BaseModel, frozen=True):
 class WorkspaceOptions(BaseModel, frozen=True):
     retention_days: int | None = None
     compacted_at: datetime | None = None
+    reactions_since: datetime | None = None
+    """When Daybook first ran with the scope to hear them."""
     github_tried_at: datetime | None = None
     github_read_at: datetime | None = None
     """When the last snapshot began that read everything."""
@@ -110,6 +112,13 @@ class WorkspaceOptions(BaseModel, frozen=True):
     """The public repositories of a replay script, which exist nowhere else to be asked about."""
 
 
+class AllowedApp(BaseModel, frozen=True):
+    name: str
+    """As it was when the app was allowed. A post can bear any name."""
+    zone: str
+    since: datetime
+
+
 class ChannelOptions(BaseModel, frozen=True):
     listen: bool = False
     announced_at: datetime | None = None
@@ -117,6 +126,8 @@ class ChannelOptions(BaseModel, frozen=True):
     repositories: tuple[str, ...] = ()
     bound_while_public: dict[str, str] = {}
     """Who bound each of these. They had no access to prove, so if it turns private, theirs is checked then."""
+    apps: dict[str, AllowedApp] = {}
+    """Those whose posts are kept while it is listened to, by Slack's id of the app or of its bot."""
     retention_days: int | None = None
 
     @property

@@ -79,5 +79,8 @@ class Roster:
     async def thread(self, channel: str, ts: str) -> list[dict[str, Any]]:
         return []
 
+    async def apps(self, channel: str) -> dict[str, str]:
+        return {}
+
     def changed(self) -> None:
         pass

@@ -67,11 +67,12 @@ class ScriptNames:
                 "at: the clock never runs back; use `sent` for a late message",
             )
             self.latest = step.at
-        if isinstance(step, steps.Placed):
+        if isinstance(step, steps.Placed | steps.React):
             self._known("user", step.user, self.users)
+        if isinstance(step, steps.Placed | steps.App):
             self._known("channel", step.channel, self.channels)
             self._known("thread", step.thread, self.messages)
-        named = step.model_dump(include={"edit", "delete"}).values()
+        named = step.model_dump(include={"edit", "delete", "forward", "to"}).values()
         _require(self.deleted.isdisjoint(named), "that message was deleted by an earlier step")
         match step:
             case steps.Users():
@@ -83,6 +84,10 @@ class ScriptNames:
                     self.channels.setdefault(channel.id, {}).update(channel.given())
             case steps.Say():
                 self._check_say(step)
+            case steps.App():
+                self._check_message(step, step.channel)
+            case steps.React():
+                self._known("to", step.to, self.messages)
             case steps.Edit():
                 self._known("edit", step.edit, self.messages)
             case steps.Delete():
@@ -107,14 +112,20 @@ class ScriptNames:
         members = channel.get("members")
         outside = isinstance(members, list) and step.user not in members and channel.get("kind", "public") != "public"
         _require(not outside, f"{step.user} is not a member of {step.channel}")
+        _require(bool(step.say or step.forward or step.file), "say: it is empty, with no forward or file")
+        self._known("forward", step.forward, self.messages)
+        self._check_message(step, place)
+        if step.is_command:
+            _require(not (step.forward or step.file), "say: a command takes no forward or file")
+            command = step.say.split()[0]
+            _require(command.lower() in COMMANDS, f"say: {command} is not one of {', '.join(sorted(COMMANDS))}")
+
+    def _check_message(self, step: steps.Say | steps.App, place: str) -> None:
         _require(
             step.thread is None or self.messages[step.thread] == place,
             f"thread: {step.thread} is in another conversation",
         )
-        if step.say.startswith("/"):
-            command = step.say.split()[0]
-            _require(command.lower() in COMMANDS, f"say: {command} is not one of {', '.join(sorted(COMMANDS))}")
-        elif step.id:
+        if step.id and not (isinstance(step, steps.Say) and step.is_command):
             _require(step.id not in self.messages, f"id: {step.id} is used twice")
             self.messages[step.id] = place
 

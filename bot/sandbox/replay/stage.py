@@ -15,7 +15,9 @@ from sqlalchemy.schema import DropSchema
 from bot.app import Daybook, open_bot
 from bot.core.places import Destination, repositories_among
 from bot.core.settings import Settings
+from bot.core.store.options import AllowedApp
 from bot.core.store.roster import Roster
+from bot.people.withdrawals import NO_START
 from bot.reply.json_rows import fact_row, hit_row
 from bot.sandbox.github import GitHubSandbox
 from bot.sandbox.github.sign_in import CLIENT_ID
@@ -111,7 +113,7 @@ class Stage:
             self.clock.now = max(now, step.at)
         elif self.started and not step.at:
             self.clock.now += timedelta(seconds=1)
-        elif isinstance(step, steps.Say | steps.Edit | steps.Click):
+        elif isinstance(step, steps.Written | steps.React | steps.Edit | steps.Click):
             self.clock.now += timedelta(milliseconds=1)  # two things said at one instant keep their order
         self.started = self.started or step.at is not None
 
@@ -136,16 +138,21 @@ class Stage:
                     }
                     if "repositories" in options:
                         options["bound_while_public"] = {}
+                    if channel.given("apps"):
+                        zone = next((one.person.zone for one in (await services.directory.everyone()).values()), "UTC")
+                        options["apps"] = {
+                            slack.install(name).app: AllowedApp(name=name, zone=zone, since=NO_START)
+                            for name in channel.apps
+                        }
                     await services.channels.set(channel.id, **options)
-            case steps.Say() if step.say.startswith("/"):
+            case steps.Say() if step.is_command:
                 command, _, argument = step.say.partition(" ")
                 await slack.command(step.user, f"{command.lower()} {argument}", channel=step.channel, twice=step.twice)
-            case steps.Say():
-                thread = self.messages[step.thread] if step.thread else None
-                said = await slack.say(
-                    step.user, step.say, channel=step.channel, thread=thread, sent=step.sent, twice=step.twice
-                )
+            case steps.Say() | steps.App():
+                said = await self._write(step)
                 self.messages[step.id or said.permalink] = said
+            case steps.React():
+                await slack.react(step.user, step.react, self.messages[step.to], remove=step.remove)
             case steps.Click():
                 await self._click(step)
             case steps.Edit():
@@ -161,6 +168,15 @@ class Stage:
             case steps.Job():
                 for job in (step.job, "warnings") if step.job == "sweep" else (step.job,):
                     services.jobs.start(job)
+
+    async def _write(self, step: steps.Say | steps.App) -> Message:
+        slack, how = self.slack, step.given("sent", "twice")
+        how["thread"] = self.messages[step.thread] if step.thread else None
+        if isinstance(step, steps.App):
+            return await slack.post_as(step.app, step.say, step.channel, **how)
+        forwarded = self.messages[step.forward] if step.forward else None
+        files = [slack.upload(step.file.name, step.file.text.encode(errors="replace"))] if step.file else []
+        return await slack.say(step.user, step.say, channel=step.channel, forwarded=forwarded, files=files, **how)
 
     async def _click(self, step: steps.Click) -> None:
         try:

@@ -59,6 +59,7 @@ class Channel(Part):
     bot: bool | None = None
     listen: bool = False
     repos: list[Repository] = Field(default_factory=list)
+    apps: list[Text] = Field(default_factory=list)
 
 
 class Review(Part):
@@ -131,11 +132,40 @@ class Placed(Step):
     thread: str | None = None
 
 
-class Say(Placed):
-    say: Text
+class File(Part):
+    name: Text
+    text: str
+
+
+class Written(Step):
     id: str | None = None
     sent: AwareDatetime | None = None
     twice: bool = False
+
+
+class Say(Placed, Written):
+    say: Annotated[str, StringConstraints(max_length=SLACK_CHARACTERS)] = ""
+    forward: str | None = None
+    file: File | None = None
+
+    @property
+    def is_command(self) -> bool:
+        return self.say.startswith("/")
+
+
+class App(Written):
+    app: Text
+    say: Text
+    channel: Id
+    thread: str | None = None
+
+
+class React(Step):
+    react: Annotated[str, StringConstraints(pattern=r"^[\w+'-]+(::skin-tone-[2-6])?$")]
+    user: Id
+    to: str
+    remove: bool = False
+    channel: Id | None = None
 
 
 class Click(Placed):
@@ -174,7 +204,8 @@ class Job(Step):
     job: Literal["github", "compact", "morning", "sweep"]
 
 
-# `edit` comes before `say`, since an edit has both keys.
+# `edit` and `app` come before `say`, since they have that key too.
 KINDS: dict[str, type[Step]] = {
-    kind.__name__.lower(): kind for kind in (Users, Channels, Edit, Delete, Say, Click, Facts, Recall, GitHub, Job)
-}
+    kind.__name__.lower(): kind
+    for kind in (Users, Channels, Edit, Delete, App, Say, React, Click, Facts, Recall, GitHub, Job)
+} | {"forward": Say, "file": Say}

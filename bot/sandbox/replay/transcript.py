@@ -66,7 +66,14 @@ class Transcript:
             case steps.Channels():
                 self._names |= {channel.id: f"#{channel.name}" for channel in step.channels if channel.name}
             case steps.Say():
-                return [*self._who(step), (step.say.replace("\n", " "), "")]
+                shared = f" [forwards {step.forward}]" if step.forward else ""
+                shared += f" [{step.file.name}]" if step.file else ""
+                return [*self._who(step), (step.say.replace("\n", " "), ""), (shared, "italic")]
+            case steps.App():
+                return [(f"{self._names.get(step.channel, step.channel)} · {step.app} (app): {step.say}", "dim")]
+            case steps.React():
+                how = f"takes :{step.react}: off" if step.remove else f"puts :{step.react}: on"
+                return [(f"{self._names.get(step.user, step.user)} {how} {step.to}", "dim")]
             case steps.Click():
                 return [*self._who(step), (f"presses ‹{step.click}›", "italic")]
             case steps.Facts() | steps.Recall():

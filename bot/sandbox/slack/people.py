@@ -1,13 +1,14 @@
-"""What people do in the workspace: come and go, write, edit and delete."""
+"""What people do in the workspace: come and go, write, share, react, edit and delete."""
 
-from collections.abc import Iterable
+import mimetypes
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from bot.sandbox.slack.blocks import Json
 from bot.sandbox.slack.server import SlackServer
 from bot.sandbox.slack.socket_mode import Envelope
-from bot.sandbox.slack.workspace import BOT_USER, TEAM, Channel, Message, Post, User
+from bot.sandbox.slack.workspace import BOT_USER, TEAM, URL, Channel, File, Message, Post, User
 
 _TYPES = {"public": "channel", "private": "group", "group": "mpim"}
 
@@ -81,6 +82,7 @@ class PeopledSlack(SlackServer):
         twice: bool = False,
         forwarded: Message | None = None,
         through_app: bool = False,
+        files: Sequence[Json] = (),
     ) -> Message:
         """Writes in a channel, or else in the thread's conversation, or else in the DM with the bot."""
         place = await self._visit(user, channel or (thread.channel if thread else None))
@@ -90,12 +92,104 @@ class PeopledSlack(SlackServer):
             origin = {
                 "author_id": source.user,
                 "channel_id": forwarded.channel,
-                "from_url": forwarded.permalink,
+                "from_url": forwarded.permalink + (f"?thread_ts={source.thread}" if source.thread else ""),
             }
             quoted = {"is_msg_unfurl": True, "is_share": True, "ts": source.ts, "text": source.text}
             extras["attachments"] = [origin | quoted]
+        if files:
+            extras |= {"subtype": "file_share", "upload": False, "files": list(files)}
+        return await self._write(place, user, text, thread, sent, twice, extras)
+
+    def install(self, name: str) -> User:
+        """Another app's bot user. The app is added unless there is one of that name."""
+        users = self._workspace.users
+        apps = [user for user in users.values() if user.app and user.id != BOT_USER]
+        new = User(f"UAPP{len(apps) + 1}", name, bot=True, app=f"AAPP{len(apps) + 1}")
+        return next((app for app in apps if app.name == name), None) or users.setdefault(new.id, new)
+
+    async def post_as(
+        self,
+        app: str,
+        text: str,
+        channel: str,
+        *,
+        thread: Message | None = None,
+        sent: datetime | None = None,
+        twice: bool = False,
+        webhook: str = "",
+        layout: Json | None = None,
+    ) -> Message:
+        """An app's post, with any `blocks` and `attachments` in `layout`. A `webhook` has only that bot id."""
+        user = ""
+        extras: Json = {"subtype": "bot_message", "bot_id": webhook, "username": app}
+        if not webhook:
+            bot = self.install(app)
+            user, ids = bot.id, {"bot_id": f"B{bot.app[1:]}", "app_id": bot.app}
+            extras = {**ids, "bot_profile": {"id": ids["bot_id"], "app_id": bot.app, "name": app}}
+        place = self._workspace.channels[channel]
+        return await self._write(place, user, text, thread, sent, twice, extras | (layout or {}))
+
+    def upload(self, name: str, content: bytes) -> Json:
+        """A file to share with `say`. Slack makes a snippet of any small text."""
+        id, kind = f"F{next(self._workspace.serial)}", mimetypes.MimeTypes().guess_type(name)[0] or "text/plain"
+        is_text, address = kind.startswith("text/"), f"http://{self._host}/files-pri/{TEAM}-{id}"
+        info = {
+            "id": id,
+            "name": name,
+            "title": name,
+            "mimetype": "text/plain" if is_text else kind,
+            "mode": "snippet" if is_text else "hosted",
+            "size": len(content),
+            "is_external": False,
+            "file_access": "visible",
+            "url_private": f"{address}/{id}",
+            "url_private_download": f"{address}/download/{id}",
+            "permalink": f"{URL}files/{id}",
+        }
+        self._workspace.files[id] = File(info, content)
+        return info
+
+    async def edit_file(self, id: str, content: bytes) -> None:
+        file = self._workspace.files[id]
+        file.content, file.info["size"] = content, len(content)
+        await self._deliver(self._socket.event({"type": "file_change", "file_id": id, "file": {"id": id}}))
+
+    async def delete_file(self, id: str) -> None:
+        """Its messages keep a stub."""
+        info = self._workspace.files.pop(id).info
+        info.clear()
+        info |= {"id": id, "mode": "tombstone"}
+        await self._deliver(self._socket.event({"type": "file_deleted", "file_id": id}))
+
+    async def react(self, user: str, name: str, message: Message, *, remove: bool = False) -> None:
+        """Nothing happens if it is there already, or is not there to take off."""
+        post = self._find(message)
+        if not self._workspace.can_see(user, post):
+            raise LookupError(f"{user} cannot see {message.permalink}")
+        if remove != ((name, user) in post.reactions):
+            return
+        (post.reactions.remove if remove else post.reactions.append)((name, user))
+        event = {
+            "type": "reaction_removed" if remove else "reaction_added",
+            "user": user,
+            "reaction": name,
+            "item": {"type": "message", "channel": post.channel.id, "ts": post.ts},
+            "event_ts": self._workspace.stamp(post.channel),
+        } | ({"item_user": post.user} if post.user else {})
+        await self._deliver(self._socket.event(event) if post.channel.bot else [])
+
+    async def _write(
+        self,
+        place: Channel,
+        user: str,
+        text: str,
+        thread: Message | None,
+        at: datetime | None,
+        twice: bool,
+        extras: Json,
+    ) -> Message:
         parent = thread.ts if thread else None
-        post = self._workspace.post(place, user, self._workspace.encode(text), thread=parent, at=sent, extras=extras)
+        post = self._workspace.post(place, user, self._workspace.encode(text), thread=parent, at=at, extras=extras)
         await self._deliver(self._mention(post) + self._socket.event(post.wire(), place), twice=twice)
         return post.message
 

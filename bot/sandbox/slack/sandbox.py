@@ -6,7 +6,7 @@ from bot.sandbox.slack.blocks import Json, buttons, controls, filled, input_stat
 from bot.sandbox.slack.people import PeopledSlack
 from bot.sandbox.slack.socket_mode import Envelope
 from bot.sandbox.slack.web_api import ResponseUrl
-from bot.sandbox.slack.workspace import APP, TEAM, Channel, Message, Post, Shown
+from bot.sandbox.slack.workspace import APP, BOT_USER, TEAM, Channel, Message, Post, Shown
 
 
 class SlackSandbox(PeopledSlack):
@@ -18,7 +18,8 @@ class SlackSandbox(PeopledSlack):
         return [post.shown() for post in posts]
 
     def reactions(self, message: Message) -> set[str]:
-        return set(self._find(message).reactions)
+        """The bot's own."""
+        return {name for name, user in self._find(message).reactions if user == BOT_USER}
 
     async def command(self, user: str, text: str, *, channel: str | None = None, twice: bool = False) -> None:
         self._need_commands()

@@ -37,6 +37,7 @@ class SlackServer:
         app.router.add_post("/upload/{id}", self._serve_upload)
         app.router.add_route("*", "/api/{method}", self._serve_method)
         app.router.add_post("/respond/{id}", self._serve_response_url)
+        app.router.add_get("/files-pri/{team}-{id}/{name:.*}", self._serve_file)
         app.router.add_get("/socket", self._socket.serve)
         app.on_shutdown.append(lambda _: self._socket.drop())
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
@@ -93,6 +94,16 @@ class SlackServer:
             raise web.HTTPNotFound
         self._api.uploads[request.match_info["id"]] = await request.read()
         return web.Response(text="OK")
+
+    async def _serve_file(self, request: web.Request) -> web.Response:
+        """Without the token and its scope, Slack answers with a page for signing in."""
+        self.calls.append(("download", {"file": request.match_info["id"]}))
+        signed = request.headers.get("Authorization") == f"Bearer {self.bot_token}"
+        if not (signed and self._workspace.use_scope("files:read")):
+            return web.Response(text="<!DOCTYPE html><title>Sign in</title>", content_type="text/html")
+        if not (file := self._workspace.files.get(request.match_info["id"])):
+            raise web.HTTPNotFound
+        return web.Response(body=file.content, content_type=file.info["mimetype"])
 
     async def _serve_response_url(self, request: web.Request) -> web.Response:
         if not (url := self._response_urls.get(request.match_info["id"])):

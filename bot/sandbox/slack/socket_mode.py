@@ -11,6 +11,13 @@ from aiohttp import WSMsgType, web
 from bot.sandbox.slack.blocks import Json
 from bot.sandbox.slack.workspace import APP, BOT_USER, TEAM, Channel, Post, Workspace
 
+_SCOPES = {
+    "app_mention": "app_mentions:read",
+    **dict.fromkeys(("user_change", "team_join"), "users:read"),
+    **dict.fromkeys(("reaction_added", "reaction_removed"), "reactions:read"),
+    **dict.fromkeys(("file_change", "file_deleted"), "files:read"),
+}
+
 
 @dataclass(eq=False)
 class Envelope:
@@ -57,7 +64,7 @@ class SocketMode:
     def event(self, event: Json, channel: Channel | None = None) -> list[Envelope]:
         """The event's envelope, or none if the app's subscriptions, scopes or channels leave it out."""
         workspace, name = self._workspace, event["type"]
-        scope = {"user_change": "users:read", "team_join": "users:read", "app_mention": "app_mentions:read"}.get(name)
+        scope = _SCOPES.get(name)
         event = {"event_ts": event.get("ts", f"{workspace.now():.6f}")} | event
         if channel:
             if not channel.bot and name not in ("channel_left", "group_left"):

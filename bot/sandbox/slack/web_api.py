@@ -68,6 +68,7 @@ class WebApi:
             "agents.sessions.setStatus": ("assistant:write", self._set_status),
             "files.getUploadURLExternal": ("files:write", self._start_upload),
             "files.completeUploadExternal": ("files:write", self._complete_upload),
+            "files.info": ("files:read", self._file_info),
             "reactions.add": ("reactions:write", self._react),
             "reactions.remove": ("reactions:write", self._unreact),
             "views.publish": (None, self._publish_view),
@@ -251,6 +252,11 @@ class WebApi:
         self._workspace.unseen.remove(shared)  # it shows in the history, and is read from `files`
         return {"files": files}
 
+    async def _file_info(self, args: Json) -> Json:
+        if not (file := self._workspace.files.get(args.get("file", ""))):
+            raise Refusal("file_not_found")
+        return {"file": file.info}
+
     async def _post_ephemeral(self, args: Json) -> Json:
         channel, user = self._channel(args.get("channel")), self._user(args.get("user"))
         if user.id not in self._workspace.members(channel):
@@ -261,16 +267,16 @@ class WebApi:
 
     async def _react(self, args: Json) -> Json:
         reactions = self._message(args).reactions
-        if args["name"] in reactions:
+        if (args["name"], BOT_USER) in reactions:
             raise Refusal("already_reacted")
-        reactions.add(args["name"])
+        reactions.append((args["name"], BOT_USER))
         return {}
 
     async def _unreact(self, args: Json) -> Json:
         reactions = self._message(args).reactions
-        if args["name"] not in reactions:
+        if (args["name"], BOT_USER) not in reactions:
             raise Refusal("no_reaction")
-        reactions.remove(args["name"])
+        reactions.remove((args["name"], BOT_USER))
         return {}
 
     async def _publish_view(self, args: Json) -> Json:

@@ -44,6 +44,8 @@ class User:
     bot: bool = False
     teams: tuple[str, ...] = (TEAM,)
     """On Enterprise Grid, their workspaces."""
+    app: str = ""
+    """For a bot, the id of its app."""
 
     def wire(self, *, locale: bool = False) -> Json:
         return {
@@ -52,7 +54,8 @@ class User:
             **({"enterprise_user": {"teams": self.teams}} if self.teams != (TEAM,) else {}),
             "name": self.name.lower(),
             "real_name": self.name,
-            "profile": {"display_name": self.name, "real_name": self.name},
+            "profile": {"display_name": self.name, "real_name": self.name}
+            | ({"api_app_id": self.app} if self.app else {}),
             "tz": self.tz,
             "deleted": self.deactivated,
             "is_admin": self.admin,
@@ -111,6 +114,12 @@ class Channel:
         }
 
 
+@dataclass
+class File:
+    info: Json
+    content: bytes
+
+
 @dataclass(eq=False)
 class Post:
     channel: Channel
@@ -122,7 +131,8 @@ class Post:
     thread: str | None
     only_for: str | None  # Who sees it, if it is ephemeral.
     extras: Json
-    reactions: set[str] = field(default_factory=set)
+    reactions: list[tuple[str, str]] = field(default_factory=list)
+    """Each emoji's name, with who put it."""
 
     @property
     def message(self) -> Message:
@@ -141,6 +151,11 @@ class Post:
         elif replies := self.channel.replies(self.ts):
             body |= {"thread_ts": self.ts, "reply_count": len(replies), "latest_reply": replies[-1].ts}
             body["reply_users"] = list(dict.fromkeys(reply.user for reply in replies))[:5]
+        for name in dict.fromkeys(name for name, _ in self.reactions):
+            users = [user for put, user in self.reactions if put == name]
+            body.setdefault("reactions", []).append({"name": name, "users": users, "count": len(users)})
+        if not self.user:  # a webhook
+            del body["user"]
         return body | self.extras
 
     def shown(self) -> Shown:
@@ -162,7 +177,8 @@ class Workspace:
         self.clock = clock
         self.scopes = frozenset(scopes)
         self.scopes_used: set[str] = set()
-        self.users = {BOT_USER: User(BOT_USER, "Daybook", bot=True)}
+        self.users = {BOT_USER: User(BOT_USER, "Daybook", bot=True, app=APP)}
+        self.files: dict[str, File] = {}
         self.channels: dict[str, Channel] = {}
         self.homes: dict[str, Json] = {}
         self.modals: dict[str, Json] = {}
@@ -181,7 +197,7 @@ class Workspace:
         return scope in self.scopes
 
     def members(self, channel: Channel) -> set[str]:
-        full = {user.id for user in self.users.values() if channel.everyone and not user.guest}
+        full = {user.id for user in self.users.values() if channel.everyone and not (user.guest or user.app)}
         return (channel.listed | full) - {BOT_USER} | ({BOT_USER} if channel.bot else set())
 
     def can_see(self, user: str, post: Post) -> bool:

@@ -15,7 +15,7 @@ from bot.reply.plain import plain
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from memory.domain.claims import Act, Claim, Kind
-from memory.domain.episodes import Episode, Role, digest
+from memory.domain.episodes import Episode, Role, Via, digest
 from memory.domain.facts import Fact
 from memory.domain.words import coverage, keywords, without_sentences
 from memory.recall.evidence import Evidence, MessageEvidence
@@ -145,7 +145,7 @@ async def export_mine(request: Request) -> Reply:
 async def thread_episodes(request: Request) -> list[Episode]:
     """The whole thread for whoever started it and for an admin; for anyone else, their own part of it."""
     said = await request.view.episodes(threads=[request.episode.thread])
-    started = any(not e.in_reply and e.speaker == request.asker for e in (*said, *request.conversation))
+    started = any(not (e.in_reply or e.via) and e.speaker == request.asker for e in (*said, *request.conversation))
     whole = started or (await request.services.directory.profile(request.asker.id)).admin
     return [e for e in said if e.id != request.episode.id and (whole or e.speaker == request.asker)]
 
@@ -170,8 +170,9 @@ async def _last_message(request: Request) -> list[Row]:
     said = await (await request.services.memory.everywhere()).episodes(
         speakers=[request.asker.id], roles=_TYPED, threads=[episode.thread] if episode.in_reply else None
     )
-    here = [e for e in said if e.text and not e.transient and (not channel or e.thread.startswith(f"{channel}:"))]
-    return [_message_row(request, last, last.text) for last in here[-1:]]
+    here = [e for e in said if (e.text or e.encloses) and not (e.transient or e.via)]
+    here = [e for e in here if not channel or e.thread.startswith(f"{channel}:")]
+    return [_message_row(request, last, last.text or request.i18n("forget.enclosed")) for last in here[-1:]]
 
 
 async def _matches(request: Request, words: str) -> list[Row]:
@@ -203,7 +204,8 @@ async def _matches(request: Request, words: str) -> list[Row]:
     for episode in reversed({e.id: e for e in said if not e.transient}.values()):
         rest = without_sentences(episode.text, [claim.excerpt for claim in offered if claim.episode == episode.id])
         if text := episode.text if fit(rest) else unoffered.get(episode.id):
-            found.append((fit(text), _message_row(request, episode, text)))
+            unseen = episode.via is Via.FORWARD and episode.place not in seen.viewer.places
+            found.append((fit(text), _message_row(request, replace(episode, source="") if unseen else episode, text)))
     return [line for _, line in sorted(found, key=lambda pair: -pair[0])]
 
 
@@ -247,8 +249,11 @@ async def erase(request: Request, episodes: Sequence[Episode], claims: Sequence[
 
 async def _counted(request: Request, episodes: Sequence[Episode], claims: Sequence[Claim], besides: int = 0) -> Reply:
     i18n = request.i18n
-    made = [*claims, *await (await request.services.memory.everywhere()).claims(episodes=[e.id for e in episodes])]
-    messages = {e.id for e in episodes if e.role in _TYPED and e.text} | {c.episode for c in claims if c.excerpt}
+    view = await request.services.memory.everywhere()
+    episodes = [*episodes, *await view.episodes(parts_of=[e.id for e in episodes if e.encloses], roles=_TYPED)]
+    made = [*claims, *await view.claims(episodes=[e.id for e in episodes])]
+    messages = {e.part_of or e.id for e in episodes if e.role in _TYPED and e.text}
+    messages |= {c.episode for c in claims if c.excerpt}
     messages |= {next(iter(e.uses), e.id) for e in episodes if e.role is Role.REMINDER}
     counts = i18n("forget.receipt", messages=len(messages), claims=len(made) + besides)
     return Reply((row("text", counts), row("note", i18n("forget.elsewhere"))))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from bot.reply import Reply, Row, Span, row, say
 from bot.reply.catalogue import Localizer
-from bot.reply.plain import plain
+from bot.reply.plain import author, plain
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from memory.domain.claims import Claim
@@ -82,12 +82,14 @@ async def _message(request: Request, message: Episode) -> Reply:
 
 async def _originals(request: Request, claims: Sequence[Claim]) -> dict[str, Episode]:
     ids = {key for claim in claims for key in (claim.episode, *claim.borrowed)}
-    said = await request.view.readable(await request.view.episodes(ids=ids, roles=[Role.STATEMENT]))
-    return {message.id: message for message in said}
+    said = await request.view.readable(await request.view.episodes(ids=ids, roles=[Role.STATEMENT, Role.ACTION]))
+    return {message.id: message for message in said if message.role is Role.STATEMENT or message.via}
 
 
 def _quotation(message: Episode, i18n: Localizer) -> Iterator[Row]:
-    said = Span(i18n("why.said", name=message.speaker.name, time=i18n.moment(message.said_at)), message.source)
+    said = Span(
+        i18n("why.said", name=author(message, i18n), time=i18n.moment(message.as_written().said_at)), message.source
+    )
     yield row("quote", said, f"\n{shorten(message.text, 800)}")
 
 

@@ -14,7 +14,7 @@ from bot.skills.promises.remember import waiting_row
 from bot.skills.promises.verdicts import may_take_back
 from bot.skills.request import Request
 from memory.domain.claims import LINKS, Claim, Kind
-from memory.domain.episodes import Role
+from memory.domain.episodes import Role, Via
 from memory.domain.facts import Fact
 from memory.domain.words import coverage, fold_case, keywords
 from memory.learn.compact import KINDS
@@ -37,7 +37,7 @@ async def waiting(request: Request, state: State) -> list[Row]:
 async def latest(request: Request, state: State) -> list[Row]:
     """What was learned in the thread or the sitting where the person last said something."""
     view, me = request.unmuted, [request.asker.id]
-    said = await view.episodes(speakers=me, roles=[Role.STATEMENT], newest=100)
+    said = [e for e in await view.episodes(speakers=me, roles=[Role.STATEMENT], newest=100) if e.via is not Via.FORWARD]
     together = [
         episode.id
         for episode in said

@@ -13,7 +13,7 @@ from bot.skills.common_buttons import answer_buttons, leave_warnings, unshared_m
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from memory.domain.claims import Act, Claim, Kind
-from memory.domain.episodes import Episode, Role
+from memory.domain.episodes import Episode, Role, Via
 from memory.domain.fold import Folded
 from memory.domain.words import shorten
 from memory.journal.rows import Learning
@@ -30,7 +30,10 @@ async def remember(request: Request) -> Reply:
     episode = next(iter(await view.episodes(ids=[key], roles=[Role.STATEMENT])), None)
     if episode is None:
         return say(i18n("consent.not_kept"))
+    note_left_out(request, episode)
     kept = await receipt(request, episode)
+    if episode.left_out and not (episode.text or kept.rows):
+        return say(i18n("remember.nothing"))
     rows = [*([row("text", i18n("remember.noted"))] if kept.shown else []), *kept.rows]
     entry = await request.services.memory.journal.entry(episode.id)
     if by_rules := entry is not None and entry.learning == Learning.PROVISIONAL:
@@ -50,14 +53,27 @@ async def remember(request: Request) -> Reply:
 async def receipt(request: Request, episode: Episode) -> Reply:
     """What was read from a message. Empty if nothing was."""
     i18n, view = request.i18n, request.unmuted
-    claims = [claim for claim in await view.claims(episodes=[episode.id]) if not claim.withdrawal]
-    folded = await view.effect(claims)
-    rows = [line for claim in claims if not (claim.cause and claim.waits) for line in _receipt(claim, folded, i18n)]
+    parts = await view.episodes(parts_of=[episode.id], roles=[Role.STATEMENT]) if episode.encloses else []
+    claims = [claim for claim in await view.claims(episodes=[e.id for e in (episode, *parts)]) if not claim.withdrawal]
+    folded, forwarded = await view.effect(claims), {part.id for part in parts if part.via is Via.FORWARD}
+    rows = [
+        replace(line, buttons=()) if claim.episode in forwarded else line  # those are its author's to press
+        for claim in claims
+        if not (claim.cause and claim.waits)
+        for line in _receipt(claim, folded, i18n)
+    ]
+    kept = (i18n(f"remember.{part.via}", name=part.title or part.speaker.name) for part in parts)
+    rows += [row("text", text) for text in dict.fromkeys(kept)]
     rows += await leave_warnings(
         request, [fact for claim in claims if claim.when and (fact := folded.fact_of(claim.id))], episode.mentions
     )
     rows += await refusal_rows(request, episode.id, only={"claim", "dates", "sentence"})
     return Reply(tuple(rows), tuple(fact.id for claim in claims if (fact := folded.fact_of(claim.id))))
+
+
+def note_left_out(request: Request, episode: Episode) -> None:
+    for reason, name in episode.left_out:
+        request.notes[request.i18n(f"left_out.{reason}", name=name)] = None
 
 
 @skill("masked")

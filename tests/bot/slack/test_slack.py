@@ -120,14 +120,6 @@ async def test_bold_works_where_korean_touches_the_marker(team):
     assert "{'type': 'text', 'text': '목요일', 'style': {'bold': True}}" in str(team.slack.calls[-2:])
 
 
-async def test_a_forwarded_message_is_not_the_senders_promise(team):
-    await team.say("U2", "I'll sign the Otter contract by Friday", "C3", id="private")
-    await team.slack.say("U1", "@daybook fyi", channel="C1", forwarded=team.stage.messages["private"])
-    assert "Otter" not in await team.settle()
-    assert await team.facts("U1", "C1") == []
-    assert await team.hits("U3", "Otter contract") == []
-
-
 async def test_the_bot_reconnects_when_its_socket_drops(team):
     await team.slack.drop_socket()
     await team.slack.connected()
@@ -138,7 +130,8 @@ async def test_every_scope_in_the_manifest_is_used(team):
     await team.play(channels=[{"id": "G1", "kind": "group", "members": ["U1", "U2"]}])
     for channel in ("C1", "C3", "G1"):
         await team.mention("U1", "what is new?", channel)
-    await team.say("U1", "I'll fix the build by Friday")
+    await team.say("U1", "I'll fix the build by Friday", id="m1", file={"name": "plan.md", "text": "The plan"})
+    await team.play(user="U1", react="eyes", to="m1")
     await team.say("U1", "/today")
     await team.click("U1", "move", form={"date": "Monday"})
     await team.say("U1", "/daybook export")
