@@ -8,7 +8,6 @@ import sqlalchemy as sa
 from bot.core.store.options import ChannelOptions, Options
 from bot.intake.intake import Intake
 from bot.slack.contents.apps import is_posted
-from bot.slack.contents.files import files_in
 from bot.slack.history import History, Where, where_of
 from bot.slack.listeners import Listeners
 from bot.slack.messages import Messages, Payload, is_talk
@@ -65,7 +64,7 @@ class Reconciler:
             edited = float(message.get("edited", {}).get("ts", 0))
             changed = max(edited, float(where[1])) >= since.timestamp()
             news = edited > stored[where].revision if where in stored else changed
-            unfetched = changed and where in stored and stored[where].encloses and files_in(message)
+            unfetched = changed and where in stored and stored[where].encloses
             if (is_talk(message) or is_posted(message)) and (news or unfetched):
                 with history.trying(where[0]):
                     await self._listeners.said(where[0], message, missed=True)

@@ -1,5 +1,6 @@
 """The text of a file or a snippet in Slack, in passages."""
 
+import asyncio
 import textwrap
 
 import aiohttp
@@ -79,7 +80,7 @@ class Files:
             raise LeftOutError("encoding") from None
         if is_aside(text) or not text.strip():
             raise LeftOutError("aside" if text.strip() else "empty")
-        return _split(redact(text))
+        return _split(await asyncio.to_thread(redact, text))  # it can take a second, and acks must not wait
 
     @retry(retry=retry_if_exception_type(UNREACHABLE), stop=stop_after_attempt(2), wait=wait_fixed(0.25), reraise=True)
     async def _download(self, address: str) -> bytes:

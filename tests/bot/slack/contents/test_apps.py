@@ -1,7 +1,12 @@
 """Another app's posts are kept where the channel has allowed it, as observations and nothing more."""
 
+import json
+from pathlib import Path
+
 import pytest
 
+from bot.core.errors import BadInputError
+from bot.sandbox.replay.script import read_script
 from tests.bot.slack.test_downtime import outage
 from tests.support.scripted_reader import claim
 
@@ -143,3 +148,13 @@ async def test_edits_and_posts_in_an_outage_are_followed(offline):
         await post(team, "damson deployed", id="missed")
     assert sorted(await team.hits("U1", "pear medlar damson")) == ["edited", "missed"]
     assert team.holds("quince") == []
+
+
+async def test_a_replay_script_can_allow_an_app_and_is_refused_for_an_unknown_message(offline):
+    await offline.play(channels=[{"id": "C2", "apps": ["Shipit"]}])
+    await post(offline, id="live")
+    assert await offline.hits("U1", "checkout") == ["live"]
+    for step in ({"user": "U1", "react": "+1", "to": "m9"}, {"user": "U1", "say": "fyi", "forward": "m9"}):
+        Path("bad.jsonl").write_text(f'{{"users": [{{"id": "U1"}}]}}\n{json.dumps(step)}')
+        with pytest.raises(BadInputError, match=r"line 2: .* no earlier step brings in m9"):
+            read_script(Path("bad.jsonl"))
