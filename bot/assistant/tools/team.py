@@ -9,6 +9,7 @@ from bot.assistant.registry import Call, NeedsConfirmError, Outcome, ToolError, 
 from bot.assistant.shapes import Day, Phrase, Shape
 from bot.assistant.tools.memory import channel_named
 from bot.assistant.tools.messages import Nudge, nudge
+from bot.assistant.tools.settings import NoArguments
 from bot.assistant.tools.work import Period
 from bot.reply import Reply, Span, row, say
 from bot.reply.markdown import to_markdown
@@ -83,12 +84,8 @@ async def on_track(call: Call, asked: Deadline) -> Outcome:
     return Outcome(evidence=evidence, listing=listed(risks, request.i18n))
 
 
-class Nothing(Shape):
-    pass
-
-
 @tool("reads")
-async def waiting_for(call: Call, _: Nothing) -> Outcome:
+async def waiting_for(call: Call, _: NoArguments) -> Outcome:
     """What the asker is waiting for: their requests and questions with no answer, blocked work, and pull requests."""
     reply = await call.skill("loose_ends")
     return Outcome(evidence=await call.request.view.evidence(reply.shown), listing=reply)
