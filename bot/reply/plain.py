@@ -124,7 +124,7 @@ def _progress(commitment: Commitment, i18n: Localizer) -> Iterator[str]:
         yield _report(commitment.report, i18n)
     if commitment.check:
         yield i18n("fact.seen", name=commitment.check.speaker.name, date=i18n.day(commitment.check.said_at))
-    for seen in commitment.finished:
+    for seen in (*commitment.reviews, *commitment.finished):
         yield i18n(f"fact.{seen.act}", task=seen.tasks[0], date=i18n.day(seen.said_at))
 
 

@@ -86,6 +86,7 @@ class Details:
     decided_at: datetime | None
     requested: dict[int | None, datetime]  # since when a review is awaited from each account; None is any team
     reviewed_by: frozenset[int]
+    bot_spoke_at: datetime | None  # if the last comment is a bot's
     # These two change when there is more history to read.
     last_event: str
     last_review: str

@@ -55,6 +55,8 @@ class Commitment:
     drop: Claim | None = None
     finished: tuple[Claim, ...] = ()
     """The observations by which its tasks and blockers are done now."""
+    reviews: tuple[Claim, ...] = ()
+    """Of a promise to review: its owner's first review of each task since it was made."""
 
     @property
     def target(self) -> Dated:
@@ -88,7 +90,8 @@ class Commitment:
         """A stated criterion is met only by someone's check. A merge does not show that a page is live."""
         if self.check or self.criterion:
             return self.check
-        done = self._completion(self.deliverables)
+        reviewed = self.reviews and len(self.reviews) == len(self.tasks)
+        done = self.reviews[-1] if reviewed else self._completion(self.deliverables)
         return done if done and done.said_at >= (self.reopened or self.claims[0]).said_at else None
 
     @cached_property
@@ -155,12 +158,19 @@ class Commitment:
         """Whether the claim gives it another owner: someone else did it, or is asked, before this one has answered."""
         return claim.counterpart == self.owner != claim.owner and self.unanswered
 
+    def is_kept_by(self, review: Claim) -> bool:
+        awaited = set(self.tasks) - {seen.tasks[0] for seen in self.reviews}
+        wanted = Trait.REVIEW in self.claims[0].traits and not self.drop
+        return wanted and review.owner == self.owner and review.tasks[0] in awaited
+
     def after(self, claim: Claim) -> "Commitment":
         """The commitment once this claim has been said."""
         this = replace(self, claims=(*self.claims, claim))
         if claim.act in OUTCOMES:
             others = tuple(seen for seen in self.finished if seen.tasks != claim.tasks)
             return replace(this, finished=(*others, claim) if claim.act in (Act.MERGED, Act.CLOSED) else others)
+        if claim.act is Act.REVIEWED:
+            return replace(this, reviews=(*self.reviews, claim))
         if claim.act is Act.DROP and self.offer and claim.speaker == self.offer.counterpart:
             return replace(this, offer=None)  # declined
         if not self.heeds(claim):
@@ -212,7 +222,7 @@ class Commitment:
 
     def _reopen(self, claim: Claim) -> "Commitment":
         waited = claim.linked and (self.report or self.confirmation)  # what was finished once has stopped waiting
-        return replace(self, report=None, check=None, reopened=claim, wait=None if waited else self.wait)
+        return replace(self, report=None, check=None, reviews=(), reopened=claim, wait=None if waited else self.wait)
 
     def _targets_after(self, claim: Claim) -> tuple[Target, ...]:
         when = claim.when or (UNDATED if claim.act is Act.MOVE else None)

@@ -101,6 +101,9 @@ def _gather(said: list[Claim], merged: set[str]) -> tuple[list[Commitment], list
             outcomes[claim.tasks[0]] = claim
             for key in involving[claim.tasks[0]].keys() & promises.keys():
                 promises[key] = promises[key].after(claim)
+        for key in involving[claim.tasks[0]].keys() & promises.keys() if claim.act is Act.REVIEWED else ():
+            if promises[key].is_kept_by(claim):
+                promises[key] = promises[key].after(claim)
         if claim.kind is not Kind.COMMITMENT:
             continue
         if claim.linked and (report := loose.pop(claim.about, None)):  # more is said of work that nobody promised

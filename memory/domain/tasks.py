@@ -50,6 +50,12 @@ class Task:
     """When each of `reviewers` was last asked."""
     waiting_since: datetime | None = None
     """When the oldest review that it still waits for was asked for, of anyone or any team."""
+    touched: tuple[datetime, ...] = ()
+    """When a person last changed it, in each of its latest weeks with a change. A bot's comment is none."""
+
+    @property
+    def last_touched(self) -> datetime:
+        return self.touched[-1] if self.touched else self.updated_at
 
     def without(self, person: str) -> "Task":
         return replace(

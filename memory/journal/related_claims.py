@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from memory.domain.claims import LINKS, OUTCOMES, Claim, Kind
+from memory.domain.claims import LINKS, OUTCOMES, Act, Claim, Kind
 from memory.domain.fold import SHARED
 from memory.journal.gate import Gate, Ids
 from memory.journal.rows import topic_of
@@ -16,7 +16,9 @@ async def related_claims(gate: Gate, kinds: Collection[Kind], owners: Ids) -> li
         promised = await _with_counterparts(gate, [Kind.COMMITMENT], owners)
         watched = {task for claim in promised for task in (*claim.tasks, *claim.blockers)}
         found += promised + [
-            seen for seen in await gate.claims(kinds=[Kind.EVENT], tasks=watched) if seen.act in OUTCOMES
+            seen
+            for seen in await gate.claims(kinds=[Kind.EVENT], tasks=watched)
+            if seen.act in (*OUTCOMES, Act.REVIEWED)
         ]
     return unique(found)
 

@@ -11,10 +11,11 @@ from bot.assistant.shapes import Day, Shape
 from bot.intake.github import live
 from bot.skills.request import Request
 from integrations.github import GitHubError
+from memory.domain.graph.entities import parts_of
 from memory.domain.tasks import Task, find_tasks, split_ref
 from memory.recall.view import View
 
-MOST_NAMED = 20
+MOST_NAMED, MOST_LABELS = 20, 100
 
 type Signal = Literal["red", "waiting_for_review", "changes_requested", "approved", "conflicts"]
 _SIGNALS: Mapping[Signal, Callable[[Task], bool]] = {
@@ -71,6 +72,8 @@ async def github_items(call: Call, asked: Items) -> Outcome:
         data["incomplete"] = "GitHub could not be asked, so this is only what was remembered."
     me = request.asker.id
     tasks = [task for task in {task.ref: task for task in found}.values() if asked.refs or _fits(task, asked, me)]
+    if asked.label and not tasks:
+        data["labels_in_use"] = sorted({label for task in found for label in task.labels})[:MOST_LABELS]
     could_be_red = asked.model_copy(update={"any_of": []})
     asked_about = [task for task in found if _fits(task, could_be_red, me)] if "red" in asked.any_of else tasks
     if unread := {task.ref for task in asked_about if task.ci == "unknown" and task.state == "open"}:
@@ -131,7 +134,7 @@ def _fits(task: Task, asked: Items, me: str) -> bool:
             author in ("", task.author) or author.removeprefix("@").lower() == task.opener.lower(),
             reviewer in ("", *task.reviewers),
             _is_named(split_ref(task.ref)[0], asked.repository),
-            asked.label.casefold() in ("", *map(str.casefold, task.labels)),
+            not asked.label or any(set(parts_of(asked.label)) <= set(parts_of(label)) for label in task.labels),
             asked.milestone.casefold() in ("", task.milestone.casefold()),
             not asked.drafts or task.draft == (asked.drafts == "only"),
         )

@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from bot.core.places import repository_place
 from integrations.github import Details, Status
 from memory.domain.episodes import Person
 from memory.domain.tasks import Task
 from memory.redact import redact
+
+WITH_ITS_LABEL = timedelta(minutes=1)
+MOST_WEEKS = 26
 
 
 def task_of(found: Details, people: Mapping[int, Person], members: Collection[int], known: Task | None) -> Task:
@@ -38,8 +42,16 @@ def task_of(found: Details, people: Mapping[int, Person], members: Collection[in
         decided_at=found.decided_at,
         asked_at=tuple(asked_at),
         waiting_since=min(requested.values(), default=None),
+        touched=_touched(found, known),
     )
     return with_status(task, found.status)
+
+
+def _touched(found: Details, known: Task | None) -> tuple[datetime, ...]:
+    item, before = found.item, (known.touched or (known.updated_at,) if known else (found.item.created_at,))
+    by_a_bot = found.bot_spoke_at and item.updated_at - found.bot_spoke_at < WITH_ITS_LABEL
+    weekly = {moment.isocalendar()[:2]: moment for moment in (*before, *([] if by_a_bot else [item.updated_at]))}
+    return tuple(weekly.values())[-MOST_WEEKS:]
 
 
 def with_status(task: Task, status: Status) -> Task:
@@ -56,4 +68,4 @@ def with_status(task: Task, status: Status) -> Task:
 
 def holders(task: Task) -> set[str]:
     """Those for whom it is work."""
-    return {*task.reviewers, *(filter(None, [task.author]) if task.is_change else task.assignees)}
+    return {*task.reviewers, *task.assignees, *filter(None, [task.author] if task.is_change else [])}

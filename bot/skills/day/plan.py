@@ -19,8 +19,9 @@ SOON = timedelta(days=2)
 MILESTONE = timedelta(days=7)
 WAITS = timedelta(days=90)
 RANKING = (
-    "urgent", "due", "overdue", "red", "changes", "conflicts", "holds_up", "review", "ready", "requested", "high",
-    "soon", "milestone", "assigned", "to_close", "later", "undated", "own_pull", "waiting", "stale", "chore",
+    "urgent", "due", "overdue", "red", "changes", "conflicts", "holds_up", "review", "ready", "approved",
+    "requested", "high", "soon", "milestone", "assigned", "to_close", "later", "undated", "own_pull", "waiting",
+    "stale", "chore",
 )  # fmt: skip
 
 
@@ -53,23 +54,34 @@ async def plan(view: View, i18n: Localizer) -> list[Item]:
         if task.ref in reported and not task.is_change
         else _own(task, i18n)
         for task in tasks.values()
-        if (task.author == me if task.is_change else me in task.assignees or task.ref in reported)
+        if (task.author == me if task.is_change else task.ref in reported) or me in task.assignees - task.reviewers
     }
     reviews = await _reviews(view, [task for task in tasks.values() if me in task.reviewers and not task.draft], me)
+    promised = [ref for fact in facts if fact.commitment and fact.commitment.is_open for ref in fact.commitment.tasks]
+    given_up = {task.ref: task for task in await view.tasks(refs=promised, states=["abandoned"])}
     items = [Item("requested", fact, fact.valid_from) for fact in await offered_to(view, i18n)]
     for fact in facts:
         if (promise := fact.commitment) and promise.is_open:
             # Only a promise to review it stands in for a review request.
             among = reviews if Trait.REVIEW in fact.first.traits else own
-            item = replace(
-                _promise(fact, i18n.today), tasks=tuple(tasks[r] for r in promise.deliverables if r in tasks)
-            )
+            named = [
+                *(tasks[r] for r in promise.deliverables if r in tasks),
+                *filter(None, map(given_up.get, promise.tasks)),
+            ]
+            item = replace(_promise(fact, i18n.today), tasks=tuple(named))
             items.append(_joined(item, [among.pop(ref) for ref in promise.tasks if ref in among]))
     items = [*_with_their_pulls([*items, *own.values()]), *reviews.values()]
-    bearing = [[*item.tasks, *(tasks[r] for task in item.tasks for r in task.closes if r in tasks)] for item in items]
+    bearing = [_bearing_on(item, tasks) for item in items]
     taught = await taught_labels(view) if any(bearing) else {}
     weighed = (_weighed(item, near, taught, i18n.today) for item, near in zip(items, bearing, strict=True))
     return sorted(weighed, key=lambda item: item.order)
+
+
+def _bearing_on(item: Item, open_tasks: Mapping[str, Task]) -> list[Task]:
+    """A pull request is as pressing as what it closes, except on the line of one of those issues."""
+    own = [task for task in item.tasks if task.state == "open"]
+    closed = [open_tasks[ref] for task in own for ref in task.closes if ref in open_tasks]
+    return own + (closed if all(task.is_change for task in own) else [])
 
 
 def standing_of(pull: Task) -> str:
@@ -78,16 +90,18 @@ def standing_of(pull: Task) -> str:
         "red": pull.ci == "failing",
         "changes": pull.decision == "changes_requested",
         "conflicts": pull.conflicts,
+        "approved": pull.decision == "approved" and pull.ci == "unknown" and not pull.draft,
         "ready": pull.decision == "approved" and pull.ci != "pending" and not pull.draft,
     }
     return next((reason for reason, holds in needs.items() if holds), "own_pull")
 
 
 def _own(task: Task, i18n: Localizer) -> Item:
-    reason = standing_of(task) if task.is_change else "assigned"
+    reason = standing_of(task) if task.is_change and task.author in (i18n.reader.id, None) else "assigned"
+    reason = "assigned" if reason == "own_pull" and task.author is None else reason  # as a bot's is
     since = {"own_pull": task.waiting_since, "changes": task.decided_at, "ready": task.decided_at}.get(reason)
-    since = since or (task.updated_at if task.is_change else task.created_at or task.updated_at)
-    idle = task.draft or task.updated_at < i18n.now - UNTOUCHED
+    since = since or (task.last_touched if task.is_change else task.created_at or task.updated_at)
+    idle = task.draft or task.last_touched < i18n.now - UNTOUCHED
     return Item("chore" if idle else reason, task, since, tasks=(task,))
 
 
@@ -120,17 +134,19 @@ def _joined(item: Item, others: Sequence[Item]) -> Item:
 def _with_their_pulls(items: list[Item]) -> Iterator[Item]:
     """An issue and the pull request that closes it are one piece of work."""
     pulls = {item.evidence: item for item in items if isinstance(item.evidence, Task) and item.evidence.is_change}
+    alone = dict(pulls)
     for item in [item for item in items if item not in pulls.values()]:
-        refs = {task.ref for task in item.tasks}
-        yield _joined(item, [pulls.pop(pull) for pull in list(pulls) if not refs.isdisjoint(pull.closes)])
-    yield from pulls.values()
+        closing = [pull for pull in pulls if any(task.ref in pull.closes for task in item.tasks)]
+        alone = {pull: line for pull, line in alone.items() if pull not in closing}
+        yield _joined(item, [pulls[pull] for pull in closing])
+    yield from alone.values()
 
 
 def _weighed(item: Item, tasks: Sequence[Task], taught: Mapping[str, Level], today: date) -> Item:
     level, label = priority(tasks, taught)
     due, milestone = min(((t.milestone_due, t.milestone) for t in tasks if t.milestone_due), default=(date.max, ""))
     raised = [replace(item, reason=level, label=label)] if level in ("urgent", "high") else []
-    if today - UNTOUCHED <= due <= today + MILESTONE:
+    if level != "low" and today - UNTOUCHED <= due <= today + MILESTONE:
         raised.append(replace(item, reason="milestone", label=milestone, day=due))
     if (level == "low" and item.reason == "assigned") or (
         item.reason == "to_close" and item.since.date() < today - STALE

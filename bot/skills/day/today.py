@@ -56,7 +56,7 @@ async def plan_reply(request: Request, items: list[Item]) -> Reply:
     still_open = await plan(request.view, i18n) if previous else []
     rows += list(_outcome(previous, still_open, i18n))[: None if everything else max(1, LINES - len(rows))]
     await note_stale_github(request)
-    return Reply(tuple(rows), tuple(map(identity, evidence)))
+    return Reply(tuple(rows), tuple(identity(item.evidence) for item in listed if item.reason != "chore"))
 
 
 def _folded(items: list[Item], more: int, i18n: Localizer) -> Iterator[Row]:
@@ -132,9 +132,12 @@ def _why(item: Item, i18n: Localizer) -> str:
 def _signals(item: Item, i18n: Localizer) -> Iterator[str]:
     """What else bears on the line, beside the reason for its place."""
     for task in item.tasks:
+        if task.state != "open":
+            yield i18n(f"task.{task.state}")
+            continue
         if i18n.reader.id in task.reviewers:
             yield from [i18n("signal.review")] * (item.reason not in ("review", "holds_up"))
-        elif task.is_change and (needs := standing_of(task)) not in (item.reason, "own_pull"):
+        elif task.is_change and (needs := standing_of(task)) not in (item.reason, "own_pull", "approved"):
             yield i18n(f"signal.{needs}")
         elif task.is_change and needs == "own_pull":
             waits = "approved" if task.decision else "unreviewed" if task.waiting_since or task.reviewers else "unasked"

@@ -93,7 +93,8 @@ async def _tracked(view: View, seen: list[Claim], period: _Period, people: Colle
     }
     ended = {c.tasks[0]: c.act is not Act.REOPENED for c in seen if c.act in OUTCOMES and c.said_at <= period.end}
     for task in tasks.values():
-        touched = task.updated_at if task.updated_at <= period.end else opened.get(task.ref)
+        moments = (*(task.touched or [task.updated_at]), opened.get(task.ref))
+        touched = max((moment for moment in moments if moment and moment <= period.end), default=None)
         is_open = task.state == "open" or (task.updated_at > period.end and not ended.get(task.ref))
         if (
             task.is_change
@@ -143,6 +144,8 @@ def _promised(fact: Fact, period: _Period, finished: set[Share], unmerged: set[S
         at, section = result.effective_at, "shipped" if fact.status is Status.CONFIRMED else "reported"
         if promise and promise.drop:
             section = "dropped"
+        elif result.act is Act.REVIEWED:  # the review has a line of its own
+            section = None
         elif section == "reported" and unmerged & _deliverables(fact):
             section = "unmerged"
         elif finished & _deliverables(fact):

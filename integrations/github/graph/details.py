@@ -30,7 +30,7 @@ def status(raw: Json) -> Status:
 def details(raw: Json) -> Details:
     item, events = _item(raw), nodes(raw, "timelineItems")
     reviews = [review for review in nodes(raw, "reviews") if review["submittedAt"]]
-    requested = _requested(raw, events)
+    requested, comments = _requested(raw, events), nodes(raw, "comments")
     decision, decided_at = _decision(raw, requested)
     origins = [event["fromRepository"]["databaseId"] for event in events if event.get("fromRepository")]
     return Details(
@@ -44,6 +44,7 @@ def details(raw: Json) -> Details:
         decided_at=decided_at,
         requested=requested,
         reviewed_by=frozenset(_id(review["author"]) or GHOST.id for review in reviews),
+        bot_spoke_at=next((parse.time(last["createdAt"]) for last in comments if _is_bot(last["author"])), None),
         last_event=events[-1]["id"] if events else "",
         last_review=f"{len(reviews)} {max(review['submittedAt'] for review in reviews)}" if reviews else "",
         came_from=origins[-1] if origins else None,
@@ -62,6 +63,10 @@ def _checks(raw: Json) -> Checks | None:
 
 def _id(actor: Json | None) -> int | None:
     return actor.get("databaseId") if actor else None
+
+
+def _is_bot(actor: Json | None) -> bool:
+    return actor is not None and actor["__typename"] == "Bot"
 
 
 def _account(actor: Json) -> Account:

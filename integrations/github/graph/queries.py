@@ -15,6 +15,7 @@ _ITEM = f"""
   repository {{ {REPOSITORY} }}
   author {{ {_ACCOUNT} }}
   labels(first: 50) {{ nodes {{ name }} }}
+  comments(last: 1) {{ nodes {{ createdAt author {{ __typename }} }} }}
   assignees(first: 20) {{ nodes {{ login databaseId }} }}
 """
 DETAILS = f"""

@@ -57,7 +57,7 @@ async def test_refused_checks_cost_only_the_checks_and_the_plan_says_so(offline)
     await offline.step(job="github")
     offline.hub.refused = {"checks"}
     await offline.github(1, checks={"tests": "failure"})
-    (line,) = [line for line in (await offline.say("U1", "/today")).text.splitlines() if "Ready to merge" in line]
+    (line,) = [line for line in (await offline.say("U1", "/today")).text.splitlines() if "Approved: " in line]
     assert "could not read its CI" in line and not (await offline.services.people.get("U1")).github_failed
     offline.hub.refused = set()
     await offline.step(job="github")

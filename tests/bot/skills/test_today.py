@@ -173,6 +173,10 @@ async def test_a_near_milestone_raises_an_issue_and_a_low_label_folds_it(offline
     [
         ("urgent", "P0 | p-0 | priority: 0 | Priority/Critical | 🔥 urgent | SEV-1 | severity: critical | P0-critical"),
         ("urgent", "priority/critical-urgent | release-blocker | 긴급 | 우선순위: 긴급 | severity 1 | type: hotfix"),
+        ("urgent", "P-critical | Pri0 | P0: Drop everything | bug/P0 | critical bug | :fire: urgent | 1 - Critical"),
+        ("urgent", "status: urgent | Priority: Very High | 긴급 수정 | 우선순위:최상 | D-0"),
+        ("high", "P-high | Pri-1 | Severity: Major | 우선순위: 상"),
+        (None, "major | incident follow-up | critical path | 2026"),
         ("high", "P1 | high priority | priority:high | priority/important-soon | sev2"),
         ("low", "P3 | Low Priority | priority/backlog | nice-to-have"),
         (None, "not urgent | non-critical | blocked | high effort | P2 | sev10 | bug | priority | low-level"),
@@ -183,3 +187,41 @@ def test_the_usual_priority_labels_are_known_as_teams_write_them(level, labels):
     for label in labels.split(" | "):
         assert priority([Task(**task, title="x", labels=(label,))], {})[0] == level, label
         assert priority([Task(**task, title=f"[{label}] x")], {})[0] == (level if len(label) <= 20 else None), label
+
+
+async def test_a_review_keeps_its_owners_promise_to_review_and_nobody_elses(offline):
+    await offline.github(5, title="Resize uploads", author="ghost", reviewers=["sam", "minji"])
+    await offline.mention("U1", "I'll review #5 today")
+    await offline.mention("U2", "오늘까지 #5 리뷰하겠습니다")
+    await offline.github(5, review={"by": "sam", "state": "approved"}, at="03-02 14:00")
+    facts = await offline.facts("U1", "C1", "commitment", at="03-03 10:00")
+    assert {fact["owner"]: fact["status"] for fact in facts} == {"U1": "confirmed", "U2": "unconfirmed"}
+    assert reasons(await offline.say("U1", "/worklog")) == ["Reviewed"]
+
+
+async def test_a_bots_pull_request_is_its_assignees_and_a_promise_says_that_its_issue_was_given_up(offline):
+    await offline.github(1, author="dependabot[bot]", assignees=["sam"], checks={"tests": "failure"})
+    await offline.github(3, type="issue", title="Dark mode", labels=["P0"])
+    await offline.mention("U1", "I'll fix #3 by Friday")
+    await offline.github(3, state="not_planned")
+    plan = await offline.say("U1", "/today")
+    assert reasons(plan) == ["CI is failing", "Later"] and "closed without a result" in line_of(plan, "Dark mode")
+
+
+async def test_each_issue_that_one_pull_request_closes_keeps_its_own_priority_and_a_label_outranks_a_title(offline):
+    await offline.github(6, type="issue", title="Typo", assignees=["sam"])
+    await offline.github(7, type="issue", title="[BE][P0] Crash", assignees=["sam"])
+    await offline.github(8, title="Both", author="sam", body="Fixes #6, fixes #7", checks={"tests": "failure"})
+    await offline.github(9, type="issue", title="P0: Calmed down", assignees=["sam"], labels=["P3"])
+    plan = await offline.say("U1", "/today")
+    assert reasons(plan) == ["Urgent (P0)", "CI is failing"] and "Both" in line_of(plan, "Crash")
+
+
+async def test_a_bots_comment_revives_nothing_and_a_later_change_takes_nothing_from_a_past_week(offline):
+    for number, title in ((1, "Forgotten"), (2, "Alive")):
+        await offline.github(number, title=title, author="sam")
+    await offline.github(2, comment={"by": "sam", "body": "Rebased"}, at="04-07 10:00")
+    await offline.github(1, comment={"by": "github-actions[bot]", "body": "Stale"}, labels=["stale"])
+    await offline.github(2, comment={"by": "minji", "body": "Ping"}, at="04-13 10:00")
+    for words in ("/today", "/worklog last week"):
+        assert "Alive" in (reply := await offline.say("U1", words)) and "Forgotten" not in reply

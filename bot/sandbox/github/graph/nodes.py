@@ -59,7 +59,7 @@ def _connection[T](rows: Iterable[T], render: Callable[[T], Json]) -> Callable[.
 def _user(user: User) -> Json:
     if "/" in user.login:
         return {"__typename": "Team", "slug": _error("INSUFFICIENT_SCOPES")}  # a token with `repo` alone
-    return {"__typename": "User", "databaseId": user.id, "login": user.login}
+    return {"__typename": "Bot" if user.login.endswith("[bot]") else "User", "databaseId": user.id, "login": user.login}
 
 
 def _repository(world: World, repo: Repository) -> Json:
@@ -123,6 +123,10 @@ def _item(world: World, item: Item) -> Json:
         "milestone": milestone and {"title": milestone.title, "dueOn": milestone.due and f"{milestone.due}T00:00:00Z"},
         "labels": _connection(item.labels, lambda name: {"name": name}),
         "assignees": _connection(item.assignees, _user),
+        "comments": _connection(
+            (entry for entry in item.comments if "path" not in entry.fields),
+            lambda entry: {"author": _user(entry.user), "createdAt": time(entry.at)},
+        ),
         "timelineItems": timeline,
     } | (_pull(world, repo, item) if item.is_pr else {})
 
