@@ -125,7 +125,7 @@ async def test_each_prompt_has_its_effort_and_room_to_think(team):
     team.claude.says("The kiln is booked.", "kiln")
     assert "The kiln is booked." in await team.mention("U1", "is the kiln booked?")
     team.claude.thinks = 25_000
-    await team.services.model.ask(review.find({"title": "Cache the thumbnails"}))
+    await team.services.model.ask(review.find({"title": "Cache the thumbnails"}, with_tools=True))
     with pytest.raises(ModelOutputError, match="max_tokens"):
         await team.services.model.ask(HELLO)
     efforts = {asked.schema: asked.body["output_config"]["effort"] for asked in team.claude.asked}
@@ -224,7 +224,9 @@ async def test_calls_at_once_never_pass_the_budget_and_wait_for_what_others_give
 
 async def test_the_default_budget_serves_a_whole_large_review_on_a_model_with_no_price(open_team, claude):
     team = await open_team(daybook_model="claude-fable-5-2")
-    await asyncio.gather(*(team.services.model.ask(review.find({"code": "x = 1\n" * 15_000})) for _ in range(6)))
+    await asyncio.gather(
+        *(team.services.model.ask(review.find({"code": "x = 1\n" * 15_000}, with_tools=True)) for _ in range(6))
+    )
     await team.services.model.ask(review.check({"code": "x = 1\n" * 45_000}))
     assert len(claude.asked) == 7 and not await team.services.spending.exhausted()
 

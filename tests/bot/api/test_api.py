@@ -247,6 +247,7 @@ async def test_a_token_from_before_uses_were_noted_counts_from_the_upgrade(open_
     await team.services.people.set(
         "U1", tokens={hashlib.sha256(b"old").hexdigest(): seoul("01-01 10:00").replace("2026", "2024")}
     )
+    await team.services.people.database.write(sa.text("DROP TABLE github"))
     await team.services.people.database.write(sa.text("UPDATE application_version SET version_num = '0002'"))
     await open_team.close()
     team = await open_team()

@@ -43,7 +43,7 @@ async def test_a_claim_with_an_invented_quotation_person_or_completion_is_refuse
 async def test_a_bad_optional_field_costs_that_field_and_not_the_claim(team):
     bad = {
         "about": "F9", "ends": "F9", "reason": "legal objected", "condition": "once it rains",
-        "refs": ["acme/web#9"], "to": "U9", "traits": ["urgent"],
+        "refs": ["acme/web#9"], "to": "U9", "traits": ["purple"],
         "entities": [{"name": "Otter", "type": "project", "id": ""}], "relation": "owns",
         "dates": [date("next Friday", month=2, day=30), date("March 4", month=3, day=4)],
     }  # fmt: skip

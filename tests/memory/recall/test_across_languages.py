@@ -61,7 +61,7 @@ async def test_a_past_week_keeps_a_postponement_of_what_was_finished_later(team)
     await team.say("U1", "I'll write the runbook by March 10")
     await team.say("U1", "I'm moving the runbook to March 12", at="03-04 10:00")
     await team.say("U1", "I finished the runbook", at="03-11 10:00")
-    assert "Moved (1)\n• write the runbook" in await team.say("U1", "/worklog last week")
+    assert "Slipped: write the runbook" in await team.say("U1", "/worklog last week")
 
 
 @pytest.mark.parametrize(
