@@ -65,7 +65,8 @@ about, as written or from `refs`.
 - traits: tentative; merge_finishes (it is to fix, land or work on its refs; never to deploy, release, review, test or \
 write about them); review (a promise to review, or a preference about reviews); away (off work, which remote work is \
 not), half_day, blocked; unplanned (work, or an event, that took its owner's time outside their plan, such as an \
-incident or an interruption); urgent or can_wait (a concept that says how this team ranks a label on GitHub: its \
+incident or an interruption); for_anyone (a goal that asks for a volunteer: the promise of whoever takes it up \
+ends it); urgent or can_wait (a concept that says how this team ranks a label on GitHub: its \
 entities are just those labels); and for how someone wants Daybook's replies, the language, length or format.
 - dates: the exact words, and their parts. Never compute a date. unit and count go from the message's day: tomorrow is \
 day 1, this week is week 0, next Tuesday is week 1 with a weekday, the end of next month is month 1, in two weeks is \
@@ -153,7 +154,7 @@ _Act = Literal[
 ]  # fmt: skip
 _Trait = Literal[
     "tentative", "merge_finishes", "review", "away", "half_day", "blocked", "korean", "english", "short", "detailed",
-    "bullets", "prose", "unplanned", "urgent", "can_wait",
+    "bullets", "prose", "unplanned", "for_anyone", "urgent", "can_wait",
 ]  # fmt: skip
 _Relation = Literal["", "owns", "depends_on", "part_of", "knows_about", "replaces", "same_as", "differs_from"]
 

@@ -56,8 +56,7 @@ class Agent:
     async def reply(self) -> Reply | None:
         """None if the model gave nothing, and nothing was done."""
         request, i18n = self._request, self._request.i18n
-        channels = (await request.services.directory.channels()).values()
-        self._shown.channels = {one.id: one.name for one in channels if not one.name.startswith("mpdm-")}
+        self._shown.channels = await request.channel_names()
         if self._live:
             await self._live.begin()
             own = await Reminders(request.services.memory).of(request.asker) if request.to.alone else []

@@ -23,7 +23,7 @@ _QUESTIONS = {
         r"what (?:did|have) i miss|^catch (?:me )?up|catch me up|what.*(?:changed|happened|new) (?:while|since) i\b"
         r"|놓친|(?:휴가|연차|비운|없는).*(?:동안|사이|중|다녀|복귀).*(?:뭐|무슨|바뀐|있었던)",
         rf"{_MINE}|{_AWAY}|i'm|am|back|from|miss(?:ed)?|catch|changed|happened|new|while|during|gone|left|sick|office|#\S+"
-        r"|자리|(?:놓친|휴가|연차|비운|없는|동안|사이|다녀|복귀|바[뀌뀐]|있었)\S*",
+        r"|자리|에서?|(?:놓친|휴가|연차|비운|없는|동안|사이|다녀|복귀|바[뀌뀐]|있었)\S*",
     ),
     "waiting_on_me": (
         r"(?:waiting|blocked) (?:on|for|by) (?:me|my review)|am i blocking|needs? my review"

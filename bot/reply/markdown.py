@@ -1,7 +1,8 @@
 """Rows as Markdown and back, so that a person can take a report away or edit it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -30,7 +31,7 @@ def from_markdown(text: str) -> list[Row]:
         if node.type == "list_item" and node.info:  # it may be a date, as in "2026. 3. 5. 배포"
             number += f"{node.info}{node.markup} "
         if node.type == "inline" or (number and not node.children):
-            return [row(style, number, *spans(node, "", False))]
+            return [row(style, number, *_joined(spans(node, "", False)))]
         if node.type in ("fence", "code_block"):
             return [row("code", node.content)]
         style = _STYLES.get(node.type, style)
@@ -50,3 +51,10 @@ def from_markdown(text: str) -> list[Row]:
         ]
 
     return rows(SyntaxTreeNode(_PARSER.parse(text)), "text")
+
+
+def _joined(spans: Iterable[Span]) -> Iterator[Span]:
+    """An escaped character is a token of its own, and must not become a link of its own."""
+    for (url, bold), run in groupby((span for span in spans if span.text), key=lambda span: (span.url, span.bold)):
+        texts = [span.text for span in run]
+        yield from (Span(text, url, bold) for text in (["".join(texts)] if url else texts))

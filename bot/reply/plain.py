@@ -34,6 +34,10 @@ def author(said: Episode, i18n: Localizer) -> str:
     return i18n(f"via.{said.via}", name=said.speaker.name, file=said.title) if said.via else said.speaker.name
 
 
+def title_of(item: Evidence) -> str:
+    return item.title if isinstance(item, Task) else item.text
+
+
 def task_link(task: Task) -> Span:
     return Span(f"{task.ref} {shorten(task.title, LINE)}", task.url)
 

@@ -97,6 +97,10 @@ class Request:
         now = self.asker.local(self.i18n.now).isoformat(timespec="minutes")
         return {**self.setting, "now": now, "date_style": self.i18n.day(self.i18n.today)}
 
+    async def channel_names(self) -> dict[str, str]:
+        channels = (await self.services.directory.channels()).values()
+        return {one.id: one.name for one in channels if not one.name.startswith("mpdm-")}
+
     async def speaking(self, language: Language) -> "Request":
         """A press has no words, so it goes on in the language of those that led to it."""
         chosen = (await self.services.people.get(self.asker.id)).language

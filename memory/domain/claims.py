@@ -71,6 +71,8 @@ class Trait(StrEnum):
     REVIEW = "review"
     """Also of a preference: it is about code review."""
     UNPLANNED = "unplanned"
+    FOR_ANYONE = "for_anyone"
+    """Of a goal: it asks for a volunteer."""
     # What the labels that it names mean on the tracker.
     URGENT = "urgent"
     CAN_WAIT = "can_wait"

@@ -13,13 +13,13 @@ from bot.assistant.tools.settings import NoArguments
 from bot.assistant.tools.work import Period
 from bot.reply import Reply, Span, row, say
 from bot.reply.markdown import to_markdown
+from bot.reply.plain import title_of
 from bot.reply.prose import address_of
-from bot.skills.day.team import title_of
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from bot.skills.team.handover import handover_note
 from bot.skills.team.heads_up import whom_to_ask
-from bot.skills.team.readers import for_anyone
+from bot.skills.team.readers import for_anyone, narrowed
 from bot.skills.team.report import note_private, report_on, team_of, team_work
 from bot.skills.team.risks import dependencies, listed, risks_in
 from memory.domain.claims import Kind
@@ -56,7 +56,8 @@ async def team_report(call: Call, asked: Report) -> Outcome:
     if asked.elsewhere:
         shared = await for_anyone(request)
     log = await report_on(shared, people, first, last, wishes=asked.wishes, translating=bool(asked.language))
-    if asked.elsewhere and (left_out := len((await team_work(request, people, first, last))[0]) - len(log.work)) > 0:
+    own = narrowed(request, request.view.viewer.places - {request.own_place})
+    if asked.elsewhere and (left_out := len((await team_work(own, people, first, last))[0]) - len(log.work)) > 0:
         call.request.note("left_out", count=left_out)
     elif not asked.elsewhere and request.to.alone:
         await note_private(call.request, log)

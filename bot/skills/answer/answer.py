@@ -12,7 +12,9 @@ from bot.skills.answer.question import Question, read_question
 from bot.skills.common_buttons import promise_buttons
 from bot.skills.registry import skill
 from bot.skills.request import Request
+from bot.skills.team import risks
 from memory.domain.claims import Kind
+from memory.domain.dates import find_dates
 from memory.domain.episodes import Role, scope
 from memory.domain.facts import Fact
 from memory.domain.tasks import find_tasks
@@ -57,6 +59,10 @@ async def answer(request: Request) -> Reply:
         ][:most]
     else:
         found, most = followed or thread[-PLAIN_ROWS:], PLAIN_ROWS
+    ahead = find_dates(request.argument, request.asker.local(request.i18n.now), holidays=request.holidays)
+    at_risk = await risks.risks_by(request, ahead[0].last) if ahead and not question.since else []
+    if at_risk and (not found or any(identity(item) == risk.work.id for item in found for risk in at_risk)):
+        return risks.listed(at_risk, request.i18n)
     current = not question.true_at
     rows = [
         plain(

@@ -75,7 +75,7 @@ async def plan(view: View, i18n: Localizer, holidays: Container[date] = ()) -> l
     items = [*_with_their_pulls([*items, *own.values()]), *reviews.values()]
     yesterday = working_days_ago(i18n.reader.local(i18n.now), 1, holidays).date()
     items += [
-        Item("unaccepted" if fact.commitment else "unanswered", fact, asked.said_at)
+        Item("unanswered" if fact.kind is Kind.QUESTION else "unaccepted", fact, asked.said_at)
         for fact, asked in await unanswered(view, i18n)
         if i18n.reader.local(asked.said_at).date() <= yesterday and fact not in facts
     ]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bot.reply import Reply
+from bot.reply.plain import title_of
 from bot.reply.prompt_evidence import PromptEvidence
 from bot.reply.prose import marks_in
 from bot.skills.request import Request
@@ -42,11 +43,14 @@ async def summarise(
     if (output := await request.ask(replace(note_on(skill, data), objection=objection))) is None:
         return Reply()
     prose = request.renderer(prompt_evidence, prompt_evidence.items)
-    return Reply(tuple(prose.rows(output.text)), tuple(map(identity, context)))
+    rows = prose.rows(output.text)
+    if skill == "for_a_reader":  # no list is printed under it
+        rows += prose.sources(await request.channel_names())
+    return Reply(tuple(rows), tuple(map(identity, context)))
 
 
 def titles(items: Sequence[Evidence]) -> str:
-    return "\n".join(item.title if isinstance(item, Task) else item.text for item in items)
+    return "\n".join(map(title_of, items))
 
 
 def tasks_of(items: Sequence[Evidence]) -> tuple[str, ...]:

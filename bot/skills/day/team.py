@@ -6,29 +6,29 @@ from datetime import date, timedelta
 
 from bot.core.places import channel_place
 from bot.reply import Reply, Row, row, say
-from bot.reply.plain import plain
+from bot.reply.plain import plain, title_of
 from bot.skills.answer.answer import changed_since
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from bot.skills.translation import translated
 from memory.domain.absence import blocking, days_of, leaves
-from memory.domain.claims import Act, Claim, Kind, day_start
+from memory.domain.claims import Act, Claim, Kind, day_end, day_start
 from memory.domain.commitments import Status
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Role
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import pattern
-from memory.recall.evidence import identity
+from memory.recall.evidence import Evidence, identity
 from memory.recall.view import View
 
-MOST_ROWS = 30
+MOST_ROWS, MOST_MESSAGES = 30, 1000
 RECENT_LEAVE = timedelta(days=14)
 _MINE = pattern(r"\b(?:i|my|(?<!show )(?<!tell )me)\b", r"(?:^|\s)(?:내|제|내가|제가)\s")
 _CHANNEL = re.compile(r"#([\w-]+?)(?:에서|에|의)?(?![\w-])")
 _OVERDUE = pattern(r"overdue|past due", r"(?:마감|기한)이? ?지난(?! ?[주달])")
 
-Section = tuple[str, Sequence[Fact | Task]]
+Section = tuple[str, Sequence[Evidence]]
 
 
 @skill("due", rated=True)
@@ -89,14 +89,16 @@ async def catch_up(request: Request) -> Reply:
         moved = fact.kind is Kind.GOAL and fact.first.act is Act.MOVE
         return (moved or fact.kind is Kind.DECISION) and not fact.replaced_by and fact.claims[-1].said_at >= since
 
-    changed = await changed_since(request, since)
     if named := _CHANNEL.search(request.argument):
         channels = (await request.services.directory.channels()).values()
-        places = {channel_place(one.id) for one in channels if one.name.casefold() == named[1].casefold()}
-        here = [
-            f for f in changed if any(c.place in places and c.said_at >= since for c in f.claims) and not f.withheld
-        ]
-        return await _listing(request, (i18n("team.in_channel", channel=named[1], date=i18n.day(first)), here[::-1]))
+        places = [channel_place(one.id) for one in channels if one.name.casefold() == named[1].casefold()]
+        last = dates[0].last if dates and dates[0].last > first else i18n.today
+        until = day_end(last, request.asker.zone)
+        said = await request.view.episodes(places=places, roles=[Role.STATEMENT], since=since, until=until)
+        here = sorted(await request.view.spoken(said[-MOST_MESSAGES:]), key=lambda item: not isinstance(item, Fact))
+        heading = i18n("team.in_channel", channel=named[1], period=i18n.period(first, last))
+        return await _listing(request, (heading, here))
+    changed = await changed_since(request, since)
     return await _listing(
         request,
         (i18n("team.changed", date=i18n.day(first)), [fact for fact in changed if matters(fact)]),
@@ -185,7 +187,3 @@ async def _listing(request: Request, *sections: Section) -> Reply:
         if not items:
             rows.append(row("text", i18n("team.none")))
     return Reply(tuple(rows), tuple(map(identity, shown)))
-
-
-def title_of(item: Fact | Task) -> str:
-    return item.title if isinstance(item, Task) else item.text

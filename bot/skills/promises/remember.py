@@ -1,6 +1,6 @@
 """A statement to the bot gets a receipt: what was understood, with a way to take it back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.core.places import user_place
@@ -67,6 +67,7 @@ async def receipt(request: Request, episode: Episode) -> Reply:
         if not (claim.cause and claim.waits)
         for line in _receipt(claim, folded, i18n)
     ]
+    rows = list(_once_each(rows))
     kept = (i18n(f"remember.{part.via}", name=part.title or part.speaker.name) for part in parts)
     rows += [row("text", text) for text in dict.fromkeys(kept)]
     rows += await leave_warnings(
@@ -74,6 +75,15 @@ async def receipt(request: Request, episode: Episode) -> Reply:
     )
     rows += await refusal_rows(request, episode.id, only={"claim", "dates", "sentence"})
     return Reply(tuple(rows), tuple(fact.id for claim in claims if (fact := folded.fact_of(claim.id))))
+
+
+def _once_each(rows: Sequence[Row]) -> Iterator[Row]:
+    """Two claims on one promise print it alike. One Undo then takes back both."""
+    for spans in dict.fromkeys(line.spans for line in rows):
+        first, *_ = alike = [line for line in rows if line.spans == spans]
+        undone = " ".join(one.value for line in alike for one in line.buttons if one.name == "undo")
+        buttons = (replace(one, value=undone) if one.name == "undo" else one for one in first.buttons)
+        yield from [replace(first, buttons=tuple(buttons))] if undone else alike
 
 
 def note_left_out(request: Request, episode: Episode) -> None:

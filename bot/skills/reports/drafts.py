@@ -15,7 +15,7 @@ from bot.skills.registry import skill
 from bot.skills.reports.log import Log, log_of
 from bot.skills.reports.work import work_between
 from bot.skills.request import Request
-from bot.skills.team.readers import for_channel, still_sees
+from bot.skills.team.readers import for_channel, narrowed, still_sees
 from bot.skills.team.report import report_on, team_of
 from memory.domain.claims import Kind
 from memory.domain.episodes import Episode, Person, Role, digest
@@ -160,7 +160,8 @@ async def _for_its_channel(request: Request, draft: Draft) -> Request:
 
 async def _rebuilt(request: Request, draft: Draft, before: Draft) -> Reply:
     i18n, log = request.i18n, await build(request, draft)
-    everything = await work_between(request.view, i18n, draft.first, draft.last, await _people(request, draft))
+    mine = narrowed(request, request.view.viewer.places - {request.own_place}) if draft.whose else request
+    everything = await work_between(mine.view, i18n, draft.first, draft.last, await _people(request, draft))
     shown = (*log.reply.shown, *log.context)
     left_out = sum(
         identity(item.evidence) not in shown

@@ -8,6 +8,7 @@ from bot.reply.catalogue import Localizer
 from bot.reply.plain import LINE, in_short, task_link
 from bot.reply.prose import address_of
 from bot.skills.reports.work import SECTIONS, Work
+from memory.domain.commitments import Status
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import shorten
@@ -56,11 +57,12 @@ def _details(item: Work, fact: Fact, i18n: Localizer) -> Iterator[str]:
     if settled or not (promise or fact.target):
         yield i18n.day(item.at)
     if not settled:
-        yield in_short(fact, i18n)
+        implied = item.section in ("slipped", "at_risk") and fact.status in (Status.PLANNED, Status.CHANGED)
+        yield in_short(fact, i18n).partition(" · ")[2] if implied else in_short(fact, i18n)
     if promise and promise.postponements:
         yield i18n("fact.first", date=i18n.dated(promise.first_target, fact.owner))
     if reasons := [claim.reason for claim in fact.claims if claim.reason]:
         yield i18n("fact.reason", reason=shorten(reasons[-1], LINE))
-    if promise and promise.is_open and promise.condition:
+    if promise and promise.is_open and promise.condition not in ("", *reasons[-1:]) and not item.risk:
         yield i18n("fact.condition", condition=shorten(promise.condition, LINE))
     yield item.risk

@@ -55,8 +55,15 @@ def _wholes(network: Network, part: Entity) -> list[Entity]:
 
 
 def _needed_by(network: Network, thing: Entity) -> list[Entity]:
-    links = (link for link, _ in network.around(thing) if link.type == "depends_on" and link.target == thing)
-    return list(dict.fromkeys(link.source for link in links if link.source.type == "project"))
+    """The nearest projects that depend on it, however indirectly."""
+    level, seen = [thing], {thing}
+    while level and not any(one.type == "project" for one in level if one != thing):
+        links = [(link, here) for here in level for link, _ in network.around(here)]
+        above = [link.source for link, here in links if link.type == "depends_on" and link.target == here]
+        above += [link.target for link, here in links if link.type == "part_of" and link.source == here]
+        level = [one for one in dict.fromkeys(above) if one not in seen]
+        seen.update(level)
+    return [one for one in level if one.type == "project"]
 
 
 def _things(fact: Fact) -> list[Entity]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from bot.reply.catalogue import Localizer
+from bot.reply.plain import title_of
 from bot.skills.day.plan import UNTOUCHED
-from bot.skills.day.team import blockers, title_of
+from bot.skills.day.team import blockers
 from bot.skills.reports.projects import projects_of
 from memory.domain.claims import OUTCOMES, Act, Claim, Kind, Trait, day_end, day_start
 from memory.domain.commitments import Commitment, Status
@@ -69,7 +70,7 @@ async def work_between(view: View, i18n: Localizer, first: date, last: date, peo
     work += [
         Work("decided", fact, fact.first.said_at, fact.owner.id)
         for fact in await view.facts([Kind.DECISION], people, history=True)
-        if fact.first.said_at in period and fact.valid_to != fact.valid_from
+        if fact.first.said_at in period and not (fact.valid_to and fact.valid_to <= min(period.end, period.now))
     ]
     states = await view.claims(kinds=[Kind.STATE], owners=people, since=period.start - UNTOUCHED)
     unplanned = {claim.id: claim for claim in (*events, *states) if Trait.UNPLANNED in claim.traits}

@@ -10,9 +10,9 @@ from bot.core.store.options import Round
 from bot.people.standups import SECTIONS, About, Line, Section, Standup, Standups
 from bot.reply import Button, Reply, Row, Span, row
 from bot.reply.catalogue import Localizer
+from bot.reply.plain import title_of
 from bot.reply.prose import address_of
 from bot.skills.day.plan import Item, plan
-from bot.skills.day.team import title_of
 from bot.skills.day.today import note_stale_github
 from bot.skills.reports.work import DONE, Work, work_between
 from bot.skills.request import Request

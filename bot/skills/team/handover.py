@@ -31,7 +31,9 @@ async def handover_note(request: Request, days: tuple[date, date] | None = None,
     i18n, me = request.i18n, request.asker
     in_channel = request.to.channel in await request.services.directory.channels()
     shared = await (for_channel(request, request.to.channel) if in_channel else for_anyone(request))
-    coming = leaves(await shared.view.facts([Kind.STATE], [me.id], history=True), i18n.today, date.max, half_days=False)
+    coming = leaves(
+        await request.view.facts([Kind.STATE], [me.id], history=True), i18n.today, date.max, half_days=False
+    )
     days = days or min(map(days_of, coming), default=None)
     sections = await _sections(shared, days[1] if days else date.max)
     listed = [item for items in sections.values() for item in items]

@@ -6,6 +6,7 @@ from datetime import timedelta
 from bot.reply import Button, Reply, Row, row, say
 from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain, task_link
+from bot.skills.day.plan import standing_of
 from bot.skills.day.team import stated_blockers
 from bot.skills.registry import skill
 from bot.skills.request import Request
@@ -94,10 +95,11 @@ async def switch(request: Request) -> Reply:
 
 
 def whom_to_ask(cause: Fact | Task, me: str) -> str | None:
-    """Of a pull request, its author, or for one's own, the first who was asked to review it."""
+    """Of a pull request, the first who is asked to review it, unless it waits for its author."""
     if isinstance(cause, Fact):
         return cause.owner.id if cause.owner.id != me and not cause.owner.id.startswith("name:") else None
-    return min(cause.reviewers - {me}, default=None) if cause.author in (me, None) else cause.author
+    reviewer, author = min(cause.reviewers - {me}, default=None), cause.author if cause.author != me else None
+    return reviewer or author if standing_of(cause) == "own_pull" and me not in cause.reviewers else author
 
 
 def _buttons(risk: Risk, i18n: Localizer) -> tuple[Button, ...]:

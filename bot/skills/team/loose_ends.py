@@ -9,7 +9,7 @@ from bot.reply.plain import plain
 from bot.skills.day.team import blockers
 from bot.skills.registry import skill
 from bot.skills.request import Request
-from memory.domain.claims import Act, Claim, Kind, Reading
+from memory.domain.claims import Act, Claim, Kind, Reading, Trait
 from memory.domain.episodes import Role, digest
 from memory.domain.facts import Fact
 from memory.recall.evidence import identity
@@ -21,8 +21,11 @@ LASTS = timedelta(days=21)
 async def unanswered(view: View, i18n: Localizer) -> list[tuple[Fact, Claim]]:
     """Requests, offers and questions, each with the claim that asked."""
     me = i18n.reader
-    said = await view.claims(kinds=[Kind.COMMITMENT, Kind.QUESTION], speakers=[me.id], since=i18n.now - LASTS)
-    asking = {c.id: c for c in said if c.act in (Act.REQUEST, Act.OFFER) or c.kind is Kind.QUESTION}
+    kinds = [Kind.COMMITMENT, Kind.QUESTION, Kind.GOAL]
+    said = await view.claims(kinds=kinds, speakers=[me.id], since=i18n.now - LASTS)
+    asking = {c.id: c for c in said if c.act in (Act.REQUEST, Act.OFFER) or _is_put_to_all(c)}
+    for taken in await view.claims(kinds=[Kind.COMMITMENT], about=[c.id for c in said if Trait.FOR_ANYONE in c.traits]):
+        asking.pop(taken.about or "", None)
     facts = (fact for fact in (await view.effect(list(asking.values()))).facts if not (fact.valid_to or fact.withheld))
     return [(fact, claim) for fact in facts if (claim := _asking(fact, i18n)) and claim.id in asking]
 
@@ -31,11 +34,15 @@ def _asking(fact: Fact, i18n: Localizer) -> Claim | None:
     if promise := fact.commitment:
         asked = promise.offer.counterpart if promise.offer else fact.owner
         return promise.asked_of(asked, i18n.now) if asked and asked != i18n.reader else None
-    return fact.first if fact.kind is Kind.QUESTION and not fact.first.place.startswith("user:") else None
+    return fact.first if _is_put_to_all(fact.first) else None
+
+
+def _is_put_to_all(claim: Claim) -> bool:
+    return (claim.kind is Kind.QUESTION or Trait.FOR_ANYONE in claim.traits) and not claim.place.startswith("user:")
 
 
 def loose_buttons(fact: Fact, i18n: Localizer) -> tuple[Button, ...]:
-    if fact.kind is Kind.QUESTION:
+    if not fact.commitment:
         return (i18n.button("answered", fact.id),)
     return (i18n.button("ask", fact.id),) if fact.owner != i18n.reader else ()
 
@@ -69,7 +76,7 @@ async def loose_ends(request: Request) -> Reply:
 async def answered(request: Request) -> Reply:
     """For a question that was answered where Daybook could not hear it."""
     fact = await request.view.fact(request.argument)
-    if fact is None or fact.valid_to or fact.kind is not Kind.QUESTION or fact.first.speaker != request.asker:
+    if fact is None or fact.valid_to or not _is_put_to_all(fact.first) or fact.first.speaker != request.asker:
         return say(request.i18n("loose.gone"))
     asked, key = fact.first, digest(request.episode.id, "answered")
     press = replace(request.episode, id=key, role=Role.ACTION, place=asked.place, scope=asked.scope, text="")

@@ -5,8 +5,7 @@ from datetime import date, datetime
 
 from bot.reply import Button, Reply, Row, row, say
 from bot.reply.catalogue import Localizer
-from bot.reply.plain import plain
-from bot.skills.day.team import title_of
+from bot.reply.plain import LINE, in_short, links, plain, title_of
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from memory.domain.absence import days_of
@@ -46,6 +45,12 @@ async def at_risk(request: Request) -> Reply:
     return listed(risks_in(await dependencies(request.view, i18n.today), i18n, request.holidays), i18n)
 
 
+async def risks_by(request: Request, day: date) -> list[Risk]:
+    """To the work that is due that day."""
+    found = risks_in(await dependencies(request.view, request.i18n.today), request.i18n, request.holidays)
+    return [risk for risk in found if day_of(risk.work) == day]
+
+
 def listed(risks: Sequence[Risk], i18n: Localizer) -> Reply:
     if not risks:
         return say(i18n("risk.none"))
@@ -58,9 +63,18 @@ def listed(risks: Sequence[Risk], i18n: Localizer) -> Reply:
 def risk_rows(risk: Risk, i18n: Localizer, buttons: tuple[Button, ...] = ()) -> Iterator[Row]:
     yield row("heading", i18n("risk.heading", work=shorten(risk.work.text, 120)))
     yield row("text", why_at_risk(risk, i18n))
-    yield from (plain(item, i18n, named=not (isinstance(item, Fact) and item.first.relation)) for item in risk.evidence)
+    yield from (_step(item, i18n) for item in risk.evidence)
     if buttons:
         yield row("note", buttons=buttons)
+
+
+def _step(item: Fact | Task, i18n: Localizer) -> Row:
+    if isinstance(item, Task):
+        return plain(item, i18n)
+    owner = f" — {item.owner.name}" if item.commitment or item.kind is Kind.STATE else ""
+    reasons = [i18n("fact.reason", reason=shorten(claim.reason, LINE)) for claim in item.claims if claim.reason]
+    details = "".join(f" · {part}" for part in (in_short(item, i18n), *reasons[-1:]) if part)
+    return row("bullet", shorten(item.text, LINE), owner, details, *links(item, i18n))
 
 
 def why_at_risk(risk: Risk, i18n: Localizer) -> str:

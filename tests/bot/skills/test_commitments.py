@@ -255,3 +255,14 @@ async def test_why_shows_the_message_the_claim_and_the_answer(team):
     for reply in (await team.click("U3", "why"), await team.mention("U3", "Why do you think that?", thread="asked")):
         assert words in reply and "Sam aims for Friday." in reply
         assert "“Friday” → Fri, Mar 6 (read by the model" in reply
+
+
+async def test_a_promise_that_one_message_moves_and_blocks_is_shown_once_with_one_undo_for_both(team):
+    await team.say("U1", "I'll rotate the keys by Wednesday")
+    team.claude.reads(
+        claim("make it Friday", act="move", about="rotate", when="Friday"),
+        claim("I need access", act="block", about="rotate", condition="I need access"),
+    )
+    assert (await team.say("U1", "make it Friday, I need access")).text.count("rotate the keys") == 1
+    await team.click("U1", "undo")
+    assert ((promise := await team.promise())["status"], promise["target_date"]) == ("planned", "2026-03-04")

@@ -93,6 +93,7 @@ async def test_a_leave_that_covers_a_due_date_warns_its_owner_and_whoever_waits_
     assert not await sweep(offline, "03-07 10:00")
     (dana,) = (await sweep(offline, "03-10 10:00")).all
     assert dana.user == "U3" and "during Sam’s leave" in dana.text
+    assert "during Sam’s leave" in await offline.mention("U2", "are we on track for March 20?")
 
 
 async def test_work_that_waits_on_a_stalled_pull_request_is_warned_of_after_three_working_days(offline):

@@ -1,6 +1,7 @@
 """Reports on a team and on a colleague, loose ends, and catching up."""
 
 from tests.bot.skills.test_risks import launch, moved, needs, thing
+from tests.support.scripted_claude import tool_use
 from tests.support.scripted_reader import claim
 
 
@@ -49,7 +50,13 @@ async def test_the_team_is_the_channels_members_and_the_report_works_in_words_wi
     await offline.mention("U2", "I finished the Marmot pricing", "C3")
     leads = await offline.say("U1", "/worklog Team this week", "C3")
     assert "desks" in leads and "chairs" not in leads
-    for words in ("worklog team", "team worklog this week", "이번 주 팀 업무 일지 보여줘"):
+    for words in (
+        "worklog team",
+        "team worklog this week",
+        "team report",
+        "이번 주 팀 보고서",
+        "이번 주 팀 업무 일지 보여줘",
+    ):
         report = await offline.mention("U1", words)
         assert "chairs" in report and "desks" in report and "Marmot" not in report, words
     for words in ("/worklog <@U2>", "/worklog this week <@U2>", "/worklog 민지", "@daybook worklog <@U2> today"):
@@ -60,12 +67,13 @@ async def test_the_team_is_the_channels_members_and_the_report_works_in_words_wi
 
 async def test_a_report_for_a_reader_elsewhere_is_written_from_public_places_and_erased_with_its_sources(team):
     await week(team)
-    team.claude.does("team_report", wishes="for my VP, five lines", elsewhere=True)
-    team.claude.says("Wombat: the launch is at risk.", "launch")
+    team.claude.will("Prose", lambda _: tool_use("team_report", wishes="for my VP, five lines", elsewhere=True))
+    team.claude.says("Wombat: the launch is at risk.\n", "the launch is on")
+    team.claude.says("")
     reply = await team.say("U1", "can you write up our week for my VP, five lines?")
     (written,) = [asked for asked in team.claude.asked if "wishes" in asked.data]
     assert "Cart totals" in written.text and not any(word in written.text for word in ("Marmot", "Otter"))
-    assert "may not see them" in reply and "Shipped:" not in reply
+    assert "may not see them: 1" in reply and "Shipped:" not in reply and "1 Dana in #standup" in reply
     await team.play(delete="we use Stripe")
     assert not any("Wombat" in said.text for said in await (await team.view("U1")).episodes())
 
@@ -87,17 +95,32 @@ async def test_a_request_and_a_question_with_no_answer_enter_the_askers_plan_aft
     assert "no answer" not in await team.say("U1", "/today")
 
 
+async def test_a_call_for_a_volunteer_is_a_loose_end_until_someone_takes_it(team):
+    wanted = claim("update the status page", "", kind="goal", traits=["for_anyone"])
+    await team.talk(("U1", "can someone update the status page?", wanted))
+    assert "Your request has no answer: update the status page" in await team.say("U1", "/today", at="03-03 11:00")
+    await team.talk(("U3", "mine", claim("mine", text="refresh that page", ends="status page")))
+    await team.facts()
+    assert "no answer" not in await team.say("U1", "/today")
+
+
 async def test_what_was_missed_in_one_channel_is_listed_only_for_those_who_may_see_it(offline):
     await offline.say("U2", "I finished the desks", "C2")
     await offline.mention("U2", "I finished the Marmot pricing", "C3")
     missed = await offline.say("U1", "what did I miss in #leads this week?")
     assert "Marmot" in missed and "desks" not in missed
-    assert "Marmot" not in await offline.say("U3", "what did I miss in #leads this week?")
+    await offline.say("U2", "The API was down for a while", "C2", at="03-09 10:00")
+    assert "API was down" in await offline.say("U2", "이번 주 #standup 에서 놓친 거 알려줘")
+    assert (
+        "desks" in (before := await offline.say("U1", "what did I miss in #standup last week?")) and "API" not in before
+    )
+    assert "Marmot" not in await offline.say("U3", "what did I miss in #leads last week?")
 
 
 async def test_a_hand_over_note_holds_what_colleagues_may_see_and_says_how_much_it_left_out(offline):
-    for words in ("I'll renew the cert by March 11", "I'll plan the offsite by March 30", "I'm on leave March 10-13"):
+    for words in ("I'll renew the cert by March 11", "I'll plan the offsite by March 30"):
         await offline.say("U1", words, "C2")
+    await offline.say("U1", "I'm on leave March 10-13")
     await offline.say("U1", "I'll book the Otter interview by March 11")
     await offline.github(1, title="Resize uploads", author="minji", reviewers=["sam"])
     note = await offline.say("U1", "/daybook handover")
