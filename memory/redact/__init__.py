@@ -4,10 +4,17 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from memory.domain.words import MASK
-from memory.redact import labels, shapes
+from memory.redact import code, labels, shapes
 
 _Spans = Iterable[tuple[int, int]]
-_FINDERS: tuple[Callable[[str], _Spans], ...] = (shapes.private_keys, *shapes.RULES, labels.labelled, labels.columns)
+_FINDERS: tuple[Callable[[str], _Spans], ...] = (
+    shapes.private_keys,
+    *shapes.RULES,
+    code.defaults,
+    code.logins,
+    labels.labelled,
+    labels.columns,
+)
 
 
 @lru_cache(maxsize=1)  # a message is masked as it is decoded, and again as it is admitted

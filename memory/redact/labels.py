@@ -43,11 +43,11 @@ _KINDS = {
     "short": rf"{_WORD_START}pass|(?<![가-힣])패스",
     "vague": rf"{_WORD_START}(?:key|auth|salt|cred(?:ential)?)|(?<![가-힣])키",
 }
-_LABEL = re.compile(
+LABEL = re.compile(
     "(?i)(?:" + "|".join(f"(?P<{kind}>{names})" for kind, names in _KINDS.items()) + ")"
     r"s?(?:[_-](?:prod(?:uction)?|stag(?:e|ing)|dev|test|qa|live|old|new|value|\d)){0,2}(?![a-z0-9])"
 )
-_ONLY_A_LABEL = re.compile(rf"{_LABEL.pattern}[:=|]")
+_ONLY_A_LABEL = re.compile(rf"{LABEL.pattern}[:=|]")
 _NO_SECRET = re.compile(r"(?i)(?:pub(?:lic)?|primary|foreign|cache|sort|partition|idempotency|object|캐시|공개)[ _-]?$")
 _CHANGED = re.compile(r"(?i)\b(?:(?:re)?set|chang|updat|switch)\w*(?: \S+){0,4} $")
 
@@ -96,7 +96,7 @@ _ROW = re.compile(r"^[ +]?\|.*$", re.MULTILINE)
 
 
 def labelled(text: str) -> Iterator[tuple[int, int]]:
-    labels, done = list(_LABEL.finditer(text)), 0
+    labels, done = list(LABEL.finditer(text)), 0
     for number, found in enumerate(labels):
         if found.start() < done:
             continue
@@ -115,7 +115,7 @@ def columns(text: str) -> Iterator[tuple[int, int]]:
         cells = list(re.finditer(r"(?<=\|)[ `*]*+([^|]*+)", row[0]))
         values = [Value(cell[1].rstrip(" `*\r"), row.start() + cell.start(1), "", "") for cell in cells]
         if row.start() > end + 1:
-            kinds = [found.lastgroup if (found := _LABEL.fullmatch(value.text)) else None for value in values]
+            kinds = [found.lastgroup if (found := LABEL.fullmatch(value.text)) else None for value in values]
         else:
             for kind, value in zip(kinds, values, strict=False):
                 if kind and len(value.text) < REACH and is_secret(Label(kind, "", "|"), ": ", Link.SAID, value):
@@ -123,15 +123,21 @@ def columns(text: str) -> Iterator[tuple[int, int]]:
         end = row.end()
 
 
-def _secrets(found: re.Match[str], limit: int) -> Iterator[tuple[int, int]]:
-    text, earlier = found.string, found.string[max(0, found.start() - 80) : found.start()]
+def label_of(found: re.Match[str]) -> Label | None:
+    """None for a key that is no secret."""
+    earlier = found.string[max(0, found.start() - 80) : found.start()]
     line = earlier.rpartition("\n")[2]
     prefix = re.split(r"[^A-Za-z0-9_.-]", line)[-1]
     label = Label(found.lastgroup or "", prefix + found[0], line.removesuffix(prefix))
-    if label.kind == "vague" and _NO_SECRET.search(line[-15:]):
-        return
     if label.kind == "short" and (prefix.startswith("-") or LOGIN.search(earlier) or not re.search(r"\w", line)):
-        label = Label("password", label.name, label.before)
+        return Label("password", label.name, label.before)
+    return None if label.kind == "vague" and _NO_SECRET.search(line[-15:]) else label
+
+
+def _secrets(found: re.Match[str], limit: int) -> Iterator[tuple[int, int]]:
+    text, earlier = found.string, found.string[max(0, found.start() - 80) : found.start()]
+    if (label := label_of(found)) is None:
+        return
     led = label.kind == "password" and _AFTER_ITS_VALUE.search(earlier)
     if led and is_password(led["value"]) and not REFERENCE.match(led["value"]):
         yield found.start() - len(earlier) + led.start("value"), found.start() - len(earlier) + led.end("value")

@@ -122,6 +122,11 @@ _RULES: tuple[tuple[str, _Test], ...] = (
     (r"""(?ai)authorization["']?[:=] ?["']?(?:bearer|basic|token) (?P<secret>[\w.~+/=-]{6,}+)""", _literal),
     (r"(?a)(?:[Bb]earer|Basic|[Aa]uthorization:) (?P<secret>[\w.~+/=-]{12,}+)", _opaque),
     (r"""(?a)curl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,60}:(?P<secret>[!#-&(-_a-~]++)""", _literal),
+    (  # a line of .pgpass
+        r"""(?a)(?<![^\s"'`])[\w.*/+-]{1,100}+:(?P<port>\d{4,5}|\*)(?::[A-Za-z_*][\w.@-]{0,62}+){2}"""
+        r""":(?P<secret>(?:\\.|[^\s:"'`\\]){1,200}+)(?!:)""",
+        lambda value, found: _literal(value, found) and (found["port"][1:3] == "43" or is_password(value)),
+    ),
     (rf"(?a)(?:{_FLAGS})(?!-){_ARGUMENT}", _literal),
     (
         r"(?i)(?:\b(?:cred(?:ential)?s|log ?in|account)\b|계정|접속 ?정보|로그인)[^\n]{0,60}?[ :][\w.@+-]{2,60}+"

@@ -101,6 +101,30 @@ SECRETS = [
     ("amqp://u:{}@mq.example.test/a", "a@b/c"),
     ("https://example.test/in?user=noor&pass={}&next=1", "chestnut"),
     ("cvc {}", "123"),
+    *(
+        (code, secret)
+        for secret in ("Cedar31x", "chestnut")
+        for code in (
+            "PW = os.getenv('DB_PASSWORD', '{}')",
+            'os.environ.get(\n+    "DB_PASSWORD",\n+    "{}",\n+)',
+            'System.getProperty("db.password", "{}");',
+            'config("SECRET_KEY", cast=str, default="{}")',
+            'add_argument("--password", default="{}")',
+            "os.getenv('SMTP_PASS') or '{}'",
+            "const pw = process.env.DB_PASSWORD || '{}';",
+            "ENV['API_TOKEN'] ?? '{}'",
+            "getenv('DB_PW') ?: '{}'",
+            "ENV.fetch('DB_PASSWORD') {{ '{}' }}",
+            'env::var("DB_PASSWORD").unwrap_or_else(|_| "{}".into())',
+            '{{{{ .Values.password | default "{}" }}}}',
+            "password: ${{DB_PASSWORD:{}}}",
+            "POSTGRES_PASSWORD: ${{DB_PASSWORD:-{}}}",
+            "get(url, auth=('admin','{}'))",
+            'request.SetBasicAuth(user, "{}")',
+            "+db.example.test:5432:shop:app:{}",
+        )
+    ),
+    ("*:*:*:app:{}", "Cedar31x"),
     ("PIN is {}", "4821"),
     ("postgres://u:{}@h/db", "p"),
     ("https://example.com/?token={}&page=2", "abc123"),
@@ -118,6 +142,9 @@ SECRETS = [
     *(("이거{}를 쓰세요", token) for token in TOKENS),
 ]
 HARMLESS = [
+    *('getenv("MAX_TOKENS", "4096")', 'getenv("CACHE_KEY", "user_profile_v2")', 'getenv("DB_PASSWORD", "")'),
+    *('fields = ("password", "email")', 'values("reset_token", "created_at")', 'auth = ["basic", "oauth"]'),
+    *("${DB_PASSWORD:?required}", "user:1234:cart:items:count", "fe80:1234:ab:cd:ef01:2:3:4"),
     *("Forgot password: page gives a 500", "비밀번호는 암호문이에요", "FYI: a1b2c3d4e5f6"),
     *("GIT_SHA=" + "a1b2c3d4e5" * 4, "MODEL=kiln-3-5-large-20260302", "DB_HOST=c9x2k4m1q7z3.example.test"),
     *("LOG_DIR=/var/log/a1b2c3d4e5f6/x", "The password page fails.\n\n```\nnpm run build\n```"),
