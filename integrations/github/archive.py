@@ -39,6 +39,8 @@ class Copy:
         self._db = sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False)
         try:
             self.paths = frozenset[str](path for (path,) in self._db.execute("SELECT path FROM files"))
+            self.large = frozenset[str](path for (path,) in self._db.execute("SELECT path FROM files WHERE large"))
+            """The text files that were too large to keep."""
         except sqlite3.Error:
             self.close()
             raise
@@ -75,16 +77,16 @@ def unpack(tarball: IO[bytes], file: Path, most_bytes: int, cipher: AESGCM) -> N
         nonce = os.urandom(NONCE_BYTES)
         return None if text is None else nonce + cipher.encrypt(nonce, text.encode(), None)
 
-    rows = ((path, encrypted(text)) for path, text in _files(tarball, most_bytes))
+    rows = ((path, large, encrypted(text)) for path, large, text in _files(tarball, most_bytes))
     try:
         with closing(sqlite3.connect(file)) as db:
             db.executescript(f"""
                 PRAGMA page_size = {PAGE_BYTES};
                 PRAGMA max_page_count = {most_bytes // PAGE_BYTES};
                 PRAGMA journal_mode = OFF;
-                CREATE TABLE files (path TEXT PRIMARY KEY, text BLOB);
+                CREATE TABLE files (path TEXT PRIMARY KEY, large INTEGER, text BLOB);
             """)
-            db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", rows)
+            db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows)
             db.commit()
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
@@ -109,7 +111,7 @@ class _Capped(gzip.GzipFile):
         return super().read(size)
 
 
-def _files(tarball: IO[bytes], most_bytes: int) -> Iterator[tuple[str, str | None]]:
+def _files(tarball: IO[bytes], most_bytes: int) -> Iterator[tuple[str, bool, str | None]]:
     with _Capped(fileobj=tarball, mode="rb") as stream:
         stream.most_bytes = most_bytes
         with tarfile.open(fileobj=stream, mode="r|", encoding="utf-8", errors="replace") as archive:
@@ -118,8 +120,9 @@ def _files(tarball: IO[bytes], most_bytes: int) -> Iterator[tuple[str, str | Non
                     raise TooLargeError
                 path = member.name.partition("/")[2]  # GitHub puts everything in one folder
                 if member.isfile() and not member.issparse() and is_inside(member.name) and path:
-                    content = archive.extractfile(member) if member.size <= FILE_BYTES else None
-                    data = content.read() if content else b"\0"
-                    yield path, None if b"\0" in data else data.decode(errors="replace")
+                    content = archive.extractfile(member)
+                    data = content.read(FILE_BYTES) if content else b"\0"
+                    binary, large = b"\0" in data, member.size > FILE_BYTES
+                    yield path, large and not binary, None if binary or large else data.decode(errors="replace")
         while stream.read(io.DEFAULT_BUFFER_SIZE):  # only the checksum at the end shows that nothing is missing
             pass

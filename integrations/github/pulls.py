@@ -69,11 +69,11 @@ class PullCalls(Calls):
         return response.headers["location"]
 
     @checked
-    async def tree(self, repo: str, commit: str) -> tuple[list[str], bool]:
-        """The paths of its files, without links and submodules, and whether GitHub listed them all."""
+    async def tree(self, repo: str, commit: str) -> tuple[dict[str, int], bool]:
+        """Its files' sizes by path, without links and submodules, and whether GitHub listed them all."""
         raw = (await self._transport.get(f"/repos/{repo}/git/trees/{commit}", recursive=1)).json()
         files = (row for row in parse.rows(raw["tree"]) if row["type"] == "blob" and row["mode"] != _LINK_MODE)
-        return [parse.string(row["path"]) for row in files], not raw["truncated"]
+        return {parse.string(row["path"]): int(row["size"]) for row in files}, not raw["truncated"]
 
     @checked
     async def content(self, repo: str, path: str, ref: str) -> str | None:
