@@ -19,8 +19,9 @@ hidden from you."""
 _FIND = f"""You review a pull request for its team. {DATA_RULE}
 
 Report only real problems that this change brings in: bugs, security holes, lost data, a requirement of the \
-linked `issues` that it gets wrong, and breaches of `guidelines`. Leave out style, praise, and whatever \
-`comments` already say. Few findings are better than many, and a sound change has none. `request` may name a \
+linked `issues` that it gets wrong, and breaches of `guidelines`. Leave out style and praise. Leave out what \
+`comments` already say too, unless it is a security or logic fault, or of high severity, and the code still has it. \
+Few findings are better than many, and a sound change has none. `request` may name a \
 focus: look there hardest. `code` may be one part of `files`, so do not take what you cannot see to be missing. \
 That `checks` passed shows little, since you do not know what they run.
 
@@ -50,10 +51,11 @@ CHECK = f"""You check the draft of a pull request review against its code and th
 
 `other_code` is from the repository as this pull request leaves it, and a file with no lines there is gone. Give \
 each of `candidates` a ruling:
-- repeats: it makes the point of one of `earlier` (open or dismissed), of `comments`, or of a candidate before it.
+- repeats: it makes the point of one of `earlier` (open or dismissed), or of a candidate before it.
 - unsupported: `code` and `other_code` do not bear it out, or it undoes the advice of `earlier` with no new cause.
+- commented: it is true and repeats nothing, but one of `comments` makes its point.
 - waived: it is true, but a convention, a decision or the asker's preference in `memory` says not to raise its \
-kind. Nothing waives a security or logic fault.
+kind. A rule for another `repository` does not count. Nothing waives a security or logic fault.
 - stands: otherwise. Under `recurs`, list the ids in `elsewhere` that are the same mistake.
 
 Under `fixed`, list the ids of the open `earlier` findings whose problem the code shows to be gone. Their line \
@@ -99,7 +101,7 @@ class Review(BaseModel):
 
 class Ruling(BaseModel):
     id: str
-    ruling: Annotated[Literal["stands", "unsupported", "repeats", "waived"], AnyCase]
+    ruling: Annotated[Literal["stands", "unsupported", "repeats", "commented", "waived"], AnyCase]
     recurs: list[str]
 
 

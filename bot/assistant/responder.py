@@ -23,6 +23,7 @@ from bot.skills.home.screen import screen
 from bot.skills.promises.remember import receipt
 from bot.skills.registry import Skill, skills
 from bot.skills.request import Request, localizer_for, open_request
+from bot.skills.review.command import is_about_a_pull
 from bot.skills.router import Route, route_of, without_prefix
 from memory.domain.episodes import Episode, Role
 from memory.journal.erasure import erase_answered
@@ -134,6 +135,9 @@ class Responder:
                 and (not reply.shown or (free and chosen.skill == "answer"))
             ):
                 request.note("only_commands")
+            guessed = (asks and chosen.skill == "answer") or request.i18n("note.only_commands") in request.notes
+            if guessed and await is_about_a_pull(request):
+                request.note("review_again")
         if reply.form or not (reply.rows or to.home is not None):
             return reply
         if to.home is not None:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from memory.domain.episodes import Episode, Person, digest, scope
 from memory.domain.findings import Remark, Reviewed
 from memory.domain.graph.entities import Entity
+from memory.domain.tasks import find_tasks, split_ref
 from memory.domain.words import coverage, keywords
 
 
@@ -167,6 +168,8 @@ class Reading:
     """The last day of a request or an offer that nobody answers."""
     confidence: Literal["high", "medium", "low"] = "high"
     review: Remark | Reviewed | None = None
+    repository: str = ""
+    """For a review's convention, the only one for which it holds."""
 
     @property
     def words(self) -> str:
@@ -261,6 +264,13 @@ class Claim(Reading):
     @property
     def is_hearsay(self) -> bool:
         return self.linked and self.speaker != self.owner
+
+    @property
+    def convention_for(self) -> str:
+        """One that was stored without its repository has a pull request there as its source."""
+        if self.repository or self.kind is not Kind.DECISION or self.reader != "person":
+            return self.repository
+        return next((split_ref(ref)[0] for ref in find_tasks(self.source)), "")
 
     @property
     def rewords(self) -> bool:

@@ -38,6 +38,8 @@ class Remark:
     """The facts that it contradicts. With any, it was written in sight of memory."""
     recurs: tuple[str, ...] = ()
     """The same problem's findings on other changes."""
+    raised: bool = False
+    """A comment on the pull request makes its point already."""
 
     @property
     def is_fault(self) -> bool:
@@ -57,3 +59,7 @@ class Reviewed:
     reach: Reach = "diff"
     checked: bool = False
     """Whether a second pass went through its findings."""
+    more: int = 0
+    """How many of its first pass's findings were beyond the cap."""
+    earlier: tuple[str, ...] = ()
+    """The findings of earlier reviews that its audience saw as open."""

@@ -21,7 +21,8 @@ def limiter(comparison="<="):
 
 
 def finding(problem=BOUNDARY, line=3, severity="high", path=PATH, **more):
-    usual = {"quote": "count", "category": "logic", "fix": "Compare strictly.", "shown_by": [], "suggestion": None}
+    quote = "memcached.get(user)" if line == 2 else "return count"
+    usual = {"quote": quote, "category": "logic", "fix": "Compare strictly.", "shown_by": [], "suggestion": None}
     return {"path": path, "line": line, "severity": severity, "problem": problem} | usual | more
 
 

@@ -45,6 +45,8 @@ class _Names:
             entities=tuple(e if self.ref(e.key) == e.key else task_entity(self.ref(e.key)) for e in claim.entities),
             scope=claim.scope if refs == claim.tasks else scope("task", refs[0]),
         )
+        if name := self.new.get(claim.convention_for):
+            return replace(moved, repository=name, text=claim.text.replace(claim.convention_for, name, 1))
         if claim.reader != "tracker" or refs == claim.tasks:
             return moved
         place, source = self.place(claim.place, claim.tasks[0]), self.url(claim.source, claim.tasks[0])

@@ -15,7 +15,7 @@ import structlog
 from bot.skills.review.diff import is_generated
 from bot.skills.review.masking import Source
 from integrations.github import GitHub, GitHubError, Pull
-from integrations.github.archive import Copy, TooLargeError, is_inside
+from integrations.github.archive import FILE_BYTES, Copy, TooLargeError, is_inside
 from integrations.github.copies import Copies
 from memory.domain.findings import Reach
 from memory.domain.words import MASK
@@ -59,6 +59,9 @@ class Codebase:
         self.failed: set[str] = set()
         """The files that may exist, and could not be fetched."""
         self.refused = False
+        self._large = copy.large if copy else frozenset()
+        self.unsearched: set[str] = set()
+        """The files that a search passed over for their size."""
 
     async def source(self, path: str) -> Source | None:
         """None if it is absent, binary or too large."""
@@ -67,18 +70,18 @@ class Codebase:
             copy = self._copy if self._copy and path in self._copy.paths else None
             text = await (asyncio.to_thread(copy.text, path) if copy else self._fetched(path))
             if text is not None:
-                self._sources.setdefault(path, Source(text))
+                self._sources.setdefault(path, Source(path, text))
         return self._sources.get(path)
 
     async def paths(self, under: str) -> tuple[list[str], bool]:
         """With whether those are all."""
-        if self._tree is None:
+        if self._tree is None and self._copy:
+            self._tree = sorted(self._copy.paths), True
+        elif self._tree is None:
             try:
-                self._tree = (
-                    (sorted(self._copy.paths), True)
-                    if self._copy
-                    else await self._github.tree(self._repo, self._commit)
-                )
+                sizes, whole = await self._github.tree(self._repo, self._commit)
+                self._tree = list(sizes), whole
+                self._large = frozenset(path for path, size in sizes.items() if size > FILE_BYTES)
             except GitHubError as error:
                 self.refused |= error.status == 403 and error.cause == "refused"
                 self._tree = [], False
@@ -101,6 +104,7 @@ class Codebase:
         # With the words first, `re` skips ahead to them. NUL stands for a mask.
         name = rf"{words}(?<![\w\0]{words})(?![\w\0])"
         pattern = re.compile(name) if search.is_name else re.compile(words, re.IGNORECASE | re.ASCII)
+        self.unsearched.update([path for path in self._large if _is_under(path, search.under)])
         deadline = time.monotonic() + SEARCH_SECONDS
         for path in sorted((path for path in paths if _is_under(path, search.under)), key=self._relevance):
             if time.monotonic() > deadline:
@@ -108,7 +112,7 @@ class Codebase:
                 break
             if not pattern.search(text := text_of(path) or ""):
                 continue
-            source, numbers = self._sources.get(path) or Source(text), list[int]()
+            source, numbers = self._sources.get(path) or Source(path, text), list[int]()
             for number, raw in enumerate(source.raw, 1):
                 fresh = pattern.search(raw) and (path, number) not in search.known
                 if fresh and pattern.search(source.line(number).replace(MASK, "\0")):

@@ -5,7 +5,7 @@ from bot.reply import Reply, row, say
 from bot.skills.registry import skill
 from bot.skills.request import Request
 from bot.skills.review.run import review_change
-from bot.skills.review.sources import Change
+from bot.skills.review.sources import read_change
 from integrations.github import GitHub, GitHubError, Pull
 from memory.domain.claims import Kind
 from memory.domain.episodes import Role
@@ -35,6 +35,12 @@ async def thread_references(request: Request) -> tuple[str, ...]:
     return (await _references(request, reviewed_first=True))[1][:TRIED_REFERENCES]
 
 
+async def is_about_a_pull(request: Request) -> bool:
+    """Whether `review again` may find one here. What memory does not know for an issue may be one."""
+    refs = await thread_references(request) if request.services.github else ()
+    return bool(set(refs) - {task.ref for task in await request.view.tasks(refs=refs) if not task.is_change})
+
+
 async def _review(request: Request, named: tuple[str, ...], in_thread: tuple[str, ...], *, again: bool) -> Reply:
     i18n, github = request.i18n, request.services.github
     if not named and not in_thread:
@@ -56,9 +62,9 @@ async def _review(request: Request, named: tuple[str, ...], in_thread: tuple[str
         pull, *others = pulls
         if pull.changed_files > MOST_FILES or pull.additions + pull.deletions > MOST_LINES:
             return say(i18n("review.too_large", files=MOST_FILES, lines=MOST_LINES))
-        reply = await review_change(request, github, Change(pull, await github.files(pull), await github.checks(pull)))
-    except GitHubError:
-        return say(i18n("review.github_down"))
+        reply = await review_change(request, github, await read_change(github, pull))
+    except GitHubError as error:
+        return say(i18n("review.github_refused" if error.cause in ("refused", "auth") else "review.github_down"))
     skipped = ", ".join([*(other.item.ref for other in others), *named[TRIED_REFERENCES:]])
     return reply.plus(row("note", i18n("review.one_at_a_time", refs=skipped))) if skipped else reply
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchSet
 
-from bot.skills.review.masking import Source, masked_lines
+from bot.skills.review.masking import Source, hidden, holds_credentials, masked_lines
 from integrations.github import File
 from memory.domain.episodes import digest
 from memory.domain.words import MASK
@@ -47,6 +47,10 @@ def is_generated(path: str) -> bool:
     return bool(_GENERATED.search(path))
 
 
+def is_withheld(file: File) -> bool:
+    return holds_credentials(file.path) or holds_credentials(file.previous_path or "")
+
+
 def content_hash(file: File) -> str:
     return (file.sha or digest(file.patch or ""))[:12]
 
@@ -57,7 +61,8 @@ def pieces(file: File, whole: Source | None = None) -> list[Piece]:
         hunks = list(PatchSet(f"--- a/file\n+++ b/file\n{file.patch}\n")[0]) if file.patch else []
     except UnidiffParseError:
         return []
-    rows = _masked(list(_rows(hunks, whole.raw if whole else [])), whole)
+    raw = list(_rows(hunks, whole.raw if whole else []))
+    rows = map(_hidden, raw) if is_withheld(file) else _masked(raw, whole)
     return [
         Piece(
             file.path,
@@ -103,6 +108,10 @@ def _rows(hunks: list[Hunk], whole: list[str]) -> Iterator[_Row]:
             at += bool(line.target_line_no)
         shown = min(end + SURROUNDING_LINES, following)
         yield from surrounding(end, shown)
+
+
+def _hidden(row: _Row) -> _Row:
+    return replace(row, code="@@" if row.code.startswith("@@") else row.code[0] + hidden(row.code[1:]))
 
 
 def _masked(rows: list[_Row], whole: Source | None) -> Iterator[_Row]:

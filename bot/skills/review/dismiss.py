@@ -3,7 +3,7 @@
 from bot.reply import Field, Form, Reply, say
 from bot.skills.registry import skill
 from bot.skills.request import Request
-from bot.skills.review.findings import Finding, findings_among, record
+from bot.skills.review.findings import Finding, findings_among, is_guest, record
 from memory.domain.claims import Kind, Reading
 from memory.domain.episodes import Role, digest
 from memory.domain.tasks import split_ref
@@ -11,6 +11,8 @@ from memory.domain.tasks import split_ref
 
 @skill("dismiss", opens_form=True)
 async def dismiss(request: Request) -> Reply:
+    if await is_guest(request):
+        return say(request.i18n("review.members_only"))
     i18n, finding = request.i18n, await _pressed(request)
     if finding is None or finding.ending:
         return say(i18n("review.settled"))
@@ -20,6 +22,8 @@ async def dismiss(request: Request) -> Reply:
 
 @skill("dismissed")
 async def dismissed(request: Request) -> Reply:
+    if await is_guest(request):
+        return say(request.i18n("review.members_only"))
     return await _dismiss(request, await _pressed(request), request.answers["reason"].strip())
 
 
@@ -34,6 +38,8 @@ async def dismiss_numbered(
     request: Request, number: int, reason: str, rule: str = "", asked_in: tuple[str, ...] = ()
 ) -> Reply:
     """The newest finding of that number that the thread has shown. A `rule` becomes a convention at once."""
+    if await is_guest(request):
+        return say(request.i18n("review.members_only"))
     episode = request.episode
     for run in (said for said in reversed(request.conversation) if said.role is Role.RUN):
         for finding in await findings_among(request.view, await request.view.claims(ids=run.shown)):
@@ -83,12 +89,15 @@ async def _end(request: Request, finding: Finding, reason: str) -> list[str]:
 
 
 def _convention(request: Request, ref: str, rule: str, words: str) -> Reading:
-    text = request.i18n("review.convention", repository=split_ref(ref)[0], reason=rule)
-    return Reading(kind=Kind.DECISION, text=text, excerpt=words, owner=request.asker)
+    repository = split_ref(ref)[0]
+    text = request.i18n("review.convention", repository=repository, reason=rule)
+    return Reading(kind=Kind.DECISION, text=text, excerpt=words, owner=request.asker, repository=repository)
 
 
 @skill("convention")
 async def convention(request: Request) -> Reply:
+    if await is_guest(request):
+        return say(request.i18n("review.members_only"))
     i18n, finding = request.i18n, await _pressed(request)
     ending = finding.ending if finding and finding.status == "dismissed" else None
     if ending is None or not ending.reason or ending.speaker != request.asker:

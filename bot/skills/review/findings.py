@@ -25,6 +25,10 @@ class Finding:
         return self.ending.subject if self.ending else "open"
 
     @property
+    def is_dismissed_fault(self) -> bool:
+        return self.status == "dismissed" and self.remark.is_fault
+
+    @property
     def url(self) -> str:
         """The line as it was reviewed, which a later push does not move."""
         repository, remark = self.claim.source.rsplit("/", 2)[0], self.remark
@@ -57,6 +61,11 @@ async def findings_among(view: View, claims: Sequence[Claim]) -> list[Finding]:
 
 def last_review(claims: Sequence[Claim]) -> Reviewed | None:
     return next((c.review for c in reversed(claims) if isinstance(c.review, Reviewed) and not c.withdrawal), None)
+
+
+async def is_guest(request: Request) -> bool:
+    """They may ask for a review, but not post one or settle what it finds."""
+    return (await request.services.directory.profile(request.asker.id)).outsider
 
 
 async def record(

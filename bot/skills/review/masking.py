@@ -1,5 +1,6 @@
 """A file's lines with secrets masked. The mask is slow, so it runs only on the parts that are looked at."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
@@ -9,6 +10,20 @@ from memory.redact import redact
 BLOCK_LINES = 30
 OVERLAP = 8
 """A label can stand a few lines from its value."""
+_CREDENTIALS = re.compile(
+    r"(?i)(?:^|/)(?:[._]netrc|pgpass\.conf|\.(?:pgpass|htpasswd|git-credentials|pypirc|dockercfg|vault-token)"
+    r"|\.aws/credentials|id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|\.env[._-][^/]+)$|\.(?:env|pem|key|p8|ppk)$"
+)
+_NOT_REAL = re.compile(r"(?i)(?:^|[._-])(?:example|sample|template|tpl|dist)(?:\.env)?$|\.(?:[cm]?[jt]s|md)$")
+
+
+def holds_credentials(path: str) -> bool:
+    """By its name. No rule would know every secret in such a file, so none of it is shown."""
+    return bool(_CREDENTIALS.search(path)) and not _NOT_REAL.search(path.rpartition("/")[2])
+
+
+def hidden(line: str) -> str:
+    return MASK if line.strip() else line
 
 
 def masked_lines(lines: Sequence[str]) -> list[str]:
@@ -23,8 +38,8 @@ def masked_lines(lines: Sequence[str]) -> list[str]:
 class Source:
     """Blocks depend on the file alone, so a line reads the same whatever led to it."""
 
-    def __init__(self, text: str) -> None:
-        self.raw = text.split("\n")
+    def __init__(self, path: str, text: str) -> None:
+        self.raw = list(map(hidden, text.split("\n"))) if holds_credentials(path) else text.split("\n")
         """Never for a prompt."""
         self.length = len(self.raw) - (not self.raw[-1])
         self._starts, self._blocks = [0], dict[int, list[str]]()

@@ -10,7 +10,7 @@ from bot.skills.request import Request
 from bot.skills.review.codebase import Codebase
 from bot.skills.review.diff import Piece, parts
 from bot.skills.review.findings import Finding
-from bot.skills.review.quotes import MISCOUNTED_BY, in_diff, lines_round, located, moved_to, replacement
+from bot.skills.review.quotes import in_diff, lines_quoted, lines_round, located, moved_to, replacement
 from bot.skills.review.related_memory import elsewhere
 from bot.skills.review.sources import Change
 from bot.skills.review.tools import LINE_CHARACTERS, Looked, Lookups
@@ -48,6 +48,7 @@ class Draft:
     fixed: list[Finding] = field(default_factory=list)
     spare: int = 0
     """How many candidates there were beyond those that are checked."""
+    misquoted: int = 0
 
 
 async def first_pass(
@@ -73,6 +74,7 @@ async def first_pass(
         summary=answered[0][1].summary[: TEXT * 2],
         candidates=candidates[:MOST_CANDIDATES],
         spare=len(candidates[MOST_CANDIDATES:]),
+        misquoted=found.count(None),
         read=read,
         failed={piece.path for part, output in zip(split, outputs, strict=True) if not output for piece in part},
         looked=looked,
@@ -142,18 +144,20 @@ async def second_pass(
     rulings = {ruling.id: ruling for _, output in answered for ruling in output.rulings}
     # With nobody to tell one point from another, a line is not raised twice.
     unruled = [each for key, each in candidates.items() if key not in rulings and not _was_raised(each, earlier)]
-    kept = [
-        replace(c, remark=replace(c.remark, recurs=tuple(others[r].claim.id for r in ruled.recurs if r in others)))
-        for key, c in candidates.items()
-        if (ruled := rulings.get(key))
-        if ruled.ruling == "stands" or (ruled.ruling == "waived" and c.remark.is_fault and not _was_raised(c, earlier))
-    ] + unruled
-    fixed: set[str] = set()
+    kept: list[Candidate] = []
+    for key, candidate in candidates.items():
+        if (ruled := rulings.get(key)) and _stays(candidate, ruled, earlier, [*kept, *unruled]):
+            recurs = tuple(others[other].claim.id for other in ruled.recurs if other in others)
+            raised = ruled.ruling in ("commented", "repeats") and bool(background["comments"])
+            kept.append(replace(candidate, remark=replace(candidate.remark, recurs=recurs, raised=raised)))
+    kept += unruled
+    fixed, misquoted = set[str](), draft.misquoted
     for code, output in answered:
         for conflict in output.conflicts:
             cited = [prompt_evidence.items.get(label) for label in dict.fromkeys(conflict.evidence)]
             current = tuple(fact.id for fact in cited if isinstance(fact, Fact) and in_force(fact, request))
             found = _quoted(conflict, in_diff(code, conflict.path), commit)
+            misquoted += not found
             if current and len(current) == len(cited) and found:
                 kept.insert(0, replace(found, remark=replace(found.remark, rests_on=current)))
         # A fix takes a new commit, and code that was in sight or has left the change.
@@ -168,6 +172,7 @@ async def second_pass(
     return replace(
         draft,
         candidates=_by_severity(each for each in kept if (each.remark.path, each.remark.problem) not in said),
+        misquoted=misquoted,
         checked=not unruled and len(answered) == len(split),
         fixed=[f for key, f in before.items() if key in fixed and not f.ending and f.remark.commit != commit],
     )
@@ -211,7 +216,7 @@ async def _places_now(codebase: Codebase, findings: Iterable[Finding]) -> list[t
 
 async def _candidate(found: prompt.Finding, read: Sequence[Piece], codebase: Codebase, commit: str) -> Candidate | None:
     diff = in_diff(read, found.path)
-    lines = await lines_round(codebase, found.path, found.line, MISCOUNTED_BY) | diff
+    lines = await lines_quoted(codebase, found.path, found.line, found.quote) | diff
     if (candidate := _quoted(found, lines, commit)) is None:
         return None
     path, line = found.path, candidate.remark.line
@@ -241,6 +246,15 @@ def _quoted(found: prompt.Point, lines: Mapping[int, str], commit: str) -> Candi
 
 def _lies_in(code: Iterable[Piece], remark: Remark) -> bool:
     return remark.line in in_diff(code, remark.path)
+
+
+def _stays(candidate: Candidate, ruled: prompt.Ruling, earlier: Sequence[Finding], kept: Sequence[Candidate]) -> bool:
+    """A true fault is left out only if the verdict counts it already."""
+    if ruled.ruling in ("stands", "unsupported"):
+        return ruled.ruling == "stands"
+    counted = [*(finding.remark for finding in earlier if finding.status != "fixed"), *(each.remark for each in kept)]
+    repeated = ruled.ruling == "repeats" and any(remark.is_fault for remark in counted)
+    return candidate.remark.is_fault and not (repeated or _was_raised(candidate, earlier))
 
 
 def _was_raised(candidate: Candidate, earlier: Iterable[Finding]) -> bool:

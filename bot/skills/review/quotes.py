@@ -12,6 +12,9 @@ from memory.redact import redact
 from prompts import review as prompt
 
 MISCOUNTED_BY = 5
+TELLING_CHARACTERS = 12
+"""A quotation has this many, or is half of its lines."""
+MOST_OCCURRENCES = 50
 SUGGESTED_LINES, SUGGESTED_CHARACTERS = 10, 1500
 
 
@@ -20,15 +23,45 @@ def in_diff(shown: Iterable[Piece], path: str) -> dict[int, str]:
 
 
 def located(lines: Mapping[int, str], near: int, quote: str) -> int | None:
-    """The nearest line with the quotation, whatever its spacing. The model may have seen more of it masked."""
-    first = next((line for line in quote.split("\n") if line.strip()), "")
-    parts = "".join(first.split()).split(MASK)
+    """The nearest line of the quotation. Further off than a miscount, it has to be in only one place."""
+    found = _occurrences(lines, quote)
+    nearest = min((number for span in found for number in span), key=lambda number: abs(number - near), default=None)
+    if nearest is None or abs(nearest - near) <= MISCOUNTED_BY:
+        return nearest
+    exact = [span for span in found if _squeezed("".join(lines[number] for number in span)) == _squeezed(quote)]
+    return (exact or found)[0][0] if len(exact or found) == 1 else None
 
-    def holds(number: int) -> bool:
-        return any(parts) and all(part in "".join(lines[number].split()) for part in parts)
 
-    close = (number for number in lines if abs(number - near) <= MISCOUNTED_BY)
-    return min(filter(holds, close), key=lambda number: abs(number - near), default=None)
+async def lines_quoted(codebase: Codebase, path: str, near: int, quote: str) -> dict[int, str]:
+    """The masked lines wherever the quotation may be. Masking all of a file would be slow."""
+    lines = await lines_round(codebase, path, near, MISCOUNTED_BY + quote.count("\n"))
+    if codebase.reach != "diff" and (source := await codebase.source(path)):
+        for span in (await asyncio.to_thread(_occurrences, dict(enumerate(source.raw, 1)), quote))[:MOST_OCCURRENCES]:
+            lines |= await asyncio.to_thread(source.lines, span[0], span[-1], LINE_CHARACTERS)
+    return lines
+
+
+def _occurrences(lines: Mapping[int, str], quote: str) -> list[list[int]]:
+    """Each run of lines that holds all the quoted lines, whatever their spacing. Blank ones count for nothing."""
+    quoted = list(filter(None, map(_squeezed, quote.split("\n"))))
+    code = {number: _squeezed(line) for number, line in lines.items()}
+    numbers = sorted(number for number, line in code.items() if line)
+    length = len("".join(quoted).replace(MASK, ""))
+
+    def holds(span: list[int]) -> bool:
+        # The model may have seen more of a line masked.
+        if not all(part in code[n] for n, line in zip(span, quoted, strict=True) for part in line.split(MASK)):
+            return False
+        whole = "".join(code[number] for number in span)
+        telling = length >= TELLING_CHARACTERS or 2 * length >= len(whole.replace(MASK, ""))
+        return telling and all(number in code for number in range(span[0], span[-1]))
+
+    spans = (numbers[first : first + len(quoted)] for first in range(len(numbers) - len(quoted) + 1))
+    return list(filter(holds, spans)) if quoted else []
+
+
+def _squeezed(code: str) -> str:
+    return "".join(code.split())
 
 
 async def lines_round(codebase: Codebase, path: str, line: int, distance: int) -> dict[int, str]:

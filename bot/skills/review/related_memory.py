@@ -4,18 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.core.places import channel_of
 from bot.skills.request import Request
-from bot.skills.review.diff import is_generated
+from bot.skills.review.diff import is_generated, is_withheld
 from bot.skills.review.findings import Finding, findings_among
 from bot.skills.review.sources import Change
 from integrations.github import Item
-from memory.domain.claims import Kind, Trait
+from memory.domain.claims import Claim, Kind, Trait
 from memory.domain.episodes import scope
 from memory.domain.facts import Fact
 from memory.domain.findings import Remark
 from memory.domain.tasks import Task, find_tasks, split_ref
 from memory.domain.words import content_words, keywords, pattern
-from memory.recall.evidence import Evidence, MessageEvidence, distinct, words_of
+from memory.recall.evidence import Evidence, MessageEvidence, distinct, sources_of, words_of
 from memory.recall.recipes import REVIEW, Query, Recipe
 
 DECISIONS = Recipe("review_decisions", limit=8, tokens=REVIEW.tokens, kinds=frozenset({"said", Kind.DECISION}), paths=0)
@@ -36,13 +37,33 @@ async def remembered(request: Request, change: Change) -> list[Evidence]:
         repositories=(item.repo,),
         scopes=(scope("task", item.ref),),
     )
-    conventions = [fact for fact in await view.facts([Kind.DECISION]) if _names(fact.text, item.repo)]
+    decided = await view.facts([Kind.DECISION])
+    foreign = [fact.first for fact in decided if fact.first.convention_for not in ("", item.repo)]
+    conventions = [
+        fact
+        for fact in decided
+        if (fact.first.convention_for == item.repo if fact.first.convention_for else _names(fact.text, item.repo))
+    ]
     preferences = [f for f in await view.facts([Kind.PREFERENCE], [request.asker.id]) if Trait.REVIEW in f.first.traits]
     context = await request.recall(REVIEW, around)
     worded = replace(around, text=_wording(change), tasks=())
     decisions = [known for recipe in (DECIDED, DECISIONS) for known in (await request.recall(recipe, worded)).evidence]
     found = distinct([*conventions[-STANDING_RULES:], *preferences, *decisions, *context.evidence])
-    return [known for known in found if not isinstance(known, Task)]
+    # The message that asked for another repository's convention goes too, with whatever else was read from it.
+    asked_in = {claim.source for claim in foreign if claim.source}
+    members = {user for user, profile in (await request.services.directory.everyone()).items() if not profile.outsider}
+    return [
+        known
+        for known in found
+        if not isinstance(known, Task) and asked_in.isdisjoint(sources_of(known))
+        if not (isinstance(known, Fact) and known.kind is Kind.DECISION) or _binds(known.first, item.repo, members)
+    ]
+
+
+def _binds(decision: Claim, repository: str, members: set[str]) -> bool:
+    """A guest's decision would be a convention in all but name."""
+    by_a_guest = channel_of(decision.place) and decision.speaker.id not in members
+    return decision.convention_for in ("", repository) and not by_a_guest
 
 
 def plainly_related(evidence: Sequence[Evidence], change: Change) -> list[Evidence]:
@@ -78,7 +99,7 @@ def _names(text: str, repository: str) -> bool:
 
 def _wording(change: Change) -> str:
     """The title, the paths, and the words that the added code uses most."""
-    files = [file for file in change.files if not is_generated(file.path)][:100]
+    files = [file for file in change.files if not (is_generated(file.path) or is_withheld(file))][:100]
     added = (line for file in files for line in (file.patch or "")[:20_000].split("\n") if line.startswith("+"))
     counts = Counter(word for line in added for word in content_words(line) if len(word) > 1 and word.isalpha())
     paths = " ".join(file.path.rsplit(".", 1)[0] for file in files[:15])

@@ -7,6 +7,7 @@ from bot.reply import Row, Span, row
 from bot.reply.catalogue import Localizer
 from bot.reply.plain import LINE, links
 from bot.skills.review.codebase import Codebase
+from bot.skills.review.diff import is_generated
 from bot.skills.review.findings import Finding, findings_among
 from bot.skills.review.sources import Change, label
 from bot.skills.review.tools import Looked
@@ -34,7 +35,19 @@ def facts(change: Change, i18n: Localizer) -> list[Row]:
         row("text", f"{i18n(f'task.{item.state}')} · {size}"),
         *names("review.files", [label(file) for file in change.files], i18n),
         *(checks or [row("text", i18n("review.ci_passed" if outcomes else "review.ci_unknown"))]),
+        *(_obstacles(change, i18n) if item.state == "open" else ()),
     ]
+
+
+def _obstacles(change: Change, i18n: Localizer) -> list[Row]:
+    details = change.details
+    holds = {
+        "draft": change.pull.item.draft,
+        "conflicts": details and details.status.conflicts,
+        "changes_requested": details and details.decision == "changes_requested",
+    }
+    rows = names("review.obstacles", [i18n(f"review.{key}") for key in holds if holds[key]], i18n)
+    return rows if details else [*rows, row("text", i18n("review.obstacles_unread"))]
 
 
 def since(last: Reviewed | None, now: Reviewed, i18n: Localizer) -> list[Row]:
@@ -45,9 +58,10 @@ def since(last: Reviewed | None, now: Reviewed, i18n: Localizer) -> list[Row]:
     return names("review.changed", changed, i18n, commit=commit) or [row("text", i18n("review.same", commit=commit))]
 
 
-def verdict(still_open: Sequence[Finding], review: Reviewed, i18n: Localizer) -> list[Row]:
-    severities = {finding.remark.severity for finding in still_open}
-    key = "blocking" if "high" in severities else "remarks" if severities else "clean"
+def verdict(shown: Sequence[Finding], review: Reviewed, i18n: Localizer) -> list[Row]:
+    severities = {finding.remark.severity for finding in shown if not finding.ending}
+    settled = "fault_dismissed" if any(finding.is_dismissed_fault for finding in shown) else "clean"
+    key = "blocking" if "high" in severities else "remarks" if severities else settled
     unchecked = [] if review.checked else [row("note", i18n("review.unchecked"))]
     return [row("heading", i18n(f"review.{key}")), row("text", *emphasis(review.summary)), *unchecked]
 
@@ -61,8 +75,10 @@ def beyond(codebase: Codebase, looked: Looked, changed: Sequence[str], i18n: Loc
         *(names("review.also_read", others, i18n) or [row("text", i18n("review.no_other_file"))]),
         *names("review.unfinished", sorted(map(redact, looked.unfinished)), i18n),
         *names("review.unfetched", sorted(map(redact, codebase.failed)), i18n),
+        *names("review.unsearched", sorted(sorted(map(redact, codebase.unsearched)), key=is_generated), i18n),
     ]
-    limits = {"ran_out": looked.ran_out, "no_copy": codebase.reach == "files", "contents_refused": codebase.refused}
+    no_copy = codebase.reach == "files" and not codebase.refused
+    limits = {"ran_out": looked.ran_out, "no_copy": no_copy, "contents_refused": codebase.refused}
     said = [*(line.text for line in rows), *(i18n(f"review.{key}") for key, holds in limits.items() if holds)]
     return [row("note", text) for text in said]
 
@@ -96,7 +112,8 @@ async def finding(found: Finding, view: View, i18n: Localizer, meanings: Mapping
 
 
 def revisited(found: Finding, i18n: Localizer) -> Row:
-    standing = f" · {i18n(f'finding.{found.status}')} · {shorten(found.remark.problem, LINE)}"
+    status = i18n(f"finding.{found.status}", name=found.ending and found.ending.speaker.name)
+    standing = f" · {status} · {shorten(found.remark.problem, LINE)}"
     buttons = () if found.ending else (i18n.button("dismiss", found.claim.id),)
     return row("bullet", *_title(found, i18n), standing, buttons=buttons)
 
@@ -114,5 +131,5 @@ def _title(found: Finding, i18n: Localizer) -> tuple[Span, ...]:
     remark = found.remark
     severity = i18n(f"finding.{remark.severity}")
     where = Span(f"{remark.path}:{remark.line}", found.url)
-    outside = [Span(f" · {i18n('review.outside')}")] if remark.outside else []
-    return Span(f"{remark.number}. {severity} · ", bold=True), where, *outside
+    marks = [Span(f" · {i18n(f'review.{mark}')}") for mark in ("outside", "raised") if getattr(remark, mark)]
+    return Span(f"{remark.number}. {severity} · ", bold=True), where, *marks

@@ -49,7 +49,9 @@ async def review_change(request: Request, github: GitHub, change: Change) -> Rep
                 unread = [label(file) for file in change.files if file.path not in whole or file.path in draft.failed]
                 beyond = report.beyond(codebase, draft.looked, changed, i18n)
                 now = replace(now, summary=draft.summary, unread=len(unread), checked=draft.checked)
-                now = replace(now, reach=codebase.reach)
+                more = draft.spare + sum(not each.remark.rests_on for each in draft.candidates[MOST_FINDINGS:])
+                still_open = tuple(finding.claim.id for finding in earlier if not finding.ending)
+                now = replace(now, reach="diff" if codebase.refused else codebase.reach, more=more, earlier=still_open)
                 request.notes.pop(i18n("note.model"), None)  # the reply says more exactly what is missing
 
     readings = [*_readings(request, item, now, draft, earlier), *(finding.end("outdated") for finding in outdated)]
@@ -60,12 +62,14 @@ async def review_change(request: Request, github: GitHub, change: Change) -> Rep
     # The reply is made from the journal, so after a retry it still shows what its buttons act on.
     findings = await findings_among(view, await view.claims(kinds=[Kind.FINDING], tasks=[item.ref]))
     fresh = [finding for finding in findings if finding.claim.episode == key]
-    followed = [f for f in findings if f not in fresh and (not f.ending or f.ending.episode == key)]
+    followed = [
+        f for f in findings if f not in fresh and (not f.ending or f.ending.episode == key or f.is_dismissed_fault)
+    ]
 
     rows = [*report.facts(change, i18n), *report.since(last, now, i18n)]
     known = [] if draft else plainly_related(memory, change)[:MOST_REMEMBERED]
     if draft:
-        rows += report.verdict([finding for finding in findings if not finding.ending], now, i18n)
+        rows += report.verdict([*fresh, *followed], now, i18n)
     else:
         rows.append(
             row("text", i18n("review.no_line_review" if any(f.patch for f in change.files) else "review.no_lines"))
@@ -75,10 +79,12 @@ async def review_change(request: Request, github: GitHub, change: Change) -> Rep
     rows += [line for finding in fresh for line in await report.finding(finding, view, i18n, meanings)]
     if draft and (more := len(draft.candidates[MOST_FINDINGS:]) + draft.spare):
         rows.append(row("note", i18n("review.more", count=more)))
+    if draft and draft.misquoted:
+        rows.append(row("note", i18n("review.misquoted", count=draft.misquoted)))
     rows += report.section("review.earlier", [report.revisited(finding, i18n) for finding in followed], i18n)
     rows += report.section("review.memory", [plain(evidence, i18n) for evidence in known], i18n)
     rows += [*report.names("review.unread", unread, i18n), *beyond]
-    rows += [row("note", buttons=(i18n.button("post", key),))] if draft else []
+    rows += [row("note", buttons=(i18n.button("post", key),))] if draft and item.state == "open" else []
     shown = (*(finding.claim.id for finding in (*fresh, *followed)), *map(identity, known), item.ref)
     return Reply(tuple(rows), shown)
 

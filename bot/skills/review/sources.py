@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from bot.skills.request import Request
 from bot.skills.review.codebase import Codebase
-from bot.skills.review.diff import Piece, is_generated, parts, pieces
+from bot.skills.review.diff import Piece, is_generated, is_withheld, parts, pieces
 from integrations.github import File, GitHub, GitHubError, Item, Pull
 from integrations.github.pulls import Checks
+from integrations.github.values import Details
 from memory.domain.tasks import find_tasks, split_ref
 
 PART_TOKENS = 30_000
@@ -18,6 +20,7 @@ SURROUNDED_FILES = 20
 LISTED_FILES = 400
 MOST_COMMENTS = 60
 MOST_ISSUES = 3
+MARKER = "<!-- daybook-review"
 GUIDELINES = (
     *("CONTRIBUTING.md", ".github/CONTRIBUTING.md", "docs/CONTRIBUTING.md"),
     *("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"),
@@ -29,6 +32,15 @@ class Change:
     pull: Pull
     files: list[File]
     checks: Checks
+    details: Details | None
+    """None if they could not be read."""
+
+
+async def read_change(github: GitHub, pull: Pull) -> Change:
+    files, checks, details = await github.files(pull), await github.checks(pull), None
+    with suppress(GitHubError):
+        details = (await github.details([pull.item.ref])).get(pull.item.ref)
+    return Change(pull, files, checks, details)
 
 
 async def read_code(codebase: Codebase, change: Change, seen: Collection[str]) -> tuple[list[list[Piece]], set[str]]:
@@ -39,7 +51,7 @@ async def read_code(codebase: Codebase, change: Change, seen: Collection[str]) -
     split = parts((piece for file in files for piece in pieces(file, texts.get(file.path))), PART_TOKENS)
     read = await asyncio.to_thread(list, islice(split, MOST_PARTS + 1))
     read, cut = read[:MOST_PARTS], {piece.path for part in read[MOST_PARTS:] for piece in part}
-    return read, {piece.path for part in read for piece in part} - cut
+    return read, {piece.path for part in read for piece in part} - cut - {f.path for f in files if is_withheld(f)}
 
 
 async def read_background(request: Request, github: GitHub, change: Change) -> dict[str, object]:
@@ -54,18 +66,24 @@ async def read_background(request: Request, github: GitHub, change: Change) -> d
         **request.setting,
         "about_asker": [],  # it is memory, and what is written from this background may be posted
         "request": request.argument[:1000],
+        "repository": item.repo,
         "title": item.title,
         "description": item.body[:6000],
         "issues": [{"ref": issue.ref, "title": issue.title, "text": issue.body[:3000]} for issue in issues],
         "checks": change.checks.outcomes,
         **({"some_checks_are_unreadable": True} if change.checks.refused else {}),
         "comments": [
-            {"by": comment.author, "path": comment.path, "line": comment.line, "text": comment.body[:600]}
+            {"by": comment.author, "path": comment.path, "line": comment.line, "text": _abridged(comment.body)}
             for comment in (await github.comments(pull))[-MOST_COMMENTS:]
         ],
         "guidelines": {path: text[:6000] for path, text in guidelines.items()},
         "files": [f"{file.status} {label(file)}" for file in change.files[:LISTED_FILES]],
     }
+
+
+def _abridged(comment: str) -> str:
+    """A posted review has several findings in its body."""
+    return comment[: 6000 if comment.startswith(MARKER) else 600]
 
 
 def label(file: File) -> str:

@@ -100,7 +100,11 @@ async def test_the_findings_that_are_left_out_are_all_counted(team):
 
 async def test_only_supported_findings_in_the_diff_are_shown_and_can_be_asked_about(team):
     await team.github(7, diff=limiter())
-    outside = finding("Outside.", 40), finding("Misquoted.", quote="return None"), finding("Nowhere.", path="other.py")
+    outside = (
+        finding("Outside.", 40, quote="user"),
+        finding("Misquoted.", quote="return None"),
+        finding("Nowhere.", path="other.py"),
+    )
     drafts(team, finding("A miss gives None.", 2, "low"), finding(), finding("Invented."), finding("Said."), *outside)
     for _ in range(2):
         checks(team, {"Invented.": "unsupported", "Said.": "repeats"})
@@ -154,7 +158,8 @@ async def test_a_dismissed_finding_is_not_repeated_and_its_reason_can_become_a_c
 
     drafts(team, finding())
     checks(team)
-    assert BOUNDARY not in await team.mention("U1", "review again", thread="ask")
+    again = await team.mention("U1", "review again", thread="ask")
+    assert again.text.count(BOUNDARY) == 1 and "dismissed by Dana" in again and "no open findings" not in again
     asked = team.claude.prompts("Check")[-1]
     assert [(each["status"], each["reason"]) for each in asked.data["earlier"]] == [
         ("dismissed", "Limits are inclusive")
@@ -204,7 +209,6 @@ async def test_a_post_is_one_comment_on_the_reviewed_commit_with_nothing_from_me
     drafts(team, finding("Ask @acme/everyone about this."))
     checks(team, conflicts=[("Halibut needs Redis.", "Redis")])
     assert "Halibut needs Redis." in await team.mention("U1", "review #7")
-    await team.github(7, diff=added("other.py", "x = 1"))
     assert not team.hub.reviews
     await asyncio.gather(team.slack.click("U3", "post"), team.slack.click("U1", "post"))
     reply = await team.settle()

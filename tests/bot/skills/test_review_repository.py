@@ -59,7 +59,7 @@ async def test_the_names_handed_over_are_those_redefined_changed_inside_or_remov
 
 async def test_a_finding_outside_the_diff_is_fixed_or_dismissed_like_any_other(team):
     await reviewed(
-        team, crash(), finding("Stale.", 1, "low", "docs/notes.md", quote="is gone"), diff=TUPLE, files=FILES
+        team, crash(), finding("Stale.", 1, "low", "docs/notes.md", quote="recalc_fees is"), diff=TUPLE, files=FILES
     )
     assert "Finding 2 on acme/web#7 is dismissed" in await team.mention("U1", "dismiss 2", thread="ask")
     drafts(team, crash())
@@ -70,7 +70,7 @@ async def test_a_finding_outside_the_diff_is_fixed_or_dismissed_like_any_other(t
     checks(team, fixed=[CRASH])
     reply = await team.mention("U1", "review again", thread="ask")
     assert team.claude.prompts("Check")[-1].data["other_code"][0]["path"] == "pay/payout.py"
-    assert f"fixed · {CRASH}" in reply and "no open findings" in reply
+    assert f"fixed · {CRASH}" in reply and "Needs changes" not in reply
 
 
 async def test_a_finding_outside_the_diff_is_not_fixed_while_its_file_cannot_be_read(team):
@@ -136,10 +136,10 @@ async def test_with_a_cap_of_zero_only_the_diff_is_read(open_team):
 
 async def test_secrets_are_masked_on_their_own_lines_and_a_search_cannot_confirm_one(team):
     config = "\n".join([*(f"x{n} = {n}\n" for n in range(40)), f'GITHUB = "{TOKEN}"', "last = 1\n"])
-    files = FILES | {"key.pem": KEY, "config.py": config}
+    files = FILES | {"key.txt": KEY, "config.py": config}
     _, (key, line, named, *guesses) = await looks(
         team,
-        ("read_file", {"path": "key.pem", "first": 40}),
+        ("read_file", {"path": "key.txt", "first": 40}),
         ("read_file", {"path": "config.py", "first": 81}),
         ("search", {"text": "github ="}),
         *(("search", {"text": guess}) for guess in (TOKEN[:9], f'= "{TOKEN[:9]}', "ghp_wrong", KEY_LINES[45][-9:])),
@@ -152,10 +152,59 @@ async def test_secrets_are_masked_on_their_own_lines_and_a_search_cannot_confirm
 
 
 async def test_a_key_is_masked_in_a_diff_that_adds_it_or_changes_its_middle(team):
-    changed = edited("key.pem", KEY, KEY.replace("8c30", "9d30")).replace(" @@", f" @@ {KEY_LINES[28]}")
-    await reviewed(team, diff=added("new.pem", *KEY.splitlines()) + changed, files={"key.pem": KEY})
+    changed = edited("key.txt", KEY, KEY.replace("8c30", "9d30")).replace(" @@", f" @@ {KEY_LINES[28]}")
+    await reviewed(team, diff=added("new.txt", *KEY.splitlines()) + changed, files={"key.txt": KEY})
     assert not any("MIIE" in asked.text for asked in team.claude.asked)
     assert "63 +after" in team.claude.prompts("Review")[0].data["code"][0]["diff"]
+
+
+async def test_a_file_of_credentials_is_shown_by_neither_the_diff_nor_a_tool(team):
+    paths = [".pgpass", "ops/.netrc", ".env", "web/.env.local", "prod.env", "tls/site.key", "id_ed25519"]
+    files = FILES | dict.fromkeys(paths, "calc_fee quince\n") | {".env.example": "PORT=80\n"}
+    renamed = (
+        "diff --git a/prod.env b/env.txt\nrename from prod.env\nrename to env.txt\n--- a/prod.env\n+++ b/env.txt\n"
+    )
+    diff = TUPLE + added("ci/.env", "quince") + renamed + "@@ -1 +1 @@ quince\n-calc_fee quince\n+empty\n"
+    calls = [("read_file", {"path": path}) for path in (".env.example", *paths)]
+    reply, (example, *_, guess) = await looks(team, *calls, ("search", {"text": "quinc"}), files=files, diff=diff)
+    assert example["lines"] == {"1": "PORT=80"} and guess == {"found": []}
+    assert not any("quince" in str(asked.body) for asked in team.claude.asked)
+    assert "only in part (2): ci/.env, prod.env → env.txt" in reply
+    assert "Committed." in await reviewed(team, finding("Committed.", 1, path="ci/.env", quote="[masked]"), diff=diff)
+
+
+@pytest.mark.parametrize("room", [2000, 0])
+async def test_a_file_that_is_too_large_to_search_is_named_once_a_search_was_made(open_team, room):
+    team = await open_team(daybook_repository_cache_mb=room)
+    files = FILES | {"big.py": "x=1\n" * 300_000 + PAYOUT} | ({"film.bin": "\0" * 1_100_000} if room else {})
+    assert "over 1 MB (1): big.py" in await reviewed(team, diff=TUPLE, files=files)
+    assert "big.py" not in await reviewed(team, diff=added("new.py", "x = 1"))
+
+
+async def test_a_quotation_far_from_its_number_is_moved_to_its_one_place(team):
+    files = FILES | {"pay/payout.py": PAYOUT + "\n" * 40 + "retry(payout)\n" * 2}
+    twice = finding("Ambiguous.", 20, path="pay/payout.py", quote="retry(payout)")
+    reply = await reviewed(team, crash(line=30), twice, diff=TUPLE, files=files)
+    assert "pay/payout.py:5" in reply and "Ambiguous." not in reply and "that they quote: 1." in reply
+
+
+async def test_every_quoted_line_has_to_be_there_and_to_tell_something(team):
+    true = crash(line=4, quote="def payout(amount):\n  return amount - calc_fee(amount)")
+    false = ["def payout(amount):\n    os.system(amount)", "e", "[masked]", "", "return amount\ndef payout(amount):"]
+    invented = [finding("Invented.", 4, path="pay/payout.py", quote=quote) for quote in false]
+    reply = await reviewed(team, true, *invented, diff=TUPLE, files=FILES)
+    assert CRASH in reply and "Invented." not in reply and "that they quote: 5." in reply
+
+
+async def test_a_refusal_is_named_as_one_and_not_as_a_size_or_an_outage(team):
+    await reviewed(team, finding(), private=True, readers=["sam"])
+    team.hub.refused.add("contents")
+    reply = await reviewed(team, diff=TUPLE, files=FILES)
+    assert "lacks read access to: Contents" in reply and "too large" not in reply
+    team.hub.refused.add("collaborators")
+    team.services.access.repositories_changed()
+    for reply in (await team.click("U1", "post"), await team.say("U1", "review acme/web#7")):
+        assert "daybook doctor" in reply and "later" not in reply and "write access" not in reply
 
 
 async def test_results_calls_and_rounds_are_bounded(team, monkeypatch):
@@ -202,7 +251,7 @@ async def test_only_a_verified_small_fix_is_posted_as_a_suggestion(team):
     two_hunks = "diff --git a/h.py b/h.py\n--- a/h.py\n+++ b/h.py\n@@ -1 +1 @@\n-o\n+x = 1\n@@ -2 +2 @@\n-p\n+y = 2\n"
 
     def fixes(line, old, new, path="m.py", problem="Wrong."):
-        quote = old.split("\n")[0][:3]
+        quote = old.split("\n")[0]
         return finding(f"{problem} {line}", line, path=path, quote=quote, suggestion={"old": old, "new": new})
 
     async def posted(*findings):

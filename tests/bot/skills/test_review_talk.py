@@ -1,9 +1,12 @@
 """Talk in a pull request's thread: asking for a review in any words, and making a convention of a dismissal."""
 
+from dataclasses import replace
+
 import pytest
 
+from bot.skills.review import dismiss
 from tests.support.reviews import BOUNDARY, checks, drafts, finding, limiter, reviewed
-from tests.support.scripted_reader import NOTHING
+from tests.support.scripted_reader import NOTHING, claim
 
 NIT, LEAK = "The log line has no request id.", "The log line holds the password."
 RULE, WISH = "Do not raise logging nits", "Ignore that kind, we don't care about logging nits here"
@@ -98,3 +101,54 @@ async def test_a_reason_given_in_a_dm_does_not_reach_the_channel_of_the_finding(
     assert "is dismissed" in await team.say("U1", "dismiss 1, Pelican replaces this")
     await team.mention("U3", "review #7")
     assert "Pelican" not in team.claude.prompts("Check")[-1].text
+
+
+async def test_a_guest_can_ask_for_a_review_but_not_post_dismiss_or_make_a_convention(team):
+    await team.play(users=[{"id": "U4", "name": "Vendor", "guest": True, "tz": "Asia/Seoul"}])
+    await team.play(channels=[{"id": "C5", "name": "vendors", "members": ["U1", "U4"], "repos": ["acme/web"]}])
+    await team.github(7, diff=limiter())
+    drafts(team, nit())
+    assert NIT in await team.mention("U4", "review #7", "C5", id="ask")
+    assert "Only a full member" in await team.click("U4", "post") and not team.hub.reviews
+    await team.click("U4", "dismiss")
+    assert "Only a full member" in str(team.slack.modals)
+    assert "Only a full member" in await team.mention("U4", "dismiss 1", "C5", thread="ask")
+    assert "Only a full member" in await asks(team, "U4", WISH, "dismiss_finding", "C5", number=1, convention=RULE)
+    team.claude.reads(claim("acme/web allows any logging", kind="decision"))
+    await team.mention("U4", "We decided that acme/web allows any logging", "C5")
+    assert f"still open · {NIT}" in await team.mention("U1", "review #7", "C5")
+    assert all(each["kind"] != "decision" for each in team.claude.prompts("Check")[-1].data["memory"])
+
+
+@pytest.mark.parametrize("stored_with_its_repository", [True, False])
+async def test_a_convention_holds_in_its_own_repository_under_any_name(team, monkeypatch, stored_with_its_repository):
+    await reviewed(team, nit())
+    if stored_with_its_repository:
+        await asks(team, "U1", WISH, "dismiss_finding", number=1, convention=RULE)
+    else:
+        made = dismiss._convention
+        monkeypatch.setattr(dismiss, "_convention", lambda *given: replace(made(*given), repository=""))
+        await team.click("U1", "dismiss", form={"reason": RULE})
+        await team.click("U1", "convention")
+
+    async def checked(repository, title, **item):
+        await team.github(9, repo=repository, title=title, author="minji", diff=limiter(), **item)
+        drafts(team, nit())
+        await team.mention("U1", f"review {repository}#9")
+        asked = team.claude.prompts("Check")[-1]
+        assert asked.data["repository"] == repository
+        return str(asked.data["memory"])
+
+    assert "logging nits" not in await checked("acme/api", "Raise logging nits, unlike acme/web")
+    assert f"Convention for acme/shop: {RULE}" in await checked("acme/shop", "Unrelated", renamed_from="acme/web")
+
+
+@pytest.mark.parametrize("words", ["PTAL", "is this safe to merge?"])
+async def test_without_a_model_what_is_not_understood_in_a_pull_requests_thread_gets_a_hint(offline, words):
+    await offline.github(7, title="Add a limiter", author="minji", diff=limiter())
+    await offline.github(8, type="issue", title="Slow search", author="minji")
+    for number in (7, 8):
+        await offline.mention("U2", f"Here is #{number}", id=f"about {number}")
+        assert ("review again" in await offline.mention("U1", words, thread=f"about {number}")) == (number == 7)
+    assert "review again" not in await offline.mention("U1", "I'll merge #7 on Friday", thread="about 7")
+    assert "Add a limiter" in await offline.mention("U1", "review again", thread="about 7")
