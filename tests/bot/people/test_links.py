@@ -156,7 +156,7 @@ async def test_someone_alone_at_a_terminal_links_their_private_work(team, comman
     settings = {"GITHUB_API_URL": team.hub.url, "GITHUB_TOKEN": team.hub.token, "DAYBOOK_HOME": "alone"}
     if command:
         assert (await daybook(*command, **settings)).status == 0
-    assert "Heron keys" in (await daybook("chat", typed=f"{typed}/today\n", **settings)).out
+    assert "Heron keys" in (await daybook("chat", typed=f"{typed}/today\n1\n", **settings)).out
 
 
 async def test_binding_needs_the_binders_own_proven_access_and_does_not_say_what_exists(team):
