@@ -108,6 +108,8 @@ class Episode:
     """The message that it came with, or is a reaction to. It is erased with that."""
     copy_of: str = ""
     """The original of a forward, or the file of a passage. It is erased with that too."""
+    copied_from: str = ""
+    """The thread of a forward's original, which need not be stored."""
     version: str = ""
     """Of what it is a copy of."""
     title: str = ""

@@ -39,7 +39,8 @@ def insert_episode(
         episodes.insert(), row_of(episode, next_change(connection), now, learning) | {"excised": excised}
     )
     put_claims(connection, made)
-    ties = (mark + key for mark, key in ((PART, episode.part_of), (COPY, episode.copy_of)) if key)
+    tied = (PART, episode.part_of), (COPY, episode.copy_of), (COPY, episode.copied_from)
+    ties = (mark + key for mark, key in tied if key)
     note_uses(connection, episode.id, (*episode.uses, *ties, *(key for claim in made for key in claim.borrowed)))
 
 

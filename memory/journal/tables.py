@@ -90,7 +90,7 @@ refusals = sa.Table(
     sa.Column("at", UtcDateTime, nullable=False),
 )
 
-# Which episodes repeat words of which. After one of these marks, `source` is an episode's `part_of` or `copy_of`.
+# Which episodes repeat words of which. After a mark, `source` is an episode's `part_of`, `copy_of` or `copied_from`.
 PART, COPY = "part:", "copy:"
 uses = sa.Table(
     "uses",

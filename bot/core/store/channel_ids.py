@@ -11,7 +11,7 @@ from bot.core.store.tables import options
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, scope
 from memory.journal.rows import body_of, put_claims, read_claims, read_episodes, touch
-from memory.journal.tables import claims, episodes
+from memory.journal.tables import COPY, claims, episodes, uses
 from memory.sql.database import Database
 
 
@@ -47,6 +47,9 @@ def move_channel(connection: sa.Connection, old: str, new: str, at: float) -> No
             episode = replace(moved(before), origin=renamed(before.origin))
             put_claims(connection, [moved(claim) for claim in read_claims(connection, claims.c.episode == key)])
             touch(connection, key, place=episode.place, thread=episode.thread, body=body_of(episode))
+
+    forwards = uses.c.source.startswith(f"{COPY}{old}:", autoescape=True)
+    connection.execute(uses.update().where(forwards).values(source=sa.func.replace(uses.c.source, old, new)))
 
     its = (options.c.id == old) | options.c.id.startswith(f"{old}:", autoescape=True)
     found = connection.execute(options.delete().where(its, options.c.kind != "person").returning(options))

@@ -58,6 +58,7 @@ async def own_message(request: Request, key: str) -> list[Episode]:
     """This episode, if the asker said it or keeps it privately. Of one that was not kept, the reminders that it set."""
     said = await (await request.services.memory.everywhere()).episodes(ids=[key], speakers=[request.asker.id])
     said = said or await request.view.episodes(ids=[key], places=[request.own_place])
+    said = said or [one for one in await _forwarded(request, key) if one.speaker == request.asker]
     return said or [
         one.episode for one in await Reminders(request.services.memory).of(request.asker) if key in one.episode.uses
     ]
@@ -150,10 +151,19 @@ async def export_mine(request: Request) -> Reply:
 
 async def thread_episodes(request: Request) -> list[Episode]:
     """The whole thread for whoever started it and for an admin; for anyone else, their own part of it."""
-    said = await request.view.episodes(threads=[request.episode.thread])
-    started = any(not (e.in_reply or e.via) and e.speaker == request.asker for e in (*said, *request.conversation))
+    thread = request.episode.thread
+    stored = await request.view.episodes(threads=[thread])
+    fetched = [replace(e, text="") for e in request.conversation if e.thread == thread]
+    started = any(not (e.in_reply or e.via) and e.speaker == request.asker for e in (*stored, *request.conversation))
     whole = started or (await request.services.directory.profile(request.asker.id)).admin
-    return [e for e in said if e.id != request.episode.id and (whole or e.speaker == request.asker)]
+    said = {e.id: e for e in (*fetched, *await _forwarded(request, thread), *stored)}
+    return [e for e in said.values() if e.id != request.episode.id and (whole or e.speaker == request.asker)]
+
+
+async def _forwarded(request: Request, source: str) -> list[Episode]:
+    """The originals of what was forwarded from this message or thread. The journal may have nothing but the forwards."""
+    forwards = await (await request.services.memory.everywhere()).episodes(copies_of=[source])
+    return list({e.copy_of: replace(e, id=e.copy_of, part_of="", source="") for e in forwards}.values())
 
 
 async def tell_of_reminders(request: Request, going: Sequence[Episode]) -> None:

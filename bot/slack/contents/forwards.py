@@ -39,7 +39,7 @@ async def forward(services: Services, messages: Messages, card: Payload, part: E
         raise LeftOutError("forward")
     written_at = min(datetime.fromtimestamp(float(card["ts"]), UTC), part.said_at)
     parent = URL(card.get("from_url", "")).query.get("thread_ts", card["ts"])
-    thread = await services.threads.get(f"{card['channel_id']}:{parent}")
+    thread = await services.threads.get(copied_from := f"{card['channel_id']}:{parent}")
     restricted = thread.covers("off_record", written_at) or thread.covers("isolated", written_at)
     text, mentions = await messages.decode(card.get("text") or "")
     original = original_of(card, messages)
@@ -54,6 +54,7 @@ async def forward(services: Services, messages: Messages, card: Payload, part: E
         mentions=mentions,
         written_at=written_at,
         copy_of=original,
+        copied_from=copied_from,
         version=wording_of(card),
         repository=None,  # its bare numbers are another channel's
     )
