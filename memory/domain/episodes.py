@@ -97,6 +97,8 @@ class Episode:
     """What a bare `#42` refers to here."""
     masked: bool = False
     """A secret was taken out of the text."""
+    secrets: tuple[tuple[int, str], ...] = ()
+    """For each that the reader found: its length and 12 bits of its hash, by which an edit is masked again."""
     transient: Annotated[bool, Field(validation_alias=AliasChoices("transient", "passing"))] = False
     """Held only until it has been answered. Release 0.1 stored it as "passing"."""
     uses: tuple[str, ...] = ()
@@ -114,6 +116,8 @@ class Episode:
     """Of what it is a copy of."""
     title: str = ""
     """A file's name."""
+    answers: tuple[str, ...] = ()
+    """For a reaction from before an edit: the hashes of the sentences that still say what it answered."""
     written_at: datetime | None = None
     """For a part, whose `said_at` only puts it just before its message."""
     encloses: bool = False

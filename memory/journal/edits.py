@@ -4,22 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from difflib import SequenceMatcher, get_close_matches
+from difflib import get_close_matches
 from unicodedata import normalize
 
 import sqlalchemy as sa
 
 from memory.domain.claims import Claim, Kind
+from memory.domain.dates import find_dates
 from memory.domain.episodes import Episode, Role
 from memory.domain.fold import fold
 from memory.domain.words import MASK, RUN, coverage, keywords, sentences, widen
-from memory.journal.rows import Learning, put_claims, read_claims
-from memory.journal.tables import claims, episodes, uses
+from memory.journal.erasure import secret_hash, sentence_hash
+from memory.journal.rows import Learning, body_of, put_claims, read_claims, read_episodes, tied_to, touch
+from memory.journal.tables import PART, claims, episodes, uses
+from memory.redact.values import REFERENCE, is_password
 
 ANSWERS, ANSWERED_WITHIN = 5, timedelta(minutes=30)
 LONGEST_SENTENCE = 1000
 ALIKE, ALIKE_IF_ANOTHERS = 0.75, 0.9
 """How much of a sentence has to stay for it to be the same promise. A colleague agreed to those very words."""
+_IN_A_WORD = re.compile("(?<=[A-Za-z])[A-Za-z]")
+_EDGE = rf"(?!{_IN_A_WORD.pattern})\S"
 _EVER = datetime(9000, 1, 1, tzinfo=UTC)
 _READ = episodes.c.learning.in_([Learning.DONE, Learning.UNLINKED]) & (episodes.c.role == Role.STATEMENT)
 
@@ -72,16 +77,50 @@ def pin_followers(connection: sa.Connection, made: Sequence[Claim]) -> None:
                 put_claims(connection, [replace(claim, about=fact.id) for claim in loose])
 
 
-def still_masked(before: str, after: str) -> str:
-    """An edit arrives with the secret that the reader had found. What now stands in a mask's place is masked."""
-    if MASK not in before:
+def still_masked(old: Episode, after: str) -> str:
+    """An edit arrives with the secret that the reader had found, or with one that has lost its label."""
+    for length, hashed in old.secrets:
+        for start in reversed([found.start() for found in re.finditer(_EDGE, after)]):
+            words = after[start : start + length]
+            whole = len(words) == length and not _IN_A_WORD.match(after, start + length)
+            if whole and secret_hash(old, words) == hashed and words not in old.text:
+                after = after[:start] + MASK + after[start + length :]
+    if after.count(MASK) >= old.text.count(MASK):
         return after
-    old, new = (re.findall(r"\s*\S+", text) for text in (before, after))
-    parts = []
-    for change, start, end, left, right in SequenceMatcher(None, old, new).get_opcodes():
-        masks, words = [word for word in old[start:end] if MASK in word], "".join(new[left:right])
-        parts.append("".join(masks) if change == "replace" and masks and MASK not in words else words)
-    return "".join(parts)
+
+    def masked(found: re.Match[str]) -> str:
+        word = found[0]
+        return MASK if word not in old.text and is_password(word) and not REFERENCE.match(word) else word
+
+    return re.sub(r"\S*[^\s.,]", masked, after)
+
+
+def answers(reaction: Episode, message: Episode, sentence: str) -> bool:
+    """Whether the message said this when the reaction was put."""
+    return reaction.revision >= message.revision or sentence_hash(message, sentence) in reaction.answers
+
+
+def carry_reactions(connection: sa.Connection, old: Episode, new: Episode) -> None:
+    """A reaction goes on answering the sentences that an edit has left alone, or has only spelled anew."""
+    on_it = episodes.c.id.in_(tied_to([old.id], PART)) & (episodes.c.role == Role.ACTION)
+    if not (reactions := read_episodes(connection, on_it)):
+        return
+    before, formerly = [line for line in sentences(old.text) if len(line) <= LONGEST_SENTENCE], dict[str, str]()
+    for line in sentences(new.text):
+        close = [line] if line in before else get_close_matches(line[:LONGEST_SENTENCE], before, n=1, cutoff=ALIKE)
+        formerly |= {line: was for was in close if _respelled(was, line, old.speaker.local(old.said_at))}
+    for reaction in reactions:
+        same = tuple(sentence_hash(new, line) for line, was in formerly.items() if answers(reaction, old, was))
+        touch(connection, reaction.id, body=body_of(replace(reaction, answers=same)))
+
+
+def _respelled(old: str, new: str, said_at: datetime) -> bool:
+    """With no new word, and no other date: "Tuesday" is spelled much like "Thursday"."""
+    before = [normalize("NFD", word) for word in keywords(old)]
+    added = keywords(new) - keywords(old)
+    days = [{(when.due, when.at) for when in find_dates(text, said_at)} for text in (old, new)]
+    spellings = all(w.isalpha() and get_close_matches(normalize("NFD", w), before, n=1, cutoff=ALIKE) for w in added)
+    return spellings and days[0] in (set(), days[1])
 
 
 def reread_dependents(connection: sa.Connection, episode_id: str, unread: Learning) -> None:

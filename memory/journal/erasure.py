@@ -79,7 +79,7 @@ def _keep_only(connection: sa.Connection, episode: Episode, text: str, made: lis
     connection.execute(claims.delete().where(claims.c.episode == episode.id))
     put_claims(connection, kept)
     before = connection.scalar(sa.select(episodes.c.excised).where(episodes.c.id == episode.id))
-    gone = [_hash(episode, sentence) for sentence in sentences(episode.text) if sentence not in text]
+    gone = [sentence_hash(episode, sentence) for sentence in sentences(episode.text) if sentence not in text]
     excised = " ".join([*(before or "").split(), *gone])
     touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
     erase_episodes(connection, _reminders_from(connection, [episode.id]))
@@ -109,7 +109,8 @@ def mask(connection: sa.Connection, episode_ids: Collection[str], secret: str) -
             made = read_claims(connection, claims.c.episode == episode.id)
             put_claims(connection, [claim.reworded(masked) for claim in made])
             clean = replace(episode, text=masked(episode.text), masked=episode.masked or secret in episode.text)
-            touch(connection, episode.id, body=body_of(clean))
+            found = [(len(secret), secret_hash(episode, secret))] if clean.text != episode.text else []
+            touch(connection, episode.id, body=body_of(replace(clean, secrets=(*episode.secrets, *found))))
         episode_ids = connection.scalars(sa.select(uses.c.episode).where(uses.c.source.in_(ids))).all()
     connection.info[ERASED] = True
 
@@ -122,7 +123,7 @@ def without_excised(episode: Episode, excised: str | None, kept: str) -> Episode
     if not excised:
         return episode
     text, old = episode.text, sentences(kept)
-    hashes = {sentence: _hash(episode, sentence) for sentence in sentences(text)}
+    hashes = {sentence: sentence_hash(episode, sentence) for sentence in sentences(text)}
     new = [sentence for sentence, hashed in hashes.items() if hashed not in excised and sentence not in old]
     if set(excised.split()) <= set(hashes.values()):
         staying = {*old, *new}
@@ -182,7 +183,12 @@ def _reminders_from(connection: sa.Connection, sources: Collection[str]) -> set[
     return set(connection.scalars(query.where(uses.c.source.in_(sources), episodes.c.role == Role.REMINDER)))
 
 
-def _hash(episode: Episode, sentence: str) -> str:
+def secret_hash(episode: Episode, secret: str) -> str:
+    """Too short to confirm a guess."""
+    return digest(episode.id, secret.lower())[:3]
+
+
+def sentence_hash(episode: Episode, sentence: str) -> str:
     return digest(episode.id, *RUN.findall(fold_case(sentence)))
 
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
-from memory.journal.edits import carried, pin_followers, reread_answers, reread_dependents, still_masked
+from memory.journal.edits import carried, carry_reactions, pin_followers, reread_answers, reread_dependents, still_masked
 from memory.journal.erasure import acts_on, bypass, erase, erase_forwards, recall_copies, without_excised
 from memory.journal.rows import (
     Learning,
@@ -69,12 +69,13 @@ class Journal:
             if not old or old.revision >= episode.revision:
                 return False
             episode = without_excised(episode, stored.excised, old.text)
-            episode = replace(episode, text=still_masked(old.text, episode.text))
+            episode = replace(episode, text=still_masked(old, episode.text), secrets=old.secrets)
             if old.text == episode.text:
                 return False
             if old.role is Role.STATEMENT:
                 pin_followers(connection, read_claims(connection, claims.c.episode == episode.id))
                 made = [*carried(read_claims(connection, claims.c.episode == episode.id), old.text, episode.text, now)]
+            carry_reactions(connection, old, episode)
             reread_dependents(connection, episode.id, unread)
             erase_forwards(connection, [episode.id])
             erase(connection, [episode.id])

@@ -6,6 +6,8 @@ from dataclasses import replace
 from memory.domain.claims import PROMISES, Act, Claim, Kind, Reading
 from memory.domain.episodes import Episode, Role
 from memory.domain.fold import Folded, commitment_at
+from memory.domain.words import sentences, widen
+from memory.journal.edits import answers
 from memory.memory import Memory
 from memory.recall.view import View
 
@@ -18,12 +20,10 @@ async def heed_reactions(memory: Memory, view: View, messages: Sequence[Episode]
     by_id = {message.id: message for message in messages}
     for reaction in await view.episodes(parts_of=by_id, roles=[Role.ACTION]):
         message = by_id[reaction.part_of]
-        # One from before an edit answered other words.
-        if reaction.text not in (ACCEPTS, REPORTS) or reaction.revision < message.revision:
-            continue
-        if await view.claims(episodes=[reaction.id]):
+        if reaction.text not in (ACCEPTS, REPORTS) or await view.claims(episodes=[reaction.id]):
             continue
         said = await view.claims(episodes=[message.id], kinds=[Kind.COMMITMENT])
+        said = [claim for claim in said if all(answers(reaction, message, line) for line in _lines_of(claim, message))]
         placed = beside(reaction, message)
         readings = _readings(placed, said, await view.effect(said))
         if made := [Claim.of(one, placed, at, "person", memory.clock()) for at, one in enumerate(readings)]:
@@ -33,6 +33,12 @@ async def heed_reactions(memory: Memory, view: View, messages: Sequence[Episode]
 def beside(reaction: Episode, message: Episode) -> Episode:
     """In its message's place and thread, with that as its source."""
     return replace(reaction, place=message.place, scope=message.scope, thread=message.thread, source=message.source)
+
+
+def _lines_of(claim: Claim, message: Episode) -> list[str]:
+    """The sentences that state its work and its date."""
+    quoted = [words for words in (claim.excerpt, claim.when and claim.when.words) if words and words in message.text]
+    return [line for words in quoted or [message.text] for line in sentences(widen(message.text, words))]
 
 
 def _readings(reaction: Episode, said: Sequence[Claim], folded: Folded) -> Iterator[Reading]:

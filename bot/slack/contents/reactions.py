@@ -17,7 +17,8 @@ from memory.learn.reactions import ACCEPTS, REPORTS, beside
 
 OVERTAKES = timedelta(minutes=10)
 """For how long Slack may still deliver the message that a reaction is on."""
-_MEANINGS = {"+1": ACCEPTS, "thumbsup": ACCEPTS, "white_check_mark": REPORTS}
+_OTHER_TICKS = ("heavy_check_mark", "ballot_box_with_check")
+_MEANINGS = {"+1": ACCEPTS, "thumbsup": ACCEPTS} | dict.fromkeys(("white_check_mark", *_OTHER_TICKS), REPORTS)
 
 
 class Reactions:
@@ -117,8 +118,8 @@ class Reactions:
 
 
 def _id(message_id: str, user: str, name: str) -> str:
-    """Each skin tone is a reaction of its own."""
-    return digest(message_id, user, _emoji(name), name.partition("::")[2])
+    """Each skin tone, and each kind of tick, is a reaction of its own."""
+    return digest(message_id, user, _emoji(name), name if name in _OTHER_TICKS else name.partition("::")[2])
 
 
 def _emoji(name: str) -> str:
