@@ -45,11 +45,11 @@ class Memory:
         return self.view(Viewer(frozenset(await self.journal.places())))
 
     async def record(
-        self, episode: Episode, readings: Sequence[Reading] = (), *, waits: bool = False, to_read: bool = False
+        self, episode: Episode, readings: Sequence[Reading] = (), *, waits: bool = False, to_read: bool = False, imported: bool = False
     ) -> bool:
         """Journal an episode, with the claims of one that needs no reading. False if it is not new.
 
-        A statement waits for the reader, and with `to_read` so does a request.
+        A statement waits for the reader, and with `to_read` so does a request. One that is `imported` is history.
         """
         now = self.clock()
         episode = replace(episode, text=episode.text.encode(errors="replace").decode())
@@ -57,8 +57,9 @@ class Memory:
             Claim.of(reading, episode, position, _READERS.get(episode.role, "person"), now, waits=waits)
             for position, reading in enumerate(readings)
         ]
+        waiting = Learning.IMPORTED if imported else Learning.PENDING
         unread = to_read or episode.role is Role.STATEMENT
-        return await self.journal.record(episode, claims, now, Learning.PENDING if unread else Learning.DONE)
+        return await self.journal.record(episode, claims, now, waiting if unread else Learning.DONE)
 
     async def review(self, claim: Claim, verdict: Verdict, person: str, instead: Claim | None = None) -> bool:
         """Log a person's verdict on a claim, and put `instead` in its place. False if nothing changed."""

@@ -19,9 +19,10 @@ from bot.reply.live import LiveReply
 from bot.reply.outbox import STALE, PendingReply
 from bot.services import Services
 from bot.skills.account.consent import is_off_record
+from bot.skills.answer.why import note_left_out
 from bot.skills.conversation import ThreadReader, conversation
 from bot.skills.home.screen import screen
-from bot.skills.promises.remember import note_left_out, noted, receipt
+from bot.skills.promises.remember import noted, receipt
 from bot.skills.registry import Skill, skills
 from bot.skills.request import Request, localizer_for, open_request
 from bot.skills.round.words import answer_in_words

@@ -1,14 +1,15 @@
 """Reading a text file that a person names."""
 
 from io import BytesIO, TextIOWrapper
+from json import detect_encoding
 from pathlib import Path
 
 from bot.core.errors import BadInputError
 
 
 def decoded(content: bytes) -> str:
-    """The same text with or without a BOM, and whatever ends its lines. Raises UnicodeDecodeError."""
-    return TextIOWrapper(BytesIO(content), "utf-8-sig").read()
+    """UTF-8 or UTF-16, with any line ends. Raises UnicodeDecodeError: nothing tells one code page from another."""
+    return TextIOWrapper(BytesIO(content), detect_encoding(content)).read()
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -21,4 +22,4 @@ def read_text(path: Path, most_bytes: int) -> str:
     except OSError as error:
         raise BadInputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise BadInputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+        raise BadInputError(f"{path}: not UTF-8 or UTF-16 text. It may be ANSI (CP949); save it as UTF-8") from None

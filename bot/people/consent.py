@@ -8,7 +8,7 @@ from bot.core.places import thread_place
 from bot.core.store.options import ThreadOptions
 from bot.phrases.privacy_requests import TRANSIENT, is_aside, wish_in
 from bot.services import Services
-from memory.domain.episodes import Episode, Role, digest
+from memory.domain.episodes import Episode, Role, Via, digest
 from memory.domain.words import MASK
 from memory.redact import redact
 
@@ -44,6 +44,6 @@ async def with_consent(services: Services, episode: Episode) -> Episode:
     isolated = any(thread.covers("isolated", at) for at in moments)
     return replace(
         episode,
-        transient=episode.transient or refused or is_aside(episode.text),
+        transient=episode.transient or refused or (episode.via is not Via.FILE and is_aside(episode.text)),
         place=thread_place(place, episode.thread) if isolated else place,
     )

@@ -18,7 +18,7 @@ from bot.reply.catalogue import Localizer
 from bot.services import Services
 from memory.domain.claims import Act, Claim
 from memory.domain.episodes import Episode, Role, Via, digest
-from memory.journal.quotations import unquote
+from memory.journal.quotations import erase_turns, unquote
 from memory.memory import Memory
 
 RECEIPT = "receipt"
@@ -48,6 +48,7 @@ async def apply_withdrawal(services: Services, person: str, withdrawal: Withdraw
     """False if the graph is down, and still has its copies."""
     memory, at = services.memory, withdrawal.at
     if withdrawal.everything:
+        await erase_turns(memory.journal.database, (await services.directory.profile(person)).names)
         await _forget_person(memory, services.people, person, at)
     if withdrawal.paused_until:
         await _stop_recording(memory, services.people, person, at, withdrawal.paused_until)

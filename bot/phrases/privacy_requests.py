@@ -146,6 +146,11 @@ def is_aside(text: str) -> bool:
     return _around_wish(text) is not None
 
 
+def says_off_the_record(text: str) -> bool:
+    """Those very words. In a document, any others may as well be about the work."""
+    return _OFF in (_around_wish(text) or ("", "", ""))[1]
+
+
 def wish_in(text: str) -> str:
     """An aside without its other words. It may be about earlier messages, unless it opens with "off the record"."""
     before, wish, after = _around_wish(text) or ("", "", "")

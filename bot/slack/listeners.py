@@ -226,7 +226,7 @@ class Listeners:
             episode = await self._messages.episode(channel, message, direct=False, repository=repository)
             episode = replace(episode, id=key, place=episode.place if joined else user_place(person.id))
             if joined:
-                episode, _ = await self.enclosures.keep(replace(episode, addressed=False), message, tells=True)
+                episode, _ = await self.enclosures.keep(replace(episode, addressed=False), message)
             await self._intake.kept_by(press, person, episode, to)
 
     async def _take(

@@ -27,6 +27,10 @@ class Profile:
     foreign: bool = False
     """A member of another organisation."""
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.person.name, *self.other_names
+
 
 @dataclass(frozen=True)
 class Channel:

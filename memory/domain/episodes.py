@@ -68,6 +68,14 @@ class Via(StrEnum):
     """Its text is the emoji, and empty once that has been taken off."""
 
 
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str
+    name: str = ""
+    """A file's."""
+    line: int = 0
+
+
 @dataclass(frozen=True, kw_only=True)
 class Episode:
     id: str
@@ -122,8 +130,8 @@ class Episode:
     """For a part, whose `said_at` only puts it just before its message."""
     encloses: bool = False
     """It came with forwards or files."""
-    left_out: tuple[tuple[str, str], ...] = ()
-    """For those that were not kept: why, and the file's name."""
+    left_out: tuple[LeftOut, ...] = ()
+    """Those that were not kept, or only in part."""
 
     def as_written(self) -> "Episode":
         return replace(self, said_at=self.written_at) if self.written_at else self

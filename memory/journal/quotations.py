@@ -1,14 +1,17 @@
 """A person's words inside a colleague's message, which go when that person is forgotten."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby
 
 import sqlalchemy as sa
 
-from memory.domain.episodes import Episode, Role
+from memory.domain.episodes import Episode, Role, Via
+from memory.domain.transcripts import turns_of
 from memory.domain.words import RUN, fold_case, sentences
 from memory.journal.erasure import erase_passages
-from memory.journal.tables import EPISODE, episodes
+from memory.journal.tables import COPY, EPISODE, episodes, uses
 from memory.sql.database import Database
 
 LEAST_WORDS, LEAST_SYLLABLES, PAGE = 3, 5, 2000
@@ -40,6 +43,22 @@ async def unquote(database: Database, said: Sequence[Episode]) -> None:
             if passages:
                 await database.transact(erase_passages, message.id, passages)
             after = message.id
+
+
+async def erase_turns(database: Database, names: Collection[str]) -> None:
+    """What shared files have under a label with one of these names. A turn may go on in the next passage."""
+    copies = sa.select(uses.c.episode).where(uses.c.source.startswith(COPY))
+    bodies = await database.values(sa.select(episodes.c.body).where(episodes.c.id.in_(copies)).order_by(episodes.c.id))
+    passages = (episode for episode in map(EPISODE.validate_json, bodies) if episode.via is Via.FILE)
+    for _, file in groupby(passages, lambda passage: (passage.part_of, passage.copy_of)):
+        lines = [(passage.id, line) for passage in file for line in passage.text.split("\n")]
+        marked = zip(lines, turns_of(names, [line for _, line in lines]), strict=True)
+        turns = defaultdict[str, list[str]](list)
+        for (key, theirs), run in groupby(marked, lambda pair: (pair[0][0], pair[1])):
+            if theirs:
+                turns[key].append("\n".join(line for (_, line), _ in run))
+        for key, found in turns.items():
+            await database.transact(erase_passages, key, sorted(found, key=len, reverse=True))
 
 
 def _matching(passages: Sequence[str], is_theirs: Callable[[str], bool]) -> Iterator[str]:

@@ -100,6 +100,7 @@ class PeopledSlack(SlackServer):
                 "from_url": forwarded.permalink + (f"?thread_ts={source.thread}" if source.thread else ""),
             }
             quoted = {"is_msg_unfurl": True, "is_share": True, "ts": source.ts, "text": source.text}
+            quoted |= {"files": source.extras["files"]} if "files" in source.extras else {}
             extras["attachments"] = [origin | quoted]
         if files:
             extras |= {"subtype": "file_share", "upload": False, "files": list(files)}

@@ -188,7 +188,12 @@ async def _last_message(request: Request) -> list[Row]:
     )
     here = [e for e in said if (e.text or e.encloses) and not (e.transient or e.via)]
     here = [e for e in here if not channel or e.thread.startswith(f"{channel}:")]
-    return [_message_row(request, last, last.text or request.i18n("forget.enclosed")) for last in here[-1:]]
+    if not here:
+        return []
+    last = here[-1]
+    files = dict.fromkeys(e.title for e in said if e.part_of == last.id and e.title)
+    words = " · ".join(filter(None, (*files, last.text))) or request.i18n("forget.enclosed")
+    return [_message_row(request, last, words)]
 
 
 async def _matches(request: Request, words: str) -> list[Row]:

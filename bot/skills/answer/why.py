@@ -24,7 +24,10 @@ async def why(request: Request) -> Reply:
     i18n, view = request.i18n, request.view
     runs = await view.episodes(ids=[request.argument], roles=[Role.RUN]) if request.argument else request.conversation
     run = next((said for said in reversed(runs) if said.role is Role.RUN and said.shown), None)
-    last = next((said for said in reversed(runs) if said.role is Role.STATEMENT and said.text), None)
+    last = next((said for said in reversed(runs) if said.role is Role.STATEMENT and (said.text or said.left_out)), None)
+    for said in runs:
+        if request.episode.in_reply or (last and said.id in (last.id, last.part_of)):
+            note_left_out(request, said)
     if last and not (run and (last.id in run.uses or last.said_at < run.said_at)):
         return await _message(request, last)
     evidence = (await view.evidence(run.shown if run else [request.argument]))[:MOST_FACTS]
@@ -44,6 +47,11 @@ async def why(request: Request) -> Reply:
     for key in dict.fromkeys(claim.episode for claim in claims):
         rows += await refusal_rows(request, key)
     return Reply(tuple(rows))
+
+
+def note_left_out(request: Request, episode: Episode) -> None:
+    for one in episode.left_out:
+        request.notes[request.i18n(f"left_out.{one.reason}", name=one.name, line=one.line)] = None
 
 
 async def refusal_rows(request: Request, episode_id: str, only: Collection[str] = ()) -> list[Row]:
@@ -72,7 +80,7 @@ async def _message(request: Request, message: Episode) -> Reply:
     originals = await _originals(request, claims)
     rows = [line for claim in claims for line in _step(claim, originals, i18n)]
     if not rows:
-        rows = [line for said in await view.readable([message]) for line in _quotation(said, i18n)]
+        rows = [line for said in await view.readable([message]) if said.text for line in _quotation(said, i18n)]
         entry = await request.services.memory.journal.entry(message.id)
         unread = entry is None or entry.learning in (Learning.PENDING, Learning.IMPORTED)
         by_rules = entry is not None and entry.learning == Learning.PROVISIONAL

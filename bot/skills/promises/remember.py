@@ -8,7 +8,7 @@ from bot.reply import Button, Reply, Row, row, say
 from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain
 from bot.skills.answer.answer import answer
-from bot.skills.answer.why import refusal_rows
+from bot.skills.answer.why import note_left_out, refusal_rows
 from bot.skills.common_buttons import answer_buttons, leave_warnings, unshared_move
 from bot.skills.registry import skill
 from bot.skills.request import Request
@@ -74,11 +74,6 @@ async def receipt(request: Request, episode: Episode) -> Reply:
     )
     rows += await refusal_rows(request, episode.id, only={"claim", "dates", "sentence"})
     return Reply(tuple(rows), tuple(fact.id for claim in claims if (fact := folded.fact_of(claim.id))))
-
-
-def note_left_out(request: Request, episode: Episode) -> None:
-    for reason, name in episode.left_out:
-        request.notes[request.i18n(f"left_out.{reason}", name=name)] = None
 
 
 @skill("masked")

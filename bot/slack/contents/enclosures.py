@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from slack_sdk.errors import SlackApiError
 
+from bot.intake.stretches import stored_episode
 from bot.people.consent import admitted
 from bot.services import Services
 from bot.skills.router import route_of
@@ -15,7 +16,7 @@ from bot.slack.contents.files import Files, LeftOutError, file_key, files_in, is
 from bot.slack.contents.forwards import forward, forwards_in, original_of, wording_of
 from bot.slack.markup import tidy
 from bot.slack.messages import Messages, Payload
-from memory.domain.episodes import Episode, Role, Via, digest
+from memory.domain.episodes import Episode, LeftOut, Role, Via, digest
 from memory.domain.words import shorten
 from memory.redact import redact
 
@@ -24,35 +25,33 @@ _STEP = timedelta(microseconds=1)
 
 
 class Enclosures:
-    def __init__(self, services: Services, slack: Slack, messages: Messages) -> None:
+    def __init__(self, services: Services, slack: Slack, messages: Messages, *, imported: bool = False) -> None:
+        """`imported` is for history, whose parts wait to be read as their messages do."""
         self._services, self._messages, self._files = services, messages, Files(slack)
+        self._imported = imported
 
-    async def keep(
-        self, episode: Episode, message: Payload, *, tells: bool = False
-    ) -> tuple[Episode, Exception | None]:
-        """Safe to repeat. Returns the message, and a failure that may pass.
-
-        One that is put to Daybook, or with `tells` any, says what was left out.
-        """
+    async def keep(self, episode: Episode, message: Payload) -> tuple[Episode, Exception | None]:
+        """Safe to repeat. Returns the message with what was left out, and a failure that may pass."""
         services, enclosed = self._services, [*forwards_in(message), *files_in(message)]
         if not enclosed:
             return episode, None
         whole = await admitted(services, episode, route_of(episode, episode.said_at).skill)
         entry = await services.memory.journal.entry(episode.id)
         if whole.transient or (entry and not entry.place):
-            return replace(episode, encloses=True, left_out=(("message", ""),)), None
-        left_out, failure, masked = [("many", "")] * (len(enclosed) > MOST), None, False
+            return replace(episode, encloses=True, left_out=(LeftOut("message"),)), None
+        left_out, failure, masked = [LeftOut("many")] * (len(enclosed) > MOST), None, False
         for number, item in enumerate(enclosed[:MOST]):
             part = _part(whole, (min(len(enclosed), MOST) - number) * MOST_PASSAGES * _STEP)
             try:
-                masked |= await (self._forward if item.get("is_share") else self._file)(part, item)
+                masked |= await (self._forward(part, item, left_out) if item.get("is_share") else self._file(part, item))
             except LeftOutError as error:
-                left_out.append((error.reason, _name(item)))
+                left_out.append(LeftOut(error.reason, _name(item), error.line))
             except (SlackApiError, *UNREACHABLE) as error:
                 failure = error
-                left_out.append(("forward" if item.get("is_share") else "failed", _name(item)))
-        told = tuple(left_out) if episode.addressed or tells else ()
-        return replace(episode, encloses=True, left_out=told, masked=episode.masked or masked), failure
+                left_out.append(LeftOut("forward" if item.get("is_share") else "failed", _name(item)))
+        if stored := await stored_episode(services.memory, episode.id):
+            await self._note(stored, left_out)
+        return replace(episode, encloses=True, left_out=tuple(left_out), masked=episode.masked or masked), failure
 
     async def follow(self, shown: Mapping[str, Payload]) -> None:
         """For messages as Slack has them now, by their ids. It adds nothing that was not kept before."""
@@ -71,13 +70,15 @@ class Enclosures:
         for parts in _by_source(await view.episodes(copies_of=[file_key(file_id)])):
             await self._read_again(parts, file_id)
 
-    async def _forward(self, part: Episode, card: Payload) -> bool:
+    async def _forward(self, part: Episode, card: Payload, left_out: list[LeftOut]) -> bool:
         """Whether a secret was masked."""
+        left_out += [LeftOut("forwarded_files")] if files_in(card) else []
         part = replace(part, id=digest(part.part_of, original_of(card, self._messages)))
         part = await admitted(self._services, await forward(self._services, self._messages, card, part))
         if part.transient:
             raise LeftOutError("forward")
-        await self._services.memory.record(replace(part, text=part.text[:FORWARD_CHARACTERS]))
+        await self._services.memory.record(replace(part, text=part.text[:FORWARD_CHARACTERS]), imported=self._imported)
+        left_out += [LeftOut("cut")] if len(part.text) > FORWARD_CHARACTERS else []
         return part.masked
 
     async def _file(self, part: Episode, file: Payload) -> bool:
@@ -85,7 +86,7 @@ class Enclosures:
         if await self._services.memory.journal.entry(_passage_id(first, 0)):
             return False
         file = await self._files.info(file["id"]) if is_stub(file) else file
-        return await self._record(first, file, await self._files.passages(file))
+        return await self._record(first, file, await self._passages(first, file))
 
     async def _read_again(self, parts: Sequence[Episode], file_id: str) -> None:
         """An edit moves words between passages, so it could bring back what was forgotten. Then all of it goes."""
@@ -95,11 +96,23 @@ class Enclosures:
             if await services.memory.journal.lost_words(ids):
                 raise LeftOutError("message")
             file = await self._files.info(file_id)
-            passages = await self._files.passages(file)
+            passages = await self._passages(first, file)
             now = max(services.clock().timestamp(), *(part.revision + 0.001 for part in parts))
             await self._record(replace(first, revision=now), file, passages + [""] * (len(parts) - len(passages)))
-        except LeftOutError:
+        except LeftOutError as error:
             await self._erase(part.id for part in parts)
+            if error.reason != "message" and (whole := await stored_episode(services.memory, first.part_of)):
+                await self._note(whole, [*whole.left_out, LeftOut(error.reason, first.title, error.line)])
+
+    async def _passages(self, part: Episode, file: Payload) -> list[str]:
+        services, moments = self._services, (part.as_written().said_at, self._services.clock())
+        unrecorded = [key for key, own in (await services.people.all()).items() if not all(map(own.consents, moments))]
+        everyone = await services.directory.everyone() if unrecorded else {}
+        return await self._files.passages(file, [n for key in unrecorded if key in everyone for n in everyone[key].names])
+
+    async def _note(self, stored: Episode, left_out: Sequence[LeftOut]) -> None:
+        if stored.left_out != tuple(left_out):
+            await self._services.memory.journal.rewrite(stored, replace(stored, left_out=tuple(left_out)))
 
     async def _record(self, first: Episode, file: Payload, passages: Sequence[str]) -> bool:
         masked, first = False, replace(first, title=_name(file), version=version_of(file), masked=False)
@@ -107,7 +120,7 @@ class Enclosures:
             part = replace(first, id=_passage_id(first, number), said_at=first.said_at + number * _STEP, text=text)
             if (part := await admitted(self._services, part)).transient:
                 raise LeftOutError("message")
-            await self._services.memory.record(part)
+            await self._services.memory.record(part, imported=self._imported)
             masked |= part.masked
         self._services.jobs.start("index")
         return masked

@@ -2,6 +2,8 @@
 
 import asyncio
 import textwrap
+from bisect import bisect_left
+from collections.abc import Collection
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
@@ -9,12 +11,13 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fi
 from yarl import URL
 
 from bot.core.textfile import decoded
-from bot.phrases.privacy_requests import is_aside
+from bot.phrases.privacy_requests import says_off_the_record
 from bot.slack.connection import UNREACHABLE, Slack, cause_of
 from bot.slack.manifest import FILES_SCOPE
 from bot.slack.markup import tidy
 from bot.slack.messages import Payload
 from memory.domain.episodes import digest
+from memory.domain.transcripts import turns_of
 from memory.redact import redact
 
 MOST_BYTES, PASSAGE_CHARACTERS, SECONDS = 100_000, 1200, 15
@@ -22,9 +25,9 @@ _TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 
 
 class LeftOutError(Exception):
-    def __init__(self, reason: str) -> None:
-        self.reason = reason
-        """It names a text under `left_out`."""
+    def __init__(self, reason: str, line: int = 0) -> None:
+        self.reason, self.line = reason, line
+        """`reason` names a text under `left_out`."""
 
 
 def files_in(message: Payload) -> list[Payload]:
@@ -66,8 +69,8 @@ class Files:
                 raise LeftOutError("scope") from None
             raise
 
-    async def passages(self, file: Payload) -> list[str]:
-        """Masked as a whole, since a key has many lines. Raises LeftOutError, or what the network does."""
+    async def passages(self, file: Payload, without: Collection[str]) -> list[str]:
+        """`without` names the speakers whose turns are left out. Raises LeftOutError, or what the network does."""
         if not may_be_text(file):
             raise LeftOutError("type")
         if file.get("size", 0) > MOST_BYTES:
@@ -78,9 +81,7 @@ class Files:
             text = tidy(decoded(await self._download(file.get("url_private_download") or file.get("url_private", ""))))
         except UnicodeDecodeError:
             raise LeftOutError("encoding") from None
-        if is_aside(text) or not text.strip():
-            raise LeftOutError("aside" if text.strip() else "empty")
-        return _split(await asyncio.to_thread(redact, text))  # it can take a second, and acks must not wait
+        return await asyncio.to_thread(_passages, text, without)  # it can take a second, and acks must not wait
 
     @retry(retry=retry_if_exception_type(UNREACHABLE), stop=stop_after_attempt(2), wait=wait_fixed(0.25), reraise=True)
     async def _download(self, address: str) -> bytes:
@@ -104,10 +105,21 @@ class Files:
             return content
 
 
-def _split(text: str) -> list[str]:
+def _passages(text: str, without: Collection[str]) -> list[str]:
+    if says_off_the_record(text):
+        lines = text.split("\n")
+        counts = range(len(lines) + 1)  # the words may be wrapped, so no line need have all of them
+        raise LeftOutError("aside", bisect_left(counts, True, key=lambda n: says_off_the_record("\n".join(lines[:n]))))
+    lines = redact(text).split("\n")  # as a whole, since a key has many lines
+    if passages := _split([line for line, theirs in zip(lines, turns_of(without, lines), strict=True) if not theirs]):
+        return passages
+    raise LeftOutError("empty")
+
+
+def _split(lines: list[str]) -> list[str]:
     """At line ends, into passages that a prompt shows whole."""
     passages = [""]
-    for line in text.split("\n"):
+    for line in lines:
         for piece in textwrap.wrap(line, PASSAGE_CHARACTERS) if len(line) > PASSAGE_CHARACTERS else [line]:
             if len(passages[-1]) + len(piece) > PASSAGE_CHARACTERS:
                 passages.append("")
