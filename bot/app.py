@@ -205,7 +205,7 @@ async def open_bot(
             "catch_up": catch_up.everywhere,
             "history": catch_up.one,
             "recheck": rechecker.run,
-            "recent_history": HistoryReader(services, daybook.intake, slack.client, messages, scripted=scripted).run,
+            "recent_history": HistoryReader(services, daybook.intake, slack, messages, scripted=scripted).run,
             "people": events.load_people,
             "token": events.check_token,
             "file": listeners.enclosures.file_changed,

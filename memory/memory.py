@@ -45,7 +45,13 @@ class Memory:
         return self.view(Viewer(frozenset(await self.journal.places())))
 
     async def record(
-        self, episode: Episode, readings: Sequence[Reading] = (), *, waits: bool = False, to_read: bool = False, imported: bool = False
+        self,
+        episode: Episode,
+        readings: Sequence[Reading] = (),
+        *,
+        waits: bool = False,
+        to_read: bool = False,
+        imported: bool = False,
     ) -> bool:
         """Journal an episode, with the claims of one that needs no reading. False if it is not new.
 
@@ -65,12 +71,12 @@ class Memory:
         """Log a person's verdict on a claim, and put `instead` in its place. False if nothing changed."""
         return await self.journal.judge(claim.id, verdict, person, self.clock(), instead)
 
-    async def forget(self, episode_ids: Collection[str]) -> None:
+    async def forget(self, episode_ids: Collection[str], *, forwards: bool = True) -> None:
         for batch in batched(episode_ids, ERASED_AT_ONCE):
-            await self.journal.database.transact(erasure.erase_episodes, batch)
+            await self.journal.database.transact(erasure.erase_episodes, batch, forwards=forwards)
 
-    async def erase_claims(self, claims: Collection[Claim], *, only: bool = False) -> None:
-        await self.journal.database.transact(erasure.erase_claims, claims, only=only)
+    async def erase_claims(self, claims: Collection[Claim], *, only: bool = False, forwards: bool = True) -> None:
+        await self.journal.database.transact(erasure.erase_claims, claims, only=only, forwards=forwards)
 
     async def forget_verdicts(self, person: str) -> None:
         await self.journal.database.transact(erasure.forget_verdicts, person)

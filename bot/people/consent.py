@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from bot.core.places import thread_place
-from bot.core.store.options import ThreadOptions
+from bot.core.store.options import Mode, ThreadOptions
 from bot.phrases.privacy_requests import TRANSIENT, is_aside, wish_in
 from bot.services import Services
 from memory.domain.episodes import Episode, Role, Via, digest
@@ -47,3 +47,18 @@ async def with_consent(services: Services, episode: Episode) -> Episode:
         transient=episode.transient or refused or (episode.via is not Via.FILE and is_aside(episode.text)),
         place=thread_place(place, episode.thread) if isolated else place,
     )
+
+
+async def hold_thread(services: Services, wish: Episode, mode: Mode | None) -> ThreadOptions:
+    """Set or lift its speaker's own restriction of its thread."""
+    me, said = wish.speaker.id, wish.said_at
+
+    def change(old: ThreadOptions) -> dict[str, object]:
+        if old.held_at.get(me, said) > said:  # it was missed in an outage, and they have asked for more since
+            return {}
+        holds = dict(old.holds)
+        ended = {holds.pop(me): said} if me in holds else {}
+        asked = {"holds": holds | {me: mode}, "held_at": old.held_at | {me: said}} if mode else {"holds": holds}
+        return {**asked, "lifted": old.lifted | ended}
+
+    return await services.threads.update(wish.thread, change)

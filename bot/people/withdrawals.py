@@ -34,6 +34,8 @@ class Withdrawal(BaseModel, frozen=True):
     messages: tuple[str, ...] = ()
     claims: tuple[tuple[str, str], ...] = ()
     """Each with its message."""
+    spares_forwards: bool = False
+    """It takes back a reading of these messages, and not their words."""
     everything: bool = False
     paused_until: datetime | None = None
     resumed: bool = False
@@ -57,10 +59,10 @@ async def apply_withdrawal(services: Services, person: str, withdrawal: Withdraw
     if withdrawal.channel:
         await services.channels.update(withdrawal.channel, lambda old: _narrowed(old, withdrawal))
     known = await (await memory.everywhere()).claims(ids=dict(withdrawal.claims))
-    await memory.erase_claims(known)
+    await memory.erase_claims(known, forwards=(forwards := not withdrawal.spares_forwards))
     unread = {message for _, message in withdrawal.claims} - {claim.episode for claim in known}
     # A tombstone under its own id shows that this journal has carried it out.
-    await memory.forget({*withdrawal.messages, *unread, *(part.id for part in _parts(withdrawal))})
+    await memory.forget({*withdrawal.messages, *unread, *(part.id for part in _parts(withdrawal))}, forwards=forwards)
     return await memory.erase_from_graph()
 
 
@@ -123,12 +125,16 @@ async def _forget_person(memory: Memory, people: Options[PersonOptions], person:
     await memory.forget({episode.id for episode in (*said, *await view.episodes(places=[user_place(person)]))})
 
 
-async def _stop_recording(
-    memory: Memory, people: Options[PersonOptions], person: str, since: datetime, until: datetime
-) -> None:
+async def add_pause(people: Options[PersonOptions], person: str, since: datetime, until: datetime) -> None:
     await people.update(
         person, lambda old: {"paused": (*old.paused, (since, until)), "opted_out": old.opted_out or until == NO_END}
     )
+
+
+async def _stop_recording(
+    memory: Memory, people: Options[PersonOptions], person: str, since: datetime, until: datetime
+) -> None:
+    await add_pause(people, person, since, until)
     # After an outage, what they said later may have arrived first.
     view = await memory.everywhere()
     later = await view.episodes(speakers=[person], roles=[Role.STATEMENT, Role.ACTION], since=since, until=until)
@@ -152,4 +158,4 @@ def _narrowed(old: ChannelOptions, withdrawal: Withdrawal) -> dict[str, object]:
         return {"repositories": tuple(name for name in old.repositories if name != withdrawal.repository)}
     if withdrawal.app:
         return {"apps": {key: app for key, app in old.apps.items() if key != withdrawal.app}}
-    return {"listen": False}
+    return {"listen": False, "stopped_at": withdrawal.at}

@@ -108,7 +108,8 @@ def carry_reactions(connection: sa.Connection, old: Episode, new: Episode) -> No
     before, formerly = [line for line in sentences(old.text) if len(line) <= LONGEST_SENTENCE], dict[str, str]()
     for line in sentences(new.text):
         close = [line] if line in before else get_close_matches(line[:LONGEST_SENTENCE], before, n=1, cutoff=ALIKE)
-        formerly |= {line: was for was in close if _respelled(was, line, old.speaker.local(old.said_at))}
+        if close and _respelled(close[0], line, old.speaker.local(old.said_at)):
+            formerly[line] = close[0]
     for reaction in reactions:
         same = tuple(sentence_hash(new, line) for line, was in formerly.items() if answers(reaction, old, was))
         touch(connection, reaction.id, body=body_of(replace(reaction, answers=same)))

@@ -17,9 +17,9 @@ from memory.sql.database import ERASED
 _NEW_VALUES = (Act.ASSERT, Act.MOVE, Act.CORRECT)
 
 
-def erase_episodes(connection: sa.Connection, episode_ids: Collection[str]) -> None:
+def erase_episodes(connection: sa.Connection, episode_ids: Collection[str], *, forwards: bool = True) -> None:
     """Each leaves a tombstone, also one that was never stored: its message may yet be delivered late."""
-    episode_ids = {*episode_ids, *connection.scalars(tied_to(episode_ids, PART, COPY))}
+    episode_ids = {*episode_ids, *connection.scalars(tied_to(episode_ids, *((PART, COPY) if forwards else (PART,))))}
     episode_ids = {*episode_ids, *acts_on(connection, episode_ids), *_reminders_from(connection, episode_ids)}
     erase(connection, episode_ids)
     for episode_id in episode_ids:
@@ -42,7 +42,9 @@ def erase_answered(connection: sa.Connection, request_id: str) -> None:
         connection.execute(uses.insert(), {"episode": key, "source": request_id})
 
 
-def erase_claims(connection: sa.Connection, unwanted: Collection[Claim], *, only: bool = False) -> None:
+def erase_claims(
+    connection: sa.Connection, unwanted: Collection[Claim], *, only: bool = False, forwards: bool = True
+) -> None:
     """Forget these claims with their sentences. The rest of a message stays if it says something else.
 
     With `only`, so do the words that another claim shares with them.
@@ -53,7 +55,7 @@ def erase_claims(connection: sa.Connection, unwanted: Collection[Claim], *, only
         made = read_claims(connection, claims.c.episode == episode.id)
         others = [claim for claim in made if not any(claim.excerpt in e or e in claim.excerpt for e in excerpts)]
         others = [claim for claim in made if ids.isdisjoint((claim.id, claim.cause))] if only else others
-        _keep_only(connection, episode, without_sentences(episode.text, excerpts), made, others)
+        _keep_only(connection, episode, without_sentences(episode.text, excerpts), made, others, forwards=forwards)
 
 
 def erase_passages(connection: sa.Connection, episode_id: str, passages: Collection[str]) -> None:
@@ -68,11 +70,19 @@ def erase_passages(connection: sa.Connection, episode_id: str, passages: Collect
         _keep_only(connection, episode, text, made, others)
 
 
-def _keep_only(connection: sa.Connection, episode: Episode, text: str, made: list[Claim], kept: list[Claim]) -> None:
+def _keep_only(
+    connection: sa.Connection,
+    episode: Episode,
+    text: str,
+    made: list[Claim],
+    kept: list[Claim],
+    *,
+    forwards: bool = True,
+) -> None:
     if not all(claim.excerpt in text for claim in kept):  # they share a sentence with what goes
         text = "\n".join(dict.fromkeys(claim.excerpt for claim in kept))
     if episode.role is not Role.STATEMENT or not text:
-        erase_episodes(connection, [episode.id])
+        erase_episodes(connection, [episode.id], forwards=forwards)
         return
     staying = {claim.id for claim in kept}
     bypass(connection, [claim for claim in made if claim.id not in staying])
@@ -83,7 +93,7 @@ def _keep_only(connection: sa.Connection, episode: Episode, text: str, made: lis
     excised = " ".join([*(before or "").split(), *gone])
     touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
     erase_episodes(connection, _reminders_from(connection, [episode.id]))
-    erase_forwards(connection, [episode.id])
+    erase_forwards(connection, [episode.id] if forwards else [])
     recall_copies(connection, [episode.id], _links_to(connection, episode.id, staying, made))
     connection.info[ERASED] = True
 

@@ -11,7 +11,14 @@ import sqlalchemy as sa
 from memory.domain.claims import Claim
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
-from memory.journal.edits import carried, carry_reactions, pin_followers, reread_answers, reread_dependents, still_masked
+from memory.journal.edits import (
+    carried,
+    carry_reactions,
+    pin_followers,
+    reread_answers,
+    reread_dependents,
+    still_masked,
+)
 from memory.journal.erasure import acts_on, bypass, erase, erase_forwards, recall_copies, without_excised
 from memory.journal.rows import (
     Learning,

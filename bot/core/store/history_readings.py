@@ -17,6 +17,8 @@ _NEVER = datetime.fromtimestamp(0, UTC)
 class Survey:
     messages: int
     """At most: a thread's replies are counted without being fetched."""
+    enclosures: int
+    reactions: int
     dollars: float | None
     """None with no model, or with one whose price is unknown."""
 
@@ -32,9 +34,9 @@ class HistoryReading(BaseModel, frozen=True):
     """What is said after this is heard live."""
     announcement: str = ""
     """Its key in the outbox."""
-    fetched_until: float = 0
-    """The `ts` up to which messages are stored with their threads."""
+    fetched: bool = False
     messages: frozenset[str] = frozenset()
+    """With their forwards, files and reactions."""
     added: frozenset[str] = frozenset()
     """Those of `messages` that the journal did not have. The others were imported, and unread."""
     kept: frozenset[str] = frozenset()

@@ -138,6 +138,8 @@ class ChannelOptions(BaseModel, frozen=True):
     listen: bool = False
     announced_at: datetime | None = None
     """When the channel was last told that it is listened to, or no longer is."""
+    stopped_at: datetime | None = None
+    """When someone last asked for listening to be off."""
     repositories: tuple[str, ...] = ()
     bound_while_public: dict[str, str] = {}
     """Who bound each of these. They had no access to prove, so if it turns private, theirs is checked then."""

@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 
 from bot.core.places import thread_place, user_place
-from bot.core.store.options import Mode, ThreadOptions
+from bot.people.consent import hold_thread
 from bot.people.withdrawals import NO_END
 from bot.phrases.privacy_requests import ASIDE, is_aside
 from bot.reply import Reply, say
@@ -33,11 +33,14 @@ async def opt_in(request: Request) -> Reply:
 
 @skill("pause")
 async def pause(request: Request) -> Reply:
-    length = request.argument.lower()
-    found = re.fullmatch(r"(\d{1,3}) ?(m(?!o)|[hdw분시일주])\w*", _SPELLED.get(length, length))
-    if found is None:
+    if (hours := pause_hours(request.argument)) is None:
         return say(request.i18n("consent.pause_usage"))
-    return await _pause(request, int(found[1]) * _UNITS[found[2]], "consent.paused")
+    return await _pause(request, hours, "consent.paused")
+
+
+def pause_hours(length: str) -> float | None:
+    found = re.fullmatch(r"(\d{1,3}) ?(m(?!o)|[hdw분시일주])\w*", _SPELLED.get(length.lower(), length.lower()))
+    return int(found[1]) * _UNITS[found[2]] if found else None
 
 
 @skill("off_record")
@@ -49,7 +52,7 @@ async def off_record(request: Request) -> Reply:
         return await _pause(request, 1, "consent.off_record_dm")
     if not request.episode.thread:
         return say(request.i18n("consent.in_a_thread"))
-    await _hold(request, "off_record")
+    await hold_thread(request.services, request.episode, "off_record")
     await tell_of_reminders(request, said := await thread_episodes(request))
     await request.services.memory.forget([episode.id for episode in said])
     return say(request.i18n("consent.off_record"))
@@ -74,7 +77,7 @@ async def isolate(request: Request) -> Reply:
     episode = request.episode
     if not episode.thread or _tops_a_dm(request):
         return say(request.i18n("consent.in_a_thread"))
-    options = await _hold(request, "isolated")
+    options = await hold_thread(request.services, request.episode, "isolated")
     ids = [said.id for said in await thread_episodes(request)]
     await request.services.memory.journal.relocate(ids, thread_place(episode.place, episode.thread))
     return say(request.i18n("consent.set_by_another" if "off_record" in options.holds.values() else "consent.isolated"))
@@ -86,7 +89,13 @@ async def on_record(request: Request) -> Reply:
         return await _resume(request, resumed=True)  # it ends a pause, and never an opt-out
     if not request.episode.thread:
         return say(request.i18n("consent.in_a_thread"))
-    return say(request.i18n("consent.set_by_another" if (await _hold(request, None)).holds else "consent.on_record"))
+    return say(
+        request.i18n(
+            "consent.set_by_another"
+            if (await hold_thread(request.services, request.episode, None)).holds
+            else "consent.on_record"
+        )
+    )
 
 
 @skill("retention", command="retention|보관 ?기간", arguments=r"(?:\S+ )?(?:\d+ ?\w*|off|끄기)")
@@ -135,18 +144,3 @@ async def _resume(request: Request, **how: bool) -> Reply:
         await _off_record_until(request, request.episode.said_at)
     still_out = (await request.services.people.get(request.asker.id)).opted_out
     return say(request.i18n("consent.opted_out" if still_out else "consent.opted_in")).plus(*receipt)
-
-
-async def _hold(request: Request, mode: Mode | None) -> ThreadOptions:
-    """Set or lift the asker's own restriction of this thread."""
-    me, said = request.asker.id, request.episode.said_at
-
-    def change(old: ThreadOptions) -> dict[str, object]:
-        if old.held_at.get(me, said) > said:  # it was missed in an outage, and they have asked for more since
-            return {}
-        holds = dict(old.holds)
-        ended = {holds.pop(me): said} if me in holds else {}
-        asked = {"holds": holds | {me: mode}, "held_at": old.held_at | {me: said}} if mode else {"holds": holds}
-        return {**asked, "lifted": old.lifted | ended}
-
-    return await request.services.threads.update(request.episode.thread, change)

@@ -161,7 +161,7 @@ async def thread_episodes(request: Request) -> list[Episode]:
 
 
 async def _forwarded(request: Request, source: str) -> list[Episode]:
-    """The originals of what was forwarded from this message or thread. The journal may have nothing but the forwards."""
+    """The originals of what was forwarded from this message or thread. The journal may have only the forwards."""
     forwards = await (await request.services.memory.everywhere()).episodes(copies_of=[source])
     return list({e.copy_of: replace(e, id=e.copy_of, part_of="", source="") for e in forwards}.values())
 

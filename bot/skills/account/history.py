@@ -32,14 +32,13 @@ async def agree(request: Request) -> Reply:
     async with services.locks.hold("history_offer", channel):
         if refusal := await _obstacle(request):
             return refusal
-        if await refusal_to_manage(request, admin=False):
-            return say(i18n("history.members_only"))
         if (await history_readings(services.channels.database).get(channel)).agreed_at.timestamp() >= offered_at:
             return say(i18n("history.answered"))
-        listens = (await services.channels.get(channel)).listen
-        if (listening == "on" and not listens) or i18n.now - datetime.fromtimestamp(offered_at, UTC) > OFFER_LASTS:
+        options, offered = await services.channels.get(channel), datetime.fromtimestamp(offered_at, UTC)
+        stopped = (listening == "on" and not options.listen) or (options.stopped_at or offered) > offered
+        if stopped or i18n.now - offered > OFFER_LASTS:
             return say(i18n("history.changed")).plus(*(await _offer(request)).rows)
-        await _begin(request, listens=listens)
+        await _begin(request, listens=options.listen)
     services.jobs.start("recent_history")
     return say(i18n("history.begun"))
 
@@ -56,6 +55,8 @@ async def _obstacle(request: Request) -> Reply | None:
         return say(request.i18n("settings.invite_me"))
     if (await services.directory.channels())[channel].shared:
         return say(request.i18n("history.shared"))
+    if await refusal_to_manage(request, admin=False):
+        return say(request.i18n("history.members_only"))
     if (await history_readings(services.channels.database).get(channel)).state == "running":
         return say(request.i18n("history.running"))
     return None
@@ -81,6 +82,8 @@ async def _offer(request: Request) -> Reply:
     )
     terms = (
         i18n("history.extent", days=days, most=HISTORY_MESSAGES, count=survey.messages),
+        i18n("history.besides", files=survey.enclosures, reactions=survey.reactions),
+        *await _while_off(request, days),
         await _cost(request, survey),
         i18n("history.listens" if listens else "history.will_listen"),
         i18n("history.consent"),
@@ -104,6 +107,15 @@ async def _cost(request: Request, survey: Survey) -> str:
     return f"{cost} {i18n('history.short')}" if short else cost
 
 
+async def _while_off(request: Request, days: int) -> list[str]:
+    """People who were told that Daybook had stopped listening spoke as if it had."""
+    i18n, options = request.i18n, await request.services.channels.get(request.to.channel)
+    resumed = (options.listen and options.announced_at) or i18n.now
+    if options.stopped_at is None or resumed < i18n.now - timedelta(days):
+        return []
+    return [i18n("history.while_off", day=i18n.day(options.stopped_at))]
+
+
 async def _days(request: Request) -> int:
     services = request.services
     own, usual = await services.channels.get(request.to.channel), await services.workspace.get("")
@@ -113,7 +125,7 @@ async def _days(request: Request) -> int:
 async def _begin(request: Request, *, listens: bool) -> None:
     i18n, services, channel, me = request.i18n, request.services, request.to.channel, request.asker
     key, days = f"notice-{request.episode.id}", await _days(request)
-    notice = say(i18n("history.announced", name=me.name, days=days))
+    notice = say(" ".join([i18n("history.announced", name=me.name, days=days), *await _while_off(request, days)]))
     if not listens:
         notice = notice.plus(row("text", i18n("consent.announced", name=me.name)))
     # The reading waits for it, so it is posted however late.

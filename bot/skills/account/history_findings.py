@@ -8,12 +8,14 @@ from itertools import groupby
 
 from bot.core.places import channel_place
 from bot.core.store.history_readings import HistoryReading, history_readings
+from bot.people.withdrawals import ids_of
 from bot.reply import Button, Reply, Row, row, say
 from bot.reply.plain import plain
-from bot.skills.account.forgetting import erase, with_history
+from bot.skills.account.forgetting import with_history, withdraw
 from bot.skills.registry import Run, skill
 from bot.skills.request import Request
 from memory.domain.claims import Claim, Kind
+from memory.domain.episodes import Via
 from memory.domain.facts import Fact
 from memory.journal.rows import Learning
 
@@ -71,8 +73,9 @@ def _with_findings(run: Callable[[Request, Findings], Awaitable[Reply]]) -> Run:
 @skill("history_ended")
 @_with_findings
 async def ended(request: Request, found: Findings) -> Reply:
-    i18n, services, ids = request.i18n, request.services, found.reading.messages
-    entries = [entry for entry in await services.memory.journal.entries(ids) if entry.place]
+    i18n, services = request.i18n, request.services
+    stored = await (await services.memory.everywhere()).episodes(ids=found.reading.messages)
+    entries = await services.memory.journal.entries([message.id for message in stored if not message.part_of])
     rows = [row("text", i18n(f"found.{request.argument}", count=len(entries)))]
     if services.reader and (by_rules := sum(entry.learning == Learning.PROVISIONAL for entry in entries)):
         spent = await services.spending.exhausted()
@@ -104,21 +107,59 @@ async def keep(request: Request, found: Findings) -> Reply:
 @skill("discard")
 @_with_findings
 async def discard(request: Request, found: Findings) -> Reply:
-    """It reaches only what this reading has read."""
-    reading, everything = found.reading, request.argument == found.all
-    facts = found.undecided if everything else found.named(request.argument)
-
-    def was_read(claim: Claim, *_: object) -> bool:
-        return claim.episode in reading.messages and not claim.cause
-
-    needed = {key for fact in found.kept for claim in fact.claims for key in (claim.episode, *claim.borrowed)}
-    # With the threads that were isolated, which the list leaves out.
+    """It reaches only what this reading has read, and nothing that has been taken up since."""
+    i18n, reading, everything = request.i18n, found.reading, request.argument == found.all
+    # With the threads that were isolated, which the list leaves out, and with what owners have done in private.
     everywhere = await request.services.memory.everywhere()
+    recent = await everywhere.claims(since=reading.since)
+    later = [claim for claim in recent if claim.episode not in reading.messages or claim.said_at > reading.agreed_at]
+    read = (await everywhere.effect(await everywhere.claims(episodes=reading.messages))).facts
+    continued = [fact for fact in read if _is_continued(fact, reading, later)]
+    staying = [claim for fact in (*continued, *(found.kept if everything else ())) for claim in fact.claims]
+
+    def may_go(claim: Claim, *_: object) -> bool:
+        beside = (other.excerpt for other in staying if other.episode == claim.episode)
+        shares_words = any(claim.excerpt in words or words in claim.excerpt for words in beside)
+        return claim.episode in reading.messages and not (claim.cause or shares_words)
+
+    chosen = found.undecided if everything else found.named(request.argument)
+    going = [fact for fact in chosen if may_go(fact.first)]
+    needed = {key for claim in (*staying, *later) for key in (claim.episode, *claim.borrowed)}
+    needed |= {part.part_of for part in await everywhere.episodes(ids=needed & reading.messages)}
     messages = await everywhere.episodes(ids=reading.added - needed) if everything else []
-    claims = [claim for fact in facts for claim in fact.claims if was_read(claim)]
-    if not (messages or claims):
-        return say(request.i18n("found.gone"))
-    return await erase(request, messages, await with_history(request, messages, claims, was_read))
+    messages = [message for message in messages if message.via is not Via.REACTION]  # each goes with its message
+    if not (messages or chosen):
+        return say(i18n("found.gone"))
+    spared, rows = [fact for fact in chosen if fact not in going], list[Row]()
+    if going or messages:
+        count = sum(not message.part_of for message in messages)
+        rows += [
+            row(
+                "text",
+                i18n("found.discarded_all", found=len(going), messages=count)
+                if everything
+                else i18n("found.discarded"),
+            )
+        ]
+    if spared:
+        rows.append(row("text", i18n("found.spared", count=len(spared))))
+        readings = history_readings(request.services.channels.database)
+        await readings.update(request.to.channel, lambda old: {"kept": old.kept | {fact.id for fact in spared}})
+    if going or messages:
+        claims = await with_history(request, messages, [c for fact in going for c in fact.claims if may_go(c)], may_go)
+        rows.append(row("note", i18n("forget.elsewhere")))
+        rows += await withdraw(
+            request, messages=tuple(e.id for e in messages), claims=ids_of(claims), spares_forwards=True
+        )
+    return Reply(tuple(rows))
+
+
+def _is_continued(fact: Fact, reading: HistoryReading, later: Sequence[Claim]) -> bool:
+    """Whether anyone has since spoken of it, pressed a button on it, reacted to it, or accepted or edited it."""
+    read = [claim for claim in fact.claims if claim.episode in reading.messages]
+    judged = any((c.kept_at or c.recorded_at) > c.recorded_at or (c.reader == "person" and c.excerpt) for c in read)
+    ids, since = _ids(fact), (claim for claim in later if read and claim.said_at >= read[0].said_at)
+    return judged or any(claim.id in ids or claim.about in ids for claim in since if not claim.withdrawal)
 
 
 async def _findings(request: Request) -> Findings | None:

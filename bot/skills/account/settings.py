@@ -62,6 +62,8 @@ async def listen(request: Request) -> Reply:
         await services.channels.set(channel, listen=on, announced_at=services.clock())
         if not on:
             await withdraw(request, channel=channel)
+    elif not on:
+        await services.channels.set(channel, stopped_at=services.clock())
     return say(request.i18n("settings.listening" if on else "settings.not_listening"))
 
 

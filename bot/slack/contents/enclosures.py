@@ -1,7 +1,7 @@
 """Keeps the forwards and files that come with a message as its parts, and follows what becomes of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -12,7 +12,16 @@ from bot.people.consent import admitted
 from bot.services import Services
 from bot.skills.router import route_of
 from bot.slack.connection import UNREACHABLE, Slack
-from bot.slack.contents.files import Files, LeftOutError, file_key, files_in, is_stub, version_of
+from bot.slack.contents.files import (
+    MOST_BYTES,
+    Files,
+    LeftOutError,
+    file_key,
+    files_in,
+    is_stub,
+    may_be_text,
+    version_of,
+)
 from bot.slack.contents.forwards import forward, forwards_in, original_of, wording_of
 from bot.slack.markup import tidy
 from bot.slack.messages import Messages, Payload
@@ -24,6 +33,19 @@ MOST, FORWARD_CHARACTERS, MOST_PASSAGES = 5, 4000, 200
 _STEP = timedelta(microseconds=1)
 
 
+def enclosed_in(message: Payload) -> list[Payload]:
+    return [*forwards_in(message), *files_in(message)]
+
+
+def expected_texts(message: Payload) -> Iterator[str]:
+    """For an estimate, with no download: a text as long as each that would be read."""
+    for item in enclosed_in(message)[:MOST]:
+        if item.get("is_share"):
+            yield (item.get("text") or "")[:FORWARD_CHARACTERS]
+        elif may_be_text(item) and item.get("size", 0) <= MOST_BYTES:
+            yield "the " * (item.get("size", 0) // 4)
+
+
 class Enclosures:
     def __init__(self, services: Services, slack: Slack, messages: Messages, *, imported: bool = False) -> None:
         """`imported` is for history, whose parts wait to be read as their messages do."""
@@ -32,7 +54,7 @@ class Enclosures:
 
     async def keep(self, episode: Episode, message: Payload) -> tuple[Episode, Exception | None]:
         """Safe to repeat. Returns the message with what was left out, and a failure that may pass."""
-        services, enclosed = self._services, [*forwards_in(message), *files_in(message)]
+        services, enclosed = self._services, enclosed_in(message)
         if not enclosed:
             return episode, None
         whole = await admitted(services, episode, route_of(episode, episode.said_at).skill)
@@ -43,7 +65,9 @@ class Enclosures:
         for number, item in enumerate(enclosed[:MOST]):
             part = _part(whole, (min(len(enclosed), MOST) - number) * MOST_PASSAGES * _STEP)
             try:
-                masked |= await (self._forward(part, item, left_out) if item.get("is_share") else self._file(part, item))
+                masked |= await (
+                    self._forward(part, item, left_out) if item.get("is_share") else self._file(part, item)
+                )
             except LeftOutError as error:
                 left_out.append(LeftOut(error.reason, _name(item), error.line))
             except (SlackApiError, *UNREACHABLE) as error:
@@ -108,7 +132,9 @@ class Enclosures:
         services, moments = self._services, (part.as_written().said_at, self._services.clock())
         unrecorded = [key for key, own in (await services.people.all()).items() if not all(map(own.consents, moments))]
         everyone = await services.directory.everyone() if unrecorded else {}
-        return await self._files.passages(file, [n for key in unrecorded if key in everyone for n in everyone[key].names])
+        return await self._files.passages(
+            file, [n for key in unrecorded if key in everyone for n in everyone[key].names]
+        )
 
     async def _note(self, stored: Episode, left_out: Sequence[LeftOut]) -> None:
         if stored.left_out != tuple(left_out):

@@ -23,6 +23,10 @@ def original_of(card: Payload, messages: Messages) -> str:
     return messages.id_of(card["channel_id"], card["ts"])
 
 
+def thread_of(card: Payload) -> str:
+    return f"{card['channel_id']}:{URL(card.get('from_url', '')).query.get('thread_ts', card['ts'])}"
+
+
 def wording_of(card: Payload) -> str:
     return digest(ascii(card.get("text")))
 
@@ -38,8 +42,7 @@ async def forward(services: Services, messages: Messages, card: Payload, part: E
     if author is None or author.bot:
         raise LeftOutError("forward")
     written_at = min(datetime.fromtimestamp(float(card["ts"]), UTC), part.said_at)
-    parent = URL(card.get("from_url", "")).query.get("thread_ts", card["ts"])
-    thread = await services.threads.get(copied_from := f"{card['channel_id']}:{parent}")
+    thread = await services.threads.get(thread_of(card))
     restricted = thread.covers("off_record", written_at) or thread.covers("isolated", written_at)
     text, mentions = await messages.decode(card.get("text") or "")
     original = original_of(card, messages)
@@ -54,7 +57,7 @@ async def forward(services: Services, messages: Messages, card: Payload, part: E
         mentions=mentions,
         written_at=written_at,
         copy_of=original,
-        copied_from=copied_from,
+        copied_from=thread_of(card),
         version=wording_of(card),
         repository=None,  # its bare numbers are another channel's
     )

@@ -1,6 +1,6 @@
 """People's reactions to the messages that are kept, from events and after an outage from the history."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -56,32 +56,46 @@ class Reactions:
         stored = await view.episodes(parts_of=[message.id for message, _ in messages], roles=[Role.ACTION])
         standing = {reaction.id: reaction for reaction in stored if reaction.text}
         for message, shown in messages:
-            listed = shown.get("reactions", ())
-            present = {
-                _id(message.id, user, one["name"]): (user, one["name"]) for one in listed for user in one["users"]
-            }
-            cut = {_emoji(one["name"]) for one in listed if one["count"] > len(one["users"])}
+            present = self._listed(message, shown)
+            cut = {_emoji(one["name"]) for one in shown.get("reactions", ()) if one["count"] > len(one["users"])}
             for reaction in standing.values():
                 if reaction.part_of == message.id and reaction.id not in present and reaction.text not in cut:
                     await self._take_off(reaction, asked_at, wanted=True)
-            missed = [put for key, put in present.items() if key not in standing and put[0] != self._slack.bot_user]
-            if missed and message.said_at >= heard_since:
-                await self._put_missed(message, missed, since, asked_at)
+            missed = [put for key, put in present.items() if key not in standing]
+            if missed and message.said_at >= heard_since and await self._was_heard(message):
+                # If the message was edited meanwhile, nobody knows which words they answered.
+                revision = since if message.revision > max(since, message.said_at).timestamp() else asked_at
+                await self._put_undated(message, missed, since, revision)
 
-    async def _put_missed(
-        self, message: Episode, missed: Sequence[tuple[str, str]], since: datetime, asked_at: datetime
+    async def put_old(self, messages: Sequence[tuple[Episode, Payload]]) -> list[str]:
+        """Those on a history that is being read, and returns their ids. They count for the words as they are now."""
+        if REACTIONS_SCOPE not in self._slack.scopes:  # it would never hear that one is taken off
+            return []
+        ids = list[str]()
+        for message, shown in messages:
+            ids += (listed := self._listed(message, shown))
+            await self._put_undated(message, listed.values(), message.said_at, self._services.clock())
+        return ids
+
+    def _listed(self, message: Episode, shown: Payload) -> dict[str, tuple[str, str]]:
+        """Who has put which, by its id."""
+        put = ((user, one["name"]) for one in shown.get("reactions", ()) for user in one["users"])
+        return {_id(message.id, user, name): (user, name) for user, name in put if user != self._slack.bot_user}
+
+    async def _was_heard(self, message: Episode) -> bool:
+        options = await self._services.channels.get(where_of(message.origin)[0])
+        return message.addressed or (options.listen and (options.announced_at or message.said_at) <= message.said_at)
+
+    async def _put_undated(
+        self, message: Episode, put: Iterable[tuple[str, str]], since: datetime, revision: datetime
     ) -> None:
+        """Each is dated as early as it can be, and a tick after a thumb."""
         channel, ts = where_of(message.origin)
-        options = await self._services.channels.get(channel)
-        if not (message.addressed or (options.listen and (options.announced_at or message.said_at) <= message.said_at)):
-            return
-        at = max(since, message.said_at + timedelta(microseconds=1))
-        for user, name in missed:
+        for user, name in put:
+            at = max(since, message.said_at) + timedelta(microseconds=1 + (_emoji(name) == REPORTS))
             paused = any(end > message.said_at for _, end in (await self._services.people.get(user)).paused)
             if not paused and (reaction := await self._episode(channel, ts, user, name, at)):
-                # If the message was edited meanwhile, nobody knows which words it answered.
-                revision = at.timestamp() if message.revision > at.timestamp() else asked_at.timestamp()
-                await self._put(replace(beside(reaction, message), revision=revision))
+                await self._put(replace(beside(reaction, message), revision=revision.timestamp()))
 
     async def _episode(self, channel: str, ts: str, user: str, name: str, at: datetime) -> Episode | None:
         if (profile := await self._messages.profile(user)).bot:

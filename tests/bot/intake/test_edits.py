@@ -33,3 +33,19 @@ async def test_other_work_put_in_by_an_edit_is_not_done(open_team, model):
     await team.click("U1", "done")
     await team.step(edit="said", say="I'll ship the import by Friday")
     assert await standing(team) == [("ship the import", "planned")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "edited", "stored"),
+    [
+        ("password: hunter2Xq9! do not deploy on Friday", "do not deploy on Friday", None),
+        ("password: hunter2Xq9! do not deploy on Friday", "Hey team do not deploy v2.1 on Friday", None),
+        ("token=ghp_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8 I'll ship it by Friday", "I'll ship it by Friday", None),
+        ("password: hunter2Xq9 for staging", "for staging, type hunter2Xq9.", "for staging, type [masked]."),
+    ],
+)
+async def test_an_edit_masks_a_secret_that_is_still_there_and_nothing_else(offline, typed, edited, stored):
+    await offline.say("U1", typed, "C2", id="said")
+    await offline.step(edit="said", say=edited)
+    said = await (await offline.view("U1", "C2")).episodes(places=["channel:C2"])
+    assert [message.text for message in said] == [stored or edited]

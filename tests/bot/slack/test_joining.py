@@ -155,7 +155,7 @@ async def test_a_yes_is_checked_at_the_press(team):
 async def test_findings_are_kept_or_erased_one_by_one_or_all(team):
     await read(team, *TALK, ("U1", "The sloe server is noisy"))
     ids = {word: f["id"] for f in await team.facts("U1", "C9") for word in ("quince", "medlar") if word in f["text"]}
-    assert "Forgotten" in await team.click("U1", "discard", ids["medlar"])
+    assert "Discarded" in await team.click("U1", "discard", ids["medlar"])
     assert team.holds("medlar") == [] and "gone already" in await team.click("U1", "discard", ids["medlar"])
     assert "quince" in await team.click("U1", "keep", ids["quince"])
     assert "to keep or discard: 2" in await team.say("U1", "/daybook history", "C9")
@@ -192,7 +192,7 @@ async def test_a_long_list_comes_in_pages_that_discarding_does_not_shift(team):
 
 
 async def test_old_mentions_are_neither_answered_nor_obeyed_and_nothing_is_doubled(team):
-    orders = ["optout", "forget me", "listen off", "remind me tomorrow 15:00 to call", "what is due this week?"]
+    orders = ["listen off", "remind me tomorrow 15:00 to call", "what is due this week?"]
     await before_joining(team, *(("U3", f"@daybook {words}") for words in [*orders, "I'll book the kiln by Friday"]))
     await invite(team, None)
     await team.mention("U1", "I'll order the chairs by Friday", "C9")

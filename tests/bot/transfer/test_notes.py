@@ -291,6 +291,11 @@ def test_a_note_that_cannot_be_read_names_the_cause(content, cause):
         read_note(Path("a.md"), "UTC", None)
 
 
+def test_a_note_in_utf_16_is_read():
+    Path("a.md").write_bytes("메모\r\n".encode("utf-16"))
+    assert read_note(Path("a.md"), "UTC", None).text == "메모\n"
+
+
 def test_every_answer_in_a_candidates_file_is_read():
     answers = (f"```json\n{json.dumps({'candidates': [idea(words)]})}\n```" for words in ("tea", "rice"))
     Path("a.json").write_text("\nAnd for the next note {sic}:\n".join(answers))

@@ -89,6 +89,10 @@ async def test_a_secret_is_masked_in_any_letter_case_and_stays_masked_through_an
     await team.facts()
     await team.step(edit=said, say="the staging vault opens with PlumTree")
     assert team.holds("PlumTree") == team.holds("plumtree") == [] and team.holds("staging vault")
+    await team.step(edit=said, say="PlumTree is what opens it")
+    assert team.holds("PlumTree") == [] and team.holds("[masked] is what opens it")
+    await team.step(edit=said, say="Ask Sam what opens it")
+    assert team.holds("Ask Sam what opens it")
 
 
 async def test_a_secret_in_a_question_is_not_sent_on_for_the_answer(team):

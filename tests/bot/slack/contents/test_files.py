@@ -46,10 +46,12 @@ async def test_minutes_give_facts_with_the_message_as_their_source(team):
     )
 
 
-async def test_a_bom_and_crlf_give_the_same_text(offline):
-    for content in (MINUTES.encode(), MINUTES.replace("\n", "\r\n").encode("utf-8-sig")):
-        await share(offline, content, channel="C2")
-    assert await passages(offline) == [MINUTES.strip()] * 2
+async def test_each_way_in_which_windows_saves_unicode_gives_the_same_text(offline):
+    text = f"회의록, résumé\n{MINUTES}"
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+        await share(offline, ("\ufeff" + text.replace("\n", "\r\n")).encode(encoding), channel="C2")
+    await share(offline, text, channel="C2")
+    assert await passages(offline) == [text.strip()] * 4
 
 
 async def test_with_no_model_a_file_is_searchable_and_is_nobodys_promise_or_order(offline):
@@ -80,16 +82,21 @@ async def test_a_file_at_the_limit_is_read_to_its_end_before_the_receipt(team):
     [
         ("big.txt", b"x" * (MOST_BYTES + 1), "larger than 100 KB", 0),
         ("deck.pdf", b"%PDF", "only text and Markdown", 0),
-        ("old.txt", "회의록".encode("cp949"), "not UTF-8", 1),
-        ("aside.txt", b"Off the record: the quince deal", "not to be recorded", 1),
+        ("old.txt", "회의록".encode("cp949"), "saved as ANSI (CP949)", 1),
+        ("aside.txt", b"# Deal\n\nThe quince, off the\nrecord\nMore", "line 4 says", 1),
     ],
     ids=["size", "type", "encoding", "aside"],
 )
-async def test_it_says_why_it_cannot_read_a_file_only_when_that_is_put_to_it(team, name, content, why, fetched):
+async def test_it_says_why_it_cannot_read_a_file_only_when_that_is_put_to_it_or_it_is_asked(
+    team, name, content, why, fetched
+):
     _, reply = await share(team, content, name)
     assert name in reply and why in reply and downloads(team) == fetched
     assert why in (await share(team, content, name, text="what is in this?"))[1]
     assert len((await share(team, content, name, "C2"))[1]) == 0
+    await team.say("U3", "Thanks", "C2", thread="shared")
+    asked = await team.mention("U3", "why?", "C2", thread="shared")
+    assert name in asked and why in asked
     assert await passages(team) == []
 
 
@@ -174,3 +181,55 @@ async def test_an_edit_of_a_file_brings_back_nothing_that_was_forgotten(team):
     await team.slack.edit_file(file, ("More talk\n" * 200 + MINUTES).encode())
     await team.settle()
     assert team.holds("quince") == []
+
+
+async def test_only_the_literal_off_the_record_keeps_a_file_out(team):
+    text = f"{MINUTES}- Raw card data: don't store this\n- 카드 번호, 기록하지 마세요"
+    file, _ = await share(team, text, channel="C2")
+    assert await passages(team) == [text]
+    await team.slack.edit_file(file, f"{MINUTES}- The CEO spoke to Reuters off the record".encode())
+    await team.settle()
+    assert team.holds("quince") == []
+    assert "minutes.md: line 5 says" in await team.mention("U1", "why?", "C2", thread="shared")
+
+
+async def test_forget_that_names_the_file(offline):
+    await share(offline)
+    assert "minutes.md" in await offline.say("U1", "forget that")
+
+
+TRANSCRIPTS = [
+    "[10:02] Dana: I have surgery\n[10:03] Sam: the quince is Dana's",
+    "Dana (10:02 AM): Well,\nI have surgery\nSam (10:03 AM): the quince is Dana's",
+    "Dana Scott  10:02\nI have surgery\n\nSam  10:03\nthe quince is Dana's",
+    "10:02:11 From Dana to Everyone:\n\tI have surgery\n10:03:00 From Sam to Everyone:\n\tthe quince is Dana's",
+    "[김민지] [오전 10:02] surgery 받아요\n[Sam] [오전 10:03] the quince is Dana's",
+    "- **민지님:** surgery 받아요\n- the quince is Dana's",
+    "Sam: the quince is Dana's\nDana: " + "so it goes on " * 200 + "to the surgery",
+]
+
+
+@pytest.mark.parametrize("wish", ["optout", "pause 1h", "forget me"])
+async def test_a_transcript_holds_no_turn_of_someone_who_is_not_recorded(offline, wish):
+    async def share_all():
+        for transcript in TRANSCRIPTS:
+            await share(offline, transcript, channel="C2")
+
+    if wish == "forget me":
+        await share_all()
+        assert offline.holds("surgery")
+    for user in ("U2", "U3"):
+        await offline.say(user, f"/daybook {wish}")
+        if wish == "forget me":
+            await offline.click(user, "forget")
+    if wish != "forget me":
+        await share_all()
+    assert offline.holds("surgery") == []
+    assert ["the quince is Dana's" in text for text in await passages(offline)] == [True] * len(TRANSCRIPTS)
+
+
+async def test_a_secret_that_is_edited_out_of_a_snippet_takes_no_other_words_with_it(offline):
+    file, _ = await share(offline, "# Weekly\npassword: hunter2Xq9!\nDo not deploy on Friday", channel="C2")
+    await offline.slack.edit_file(file, b"# Weekly\nWe ship on Monday")
+    await offline.settle()
+    assert await passages(offline) == ["# Weekly\nWe ship on Monday"]

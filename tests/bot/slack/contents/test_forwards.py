@@ -107,3 +107,43 @@ async def test_an_authors_export_does_not_tell_where_else_their_words_went(team)
     await team.say("U2", "/daybook export")
     exported = team.slack.files[-1][1].decode()
     assert exported.count('"via": "forward"') == 1 and "U1" not in exported
+
+
+@pytest.mark.parametrize("wish", ["off the record", "isolate this thread", "forget this thread"])
+@pytest.mark.parametrize("opted_out", [False, True])
+async def test_a_threads_restriction_reaches_the_forwards_of_what_was_never_stored(offline, wish, opted_out):
+    await offline.say("U1", "The Heron plan", "C3", id="root")
+    await offline.say("U2", WORDS, "C3", thread="root", id="reply")
+    for key in ("root", "reply"):
+        await offline.say("U3", "", "C2", forward=key)
+    if opted_out:
+        await offline.say("U2", "/daybook optout")
+    await offline.mention("U2", wish, "C3", thread="root")
+    assert offline.holds("Otter") == [] != offline.holds("Heron")
+    await offline.mention("U1", wish, "C3", thread="root")
+    assert offline.holds("Heron") == []
+
+
+async def test_a_forgotten_thread_that_was_never_stored_cannot_be_forwarded_in(offline):
+    await offline.say("U2", WORDS, "C3", id="root")
+    await offline.mention("U2", "forget this thread", "C3", thread="root")
+    assert "not one that I may keep" in await offline.say("U1", "", forward="root")
+    assert offline.holds("Otter") == []
+
+
+async def test_forget_this_on_a_message_that_was_never_stored_reaches_its_forward_for_its_author_alone(offline):
+    await offline.say("U2", WORDS, "C3", id="unheard")
+    await offline.say("U3", "", "C2", forward="unheard")
+    for user, held in (("U1", True), ("U2", False)):
+        await offline.slack.shortcut(user, "forget", offline.stage.messages["unheard"])
+        await offline.settle()
+        assert bool(offline.holds("Otter")) is held
+
+
+async def test_the_reply_says_what_it_did_not_keep_of_a_forward(offline):
+    await offline.say("U2", "Otter talk " * 400 + "kumquat", "C3", id="long")
+    await offline.say("U2", "See the file", "C3", id="filed", file={"name": "a.md", "text": "loquat"})
+    await offline.say("U2", WORDS, "C3", id="short")
+    long, filed, short = [await offline.say("U1", "", forward=key) for key in ("long", "filed", "short")]
+    assert "first 4,000 characters" in long and "files of the forwarded message" in filed
+    assert "forwarded message." not in short and offline.holds("kumquat") == offline.holds("loquat") == []

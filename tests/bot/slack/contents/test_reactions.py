@@ -168,3 +168,36 @@ async def test_an_installation_without_the_scopes_goes_on_working(open_team, mon
         pass
     assert await status(team) == "requested"
     assert "files:read" in await team.say("U1", "", file={"name": "minutes.md", "text": "We met."})
+
+
+@pytest.mark.parametrize(
+    ("typed", "edited", "work", "expected"),
+    [
+        (ASKED.replace("login", "lgoin"), ASKED, "fix the login page", "planned"),
+        (ASKED.replace("Friday", "Fridya"), f"{ASKED} Thanks!", "fix the login page", "planned"),
+        (ASKED, ASKED.replace("login", "billing"), "fix the billing page", "requested"),
+        (ASKED.replace("Friday", "Thursday"), ASKED.replace("Friday", "Tuesday"), "fix the login page", "requested"),
+        ("Dana, a word?", f"Dana, a word? {ASKED}", "fix the login page", "requested"),
+    ],
+)
+async def test_a_thumb_outlives_a_typo_mended_before_the_reading_and_accepts_nothing_new(
+    team, typed, edited, work, expected
+):
+    await team.say("U1", typed, "C2", id="asked")
+    await react(team, "U3", "+1")
+    team.claude.reads(claim(work, "U3", act="request", when="Tuesday" if "Tuesday" in edited else "Friday"))
+    for words in (f"{edited} ", f"{edited} :pray:"):
+        await team.play(edit="asked", say=words)
+    assert team.claude.asked == [] and await status(team) == expected
+
+
+async def test_every_tick_reports_and_each_is_taken_off_by_itself(offline):
+    await offline.say("U3", "I'll ship the export by Friday", "C2", id="asked")
+    for name, remove, then in (
+        ("heavy_check_mark", False, "reported"),
+        ("ballot_box_with_check", False, "reported"),
+        ("heavy_check_mark", True, "reported"),
+        ("ballot_box_with_check", True, "planned"),
+    ):
+        await react(offline, "U3", name, remove=remove)
+        assert await status(offline) == then
