@@ -45,11 +45,17 @@ class Memory:
         return self.view(Viewer(frozenset(await self.journal.places())))
 
     async def record(
-        self, episode: Episode, readings: Sequence[Reading] = (), *, waits: bool = False, to_read: bool = False
+        self,
+        episode: Episode,
+        readings: Sequence[Reading] = (),
+        *,
+        waits: bool = False,
+        to_read: bool = False,
+        imported: bool = False,
     ) -> bool:
         """Journal an episode, with the claims of one that needs no reading. False if it is not new.
 
-        A statement waits for the reader, and with `to_read` so does a request.
+        A statement waits for the reader, and with `to_read` so does a request. One that is `imported` is history.
         """
         now = self.clock()
         episode = replace(episode, text=episode.text.encode(errors="replace").decode())
@@ -57,19 +63,20 @@ class Memory:
             Claim.of(reading, episode, position, _READERS.get(episode.role, "person"), now, waits=waits)
             for position, reading in enumerate(readings)
         ]
+        waiting = Learning.IMPORTED if imported else Learning.PENDING
         unread = to_read or episode.role is Role.STATEMENT
-        return await self.journal.record(episode, claims, now, Learning.PENDING if unread else Learning.DONE)
+        return await self.journal.record(episode, claims, now, waiting if unread else Learning.DONE)
 
     async def review(self, claim: Claim, verdict: Verdict, person: str, instead: Claim | None = None) -> bool:
         """Log a person's verdict on a claim, and put `instead` in its place. False if nothing changed."""
         return await self.journal.judge(claim.id, verdict, person, self.clock(), instead)
 
-    async def forget(self, episode_ids: Collection[str]) -> None:
+    async def forget(self, episode_ids: Collection[str], *, forwards: bool = True) -> None:
         for batch in batched(episode_ids, ERASED_AT_ONCE):
-            await self.journal.database.transact(erasure.erase_episodes, batch)
+            await self.journal.database.transact(erasure.erase_episodes, batch, forwards=forwards)
 
-    async def erase_claims(self, claims: Collection[Claim], *, only: bool = False) -> None:
-        await self.journal.database.transact(erasure.erase_claims, claims, only=only)
+    async def erase_claims(self, claims: Collection[Claim], *, only: bool = False, forwards: bool = True) -> None:
+        await self.journal.database.transact(erasure.erase_claims, claims, only=only, forwards=forwards)
 
     async def forget_verdicts(self, person: str) -> None:
         await self.journal.database.transact(erasure.forget_verdicts, person)

@@ -18,7 +18,7 @@ from bot.reply.catalogue import Localizer
 from bot.services import Services
 from memory.domain.claims import Act, Claim
 from memory.domain.episodes import Episode, Role, Via, digest
-from memory.journal.quotations import unquote
+from memory.journal.quotations import erase_turns, unquote
 from memory.memory import Memory
 
 RECEIPT = "receipt"
@@ -34,6 +34,8 @@ class Withdrawal(BaseModel, frozen=True):
     messages: tuple[str, ...] = ()
     claims: tuple[tuple[str, str], ...] = ()
     """Each with its message."""
+    spares_forwards: bool = False
+    """It takes back a reading of these messages, and not their words."""
     everything: bool = False
     paused_until: datetime | None = None
     resumed: bool = False
@@ -48,6 +50,7 @@ async def apply_withdrawal(services: Services, person: str, withdrawal: Withdraw
     """False if the graph is down, and still has its copies."""
     memory, at = services.memory, withdrawal.at
     if withdrawal.everything:
+        await erase_turns(memory.journal.database, (await services.directory.profile(person)).names)
         await _forget_person(memory, services.people, person, at)
     if withdrawal.paused_until:
         await _stop_recording(memory, services.people, person, at, withdrawal.paused_until)
@@ -56,10 +59,10 @@ async def apply_withdrawal(services: Services, person: str, withdrawal: Withdraw
     if withdrawal.channel:
         await services.channels.update(withdrawal.channel, lambda old: _narrowed(old, withdrawal))
     known = await (await memory.everywhere()).claims(ids=dict(withdrawal.claims))
-    await memory.erase_claims(known)
+    await memory.erase_claims(known, forwards=(forwards := not withdrawal.spares_forwards))
     unread = {message for _, message in withdrawal.claims} - {claim.episode for claim in known}
     # A tombstone under its own id shows that this journal has carried it out.
-    await memory.forget({*withdrawal.messages, *unread, *(part.id for part in _parts(withdrawal))})
+    await memory.forget({*withdrawal.messages, *unread, *(part.id for part in _parts(withdrawal))}, forwards=forwards)
     return await memory.erase_from_graph()
 
 
@@ -122,12 +125,16 @@ async def _forget_person(memory: Memory, people: Options[PersonOptions], person:
     await memory.forget({episode.id for episode in (*said, *await view.episodes(places=[user_place(person)]))})
 
 
-async def _stop_recording(
-    memory: Memory, people: Options[PersonOptions], person: str, since: datetime, until: datetime
-) -> None:
+async def add_pause(people: Options[PersonOptions], person: str, since: datetime, until: datetime) -> None:
     await people.update(
         person, lambda old: {"paused": (*old.paused, (since, until)), "opted_out": old.opted_out or until == NO_END}
     )
+
+
+async def _stop_recording(
+    memory: Memory, people: Options[PersonOptions], person: str, since: datetime, until: datetime
+) -> None:
+    await add_pause(people, person, since, until)
     # After an outage, what they said later may have arrived first.
     view = await memory.everywhere()
     later = await view.episodes(speakers=[person], roles=[Role.STATEMENT, Role.ACTION], since=since, until=until)
@@ -151,4 +158,4 @@ def _narrowed(old: ChannelOptions, withdrawal: Withdrawal) -> dict[str, object]:
         return {"repositories": tuple(name for name in old.repositories if name != withdrawal.repository)}
     if withdrawal.app:
         return {"apps": {key: app for key, app in old.apps.items() if key != withdrawal.app}}
-    return {"listen": False}
+    return {"listen": False, "stopped_at": withdrawal.at}

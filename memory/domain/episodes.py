@@ -68,6 +68,14 @@ class Via(StrEnum):
     """Its text is the emoji, and empty once that has been taken off."""
 
 
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str
+    name: str = ""
+    """A file's."""
+    line: int = 0
+
+
 @dataclass(frozen=True, kw_only=True)
 class Episode:
     id: str
@@ -97,6 +105,8 @@ class Episode:
     """What a bare `#42` refers to here."""
     masked: bool = False
     """A secret was taken out of the text."""
+    secrets: tuple[tuple[int, str], ...] = ()
+    """For each that the reader found: its length and 12 bits of its hash, by which an edit is masked again."""
     transient: Annotated[bool, Field(validation_alias=AliasChoices("transient", "passing"))] = False
     """Held only until it has been answered. Release 0.1 stored it as "passing"."""
     uses: tuple[str, ...] = ()
@@ -108,16 +118,20 @@ class Episode:
     """The message that it came with, or is a reaction to. It is erased with that."""
     copy_of: str = ""
     """The original of a forward, or the file of a passage. It is erased with that too."""
+    copied_from: str = ""
+    """The thread of a forward's original, which need not be stored."""
     version: str = ""
     """Of what it is a copy of."""
     title: str = ""
     """A file's name."""
+    answers: tuple[str, ...] = ()
+    """For a reaction from before an edit: the hashes of the sentences that still say what it answered."""
     written_at: datetime | None = None
     """For a part, whose `said_at` only puts it just before its message."""
     encloses: bool = False
     """It came with forwards or files."""
-    left_out: tuple[tuple[str, str], ...] = ()
-    """For those that were not kept: why, and the file's name."""
+    left_out: tuple[LeftOut, ...] = ()
+    """Those that were not kept, or only in part."""
 
     def as_written(self) -> "Episode":
         return replace(self, said_at=self.written_at) if self.written_at else self

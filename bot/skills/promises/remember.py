@@ -8,7 +8,7 @@ from bot.reply import Button, Reply, Row, row, say
 from bot.reply.catalogue import Localizer
 from bot.reply.plain import plain
 from bot.skills.answer.answer import answer
-from bot.skills.answer.why import refusal_rows
+from bot.skills.answer.why import note_left_out, refusal_rows
 from bot.skills.common_buttons import answer_buttons, leave_warnings, unshared_move
 from bot.skills.registry import skill
 from bot.skills.request import Request
@@ -84,11 +84,6 @@ def _once_each(rows: Sequence[Row]) -> Iterator[Row]:
         undone = " ".join(one.value for line in alike for one in line.buttons if one.name == "undo")
         buttons = (replace(one, value=undone) if one.name == "undo" else one for one in first.buttons)
         yield from [replace(first, buttons=tuple(buttons))] if undone else alike
-
-
-def note_left_out(request: Request, episode: Episode) -> None:
-    for reason, name in episode.left_out:
-        request.notes[request.i18n(f"left_out.{reason}", name=name)] = None
 
 
 @skill("masked")

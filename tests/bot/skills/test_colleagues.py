@@ -244,5 +244,5 @@ async def test_forget_me_leaves_a_colleagues_own_promise_in_the_same_sentence(te
     await team.talk(("U1", both, *(claim(both, owner, text="paint the hall") for owner in ("U3", "U1"))))
     await team.facts()
     await team.say("U3", "/daybook forget me")
-    assert "Claims erased: 1" in await team.click("U3", "forget")
+    assert "learned from them: 1" in await team.click("U3", "forget")
     assert await standing(team) == [("U1", "planned", None)]
