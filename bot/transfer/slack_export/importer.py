@@ -9,11 +9,12 @@ from pathlib import PurePosixPath
 
 from pydantic import BaseModel
 
-from bot.core.places import LOCAL_USER, channel_of
+from bot.core.places import LOCAL_USER, channel_of, thread_place
 from bot.core.store.channel_ids import former_ids
 from bot.core.store.options import ChannelOptions, Options, PersonOptions, ThreadOptions
 from bot.core.store.roster import Roster
-from bot.people.consent import admitted, wish_of
+from bot.people.consent import admitted, hold_thread, wish_of
+from bot.phrases.privacy_requests import ASIDE
 from bot.services import Services
 from bot.skills.router import route_of
 from bot.slack.messages import Messages, Payload
@@ -145,11 +146,29 @@ class Importer:
             direct = exported in self._export.dms and members == {message["user"], self._origin.bot_user}
             repository = (await services.channels.get(channel)).repository
             said = await self._messages.episode(channel, message, direct=direct, repository=repository)
+            if said.addressed and await self._restricts(said, kept):
+                services = replace(services, threads=_Snapshot(await live.threads.all(), ThreadOptions()))
             if (episode := await as_history(services, said, usual)) and episode.transient:
                 await live.memory.journal.record(episode, (), now, Learning.IMPORTED)
             elif episode:
                 kept.append(episode)
         return kept
+
+    async def _restricts(self, wish: Episode, kept: list[Episode]) -> bool:
+        """Heeds a restriction of its thread that this journal has never heard of, also for what came before it."""
+        services, asked = self._services, route_of(wish, wish.said_at)
+        if asked.skill not in ("off_record", "isolate") or asked.argument == ASIDE or not wish.in_reply:
+            return False
+        if await services.threads.get(wish.thread) != ThreadOptions():
+            return False
+        await hold_thread(services, wish, "isolated" if asked.skill == "isolate" else "off_record")
+        await record_history(services.memory.journal, kept, services.clock())
+        ids = [said.id for said in await (await services.memory.everywhere()).episodes(threads=[wish.thread])]
+        if asked.skill == "isolate":
+            await services.memory.journal.relocate(ids, thread_place(wish.place, wish.thread))
+        else:
+            await services.memory.forget(ids)
+        return True
 
 
 async def as_history(services: Services, said: Episode, usual_retention: int | None) -> Episode | None:

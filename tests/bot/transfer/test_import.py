@@ -377,3 +377,19 @@ async def test_vectors_follow_an_import(settings, tmp_path):
         async with open_local(settings) as daybook:
             counts = await daybook.graph.run("MATCH ()-[e:RELATES_TO]->() RETURN count(e.fact_embedding) AS made")
     assert counts == [{"made": 70}]
+
+
+@pytest.mark.parametrize(("wish", "apart"), [("off the record", []), ("isolate this thread", [True, True])])
+async def test_a_thread_that_was_restricted_in_the_export_is_so_in_a_new_journal(local, tmp_path, wish, apart):
+    thread = {"thread_ts": (parent := said("We may sell Heron"))["ts"]}
+    rows = [
+        parent,
+        said(f"<@UB> {wish}", 1, **thread),
+        said("Heron? No", 2, "U2", **thread),
+        said("Lunch?", 3),
+    ]
+    for _ in range(2):
+        await bring(local.services, tmp_path, {DAY: rows})
+        kept = await stored(local.services)
+        assert [one.place != "channel:C2" for one in kept if "Heron" in one.text] == apart
+        assert "Lunch?" in [one.text for one in kept]
