@@ -1,6 +1,7 @@
 """Asks each member of a round once a day, and keeps each day's digest in line with their answers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from pydantic import BaseModel
@@ -18,14 +19,16 @@ from bot.skills.request import open_request
 from bot.skills.round.answers import redraft
 from bot.skills.round.calendar import is_open, is_time_to_ask, posts_at, takes_part, today_of
 from bot.skills.round.digest import board
-from bot.skills.round.draft import Turn, blocker_title, first_draft, is_away, preview
+from bot.skills.round.draft import Turn, first_draft, is_away, preview
+from bot.skills.round.lines import blocker_title
 from bot.skills.round.listing import rounds
-from bot.skills.team.readers import still_sees
+from bot.skills.round.sources import holds, standing
 from integrations.slack.directory import Channel
 from memory.domain.absence import leaves
 from memory.domain.claims import Kind, day_end
 from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.domain.facts import Fact
+from memory.journal.rows import Learning
 from memory.recall.view import View
 
 MOST_ASKED = 250
@@ -40,6 +43,10 @@ class Digest(BaseModel, frozen=True):
     pages: tuple[Page, ...] = ()
     answers: dict[str, str] = {}
     """Those that it shows, by their authors, in order."""
+    lines: str = ""
+    """A digest of the ids of the lines that it shows."""
+    said: tuple[str, ...] = ()
+    """The keys of what memory has of its answers."""
     late: bool = False
 
 
@@ -125,33 +132,38 @@ class Rounds:
     async def _post_one(self, channel: Channel, round: Round, day: date, answers: list[Standup]) -> None:
         services, days = self._services, (await self._digests.get(channel.id)).days
         old = days.get(day, Digest())
-        same = _by_author(answers) == old.answers and not any(one.erased for one in answers)
-        if same and old.pages and all(page.holds for page in old.pages):
+        same = _by_author(answers) == old.answers and _lines(answers) == old.lines and all(map(_has_words, answers))
+        if (settled := bool(old.pages) and all(page.holds for page in old.pages)) and same:
             return
         to = Destination(user=round.by, channel=channel.id, alone=False, due_at=posts_at(round, day))
         view = services.memory.view((await services.access.audience(to)).viewer)
-        members, shown = await self._members(channel.id), []
+        members, standups = await self._members(channel.id), []
         for one in _in_order(answers, old):
-            allowed = one.episode.id in old.answers.values() or (
-                one.episode.speaker in members and await still_sees(view, one.about.evidence, one.about.sources)
-            )
-            if allowed and not one.erased:
-                shown.append(one)
-            else:
-                await self._take_out(channel, round, one, members)
+            known = one.episode.id in old.answers.values()
+            if not (known or one.episode.speaker in members):
+                await services.memory.forget([one.episode.id])
+            elif _has_words(one) and (known or all([await holds(view, line) for line in one.lines])):
+                standups.append(one)
+            elif mended := await self._mend(channel, round, one, members):
+                standups.append(mended)
+        worded = ((one, [line for line in one.lines if line.text]) for one in standups)
+        shown = [replace(one, lines=lines) for one, lines in worded if lines or not one.lines]
+        after, said = _by_author(standups), {_said_key(one): one for one in standups}
+        if settled and (after, _lines(standups)) == (old.answers, old.lines):
+            return
         away = leaves(await view.facts([Kind.STATE], [person.id for person in members], history=True), day, day)
         if not (old.pages or shown or await self._expects_anyone(round, day, members, away)):
             return
         i18n = Localizer(round.language, Person(round.by, "", round.zone), services.clock())
         content = board(day, shown, away, _since(days, day, i18n), i18n)
         pages = await services.outbox.surface.show(f"digest-{round.id}-{day}", to, content, old.pages)
-        before, after = {*old.answers.values()}, _by_author(shown)
-        await services.memory.forget([digest(key, "said") for key in before.difference(after.values())])
-        for one in (one for one in shown if one.episode.id not in before):
-            await self._remember(channel.id, view, one, pages[0])
+        await services.memory.forget([key for key in old.said if key not in said])
+        for key in (key for key in said if key not in old.said):
+            await self._remember(key, channel.id, view, said[key], pages[0])
         late = old.late or bool(old.pages and after.keys() - old.answers.keys())
         kept = {other: one for other, one in days.items() if is_open(round, other, i18n.now)}
-        await self._digests.set(channel.id, days=kept | {day: Digest(pages=tuple(pages), answers=after, late=late)})
+        new = Digest(pages=tuple(pages), answers=after, lines=_lines(shown), said=tuple(said), late=late)
+        await self._digests.set(channel.id, days=kept | {day: new})
 
     async def _expects_anyone(self, round: Round, day: date, members: Sequence[Person], away: list[Fact]) -> bool:
         """By what the channel may know, or a missing digest would tell of a leave."""
@@ -160,16 +172,25 @@ class Rounds:
         out, people = {fact.owner for fact in leaves(away, day, day, half_days=False)}, self._services.people
         return any([takes_part(round, day, one, await people.get(one.id)) for one in members if one not in out])
 
-    async def _take_out(self, channel: Channel, round: Round, answer: Standup, members: Sequence[Person]) -> None:
-        """Its source was erased, or the channel may no longer see it. On the day itself, its author is told."""
-        services, now = self._services, self._services.clock()
-        for person in (one for one in members if one == answer.episode.speaker):
-            if person.local(now).date() == answer.about.day and (await services.people.get(person.id)).consents(now):
-                turn = await self._turn(name := f"round-{answer.episode.id}", channel, round, person, answer.about.day)
-                await self._send(name, turn, await redraft(turn, answer, answer.lines, "round.taken_out"))
-        await services.memory.forget([answer.episode.id])
+    async def _mend(self, channel: Channel, round: Round, answer: Standup, members: Sequence[Person]) -> Standup | None:
+        """Takes out the lines that have lost their source. On the day itself, its author is told."""
+        services, now, day = self._services, self._services.clock(), answer.about.day
+        person = next((one for one in members if one == answer.episode.speaker), answer.episode.speaker)
+        turn = await self._turn(answer.episode.id, channel, round, person, day)
+        # Asked first: an edit that is read in between would look as if it had changed the fact.
+        entries = await services.memory.journal.entries([key for line in answer.lines for key in line.sources])
+        unread = {entry.id for entry in entries if entry.learning == Learning.PENDING}
+        kept, lost = await standing(turn, answer)
+        gone = [line.id for line in lost if line.text or unread.isdisjoint(line.sources)]
+        listens = person in members and (await services.people.get(person.id)).consents(now)
+        if gone and listens and person.local(now).date() == day:
+            turn = await self._turn(name := f"round-{gone[0]}", channel, round, person, day)
+            why = "round.line_out" if kept else "round.taken_out"
+            await self._send(name, turn, await redraft(turn, await turn.latest() or answer, why))
+        await services.memory.forget(gone if kept or len(gone) < len(lost) else [answer.episode.id])
+        return await self._standups.get(person.id, answer.episode.id)
 
-    async def _remember(self, channel: str, view: View, answer: Standup, page: Page) -> None:
+    async def _remember(self, key: str, channel: str, view: View, answer: Standup, page: Page) -> None:
         """What they wrote themselves, as if they had said it under the digest. The rest is in memory already."""
         options, author, lines = await self._services.channels.get(channel), answer.episode.speaker, answer.lines
         if not options.listen or all(line.evidence for line in lines):
@@ -177,7 +198,7 @@ class Rounds:
         if options.announced_at and answer.episode.said_at < options.announced_at:
             return
         # A stand-up ends the stated blockers that it leaves out, so those that it keeps are said again.
-        kept = await view.evidence([line.evidence for line in lines if line.evidence and line.section == "blockers"])
+        kept = await view.evidence([one.evidence[0] for one in lines if one.evidence and one.section == "blockers"])
         stated = [fact for fact in kept if isinstance(fact, Fact) and fact.kind is Kind.STATE]
         lines = [*(line for line in lines if not line.evidence), *(Line("blockers", blocker_title(f)) for f in stated)]
         parts = [line.text for line in lines if line.section == "notes"]
@@ -185,7 +206,7 @@ class Rounds:
             items = [f"• {line.text}" for line in lines if line.section == section]
             parts += [f"{heading}:", *items] if items else []
         said = Episode(
-            id=digest(answer.episode.id, "said"),
+            id=key,
             role=Role.STATEMENT,
             place=channel_place(channel),
             scope=scope("channel", channel),
@@ -198,6 +219,21 @@ class Rounds:
             repository=options.repository,
         )
         await self._intake.message(said, Destination(user=author.id, channel=channel, alone=False))
+
+
+def _has_words(answer: Standup) -> bool:
+    """One that has lost all its lines must not read as if its author had nothing to report."""
+    return all(line.text for line in answer.lines) and bool(answer.lines) == bool(answer.about.lines)
+
+
+def _lines(answers: Sequence[Standup]) -> str:
+    return digest(*sorted(line.id for one in answers for line in one.lines))
+
+
+def _said_key(answer: Standup) -> str:
+    """It changes when a line goes whose words memory has from here."""
+    lines = (line.id for line in answer.lines if not line.evidence or line.section == "blockers")
+    return digest(answer.episode.id, "said", *lines)
 
 
 def _by_author(answers: Sequence[Standup]) -> dict[str, str]:

@@ -1,65 +1,66 @@
-"""The drafts and answers of stand-up rounds. Each is a run in the journal, so it loses its words with its sources."""
+"""The drafts and answers of stand-up rounds. Each line is an episode, so it goes with its own sources and no others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, timedelta
-from functools import cached_property
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from typing import Literal, cast
 
 from pydantic import BaseModel
 
+from bot.core.places import thread_place
 from bot.reply.catalogue import Language
-from memory.domain.episodes import Episode, Person, Role, scope
+from memory.domain.episodes import Episode, Person, Role, digest, scope
 from memory.memory import Memory
 
 type Section = Literal["done", "today", "blockers", "notes"]
 SECTIONS: tuple[Section, ...] = ("done", "today", "blockers", "notes")
 KEPT = timedelta(days=7)
-_THREAD = "round"
-"""They share it, so that an index finds them."""
+_THREAD, _LINES = "round", "round-lines"
+"""They share these, so that an index finds them."""
 
 
 @dataclass(frozen=True)
 class Line:
     section: Section
     text: str
-    evidence: str = ""
-    """Empty for the person's own words."""
+    """Empty once a source has been edited or erased."""
+    evidence: tuple[str, ...] = ()
+    """What it is about comes first. Empty for the person's own words."""
     url: str = ""
+    sources: tuple[str, ...] = ()
+    """The episodes behind `evidence`, or the reply that their own words are from."""
+    clears: str = ""
+    """The members whom a blocker names."""
+    id: str = field(default="", compare=False)
+    was: str = field(default="", compare=False)
+
+    @property
+    def mark(self) -> str:
+        """Tells its words again, also once they are gone."""
+        return digest(self.text) if self.text else self.was
 
 
 class About(BaseModel, frozen=True):
-    """A stored format, with no words: those are the episode's text, a line each."""
+    """A stored format, with no words."""
 
     round: str
     day: date
     """On its author's calendar."""
     state: Literal["draft", "posted", "skipped"] = "draft"
     language: Language
-    lines: tuple[tuple[Section, str, str], ...] = ()
-    evidence: tuple[str, ...] = ()
-    sources: tuple[str, ...] = ()
-    """The episodes behind `evidence`. The channel has to see both, also once a line has been reworded."""
-    replies: tuple[str, ...] = ()
-    """Its author's messages that it takes words from."""
+    asked_at: datetime
+    """When the day's first draft was written."""
+    number: int = 0
+    """Orders the versions of one instant."""
+    lines: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Standup:
     episode: Episode
-
-    @cached_property
-    def about(self) -> About:
-        return About.model_validate_json(self.episode.shown[0])
-
-    @property
-    def erased(self) -> bool:
-        return bool(self.about.lines) and not self.episode.text
-
-    @property
-    def lines(self) -> list[Line]:
-        pairs = zip(self.about.lines, self.episode.text.splitlines(), strict=False)
-        return [Line(section, text, evidence, url) for (section, evidence, url), text in pairs]
+    """With the words of all its lines."""
+    about: About
+    lines: list[Line]
 
 
 class Standups:
@@ -67,8 +68,10 @@ class Standups:
         self._memory = memory
 
     async def add(self, key: str, person: Person, place: str, about: About, lines: Sequence[Line]) -> Standup:
-        """Once for each key."""
-        about = about.model_copy(update={"lines": tuple((line.section, line.evidence, line.url) for line in lines)})
+        """Once for each key. The lines go first, so that nobody reads half of it."""
+        lines = [replace(line, id=digest(key, str(n), *line.evidence, *line.sources)) for n, line in enumerate(lines)]
+        number = max((one.about.number + 1 for one in await self.of(person.id)), default=0)
+        about = about.model_copy(update={"lines": tuple(line.id for line in lines), "number": number})
         episode = Episode(
             id=key,
             role=Role.RUN,
@@ -76,26 +79,62 @@ class Standups:
             scope=scope("user", person.id),
             speaker=person,
             said_at=self._memory.clock(),
-            text="\n".join(line.text for line in lines),
             thread=_THREAD,
             skill="round",
-            shown=(about.model_dump_json(exclude_defaults=True), *about.evidence),
-            uses=(*about.sources, *about.replies),
+            shown=(about.model_dump_json(exclude_defaults=True), *(key for one in lines for key in one.evidence)),
         )
+        for line in lines:
+            await self._memory.record(_episode_of(line, episode))
         await self._memory.record(episode)
-        return await self.get(person.id, key) or Standup(episode)
+        return await self.get(person.id, key) or Standup(episode, about, lines)
+
+    async def restore(self, standup: Standup, line: Line) -> None:
+        for old in await (await self._memory.everywhere()).episodes(ids=[line.id]):
+            await self._memory.record(replace(_episode_of(line, standup.episode), revision=old.revision + 1))
 
     async def get(self, person: str, key: str) -> Standup | None:
-        return next((one for one in await self.of(person) if one.episode.id == key), None)
+        return next(iter(await self._find(speakers=[person], ids=[key])), None)
 
     async def of(self, person: str) -> list[Standup]:
         """Oldest first."""
-        found = await (await self._memory.everywhere()).episodes(threads=[_THREAD], speakers=[person], roles=[Role.RUN])
-        return list(map(Standup, found))
+        return await self._find(speakers=[person])
 
     async def posted_in(self, place: str) -> list[Standup]:
-        return list(map(Standup, await (await self._memory.everywhere()).episodes(threads=[_THREAD], places=[place])))
+        return await self._find(places=[place])
 
     async def expire(self) -> None:
-        old = await (await self._memory.everywhere()).episodes(threads=[_THREAD], until=self._memory.clock() - KEPT)
+        view = await self._memory.everywhere()
+        old = await view.episodes(threads=[_THREAD, _LINES], until=self._memory.clock() - KEPT)
         await self._memory.forget([episode.id for episode in old])
+
+    async def _find(
+        self, *, speakers: list[str] | None = None, places: list[str] | None = None, ids: list[str] | None = None
+    ) -> list[Standup]:
+        view, found = await self._memory.everywhere(), []
+        wholes = await view.episodes(threads=[_THREAD], speakers=speakers, places=places, ids=ids)
+        parts = {part.id: part for part in await view.episodes(parts_of=[one.id for one in wholes])} if wholes else {}
+        for whole in wholes:
+            about = About.model_validate_json(whole.shown[0])
+            lines = [_line_of(parts[key]) for key in about.lines if key in parts]
+            found.append(Standup(replace(whole, text="\n".join(one.text for one in lines if one.text)), about, lines))
+        return sorted(found, key=lambda one: (one.episode.said_at, one.about.number))
+
+
+def _episode_of(line: Line, whole: Episode) -> Episode:
+    """In a place of its own, since it is no turn in any conversation."""
+    return replace(
+        whole,
+        id=line.id,
+        role=Role.RUN if line.evidence else Role.DRAFT,
+        place=thread_place(whole.place, _LINES),
+        text=line.text,
+        thread=_LINES,
+        shown=(line.section, line.mark, line.url, line.clears, *line.evidence),
+        uses=line.sources,
+        part_of=whole.id,
+    )
+
+
+def _line_of(part: Episode) -> Line:
+    section, mark, url, clears, *evidence = part.shown
+    return Line(cast(Section, section), part.text, tuple(evidence), url, part.uses, clears, part.id, mark)

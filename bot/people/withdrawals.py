@@ -116,9 +116,8 @@ async def _forget_person(memory: Memory, people: Options[PersonOptions], person:
         if (anonymous := task.without(person)) != task:
             await memory.journal.put_task(anonymous)
     await memory.erase_claims(await said_about(memory, person), only=True)
-    await unquote(
-        memory.journal.database, [message for message in said if message.role not in (Role.RUN, Role.PROPOSAL)]
-    )
+    unsaid = (Role.RUN, Role.PROPOSAL, Role.DRAFT)
+    await unquote(memory.journal.database, [message for message in said if message.role not in unsaid])
     await memory.forget({episode.id for episode in (*said, *await view.episodes(places=[user_place(person)]))})
 
 

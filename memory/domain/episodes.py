@@ -55,6 +55,8 @@ class Role(StrEnum):
     """Words for later, with their schedule in `shown`."""
     PROPOSAL = "proposal"
     """An act that waits for its Confirm."""
+    DRAFT = "draft"
+    """A person's own words in a text that they are putting together. Never evidence."""
 
 
 class Via(StrEnum):

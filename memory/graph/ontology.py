@@ -52,7 +52,7 @@ class Records:
 
     def add(self, episode: Episode, claims: Sequence[Claim], recorded_at: datetime, change: int) -> None:
         text = without_sentences(episode.text, (claim.excerpt for claim in claims if claim.withheld))
-        if episode.transient or episode.role in (Role.RUN, Role.NOTE, Role.REMINDER, Role.PROPOSAL):
+        if episode.transient or episode.role in (Role.RUN, Role.NOTE, Role.REMINDER, Role.PROPOSAL, Role.DRAFT):
             text = "\n".join(claim.excerpt for claim in claims if claim.kept_at and not claim.withdrawal)
         own = _OfOneEpisode(self, episode, recorded_at, change)
         if episode.role is Role.STATEMENT and text:

@@ -20,7 +20,7 @@ _NEW_VALUES = (Act.ASSERT, Act.MOVE, Act.CORRECT)
 def erase_episodes(connection: sa.Connection, episode_ids: Collection[str]) -> None:
     """Each leaves a tombstone, also one that was never stored: its message may yet be delivered late."""
     episode_ids = {*episode_ids, *connection.scalars(tied_to(episode_ids, PART, COPY))}
-    episode_ids = {*episode_ids, *acts_on(connection, episode_ids), *_reminders_from(connection, episode_ids)}
+    episode_ids = {*episode_ids, *acts_on(connection, episode_ids), *_dictated_in(connection, episode_ids)}
     erase(connection, episode_ids)
     for episode_id in episode_ids:
         connection.execute(episodes.insert(), {"id": episode_id, "change": next_change(connection)})
@@ -82,7 +82,7 @@ def _keep_only(connection: sa.Connection, episode: Episode, text: str, made: lis
     gone = [_hash(episode, sentence) for sentence in sentences(episode.text) if sentence not in text]
     excised = " ".join([*(before or "").split(), *gone])
     touch(connection, episode.id, body=body_of(replace(episode, text=text)), excised=excised)
-    erase_episodes(connection, _reminders_from(connection, [episode.id]))
+    erase_episodes(connection, _dictated_in(connection, [episode.id]))
     erase_forwards(connection, [episode.id])
     recall_copies(connection, [episode.id], _links_to(connection, episode.id, staying, made))
     connection.info[ERASED] = True
@@ -176,10 +176,11 @@ def acts_on(connection: sa.Connection, sources: Collection[str]) -> set[str]:
     return set(connection.scalars(query))
 
 
-def _reminders_from(connection: sa.Connection, sources: Collection[str]) -> set[str]:
-    """Each goes with the message that set it, and outlives an edit, which is not answered again."""
+def _dictated_in(connection: sa.Connection, sources: Collection[str]) -> set[str]:
+    """Reminders and drafts. Each goes with its message, and outlives an edit, which is not answered again."""
     query = sa.select(episodes.c.id).join(uses, uses.c.episode == episodes.c.id)
-    return set(connection.scalars(query.where(uses.c.source.in_(sources), episodes.c.role == Role.REMINDER)))
+    dictated = episodes.c.role.in_([Role.REMINDER, Role.DRAFT])
+    return set(connection.scalars(query.where(uses.c.source.in_(sources), dictated)))
 
 
 def _hash(episode: Episode, sentence: str) -> str:
@@ -188,7 +189,7 @@ def _hash(episode: Episode, sentence: str) -> str:
 
 def recall_copies(connection: sa.Connection, sources: Collection[str], spared: Collection[str] = ()) -> bool:
     """A run loses the answer that it gave, a finding goes, and a claim falls back on its own message's words."""
-    staying = {*spared, *acts_on(connection, sources), *_reminders_from(connection, sources)}
+    staying = {*spared, *acts_on(connection, sources), *_dictated_in(connection, sources)}
     stale = uses.c.source.in_(sources) & uses.c.episode.not_in(staying)
     users = set(connection.scalars(uses.delete().where(stale).returning(uses.c.episode)))
     for episode in read_episodes(connection, episodes.c.id.in_(users)):

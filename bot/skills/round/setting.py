@@ -62,10 +62,13 @@ async def proposed(request: Request, ask: time, post: time) -> Round:
 
 async def set_round(request: Request, ask: time, post: time) -> Reply:
     i18n, channels, round = request.i18n, request.services.channels, await proposed(request, ask, post)
+    reply = say(i18n("round.set", times=times(round, i18n)))
     if round != (await channels.get(request.to.channel)).round:
-        await _announce(request, i18n("round.announced", name=request.asker.name, times=times(round, i18n)))
+        reply = await _announce(
+            request, i18n("round.announced", name=request.asker.name, times=times(round, i18n)), reply
+        )
         await channels.set(request.to.channel, round=round)
-    return say(i18n("round.set", times=times(round, i18n)))
+    return reply
 
 
 async def end_round(request: Request, *, dry_run: bool = False) -> Reply:
@@ -78,8 +81,7 @@ async def end_round(request: Request, *, dry_run: bool = False) -> Reply:
     if dry_run:
         return Reply()
     await channels.set(request.to.channel, round=None)
-    await _announce(request, i18n("round.stopped", name=request.asker.name))
-    return say(i18n("round.ended"))
+    return await _announce(request, i18n("round.stopped", name=request.asker.name), say(i18n("round.ended")))
 
 
 async def show_round(request: Request) -> Reply:
@@ -130,6 +132,8 @@ async def _here(request: Request) -> str:
     return request.to.channel if request.to.channel in await request.services.directory.channels() else ""
 
 
-async def _announce(request: Request, text: str) -> None:
+async def _announce(request: Request, text: str, receipt: Reply) -> Reply:
+    """A mention is answered by the announcement alone."""
     to = Destination(user=request.asker.id, channel=request.to.channel, alone=False)
     await request.services.outbox.send(f"notice-{request.episode.id}", to, say(text))
+    return receipt if request.to.alone else Reply()
