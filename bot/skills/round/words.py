@@ -118,7 +118,7 @@ async def _read(request: Request, said: Episode, lines: Sequence[Line], *, plain
 
 
 def _by_labels(words: str, lines: Sequence[Line]) -> dict[Section, list[str]]:
-    """A part takes the place of the drafted lines, and adds to their own unless it says that there is nothing."""
+    """A part takes the place of the drafted lines. Their own and all blockers stay, unless it says there are none."""
     headings = find_headings(words)
     ends = [*(heading.start for heading in headings), len(words)]
     texts: dict[Section, list[str]] = {
@@ -128,6 +128,6 @@ def _by_labels(words: str, lines: Sequence[Line]) -> dict[Section, list[str]]:
         section, parts = _HEADED[heading.section], words[heading.end : end].splitlines()
         items = [(part[found.end() :] if (found := BULLET.match(part)) else part).strip() for part in parts]
         new = [item for item in items if item and not NOTHING.fullmatch(item)]
-        own = [line.text for line in lines if line.section == section and not line.evidence]
-        texts.setdefault(section, own if new or not any(items) else []).extend(new)
+        stay = [one.text for one in lines if one.section == section and (section == "blockers" or not one.evidence)]
+        texts.setdefault(section, stay if new or not any(items) else []).extend(new)
     return texts
