@@ -2,7 +2,7 @@
 CANDIDATES = python3.12 python3.13 python3.14 python3 python \
 	$(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/3.1[2-9]*/bin/python)
 BIN = .venv/bin
-ON_SERVERS = acts audience commitments consent downtime forgetting learning morning operating reminders slack time today worklog
+ON_SERVERS = acts audience commitments consent downtime forgetting learning morning operating reminders round_replies rounds slack time today worklog
 PYTEST = $(BIN)/pytest -q -n 3 --dist worksteal
 
 .PHONY: install demo test test-slow test-servers check format pin

@@ -141,11 +141,11 @@ async def test_the_form_posts_their_words_as_text_and_opens_on_them_again(offlin
 
 async def test_with_no_model_a_reply_is_sorted_by_its_headings_or_added_and_waits_for_post(offline):
     await begin(offline)
+    await offline.say("U1", "The demo is at three")
     reply = await offline.say("U1", "Yesterday:\n• fixed the login page\nBlockers: none")
     assert "order export" in reply and "Blockers" not in reply
-    await offline.say("U1", "The demo is at three")
     assert "post" not in (await offline.say("U1", "what is due this week?")).buttons
-    assert "too long" in await offline.say("U1", "word " * 700)
+    assert "too long" in await offline.say("U3", "word " * 700)
     assert "건너뛸게요" in await offline.say("U2", "건너뛰기")
     assert "Sam" not in (await digest(offline)).text
     (posted,) = in_channel(await offline.click("U1", "post"))
@@ -182,7 +182,8 @@ async def test_access_is_checked_again_at_the_press_and_at_the_hour(offline, pre
     told = await (offline.step(job="sweep", at="03-03 10:30") if pressed_first else offline.click("U1", "post"))
     assert "may no longer see it" in told and "demo is at three" in told and "order export" not in told
     later = await offline.step(job="sweep", at="03-03 10:31")
-    assert not any("Sam" in one.text for one in (*in_channel(told), *in_channel(later)))
+    posted = "".join(one.text for one in (*in_channel(told), *in_channel(later)))
+    assert "order export" not in posted and ("demo is at three" in posted) == pressed_first
 
 
 async def test_their_own_words_become_memory_only_where_the_channel_is_listened_to(offline):
@@ -229,6 +230,19 @@ async def test_a_stand_up_is_exported_and_is_erased_with_its_source_its_author_o
     assert "not in the digest" in after and "order export" not in after and "quince" not in after and "살구" in after
     assert not offline.holds("order export") and not offline.holds("quince")
     assert "살구" not in await offline.step(job="sweep", at="03-10 09:35") and not offline.holds("살구")
+
+
+@pytest.mark.parametrize("whose", ["", "workspace "])
+async def test_retention_erases_stand_ups_and_takes_them_out_of_their_digest(offline, whose):
+    await begin(offline)
+    await offline.say("U1", "Today: water the medlar")
+    await offline.click("U3", "edit", form={"done": "Pruned the quince"})
+    assert "quince" in (await digest(offline)).text
+    await offline.say("U1", f"/daybook retention {whose}1", "C1")
+    swept = [one for at in ("03-04 11:00", "03-04 11:01") for one in in_channel(await offline.step(job="sweep", at=at))]
+    (emptied,) = (one for one in swept if "Tue, Mar 3" in one.text)
+    assert "Dana" not in emptied.text and not offline.holds("quince")
+    assert bool(offline.holds("medlar")) == (not whose), "a draft is no part of the channel"
 
 
 async def test_a_round_follows_its_channel_to_a_new_id_and_ends_when_daybook_is_removed(offline):

@@ -14,6 +14,7 @@ from bot.people import tokens
 from bot.sandbox.github import GitHubSandbox
 from bot.sandbox.replay.stage import Stage, VirtualClock, aimed_at
 from bot.slack.manifest import EVENTS, SCOPES
+from tests.bot.jobs.test_rounds import begin, digest, drafts, in_channel
 from tests.bot.slack.test_downtime import stored
 from tests.support.faulty import FaultySlack
 from tests.support.team import CHANNELS, MONDAY, PEOPLE, Team, start
@@ -127,3 +128,22 @@ async def test_the_receipt_for_a_long_thread_is_whole_and_explains_itself(old, s
     await old.step(delete="asked")
     await restore(at("new"), FILE, False)
     assert await stored(await serve("new")) == set()
+
+
+async def test_a_round_goes_on_with_its_drafts_its_answers_and_its_digest(old, serve):
+    await begin(old)
+    await old.say("U1", "Blockers: no staging certificate")
+    await old.click("U3", "edit", form={"done": "Pruned the quince"})
+    first = await digest(old)
+    await backup(at("old"), FILE)
+    await serve.stop()
+    await restore(at("new"), FILE, False)
+    new = await serve("new")
+    await new.settle()
+    assert not await new.step(job="sweep", at="03-03 11:00"), "nobody is asked twice"
+    (late,) = in_channel(await new.click("U1", "post"))
+    assert late.message == first.message
+    assert all(words in late.text for words in ("quince", "staging certificate", "order export"))
+    await new.say("U1", "/daybook forget me")
+    await new.click("U1", "forget")
+    assert not new.holds("staging certificate") and "U3" in await drafts(new, "03-04 09:30")
