@@ -51,7 +51,7 @@ def serve() -> None:
 
 @app.command()
 def demo(home: Home = None) -> None:
-    """Play a fictional team's two weeks through the real app. Needs no keys."""
+    """Play a fictional team's three days through the real app. Needs no keys."""
     from bot.cli.commands import replay
 
     _run(replay.demo, home)

@@ -4,7 +4,7 @@ import html
 import json
 import re
 import sys
-from dataclasses import asdict
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from rich.console import Console
@@ -12,34 +12,36 @@ from rich.padding import Padding
 from rich.text import Text
 
 from bot.sandbox.replay import steps
-from bot.sandbox.replay.stage import Outcome, Stage
+from bot.sandbox.replay.play import Played
+from bot.sandbox.slack import Shown
 
 _ON_EVERY_REPLY = ("helpful", "unhelpful", "forget")
 _LINK = re.compile(r"<(https?://[^|>]+)\|([^>]*)>")
 
 
-def json_line(number: int, outcome: Outcome) -> str:
+def print_json(played: Played) -> None:
+    outcome = played.outcome
     replies = [
-        {key: asdict(reply)[key] for key in ("to", "channel", "user", "text", "buttons")} for reply in outcome.replies
+        {key: getattr(reply, key) for key in ("to", "channel", "user", "text", "buttons")} for reply in outcome.replies
     ]
     asked = {key: rows for key, rows in (("facts", outcome.facts), ("hits", outcome.hits)) if rows is not None}
-    return json.dumps({"step": number, "replies": replies, **asked}, ensure_ascii=False)
+    print(json.dumps({"step": played.number, "replies": replies, **asked}, ensure_ascii=False), flush=True)
 
 
 class Transcript:
-    def __init__(self, stage: Stage) -> None:
-        self._stage, self._console = stage, Console(highlight=False, soft_wrap=not sys.stdout.isatty())
+    def __init__(self) -> None:
+        self._console = Console(highlight=False, soft_wrap=not sys.stdout.isatty())
         self._names: dict[str, str] = {}
         self._zones: dict[str, str] = {}
 
-    def show(self, step: steps.Step, outcome: Outcome) -> None:
+    def show(self, played: Played) -> None:
+        step, outcome = played.step, played.outcome
         if step.note:
             self._console.print(Text(f"\n── {step.note}", "bold cyan"))
-        if line := self._line(step):
+        if line := self._line(step, played.at):
             self._console.print(Text.assemble("\n", *line))
         for reply in outcome.replies:
-            text = Text("Daybook (only you): " if reply.to == "ephemeral" else "Daybook: ", end="")
-            text.stylize("bold green")
+            text = Text(end="").append(f"Daybook{self._whither(step, reply)}: ", "bold green")
             for number, part in enumerate(_LINK.split(reply.text)):
                 if number % 3 == 1:
                     url = html.unescape(part)
@@ -58,7 +60,16 @@ class Transcript:
         else:
             print("\n".join(f"  {line}" for line in text.plain.splitlines()))
 
-    def _line(self, step: steps.Step) -> list[tuple[str, str]]:
+    def _whither(self, step: steps.Step, reply: Shown) -> str:
+        """Nothing, if the reply is where the step took place."""
+        if reply.to == "ephemeral":
+            return " (only you)"
+        place = reply.user or reply.channel
+        if isinstance(step, steps.Placed) and place == (step.channel or step.user):
+            return ""
+        return f" to {self._names.get(place, place)}"
+
+    def _line(self, step: steps.Step, at: datetime) -> list[tuple[str, str]]:
         match step:
             case steps.Users():
                 self._names |= {user.id: user.name for user in step.users if user.name}
@@ -68,17 +79,17 @@ class Transcript:
             case steps.Say():
                 shared = f" [forwards {step.forward}]" if step.forward else ""
                 shared += f" [{step.file.name}]" if step.file else ""
-                return [*self._who(step), (step.say.replace("\n", " "), ""), (shared, "italic")]
+                return [*self._who(step, at), (step.say.replace("\n", " "), ""), (shared, "italic")]
             case steps.App():
                 return [(f"{self._names.get(step.channel, step.channel)} · {step.app} (app): {step.say}", "dim")]
             case steps.React():
                 how = f"takes :{step.react}: off" if step.remove else f"puts :{step.react}: on"
                 return [(f"{self._names.get(step.user, step.user)} {how} {step.to}", "dim")]
             case steps.Click():
-                return [*self._who(step), (f"presses ‹{step.click}›", "italic")]
+                return [*self._who(step, at), (f"presses ‹{step.click}›", "italic")]
             case steps.Facts() | steps.Recall():
                 return [
-                    *self._who(step),
+                    *self._who(step, at),
                     (f"recall {step.recall}" if isinstance(step, steps.Recall) else "facts", "italic"),
                 ]
             case steps.Edit():
@@ -90,13 +101,17 @@ class Transcript:
                 what = ", ".join(filter(None, (item.title, review, item.state)))
                 return [(f"GitHub: {item.repo}#{item.number} {what}", "dim")]
             case steps.Job():
-                return [(f"Timer: {step.job}", "dim")]
+                return [(f"{_clock(at, next(iter(self._zones.values()), 'UTC'))} · timer: {step.job}", "dim")]
         return []
 
-    def _who(self, step: steps.Placed) -> list[tuple[str, str]]:
-        now = self._stage.clock.now.astimezone(ZoneInfo(self._zones.get(step.user, "UTC")))
+    def _who(self, step: steps.Placed, at: datetime) -> list[tuple[str, str]]:
         place = self._names.get(step.channel, step.channel) if step.channel else "DM"
         return [
-            (f"{now:%a %b} {now.day} {now:%H:%M} · {place} · ", "dim"),
+            (f"{_clock(at, self._zones.get(step.user, 'UTC'))} · {place} · ", "dim"),
             (f"{self._names.get(step.user, step.user)}: ", "bold"),
         ]
+
+
+def _clock(moment: datetime, zone: str) -> str:
+    now = moment.astimezone(ZoneInfo(zone))
+    return f"{now:%a %b} {now.day} {now:%H:%M}"

@@ -30,6 +30,7 @@ class Shown:
     text: str
     buttons: tuple[str, ...]
     message: Message | None
+    blocks: list[Json] = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -167,6 +168,7 @@ class Post:
             text=shown_text(self.blocks) if self.blocks else self.text,
             buttons=tuple(name for name, _, _ in buttons(self.blocks)),
             message=None if self.only_for else self.message,
+            blocks=self.blocks,
         )
 
 
