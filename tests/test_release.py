@@ -1,6 +1,6 @@
 """What the first release stored must open, whole, in every later one. Never regenerate `releases/0.1`.
 
-It is the fictional team of `daybook demo`: its data folder, a backup of it, and what that release read from both.
+It is the fictional team of that release's demo: its data folder, a backup of it, and what that release read from both.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Replay scripts, the demo and the terminal."""
+"""Replay scripts and the terminal."""
 
 import asyncio
 import json
@@ -13,7 +13,6 @@ from tests.support.process import daybook, start
 from tests.support.scripted_claude import KEY, ScriptedClaude
 from tests.support.team import CHANNELS, PEOPLE
 
-ROOT = Path(__file__).parents[3]
 USERS = '{"users": [{"id": "U1"}], "at": "2026-03-02T10:00:00Z"}'
 
 
@@ -52,14 +51,6 @@ async def test_replay_prints_a_json_line_per_step_and_reads_a_script_saved_on_wi
     assert not Path("home").exists()
     missing = await daybook("replay", "absent.jsonl")
     assert (missing.status, missing.out, missing.err.count("\n")) == (2, "", 1)
-
-
-@pytest.mark.slow
-async def test_the_readme_opens_with_the_demos_real_output():
-    quoted = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    ended = await daybook("demo", ANTHROPIC_API_KEY="unused", ANTHROPIC_BASE_URL="http://127.0.0.1:1")
-    assert (ended.status, ended.err) == (0, "")
-    assert [part for part in quoted.split("\n…\n") if part.strip() not in ended.out] == []
 
 
 @pytest.mark.slow

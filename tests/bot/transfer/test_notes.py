@@ -47,7 +47,7 @@ def cli(claude, monkeypatch, capsys):
             return json.loads(capsys.readouterr().out)
 
         async def demo(self):
-            await replay.demo(settings, Path("home"))
+            await replay.demo(Settings(), Path("home"))
 
     return Commands()
 
@@ -300,9 +300,10 @@ def test_every_answer_in_a_candidates_file_is_read():
 async def test_the_demos_memory_can_be_read_afterwards_by_each_person_as_far_as_they_may(cli):
     await cli.demo()
     assert (await cli.read(queries.summary))["statuses"]["confirmed"] == 1
-    assert (await cli.read(queries.query, "이동 신청서", 10, user="U1"))["hits"] == []
-    assert (await cli.read(queries.query, "이동 신청서", 10, user="U3"))["hits"] != []
-    assert [step["to"] for step in (await cli.read(queries.path, "민지", "acme/shop#42"))["path"]] == ["acme/shop#42"]
+    assert (await cli.read(queries.query, "전화", 10, user="U1"))["hits"] == []
+    assert (await cli.read(queries.query, "전화", 10, user="U2"))["hits"] != []
+    path = (await cli.read(queries.path, "Theo", "acme/lockers#11"))["path"]
+    assert [step["to"] for step in path] == ["acme/lockers#11"]
     snapshot = (await cli.read(queries.context, "", 200))["context"]
     assert tokens(snapshot) <= 200 and "confidence high | https://" in snapshot and "did not fit" in snapshot
 
