@@ -1,3 +1,5 @@
+# Debian's packages are not pinned, since it removes the versions that it has patched.
+# hadolint global ignore=DL3008
 FROM python:3.12-slim-trixie AS build
 # falkordblite compiles Redis where it has no wheel.
 RUN apt-get update && apt-get install -y --no-install-recommends build-essential

@@ -25,7 +25,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 TAGS = {"rich_text": "div", "rich_text_section": "p", "rich_text_list": "ul", "context": "small", "actions": "nav"}
 STYLE = """
 body { margin: 0; width: 1040px; padding: 16px; background: #f1eff2; color: #1d1c1d; word-break: keep-all;
-       font: 15px/1.47 Lato, "Noto Sans CJK KR", sans-serif; display: grid; grid-template-columns: 4fr 3fr; gap: 12px 16px }
+       font: 15px/1.47 Lato, "Noto Sans CJK KR", sans-serif;
+       display: grid; grid-template-columns: 4fr 3fr; gap: 12px 16px }
 section { background: white; border: 1px solid #ddd; border-radius: 8px; padding-bottom: 10px }
 h2 { margin: 0 0 6px; padding: 10px 16px; border-bottom: 1px solid #ddd; font-size: 16px }
 article { display: grid; grid-template-columns: 36px 1fr; gap: 8px; padding: 6px 16px }

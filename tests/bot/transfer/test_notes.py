@@ -297,11 +297,17 @@ def test_every_answer_in_a_candidates_file_is_read():
     assert [candidate.text for candidate in read_candidates(Path("a.json"))] == ["tea", "rice"]
 
 
-async def test_the_demos_memory_can_be_read_afterwards_by_each_person_as_far_as_they_may(cli):
+async def test_a_replays_memory_can_be_read_afterwards_by_each_person_as_far_as_they_may(cli):
+    steps = [{"users": [{"id": "U1"}, {"id": "U2"}]}, {"user": "U2", "say": "내일까지 이동 신청서를 제출하겠습니다"}]
+    Path("script.jsonl").write_text("\n".join(map(json.dumps, steps)))
+    await replay.replay(Settings(daybook_embedder="off"), Path("script.jsonl"), True, Path("home"))
+    assert (await cli.read(queries.query, "이동 신청서", 10, user="U1"))["hits"] == []
+    assert (await cli.read(queries.query, "이동 신청서", 10, user="U2"))["hits"] != []
+
+
+async def test_the_demos_memory_can_be_read_afterwards(cli):
     await cli.demo()
     assert (await cli.read(queries.summary))["statuses"]["confirmed"] == 1
-    assert (await cli.read(queries.query, "전화", 10, user="U1"))["hits"] == []
-    assert (await cli.read(queries.query, "전화", 10, user="U2"))["hits"] != []
     path = (await cli.read(queries.path, "Theo", "acme/lockers#11"))["path"]
     assert [step["to"] for step in path] == ["acme/lockers#11"]
     snapshot = (await cli.read(queries.context, "", 200))["context"]
