@@ -103,7 +103,8 @@ async def finding(found: Finding, view: View, i18n: Localizer, meanings: Mapping
         if fact := await view.fact(key):
             said, quoted = fact.first, quotation(fact)
             meaning = f" → “{meanings[quoted]}”" if quoted in meanings else ""
-            words = f"“{quoted}”{meaning} — {said.speaker.name}, {i18n.day(said.said_at)}"
+            settled = f"{shorten(fact.text, LINE)}: " if said.borrowed else ""  # "ok, go" tells nothing by itself
+            words = f"{settled}“{quoted}”{meaning} — {said.speaker.name}, {i18n.day(said.said_at)}"
             rows.append(row("quote", words, *links(fact, i18n)))
     if others := await findings_among(view, await view.claims(ids=remark.recurs)):
         spans = (span for other in others for span in (" ", Span(other.claim.tasks[0], other.url)))

@@ -133,6 +133,15 @@ async def test_a_current_decision_is_quoted_and_a_replaced_one_is_not(team):
     assert "no longer holds" in again and "no open findings" in again
 
 
+async def test_a_decision_that_a_short_reply_settled_is_quoted_with_what_it_decided(team):
+    settled = claim("ok, go", kind="decision", text="The limiter uses Redis", rests_on=["Redis for"])
+    await team.talk(("U2", "Redis for the limiter?"), ("U1", "ok, go", settled))
+    await team.facts()
+    await team.github(7, title="Add a limiter", diff=limiter())
+    checks(team, conflicts=[("Not the agreed store.", "uses Redis")])
+    assert "The limiter uses Redis: “ok, go” — Sam" in await team.mention("U1", "review #7")
+
+
 async def test_after_a_force_push_the_changed_line_is_reviewed_and_earlier_findings_are_followed(team):
     await reviewed(team, finding(), finding("A miss gives None.", 2, "low"))
     checks(team, fixed=[BOUNDARY])
