@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from typing import TYPE_CHECKING
 
 from bot.assistant.confirming import erase_lapsed
 from bot.assistant.responder import Responder
@@ -35,16 +36,6 @@ from bot.people.compaction import compact_everything
 from bot.reply.outbox import Outbox, Surface
 from bot.services import HistorySurveyor, Services
 from bot.skills.conversation import ThreadReader
-from bot.slack.catch_up import CatchUp
-from bot.slack.connection import Socket, sign_in
-from bot.slack.listeners import Listeners
-from bot.slack.messages import Messages
-from bot.slack.recheck import Rechecker
-from bot.slack.reconcile import Reconciler
-from bot.slack.replica import Replica
-from bot.slack.surface import SlackSurface
-from bot.slack.workspace_events import WorkspaceEvents
-from bot.transfer.recent_history import HistoryReader, survey_history
 from integrations.github.copies import Copies
 from integrations.github.device import DeviceFlow
 from integrations.slack.directory import Directory, SlackDirectory
@@ -52,6 +43,9 @@ from memory.graph.store import GraphStore
 from memory.journal.rows import Learning
 from memory.memory import Memory
 from memory.ports import Clock, Model
+
+if TYPE_CHECKING:
+    from bot.slack.connection import Socket
 
 DRAIN_SECONDS = 20
 
@@ -68,7 +62,7 @@ class Daybook:
     graph: GraphStore
     stretches: StretchReader
     backlog: Backlog
-    socket: Socket | None = None
+    socket: "Socket | None" = None
 
 
 @asynccontextmanager
@@ -176,6 +170,18 @@ async def open_bot(
 
     A script's Slack starts empty, and has no history to compare the journal with.
     """
+    # A terminal command does not wait for Slack's SDK.
+    from bot.slack.catch_up import CatchUp
+    from bot.slack.connection import Socket, sign_in
+    from bot.slack.listeners import Listeners
+    from bot.slack.messages import Messages
+    from bot.slack.recheck import Rechecker
+    from bot.slack.reconcile import Reconciler
+    from bot.slack.replica import Replica
+    from bot.slack.surface import SlackSurface
+    from bot.slack.workspace_events import WorkspaceEvents
+    from bot.transfer.recent_history import HistoryReader, survey_history
+
     slack = await sign_in(settings)
     directory = SlackDirectory(slack.client, slack.team, clock, slack.bot_user)
     messages, surface = Messages(slack, directory, clock), SlackSurface(slack, clock)

@@ -13,7 +13,8 @@ kind: concept (what a term means here), decision, goal, idea, question (left ope
 something), event (it happened), state, preference, profile. A plan or a wish is never an event.
 subject: the thing or topic, in a few words, spelled the same each time. text: one short sentence in the note's \
 language. excerpt: the exact words of the note that say it. owner: who will do it, as the note names them, or "" \
-for its author. when: the exact words of a deadline, or "". Never compute a date.
+for its author. when: the exact words of a deadline, or "". Never compute a date. reason: why, if the \
+note says, or "".
 relations join two subjects by a type such as serves, depends_on, part_of, replaces or blocks, each with its excerpt."""
 
 _Kind = Literal[
@@ -32,6 +33,7 @@ class Proposal(BaseModel):
     confidence: Annotated[Literal["high", "medium", "low"], AnyCase] = "medium"
     owner: str = ""
     when: str = ""
+    reason: str = ""
 
 
 class Relation(BaseModel):

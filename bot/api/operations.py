@@ -1,19 +1,14 @@
 """The published tools, as another program calls them for one person."""
 
-import uuid
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
 from slack_sdk.errors import SlackApiError
 
-from bot.assistant.registry import Call, Outcome, Tool, tools
+from bot.assistant.registry import Tool, outcome_of, tools
 from bot.core.logs import report
-from bot.core.places import Destination
-from bot.intake.intake import Intake
 from bot.services import Services
-from bot.skills.request import open_request
 from bot.slack.connection import UNREACHABLE
 
 OPERATIONS = {name: tool for name, tool in tools().items() if tool.publish}
@@ -26,13 +21,6 @@ class RefusedError(Exception):
     def __init__(self, status: int, detail: str) -> None:
         super().__init__(detail)
         self.status = status
-
-
-async def outcome_of(services: Services, user: str, tool: Tool, arguments: BaseModel) -> Outcome:
-    """What the caller may see is decided anew each time, as for a DM."""
-    asking = Intake(services).private(uuid.uuid4().hex, (await services.directory.profile(user)).person)
-    request = await open_request(services, asking, "", Destination(user=user))
-    return replace(await tool.run(Call(request), arguments), notes=tuple(request.notes))
 
 
 async def run(services: Services, user: str, tool: Tool, arguments: BaseModel) -> BaseModel:

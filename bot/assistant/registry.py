@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import pkgutil
+import uuid
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -11,11 +12,14 @@ from typing import Any, Literal, get_type_hints
 from pydantic import BaseModel
 
 import bot.assistant.tools
+from bot.core.places import Destination
+from bot.intake.intake import Intake
 from bot.people.reminders import Reminder
 from bot.reply import Reply, Row
 from bot.reply.prompt_evidence import PromptEvidence
+from bot.services import Services
 from bot.skills.registry import skills
-from bot.skills.request import Request
+from bot.skills.request import Request, open_request
 from memory.domain.episodes import Person, digest
 from memory.recall.evidence import Evidence
 from memory.recall.search import Recall
@@ -126,6 +130,13 @@ def tool[F: Function](
         return run
 
     return register
+
+
+async def outcome_of(services: Services, user: str, tool: Tool, arguments: BaseModel) -> Outcome:
+    """What the caller may see is decided anew each time, as for a DM."""
+    asking = Intake(services).private(uuid.uuid4().hex, (await services.directory.profile(user)).person)
+    request = await open_request(services, asking, "", Destination(user=user))
+    return replace(await tool.run(Call(request), arguments), notes=tuple(request.notes))
 
 
 @cache

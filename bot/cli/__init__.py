@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bot.cli.help import Grouped
 from bot.core.errors import ExpectedError
 from bot.core.places import LOCAL_USER
 
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 app = typer.Typer(
     help="A Slack bot that remembers what was promised, decided and done.",
     no_args_is_help=True,
-    add_completion=False,
+    cls=Grouped,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
@@ -39,6 +41,34 @@ def _run[*Arguments](
     from bot.cli.runtime import run
 
     run(command, *arguments, **options)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"daybook {version('daybook')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def init() -> None:
+    """Make the Slack app, check each token as you paste it, and write .env."""
+    from bot.cli.commands import init
+    from bot.core import logs
+
+    gc.enable()
+    logs.configure(logging.ERROR)
+    init.init()
 
 
 @app.command()
@@ -63,6 +93,14 @@ def replay(file: Path, as_json: Json = False, home: Home = None) -> None:
     from bot.cli.commands import replay
 
     _run(replay.replay, file, as_json, home)
+
+
+@app.command()
+def ask(question: list[str], user: User = LOCAL_USER, home: Home = None) -> None:
+    """Ask the assistant, and get its answer with sources. With no model, it lists what it finds."""
+    from bot.cli.commands import ask
+
+    _run(ask.ask, question, user, level=logging.ERROR, home=home)
 
 
 @app.command()
@@ -107,7 +145,7 @@ def query(
     """Search memory."""
     from bot.cli.commands import queries
 
-    _run(queries.read, partial(queries.query, text, limit), user, as_of, known_at, as_json, home=home)
+    _run(queries.read, partial(queries.query, text, limit), user, as_of, known_at, as_json, "search", home=home)
 
 
 @app.command()
@@ -123,7 +161,7 @@ def path(
     """Show how two people, subjects or tasks are connected."""
     from bot.cli.commands import queries
 
-    _run(queries.read, partial(queries.path, start, end), user, as_of, known_at, as_json, home=home)
+    _run(queries.read, partial(queries.path, start, end), user, as_of, known_at, as_json, "journal", home=home)
 
 
 @app.command()
@@ -138,7 +176,7 @@ def about(
     """Print the page of a project, a service or a person."""
     from bot.cli.commands import queries
 
-    _run(queries.read, partial(queries.about, name), user, as_of, known_at, as_json, home=home)
+    _run(queries.read, partial(queries.about, name), user, as_of, known_at, as_json, "graph", home=home)
 
 
 @app.command()
@@ -148,7 +186,7 @@ def summary(
     """Tell what is going on, and count what is remembered."""
     from bot.cli.commands import queries
 
-    _run(queries.read, queries.summary, user, as_of, known_at, as_json, home=home)
+    _run(queries.read, queries.summary, user, as_of, known_at, as_json, "journal", home=home)
 
 
 @app.command()
@@ -164,7 +202,8 @@ def context(
     """Print a compact snapshot, with sources and confidence, to paste into any chat."""
     from bot.cli.commands import queries
 
-    _run(queries.read, partial(queries.context, topic, max_tokens), user, as_of, known_at, as_json, home=home)
+    needs: queries.Needs = "search" if topic.strip() else "journal"
+    _run(queries.read, partial(queries.context, topic, max_tokens), user, as_of, known_at, as_json, needs, home=home)
 
 
 @app.command()
@@ -172,7 +211,7 @@ def plan(user: User = LOCAL_USER, as_json: Json = False, home: Home = None) -> N
     """Print today's plan."""
     from bot.cli.commands import queries
 
-    _run(queries.read, queries.plan, user, None, None, as_json, home=home)
+    _run(queries.read, queries.plan, user, None, None, as_json, "prose", home=home)
 
 
 @app.command()
@@ -185,7 +224,7 @@ def worklog(
     """Print the work of a day or a period."""
     from bot.cli.commands import queries
 
-    _run(queries.read, partial(queries.worklog, period), user, None, None, as_json, home=home)
+    _run(queries.read, partial(queries.worklog, period), user, None, None, as_json, "prose", home=home)
 
 
 @app.command()
@@ -343,6 +382,7 @@ def evaluate(
 
 def main() -> None:
     # Python's collector would spend a second on the imports, and then stall an ack each time it walks them.
+    gc.disable()  # until the command has its imports
     gc.set_threshold(100_000, 20, 100)
     # SQLite lets go of the GIL at each row, and by default waits 5 ms to get it back from a busy event loop.
     sys.setswitchinterval(0.0002)

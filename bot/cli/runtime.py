@@ -1,6 +1,8 @@
 """Running a command on the event loop, and the commands that only run the app."""
 
 import asyncio
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -10,7 +12,6 @@ from importlib import import_module
 from pathlib import Path
 
 import structlog
-from slack_sdk.errors import SlackApiError
 from sqlalchemy.exc import DBAPIError
 
 from bot.app import Daybook, open_bot, open_daybook, wall_clock
@@ -21,9 +22,7 @@ from bot.core.errors import BadInputError, ExpectedError, first_line
 from bot.core.places import LOCAL_USER, Destination, user_place
 from bot.core.settings import Settings, load_settings
 from bot.core.store.options import Options, PersonOptions
-from bot.jobs.timers import timers
 from bot.people.export import export as own_data
-from bot.slack.connection import cause_of, sign_in
 from integrations.slack.directory import SlackDirectory
 from memory.graph import GraphError
 from memory.memory import Memory
@@ -48,6 +47,9 @@ def run[*Arguments](
             asyncio.get_running_loop().add_signal_handler(stop, lambda: task.cancelling() or task.cancel())
         await command(settings, *arguments)
 
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)  # or Python spends over a second collecting as it leaves, after a signal too
     os.umask(0o077)
     logs.configure(level)
     in_folder = {"daybook_home": home, "daybook_database_url": None, "daybook_graph_url": None}
@@ -72,6 +74,10 @@ async def open_local(
     """
     directory, unknown_to = None, ""
     if settings.slack_bot_token and (ask_slack or user != LOCAL_USER):
+        from slack_sdk.errors import SlackApiError
+
+        from bot.slack.connection import cause_of, sign_in  # slow to import, and notes need no Slack
+
         slack = await sign_in(settings)
         directory = SlackDirectory(slack.client, slack.team, wall_clock)
         try:
@@ -119,6 +125,8 @@ async def open_http(settings: Settings, daybook: Daybook) -> AsyncIterator[None]
 
 
 async def serve(settings: Settings) -> None:
+    from bot.jobs.timers import timers
+
     if settings.daybook_http_port:
         import_module("bot.api.http")  # later, it would hold up the first acks for a second
     async with open_bot(settings) as daybook, open_http(settings, daybook):
@@ -136,11 +144,15 @@ async def serve(settings: Settings) -> None:
 
 
 async def reindex(settings: Settings) -> None:
+    from bot.cli.progress import indexing, working
+
     async with open_local(settings) as daybook:
-        await daybook.services.memory.index.rebuild()
+        index = daybook.services.memory.index
+        await indexing(index, index.rebuild)
         print("The graph was rebuilt from the journal.", flush=True)
         try:
-            await daybook.services.memory.index.embed()
+            with working("Adding search by meaning"):
+                await index.embed()
         except EmbedderDownError as error:
             print(f"Search by meaning follows once the embedder works ({error}). Try `daybook doctor`.")
 

@@ -9,8 +9,6 @@ from pydantic import SecretStr
 from bot.core.errors import BadInputError
 from bot.core.settings import Settings
 from bot.core.textfile import read_text
-from integrations.embedders.loading import LoadingEmbedder
-from integrations.embedders.remote import RemoteEmbedder
 from integrations.github import GitHub, Installation
 from memory.ports import Clock, Embedder
 
@@ -50,6 +48,8 @@ async def open_embedder(settings: Settings, clock: Clock) -> Embedder | None:
     model = settings.daybook_embedding_model
     match settings.daybook_embedder:
         case "local":
+            from integrations.embedders.loading import LoadingEmbedder
+
             embedder = LoadingEmbedder(clock)
             if isinstance(cause := await embedder.loading, str):
                 print(f"The embedder could not be loaded ({cause}), so search is by keyword only.", file=sys.stderr)
@@ -57,12 +57,12 @@ async def open_embedder(settings: Settings, clock: Clock) -> Embedder | None:
         case "voyage":
             if not settings.voyage_api_key:
                 raise BadInputError("DAYBOOK_EMBEDDER=voyage needs VOYAGE_API_KEY.")
-            return RemoteEmbedder(_plain(settings.voyage_api_key), settings.voyage_base_url, model or "voyage-3.5")
+            return _remote(_plain(settings.voyage_api_key), settings.voyage_base_url, model or "voyage-3.5")
         case "openai":
             key, url = _openai(settings)
             if not key and url == OPENAI_URL:
                 raise BadInputError("DAYBOOK_EMBEDDER=openai needs OPENAI_API_KEY or OPENAI_BASE_URL.")
-            return RemoteEmbedder(key, url, model or "text-embedding-3-small")
+            return _remote(key, url, model or "text-embedding-3-small")
     return None
 
 
@@ -73,6 +73,12 @@ def open_github(settings: Settings) -> GitHub | None:
     if app or installation or key:
         raise BadInputError("A GitHub App needs GITHUB_APP_ID, GITHUB_APP_INSTALLATION_ID and GITHUB_APP_KEY_FILE.")
     return GitHub(_plain(settings.github_token), settings.github_api_url) if settings.github_token else None
+
+
+def _remote(key: str, url: str, model: str) -> Embedder:
+    from integrations.embedders.remote import RemoteEmbedder
+
+    return RemoteEmbedder(key, url, model)
 
 
 def _openai(settings: Settings) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """A compact snapshot of memory, with sources and confidence, to paste into any chat."""
 
 from datetime import datetime
+from urllib.parse import unquote
 
 from memory.domain.claims import Kind
 from memory.domain.episodes import Person
@@ -48,18 +49,24 @@ async def context(
             )
         ]
     budget, taken = max_tokens - _RESERVE - tokens("\n".join(lines)), 0
-    for line in map(describe, found):
-        if (budget := budget - tokens(line) - 1) < 0:
+    files: dict[str, str] = {}
+    for item in found:
+        source = next(reversed(sources_of(item)), "")
+        mark = files.get(source, f"[{len(files) + 1}]") if source.startswith("file:") else ""
+        line, new = describe(item, mark), bool(mark) and source not in files
+        if (budget := budget - tokens(line) - 1 - new * (tokens(f"{mark} {unquote(source)}") + 1)) < 0:
             break
         lines.append(line)
+        files |= {source: mark} if new else {}
         taken += 1
+    lines += [f"{mark} {shorten(unquote(source), 1000)}" for source, mark in files.items()]
     if taken < len(found) or not found:
         lines.append(f"({len(found) - taken} more did not fit)" if found else "(nothing is remembered)")
     return "\n".join(lines)
 
 
-def describe(item: Evidence) -> str:
-    """One line."""
+def describe(item: Evidence, mark: str = "") -> str:
+    """One line. It ends with its source, or with the mark that stands for it."""
     match item:
         case Task():
             parts = [f"task: {item.ref} {item.title}", item.state]
@@ -87,8 +94,9 @@ def describe(item: Evidence) -> str:
                 parts.append(f"for {item.target.day or item.target.words}")
             parts += [f"expected to end {item.expected_end}"] if item.expected_end else []
             parts += [f"no longer true since {item.owner.local(item.valid_to):%Y-%m-%d}"] if item.valid_to else []
+            parts += [f"reason: {shorten(item.reason, 200)}"] if item.reason else []
             parts.append(f"confidence {item.first.confidence}")
-    return "- " + shorten(" | ".join([*parts, *sources_of(item)[-1:]]), 1000)
+    return "- " + shorten(" | ".join([*parts, *([mark] if mark else sources_of(item)[-1:])]), 1000)
 
 
 def _rank(fact: Fact, reader: Person) -> tuple[bool, bool, int, float]:

@@ -30,7 +30,7 @@ def fact_row(fact: Fact) -> dict[str, Any]:
         "earliest_date": fact.target and iso(fact.target.earliest),
         "first_target_date": commitment and iso(commitment.first_target.day),
         "tentative": fact.tentative,
-        "reason": next((claim.reason for claim in reversed(fact.claims) if claim.reason), None),
+        "reason": fact.reason or None,
         "condition": (commitment and commitment.condition) or None,
         "expected_end": iso(fact.expected_end),
     }

@@ -1,6 +1,7 @@
 """The plain rendering of evidence. Status labels and dates are printed here, never by a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
 
 from bot.reply import Button, Row, Span, row
 from bot.reply.catalogue import Localizer
@@ -48,6 +49,12 @@ def links(item: Evidence, i18n: Localizer) -> Iterator[Span]:
     for number, url in enumerate(urls[:1] + urls[1:][1 - MOST_LINKS :], 1):
         yield Span(" ")
         yield Span(f"[{i18n('fact.source')}{f' {number}' if len(urls) > 1 else ''}]", url)
+    yield from (Span(f" [{name}]") for name in note_names(sources_of(item))[-MOST_LINKS:])
+
+
+def note_names(sources: Iterable[str]) -> list[str]:
+    """A note on disk has no link, and is known by its file's name."""
+    return [unquote(source.rpartition("/")[2]) for source in sources if source.startswith("file:")]
 
 
 def standing(fact: Fact, i18n: Localizer) -> str:

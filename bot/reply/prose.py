@@ -8,7 +8,7 @@ from bot.core.places import channel_of
 from bot.reply import Row, Span, row
 from bot.reply.catalogue import Localizer
 from bot.reply.markdown import from_markdown
-from bot.reply.plain import author, in_short
+from bot.reply.plain import author, in_short, note_names
 from memory.domain.facts import Fact
 from memory.domain.tasks import Task
 from memory.domain.words import shorten
@@ -107,6 +107,7 @@ def _source(item: Evidence, i18n: Localizer, channels: Mapping[str, str]) -> Ite
     name = author(item.episode, i18n) if isinstance(item, MessageEvidence) else said.speaker.name
     yield i18n("source.in_channel" if channel else "source.by", name=name, channel=channel)
     yield Span(i18n.day(said.said_at), url)
+    yield from (f" · {name}" for name in note_names([said.source]))
     if not isinstance(item, Fact):
         yield f" · “{shorten(item.text, 120)}”"
         return

@@ -1,6 +1,7 @@
 """Signing in to Slack, and the Socket Mode connection."""
 
 import asyncio
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Self
@@ -16,6 +17,7 @@ from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetry
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.core import metrics
 from bot.core.errors import BadInputError, ExpectedError
@@ -40,13 +42,31 @@ class Slack:
 
 async def sign_in(settings: Settings) -> Slack:
     """Try both tokens first: the socket client would retry a bad one for ever."""
-    bot_token, app_token = (
-        _token(settings, "slack_bot_token", "xoxb-"),
-        _token(settings, "slack_app_token", "xapp-"),
-    )
+    bot_token, app_token = _token(settings, "slack_bot_token", "xoxb-"), _token(settings, "slack_app_token", "xapp-")
+    me = await check_bot_token(settings)
+    await check_app_token(settings)
+    return Slack(_client(settings, bot_token), app_token, me["team_id"], me["url"], me["user_id"], scopes_of(me))
+
+
+async def check_bot_token(settings: Settings) -> AsyncSlackResponse:
+    client = _client(settings, _token(settings, "slack_bot_token", "xoxb-"))
+    return await _tried(settings, "SLACK_BOT_TOKEN", client.auth_test())
+
+
+async def check_app_token(settings: Settings) -> None:
+    token = _token(settings, "slack_app_token", "xapp-")
+    await _tried(settings, "SLACK_APP_TOKEN", _client(settings, token).apps_connections_open(app_token=token))
+
+
+def scopes_of(me: AsyncSlackResponse) -> frozenset[str]:
+    scopes = {key.lower(): value for key, value in me.headers.items()}.get("x-oauth-scopes", "")
+    return frozenset(scopes.replace(" ", "").split(","))
+
+
+def _client(settings: Settings, token: str) -> AsyncWebClient:
     # A broken connection is not retried here: the post may have got through, so the outbox looks first.
     client = AsyncWebClient(
-        bot_token,
+        token,
         f"{settings.slack_api_url}/",
         timeout=15,
         retry_handlers=[AsyncRateLimitErrorRetryHandler(2)],
@@ -54,11 +74,12 @@ async def sign_in(settings: Settings) -> Slack:
     host = urlsplit(settings.slack_api_url).hostname or ""
     if host in ("127.0.0.1", "localhost") or proxy_bypass(host):
         client.proxy = None  # the SDK ignores NO_PROXY
-    name = "SLACK_BOT_TOKEN"
+    return client
+
+
+async def _tried(settings: Settings, name: str, call: Awaitable[AsyncSlackResponse]) -> AsyncSlackResponse:
     try:
-        me = await client.auth_test()
-        name = "SLACK_APP_TOKEN"
-        await client.apps_connections_open(app_token=app_token)
+        return await call
     except SlackApiError as error:
         if not (cause := cause_of(error)):
             raise ExpectedError(
@@ -67,15 +88,6 @@ async def sign_in(settings: Settings) -> Slack:
         raise ExpectedError(f"Slack refused {name} ({cause}). {_where(name.lower())}") from None
     except UNREACHABLE:
         raise ExpectedError(f"Slack could not be reached at {settings.slack_api_url}. Check the network.") from None
-    scopes = {key.lower(): value for key, value in me.headers.items()}.get("x-oauth-scopes", "")
-    return Slack(
-        client,
-        app_token,
-        me["team_id"],
-        me["url"],
-        me["user_id"],
-        frozenset(scopes.replace(" ", "").split(",")),
-    )
 
 
 class Socket(AsyncSocketModeHandler):

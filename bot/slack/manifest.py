@@ -1,6 +1,8 @@
 """The scopes and events that `manifest.yml` asks for. The sandbox grants these and no others."""
 
+import json
 from pathlib import Path
+from urllib.parse import quote
 
 import yaml
 
@@ -16,3 +18,9 @@ OPTIONAL_SCOPES = {
 """Each with what is lost without it."""
 EVENTS = frozenset[str](_MANIFEST["settings"]["event_subscriptions"]["bot_events"])
 COMMANDS = frozenset[str](command["command"] for command in _MANIFEST["features"]["slash_commands"])
+
+
+def new_app_link() -> str:
+    """Opens Slack's page for making an app, with the manifest filled in."""
+    manifest = json.dumps(_MANIFEST, ensure_ascii=False, separators=(",", ":"))
+    return f"https://api.slack.com/apps?new_app=1&manifest_json={quote(manifest, safe='')}"

@@ -14,7 +14,6 @@ from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO
 from weakref import WeakValueDictionary
 
-import aiohttp
 from cachetools import TTLCache
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
@@ -94,6 +93,8 @@ class Copies:
 
     async def _download(self, url: str, tarball: IO[bytes]) -> None:
         """The link is on another host and carries its own permission, so no token goes with it."""
+        import aiohttp  # slow to import, and only a review needs it
+
         if not url.startswith(self._schemes):
             raise GitHubError("down", "the tarball's link is not secure")
         timeout = aiohttp.ClientTimeout(DOWNLOAD_SECONDS)

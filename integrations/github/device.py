@@ -3,7 +3,6 @@
 import re
 from typing import Any, Literal
 
-import aiohttp
 from pydantic.dataclasses import dataclass
 
 from integrations.github import parse
@@ -46,6 +45,8 @@ class DeviceFlow:
             github.close()
 
     async def _post(self, path: str, **form: str) -> dict[str, Any]:
+        import aiohttp  # slow to import, and seldom needed
+
         try:
             async with (
                 aiohttp.ClientSession(trust_env=True, timeout=aiohttp.ClientTimeout(15), raise_for_status=True) as http,

@@ -8,17 +8,18 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from cachetools import LRUCache
-from github import Auth, Github, GithubException, GithubIntegration
-from jwt import PyJWTError
 
 from integrations.github.errors import GitHubError
 from integrations.github.limits import Limits
 from integrations.github.parse import Json
 from integrations.github.values import Installation
+
+if TYPE_CHECKING:  # PyGithub is slow to import, so each method that calls it does that
+    from github import Auth, Github
 
 type Sleep = Callable[[float], Awaitable[object]]
 
@@ -107,6 +108,7 @@ class Transport:
 
     async def app_permissions(self) -> Json:
         """What the installation was granted. It comes with a token."""
+        from github import Auth, GithubException, GithubIntegration
 
         def ask(app: Installation) -> Json:
             with GithubIntegration(auth=Auth.AppAuth(app.app_id, app.private_key), base_url=self._base_url) as github:
@@ -156,6 +158,9 @@ class Transport:
         return response
 
     def _request(self, verb: str, path: str, query: Json, body: Json | None, headers: dict[str, str]) -> Response:
+        from github import GithubException
+        from jwt import PyJWTError
+
         try:
             requester = self._github().requester
             url = requester.graphql_url if path == _GRAPHQL else quote(path)
@@ -170,14 +175,18 @@ class Transport:
             # Not chained: the original quotes the URL, and so the search.
             raise GitHubError("down", type(error).__name__) from None
 
-    def _auth(self) -> Auth.Auth:
+    def _auth(self) -> "Auth.Auth":
         """PyGithub renews an installation's token before its hour is up."""
+        from github import Auth
+
         token = self._token
         if isinstance(token, str):
             return Auth.Token(token)
         return Auth.AppAuth(token.app_id, token.private_key).get_installation_auth(token.id)
 
-    def _github(self) -> Github:
+    def _github(self) -> "Github":
+        from github import Github
+
         # A Github object keeps its pending request on a shared connection, so threads cannot share one.
         thread = threading.get_ident()
         if thread not in self._by_thread:

@@ -2,14 +2,15 @@
 
 from dataclasses import astuple, dataclass
 from datetime import timedelta
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from zoneinfo import available_timezones
-
-from slack_sdk.web.async_client import AsyncWebClient
 
 from integrations.cache import TimedCache
 from memory.domain.episodes import Person
 from memory.ports import Clock
+
+if TYPE_CHECKING:
+    from slack_sdk.web.async_client import AsyncWebClient
 
 ZONES = available_timezones()
 
@@ -61,7 +62,7 @@ class Directory(Protocol):
 class SlackDirectory:
     """Events correct what is remembered here. The short lives bound the harm of an event that was lost."""
 
-    def __init__(self, client: AsyncWebClient, team: str, clock: Clock, bot_user: str = "") -> None:
+    def __init__(self, client: "AsyncWebClient", team: str, clock: Clock, bot_user: str = "") -> None:
         self._client, self._team, self._bot_user = client, team, bot_user
         self._people = TimedCache(clock, timedelta(minutes=10))
         self._places = TimedCache(clock, timedelta(minutes=1))

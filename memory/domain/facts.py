@@ -55,6 +55,11 @@ class Fact:
         return next((claim.when for claim in reversed(self.claims) if claim.when), None)
 
     @property
+    def reason(self) -> str:
+        """The one that was last given."""
+        return next((claim.reason for claim in reversed(self.claims) if claim.reason), "")
+
+    @property
     def target(self) -> Dated | None:
         """The day by which a promise is due, or that a goal or a decision names."""
         return self.when if self.kind in (Kind.COMMITMENT, Kind.GOAL, Kind.DECISION) else None

@@ -12,7 +12,9 @@ from bot.cli import main
 
 DAYBOOK = Path(sys.executable).with_name("daybook")
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["bot.cli.runtime", "bot.skills.home.screen", "bot.sandbox.replay.stage", "anthropic"])
+_FORKS.set_forkserver_preload(
+    ["bot.cli.runtime", "bot.slack.listeners", "bot.skills.home.screen", "bot.sandbox.replay.stage", "anthropic"]
+)
 
 
 @dataclass

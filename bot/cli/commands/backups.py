@@ -9,6 +9,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from bot.app import wall_clock
+from bot.cli.progress import indexing, working
 from bot.cli.runtime import open_local
 from bot.core import store
 from bot.core.data_folder import journal_name, open_database, scratch_folder
@@ -37,10 +38,12 @@ async def backup(settings: Settings, file: Path) -> None:
                 raise ExpectedError(f"{journal_name(settings)} is empty, so no backup was made. Check the settings.")
             async with Database(folder) as copy:
                 await store.migrate(copy)
-                await _copy_between(source, copy, tables.copy)
+                with working("Copying the journal"):
+                    await _copy_between(source, copy, tables.copy)
                 await copy.transact(tables.drop_work_in_hand)
                 count = await copy.transact(tables.count_episodes)
-            await asyncio.to_thread(archive.pack, folder, file, wall_clock())
+            with working("Packing"):
+                await asyncio.to_thread(archive.pack, folder, file, wall_clock())
     except OSError as error:
         raise ExpectedError(f"{file} could not be written: {error.strerror}") from None
     print(f"Backed up {count:,} records to {file}. It holds everyone's words, unencrypted.")
@@ -50,7 +53,8 @@ async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
     async with AsyncExitStack() as stack:
         folder = await stack.enter_async_context(scratch_folder(settings))
         copy = await stack.enter_async_context(Database(folder))
-        manifest = await _open_backup(file, folder, copy)
+        with working("Checking the backup"):
+            manifest = await _open_backup(file, folder, copy)
         await _refuse_while_serving(settings, stack)
         await _set_aside_if_damaged(settings, overwrite)
         target = await stack.enter_async_context(open_database(settings))
@@ -59,8 +63,9 @@ async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
                 f"{journal_name(settings)} holds data, so nothing was changed. Pass --overwrite to replace it."
             )
         await copy.transact(tables.mark_restored, manifest.made_at, wall_clock())
-        await _copy_between(target, copy, tables.carry_over)
-        await _copy_between(copy, target, _replace)
+        with working("Restoring"):
+            await _copy_between(target, copy, tables.carry_over)
+            await _copy_between(copy, target, _replace)
         count = await target.transact(tables.count_episodes)
     made = f", as of {manifest.made_at:%Y-%m-%d %H:%M} UTC" if manifest.made_at else ""
     print(f"Restored {count:,} records{made}.", flush=True)
@@ -69,7 +74,8 @@ async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
     )
     try:
         async with open_local(settings.model_copy(update={"daybook_embedder": "off"})) as daybook:
-            await daybook.services.memory.index.rebuild()
+            index = daybook.services.memory.index
+            await indexing(index, index.rebuild)
     except GraphError as error:
         print(f"{error}. The graph is rebuilt when Daybook next reaches it.", file=sys.stderr)
 

@@ -25,7 +25,7 @@ async def doctor(settings: Settings) -> None:
         "Memory": _memory,
         "Embedder": _embedder,
         "Slack": _slack,
-        "Model": _model,
+        "Model": check_model,
         "GitHub": check_github,
     }
     failed = []
@@ -67,17 +67,23 @@ async def _embedder(settings: Settings) -> str:
 
 
 async def _slack(settings: Settings) -> str:
+    if not (settings.slack_bot_token or settings.slack_app_token):
+        return "no tokens, so only the terminal commands work. `daybook init` sets Slack up"
     slack = await sign_in(settings)
-    if missing := SCOPES - slack.scopes - OPTIONAL_SCOPES.keys():
+    return f"both tokens work for {slack.url}, {check_scopes(slack.scopes)}"
+
+
+def check_scopes(granted: frozenset[str]) -> str:
+    if missing := SCOPES - granted - OPTIONAL_SCOPES.keys():
         raise ExpectedError(
             f"The bot token lacks {', '.join(sorted(missing))}. "
             "Paste manifest.yml under App Manifest, and reinstall the app."
         )
-    lacking = [f"{scope}, so {loss}" for scope, loss in OPTIONAL_SCOPES.items() if scope not in slack.scopes]
-    return f"both tokens work for {slack.url}, with every scope" + (f" but {'; '.join(lacking)}" if lacking else "")
+    lacking = [f"{scope}, so {loss}" for scope, loss in OPTIONAL_SCOPES.items() if scope not in granted]
+    return "with every scope" + (f" but {'; '.join(lacking)}" if lacking else "")
 
 
-async def _model(settings: Settings) -> str:
+async def check_model(settings: Settings) -> str:
     if (models := open_models(settings)) is None:
         return "no ANTHROPIC_API_KEY, so rules read plain sentences and there are no line reviews"
     async with AsyncExitStack() as stack:

@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 
 from rich.console import Console
-from rich.progress import Progress
 
 from bot.cli.costs import confirmed, estimated_cost
+from bot.cli.progress import bars, indexing
 from bot.cli.runtime import open_local
 from bot.core.errors import BadInputError
 from bot.core.settings import Settings
@@ -38,10 +38,10 @@ async def import_slack(settings: Settings, path: Path, as_json: bool, url: str |
         async with open_local(settings.model_copy(update={"anthropic_api_key": None}), ask_slack=connected) as daybook:
             index = daybook.services.memory.index
             async with daybook.services.locks.hold("import"):
-                with _progress() as progress:
+                with bars() as progress:
                     importer = Importer(daybook.services, export, origin)
                     counts = await importer.run(partial(progress.track, description="Reading"))
-                    await _catch_up(index, progress)
+                await indexing(index, index.catch_up)
             summary = (
                 f"Stored {counts.stored:,} messages; {counts.duplicates:,} known already; {counts.skipped:,} skipped."
             )
@@ -68,9 +68,9 @@ async def learn(settings: Settings, since: datetime | None, yes: bool, again: bo
             print("Nothing was learned. Answer y, or pass --yes.")
             return
         await mark_unread(services.memory, stretches)
-        with _progress() as progress:
+        with bars() as progress:
             await learn_backlog(services, progress.track(stretches, description="Learning"))
-            await _catch_up(services.memory.index, progress)
+        await indexing(services.memory.index, services.memory.index.catch_up)
         print("Done.", flush=True)
         if left := sum(map(len, await backlog(services.memory, services.reader, since))):
             print(
@@ -79,29 +79,12 @@ async def learn(settings: Settings, since: datetime | None, yes: bool, again: bo
         await _embed(services.memory.index)
 
 
-async def _catch_up(index: Index, progress: Progress) -> None:
-    if not (behind := await index.lag()):
-        return
-    bar, work = progress.add_task("Indexing", total=behind), asyncio.create_task(index.catch_up())
-    try:
-        while not work.done():
-            await asyncio.wait([work], timeout=1)
-            progress.update(bar, completed=behind - await index.lag())
-        await work
-    finally:
-        work.cancel()
-
-
 async def _embed(index: Index) -> None:
     try:
         with Console(stderr=True).status("Adding search by meaning. Ctrl-C is safe here."):
             await index.embed()
     except (asyncio.CancelledError, EmbedderDownError):
         _tell("Search by keyword works. A server, or this command again, adds the rest of search by meaning.")
-
-
-def _progress() -> Progress:
-    return Progress(console=Console(stderr=True), redirect_stdout=False)
 
 
 def _tell(line: str) -> None:

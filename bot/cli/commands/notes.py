@@ -1,15 +1,16 @@
 """`daybook ingest`: review in the terminal."""
 
-import atexit
-import gc
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 import tzlocal
 
+from bot.cli.progress import bars, working
 from bot.cli.runtime import open_local
 from bot.cli.terminal import aside, printable, read_line
 from bot.cli.times import read_day
@@ -18,12 +19,16 @@ from bot.core.settings import Settings
 from bot.transfer.notes.candidates import Candidate, by_note, read_candidates
 from bot.transfer.notes.ingest import Ingest
 from bot.transfer.notes.note import Note, find_notes, read_note
-from memory.domain.claims import Act, Claim, Kind, Reading
+from bot.transfer.notes.task_lists import task_items
+from memory.domain.claims import Act, Claim, Dated, Kind, Reading, day_start
+from memory.domain.dates import find_dates
 from memory.domain.episodes import digest
 from memory.domain.facts import Fact
 from memory.domain.fold import PERSONAL
 from memory.ports import ModelDownError
 from prompts.notes import proposals
+
+PROSE = "For prose, paste the output of --print-prompt into any chat, and give its answer as --candidates-file."
 
 
 class InputEndedError(Exception):
@@ -32,11 +37,23 @@ class InputEndedError(Exception):
 
 class TerminalReviewer:
     def __init__(self, yes: bool) -> None:
-        self._yes = yes
+        self._yes, self._progress = yes, bars()
+        self._day = date.min
+        """What an edited date is counted from."""
+
+    @contextmanager
+    def reading(self, what: str, day: date) -> Iterator[None]:
+        self._day = day
+        with working(what) as self._progress:
+            yield
 
     async def judge(self, reading: Reading, rival: Fact | None) -> Reading | None:
+        with self._paused():
+            return await self._judge(reading, rival)
+
+    async def _judge(self, reading: Reading, rival: Fact | None) -> Reading | None:
         kind = "relation" if reading.relation else reading.kind
-        kind += "" if reading.act is Act.ASSERT else f" ({reading.act})"
+        kind += {Act.ASSERT: "", Act.REPORT: " (reported done)"}.get(reading.act, f" ({reading.act})")
         owned = reading.kind in (Kind.COMMITMENT, *PERSONAL) and not reading.unowned
         owner = f" — {reading.owner.name}" if owned else ""
         due = f" (due {reading.when.day or reading.when.words})" if reading.when else ""
@@ -48,17 +65,41 @@ class TerminalReviewer:
             case "r":
                 return None
             case "e":
-                return replace(reading, text=await self._line("New text: ") or reading.text)
+                text = await self._line("New text (Enter keeps it): ") or reading.text
+                dated = reading.when or (reading.kind is Kind.COMMITMENT and reading.act is not Act.REPORT)
+                return replace(reading, text=text, when=await self._new_date(reading.when) if dated else None)
             case "b":
                 return replace(reading, facet=digest(reading.excerpt))
         return reading
 
     async def withdraws(self, claim: Claim, note: Note) -> bool:
-        print(printable(f"\nNo longer in {note.path}: {claim.text}"))
-        return await self._choice("[W]ithdraw or [K]eep? ", "wk") == "w"
+        with self._paused():
+            print(printable(f"\nNo longer in {note.path}: {claim.excerpt if claim.act is Act.REPORT else claim.text}"))
+            return await self._choice("[W]ithdraw or [K]eep? ", "wk") == "w"
 
     def skipped(self, cause: str) -> None:
-        print(printable(f"skipped {cause}"), file=sys.stderr)
+        with self._paused():
+            print(printable(f"skipped {cause}"), file=sys.stderr)
+
+    @contextmanager
+    def _paused(self) -> Iterator[None]:
+        """The progress line would draw over what is printed or typed."""
+        shown = self._progress.live.is_started
+        if shown:
+            self._progress.stop()
+        yield
+        if shown:
+            self._progress.start()
+
+    async def _new_date(self, old: Dated | None) -> Dated | None:
+        while typed := await self._line(f"New date, counted from {self._day} (Enter keeps it, - for none): "):
+            if typed == "-":
+                return None
+            if len(found := find_dates(typed, day_start(self._day, "UTC"))) == 1 and found[0].due:
+                print(f"  due {found[0].due}")
+                return Dated(found[0].words, found[0].due, found[0].at)
+            print("That names no one day. Try 2026-03-06, Friday or 3월 6일.")
+        return old
 
     async def _choice(self, prompt: str, letters: str) -> str:
         while not self._yes:
@@ -86,34 +127,43 @@ async def print_prompt(settings: Settings, paths: list[Path], day: str | None) -
 async def ingest(
     settings: Settings, paths: list[Path], file: Path | None, day: str | None, yes: bool, user: str
 ) -> None:
-    atexit.register(gc.freeze)  # or Python spends over a second collecting, after a signal too
     files, given = await aside(lambda: (find_notes(paths), list(read_candidates(file)) if file else None))
     async with open_local(settings, user) as daybook:
         services, model = daybook.services, daybook.services.reader
-        if given is None and model is None:
-            raise BadInputError(
-                "No model is set up. Paste the output of --print-prompt into any chat, "
-                "and give its answer as --candidates-file."
-            )
         author = (await services.directory.profile(user)).person
-        run, on = Ingest(services, author, TerminalReviewer(yes)), read_day("--date", day, author.zone)
+        reviewer = TerminalReviewer(yes)
+        run, on = Ingest(services, author, reviewer), read_day("--date", day, author.zone)
         notes, faults = await aside(lambda: _read(files, author.zone, on))
         for fault in (*faults, *(f"{file}, {one}" for one in given or () if isinstance(one, str) and notes)):
             run.skip(fault)
+        items = None
+        if given is None and model is None:
+            items = await aside(lambda: {note.path: list(task_items(note)) for note in notes})
+            if not (any(items.values()) or [note for note in notes if await run.kept(note)]):
+                raise BadInputError(
+                    f"No model is set up, and no line is like `- [ ] Dana: write it by Friday`. {PROSE}"
+                )
+            print(f"No model is set up, so only task lists are read. {PROSE}", file=sys.stderr)
         sound = [one for one in given or () if not isinstance(one, str) and notes]
         candidates = await aside(lambda: by_note(sound, notes))
         try:
-            for note in sorted(notes, key=lambda note: note.day):
+            for number, note in enumerate(sorted(notes, key=lambda note: note.day), 1):
                 doubt = f"either {note.day} or {note.other_day}" if note.other_day else "no date"
                 dated = f"dated {note.day}" if note.dated else f"{doubt}, so “by Friday” names no day; --date gives one"
                 print(printable(f"{note.path}: {dated}"))
-                await _one(run, note, None if given is None else candidates[note.path])
+                day_of = note.day if note.dated else author.local(services.clock()).date()
+                with reviewer.reading(f"Reading {note.path.name}, {number} of {len(notes)}", day_of):
+                    if items is not None:
+                        await run.from_task_list(note, items[note.path])
+                    else:
+                        await _one(run, note, None if given is None else candidates[note.path])
         except InputEndedError:
             print("\nThe input ended. The rest was not kept, and is offered again next time.")
         finally:
             keys = ("kept", "rejected", "known", "withdrawn", "skipped")
             print("\n" + ", ".join(f"{run.counts[key]} {key}" for key in keys), flush=True)
-        await services.jobs.run("index")  # after a signal, the next command does it
+        with working("Indexing"):
+            await services.jobs.run("index")  # after a signal, the next command does it
 
 
 def _read(files: list[Path], zone: str, day: date | None) -> tuple[list[Note], list[str]]:

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from bot.api.operations import outcome_of
-from bot.assistant.registry import Outcome, tools
+from bot.assistant.registry import Outcome, outcome_of, tools
 from bot.assistant.tools.work import as_text
 from bot.cli.runtime import open_local, view_of
 from bot.cli.terminal import printable
@@ -59,15 +58,31 @@ class Reader:
 Read = Callable[[Reader], Awaitable[tuple[object, str]]]
 """Returns its result as JSON data and as text."""
 
+Needs = Literal["journal", "graph", "search", "prose", "all"]
+"""What a read waits for. `prose` is all if there is a model, which a search briefs, and otherwise the journal."""
+
 
 async def read(
-    settings: Settings, what: Read, user: str, as_of: str | None, known_at: str | None, as_json: bool
+    settings: Settings,
+    what: Read,
+    user: str,
+    as_of: str | None,
+    known_at: str | None,
+    as_json: bool,
+    needs: Needs = "all",
 ) -> None:
+    if needs not in ("prose", "all"):
+        settings = settings.model_copy(update={"daybook_provider": "anthropic", "anthropic_api_key": None})
+    elif needs == "prose" and settings.daybook_provider == "anthropic" and not settings.anthropic_api_key:
+        needs = "journal"
+    if needs in ("journal", "graph"):
+        settings = settings.model_copy(update={"daybook_embedder": "off"})
     async with open_local(settings, user) as daybook:
         services = daybook.services
         person = (await services.directory.profile(user)).person
         times = read_moment("--as-of", as_of, person.zone), read_moment("--known-at", known_at, person.zone)
-        await services.jobs.start("index")
+        if needs != "journal":
+            await services.jobs.start("index")
         data, text = await what(Reader(await view_of(daybook, user), person, services.clock(), *times, services))
     print(json.dumps(data, ensure_ascii=False) if as_json else printable(text))
 
@@ -83,17 +98,23 @@ async def query(text: str, limit: int, reader: Reader) -> tuple[object, str]:
     matches = recall.relevant(text)
     loose = [line for item in recall.evidence if item not in matches for line in _lines(item)]
     lines = [*(line for item in matches for line in _lines(item)), *(["Loosely related:", *loose] if loose else ())]
-    return {"hits": list(map(hit_row, recall.evidence))}, "\n".join(
+    return {"hits": list(map(_hit, recall.evidence))}, "\n".join(
         lines
     ) or "Nothing found yet: the search index is still being built."
+
+
+def _hit(item: Evidence) -> dict[str, Any]:
+    return hit_row(item) | ({"reason": item.reason} if isinstance(item, Fact) and item.reason else {})
 
 
 def _lines(item: Evidence) -> list[str]:
     def said(line: dict[str, Any]) -> str:
         return f"    {line['at'][:16].replace('T', ' ')} {line['by']}: {shorten(line['text'], 200)}"
 
+    excerpt = item.stated.excerpt if isinstance(item, Fact) and item.stated.excerpt not in item.text else ""
     return [
         describe(item),
+        *([f"    “{shorten(excerpt, 300)}”"] if excerpt else []),
         *(said(line) + OUTDATED * line["outdated"] for line in hit_row(item).get("conversation", ())),
     ]
 

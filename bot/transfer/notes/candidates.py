@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -112,6 +113,7 @@ def reading_of(candidate: Candidate, note: Note, author: Person, holidays: Conta
             subject=_clean(candidate.subject),
             owner=author if mine else Person(f"name:{name.casefold()}", name, author.zone),
             tasks=find_tasks(excerpt),
+            reason=_clean(candidate.reason)[:LONGEST],
             confidence=candidate.confidence,
         )
         if reading.kind in (Kind.COMMITMENT, Kind.STATE):
@@ -124,7 +126,8 @@ def reading_of(candidate: Candidate, note: Note, author: Person, holidays: Conta
 def _when(words: str, excerpt: str, note: Note, author: Person, holidays: Container[date]) -> Dated | None:
     if words not in excerpt and words not in note.flat:
         raise ValueError("its date is not in the note")
-    dates = find_dates(excerpt if words in excerpt else words, day_start(note.day, author.zone), holidays=holidays)
+    find = partial(find_dates, now=day_start(note.day, author.zone), holidays=holidays)
+    dates = (words in excerpt and find(excerpt)) or find(words)
     dates = [when for when in dates if when.words in words or words in when.words]
     if not words and len({when.due for when in dates}) > 1:
         return None  # which of them is the deadline would be a guess

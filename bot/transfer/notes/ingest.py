@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Container, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Container, Coroutine, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -17,8 +17,9 @@ from bot.transfer.notes.candidates import Candidate, reading_of
 from bot.transfer.notes.note import Note
 from bot.transfer.notes.proposals import TICK, Proposed, Skipped, note_episode, proposed
 from bot.transfer.notes.rivals import Rivals
+from bot.transfer.notes.task_lists import Item
 from memory.domain.audience import Viewer
-from memory.domain.claims import Act, Claim, Kind, Reading, day_start
+from memory.domain.claims import Act, Claim, Kind, Reading, day_end, day_start
 from memory.domain.episodes import Episode, Person, digest
 from memory.domain.facts import Fact
 from memory.domain.words import keywords
@@ -89,6 +90,27 @@ class Ingest:
             await self._offer_candidate(candidate, opened, holidays)
         await self._progress.set(self._key(note), lines=note.lines.keys())
 
+    async def from_task_list(self, note: Note, items: Sequence[Item]) -> None:
+        """Only these lines count as read, so that a model can read the rest later."""
+        opened, zone = await self._open(note), self.author.zone
+        holidays = public_holidays((await self.services.people.get(self.author.id)).country)
+        here, earlier = dict[str, Fact](), dict[tuple[str, str], Fact]()
+        for fact in await self._own.facts([Kind.COMMITMENT]):
+            if own := [claim.excerpt for claim in fact.claims if claim.thread == self._key(note)]:
+                here |= dict.fromkeys(own, fact)
+            elif fact.commitment and fact.commitment.is_open and fact.valid_from <= day_end(note.day, zone):
+                earlier[fact.owner.id, fact.text.casefold()] = fact
+        for item in items:
+            proposal = item.proposal(day_start(note.day, zone), holidays)
+            if reading := await self._checked(proposal, note, holidays):
+                reading = replace(reading, when=reading.when if proposal.when and not item.ticked else None)
+                await self._offer_item(
+                    item, reading, opened, here.get(item.line), earlier.get((reading.owner.id, reading.text.casefold()))
+                )
+        listed = {item.line for item in items}
+        read = {key for key, line in note.lines.items() if line.partition("]")[2].strip() in listed}
+        await self._progress.set(self._key(note), lines=read | (opened.progress.lines & note.lines.keys()))
+
     def skip(self, cause: str) -> None:
         self.counts["skipped"] += 1
         self.reviewer.skipped(cause)
@@ -104,7 +126,7 @@ class Ingest:
     def _key(self, note: Note) -> str:
         return digest(self.author.id, str(note.path.resolve()))
 
-    async def _kept(self, note: Note) -> list[Claim]:
+    async def kept(self, note: Note) -> list[Claim]:
         view = self._own
         claims = await view.claims(episodes=[episode.id for episode in await view.episodes(threads=[self._key(note)])])
         return [claim for claim in claims if not claim.withdrawal]
@@ -115,7 +137,7 @@ class Ingest:
         if not note.dated:
             await self._identify(note, progress)
         changed = bool(progress.lines - note.lines.keys())
-        for claim in await self._kept(note):
+        for claim in await self.kept(note):
             if changed and claim.excerpt not in note.flat and await self.reviewer.withdraws(claim, note):
                 await _whole(self._withdraw(claim, note))
             else:
@@ -135,18 +157,36 @@ class Ingest:
         await self._progress.update(self._key(note), lambda old: {"gone": old.gone | {claim.episode}})
         self._rivals.remove(claim)
 
-    async def _offer_candidate(self, candidate: Candidate, opened: _Opened, holidays: Container[date]) -> None:
+    async def _checked(self, candidate: Candidate, note: Note, holidays: Container[date]) -> Reading | None:
         try:
-            reading = reading_of(candidate, opened.note, self.author, holidays)
+            return reading_of(candidate, note, self.author, holidays)
         except ValueError as error:
-            self.skip(f"{opened.note.path}: “{redact(candidate.excerpt)[:60]}”: {error}")
-            return await asyncio.sleep(0)  # a signal is heard only at a wait
-        if episode := await self._episode(reading, reading.subject.casefold(), opened):
+            self.skip(f"{note.path}: “{redact(candidate.excerpt)[:60]}”: {error}")
+            await asyncio.sleep(0)  # a signal is heard only at a wait
+            return None
+
+    async def _offer_item(
+        self, item: Item, reading: Reading, opened: _Opened, here: Fact | None, earlier: Fact | None
+    ) -> None:
+        """It continues its own line's promise, or an earlier note's very same one. Like words join nothing."""
+        target = here or earlier
+        act = Act.REPORT if item.ticked else Act.ASSERT
+        reading = replace(reading, act=act, linked=True, about=target.id if target else None)
+        if here and not item.ticked:
+            self.counts["known"] += 1
+        elif episode := await self._episode(reading, reading.subject.casefold(), opened):
+            if target:  # a box that was ticked since the last reading is today's news
+                after = self.services.clock() if here else target.claims[-1].said_at + TICK
+                episode = replace(episode, said_at=max(episode.said_at, after))
+            await self._judge(reading, None, episode, partial(self._keep, episode, opened))
+
+    async def _offer_candidate(self, candidate: Candidate, opened: _Opened, holidays: Container[date]) -> None:
+        reading = await self._checked(candidate, opened.note, holidays)
+        if reading and (episode := await self._episode(reading, reading.subject.casefold(), opened)):
             if not reading.facet and _topic(reading) in opened.topics:
                 reading = replace(reading, facet=episode.id)  # two points of one note on one subject both hold
             rival = await self._rivals.of(reading, episode.said_at)
             await self._judge(reading, rival, episode, partial(self._keep, episode, opened))
-        return None
 
     async def _keep(self, episode: Episode, opened: _Opened, kept: Reading) -> None:
         await self.services.memory.record(episode, [kept])
@@ -184,7 +224,8 @@ class Ingest:
         self, reading: Reading, rival: Fact | None, episode: Episode, keep: Callable[[Reading], Awaitable[None]]
     ) -> None:
         memory, kept = self.services.memory, await self.reviewer.judge(reading, rival)
-        verdict = "rejected" if kept is None else "accepted" if kept.text == reading.text else "replaced"
+        same = kept and (kept.text, kept.when) == (reading.text, reading.when)
+        verdict = "rejected" if kept is None else "accepted" if same else "replaced"
 
         async def store() -> None:
             await (keep(replace(kept, text=redact(kept.text))) if kept else memory.forget([episode.id]))
