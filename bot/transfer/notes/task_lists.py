@@ -71,7 +71,7 @@ def _split_deadline(work: str, now: datetime, holidays: Container[date]) -> tupl
 
     In Korean it may also lead. Any other date is a part of the work, as in "prepare the Monday sync".
     """
-    dates = [when.words for when in reversed(find_dates(re.sub(r"(?<!\w)~", " ", work), now, holidays=holidays))]
+    dates = [when.words for when in reversed(find_dates(re.sub(r"(?<!\w)~", "by ", work), now, holidays=holidays))]
     leading = "^{0} " if HANGUL.search(work) else "(?!)"
     for shape in (f"{_BEFORE}{{0}}(?:{_AFTER})?|{{0}}{_AFTER}", r"(?:\bon )?{0}(?=[).\s]*$)", leading):
         for words in dates:
