@@ -14,6 +14,9 @@ def defer(name: str, *light: str) -> None:
     if name in sys.modules or not (spec := find_spec(name)) or not (loader := spec.loader):
         return
     package = sys.modules[name] = module_from_spec(spec)
+    parent, _, own = name.rpartition(".")
+    if parent:
+        setattr(sys.modules[parent], own, package)
 
     def find(wanted: str) -> Any:
         if find_spec(f"{name}.{wanted}"):
