@@ -19,7 +19,7 @@ def page() -> str:
             "Exit status: 0 done, also when some items were skipped; 1 failed; 2 bad usage or bad input.\n",
             "`daybook --version` prints the version. `daybook --install-completion` adds Tab completion to bash, zsh",
             "or fish, and `--show-completion` prints its script. Long work shows progress if standard error is a",
-            "terminal.\n",
+            "terminal. Where a command has no `--home`, set `DAYBOOK_HOME`.\n",
             "| command | does | options |\n|---|---|---|",
             *(
                 line
@@ -45,8 +45,8 @@ def _commands(command: Any, name: str) -> Iterator[str]:
         for key, each in inner.items():
             yield from _commands(each, f"{name} {key}")
         return
-    names = [parameter.opts[0] for parameter in command.params]
-    arguments = "".join(f" {word.upper()}" for word in names if not word.startswith("-"))
+    names = {parameter.opts[0]: parameter.required for parameter in command.params}
+    arguments = "".join(f" {word}" if names[word] else f" [{word}]" for word in names if word[0] != "-").upper()
     options = " ".join(f"`{word}`" for word in names if word.startswith("-"))
     yield f"| `{name}{arguments}` | {inspect.cleandoc(command.help).splitlines()[0]} | {options} |"
 

@@ -38,6 +38,7 @@ async def ask(settings: Settings, words: list[str], user: str) -> None:
         services, intake = daybook.services, daybook.intake
         if services.model is None:
             print(NO_MODEL, file=sys.stderr)
+            await services.people.set(user, told_of_no_model=True)  # or the reply would say it again
         question = replace(intake.private(uuid.uuid4().hex, (await services.directory.profile(user)).person), text=text)
         with working("Thinking"):
             await services.jobs.start("index")

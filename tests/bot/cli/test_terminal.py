@@ -114,7 +114,7 @@ async def test_ask_answers_with_its_sources_and_says_when_it_has_no_model(claude
     await daybook("ingest", "plan.md", "--yes")
     plain = await daybook("ask", "who", "writes", "the", "runbook?")
     assert "write the runbook — Dana" in plain.out and "plan.md" in plain.out
-    assert plain.err.startswith("No model") and plain.err.count("\n") == 1
+    assert plain.err.startswith("No model") and plain.err.count("\n") == 1 and "No model" not in plain.out
     model = {"ANTHROPIC_API_KEY": "sk-ant-fictional", "ANTHROPIC_BASE_URL": claude.url}
     claude.says("Dana does.", "runbook")
     prose = await daybook("ask", "who writes the runbook?", **model)
