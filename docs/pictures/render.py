@@ -1,4 +1,4 @@
-"""Draws slack.png from the Block Kit that the demo's Slack stand-in receives.
+"""Draws slack.png from the Block Kit that the demo's Slack stand-in receives, and graph.png from its memory.
 
 It needs Chromium on PATH, and Debian's fonts-lato, fonts-noto-cjk and fonts-noto-color-emoji.
 """
@@ -8,18 +8,24 @@ import logging
 import re
 import shutil
 import sys
+from datetime import datetime
 from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from zoneinfo import ZoneInfo
 
 from playwright.async_api import async_playwright
 
+from bot.cli.runtime import open_local, view_of
 from bot.core import logs
 from bot.core.settings import Settings
+from bot.reply.catalogue import Localizer
 from bot.sandbox.demo.recording import Playback
 from bot.sandbox.replay.play import Played
 from bot.sandbox.replay.steps import Say, Users
 from bot.sandbox.slack.blocks import Json
+from bot.transfer.viz.data import picture
+from bot.transfer.viz.page import page as viz_page
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 TAGS = {"rich_text": "div", "rich_text_section": "p", "rich_text_list": "ul", "context": "small", "actions": "nav"}
@@ -78,16 +84,31 @@ def page(story: list[Played]) -> str:
     left out, and the model's words are recorded.</footer>"""
 
 
+async def graph_page(home: Path, at: datetime) -> str:
+    """What `daybook viz --user U1` would write at that moment."""
+    async with open_local(Settings.model_construct(daybook_home=home, daybook_embedder="off"), "U1") as daybook:
+        maya = (await daybook.services.directory.profile("U1")).person
+        facts = await (await view_of(daybook, "U1")).facts(history=True)
+    return viz_page(picture(facts, Localizer("en", maya, at)))
+
+
 async def main() -> None:
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         sys.exit("Chromium is not on PATH.")
     story: list[Played] = []
-    await Playback().play(Settings.model_construct(), story.append)
+    with TemporaryDirectory() as folder:
+        await Playback().play(Settings.model_construct(), story.append, Path(folder))
+        graph = await graph_page(Path(folder), story[-1].at)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium, args=QUIET)
         tab = await browser.new_page(offline=True, device_scale_factor=2)
         await tab.set_content(page(story))
         await tab.locator("body").screenshot(path=Path(__file__).with_name("slack.png"))
+        tab = await browser.new_page(offline=True, viewport={"width": 1400, "height": 790}, device_scale_factor=1.4)
+        await tab.set_content(graph)
+        await tab.locator("#promises").get_by_text("픽업 코드").click()
+        await tab.locator("#graph[aria-busy=false]").wait_for()
+        await tab.screenshot(path=Path(__file__).with_name("graph.png"))
         await browser.close()
 
 
