@@ -134,7 +134,7 @@ class Importer:
             threads=_Snapshot(await live.threads.all(), ThreadOptions()),
             channels=_Snapshot(await live.channels.all(), ChannelOptions()),
         )
-        usual, now, kept = (await services.workspace.get("")).retention_days, services.clock(), []
+        usual, now, kept = (await services.workspace.get("")).retention_days, services.clock(), list[Episode]()
         for exported, row in batch:
             message, channel = row.get("message", row), self._present(exported)
             # With a `bot_id`, only the list of users can tell a person from an app.
