@@ -10,7 +10,7 @@ from typing import Any
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
-from tenacity import retry, stop_after_attempt, wait_exponential
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from bot.slack.connection import cause_of
 from bot.slack.messages import Payload
@@ -77,15 +77,16 @@ class History:
         self._calls += 1
         await asyncio.sleep(PAUSE_SECONDS if self._calls > BURST else 0)
 
-    @retry(stop=stop_after_attempt(3), wait=wait_exponential(0.25), reraise=True)
     async def _list(
         self, method: Callable[..., Awaitable[AsyncSlackResponse]], channel: str, one_page: bool = False, **which: Any
     ) -> list[Payload]:
         messages: list[Payload] = []
         try:
-            async for page in await method(channel=channel, limit=200, **which):
+            while True:
+                page = await _page(method, channel=channel, limit=200, **which)
                 messages += page["messages"]
-                if one_page and messages:
+                which["cursor"] = (page.get("response_metadata") or {}).get("next_cursor")
+                if (one_page and messages) or not which["cursor"]:
                     break
         except SlackApiError as error:
             if cause_of(error) in CLOSED:
@@ -99,6 +100,17 @@ class History:
         blocks = (block for message in messages if "bot_id" in message for block in message.get("blocks", ()))
         self._answered |= {block.get("block_id", "").partition(":")[0] for block in blocks}
         return messages
+
+
+def _may_pass(error: BaseException) -> bool:
+    final = isinstance(error, SlackApiError) and cause_of(error) in (*CLOSED, "thread_not_found")
+    return isinstance(error, Exception) and not final
+
+
+@retry(retry=retry_if_exception(_may_pass), stop=stop_after_attempt(3), wait=wait_exponential(0.25), reraise=True)
+async def _page(method: Callable[..., Awaitable[AsyncSlackResponse]], **which: Any) -> AsyncSlackResponse:
+    """Each is retried by itself: a long history that began again at every failure would never be read to its end."""
+    return await method(**which)
 
 
 def where_of(origin: str) -> Where:

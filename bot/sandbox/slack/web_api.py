@@ -1,9 +1,11 @@
 """The Web API methods that the bot may call, and its response URLs."""
 
 import json
+import re
 import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from bot.sandbox.slack.blocks import Json
 from bot.sandbox.slack.limits import Refusal, check_message, check_view
@@ -142,10 +144,18 @@ class WebApi:
         metadata = {"next_cursor": f"offset:{end}" if more else ""}
         return {key: items[int(offset) : end], "has_more": more, "response_metadata": metadata}
 
-    def _messages(self, posts: list[Post], args: Json) -> Json:
+    def _messages(self, posts: list[Post], args: Json, cursor_is: Literal["oldest", "latest"]) -> Json:
+        """As in Slack, its cursor is a time, so a message that is deleted meanwhile moves no other off its page."""
+        if cursor := args.get("cursor"):
+            if not re.fullmatch(r"ts:\d+\.\d+", cursor):
+                raise Refusal("invalid_cursor")
+            args = args | {cursor_is: cursor.removeprefix("ts:"), "cursor": ""}
         oldest, latest = float(args.get("oldest") or 0), float(args.get("latest") or "inf")
-        kept = (post for post in posts if float(post.ts) >= self._workspace.now() - self._workspace.retention)
-        page = self._page("messages", [post for post in kept if oldest < float(post.ts) < latest], args)
+        kept_since = self._workspace.now() - self._workspace.retention
+        wanted = [post for post in posts if oldest < (at := float(post.ts)) < latest and at >= kept_since]
+        page = self._page("messages", wanted, args)
+        if page["has_more"]:
+            page["response_metadata"] = {"next_cursor": f"ts:{page['messages'][-1].ts}"}
         return page | {"messages": [post.wire() for post in page["messages"]]}
 
     def _post(self, channel: Channel, args: Json, only_for: str | None = None) -> Post:
@@ -183,13 +193,13 @@ class WebApi:
 
     async def _history(self, args: Json) -> Json:
         posts = self._channel(args.get("channel"), "history").history()
-        return self._messages([post for post in reversed(posts) if not post.thread], args)
+        return self._messages([post for post in reversed(posts) if not post.thread], args, "latest")
 
     async def _replies(self, args: Json) -> Json:
         channel = self._channel(args.get("channel"), "history")
         if not (post := channel.posts.get(args.get("ts", ""))):
             raise Refusal("thread_not_found")
-        return self._messages([post, *channel.replies(post.ts)], args)
+        return self._messages([post, *channel.replies(post.ts)], args, "oldest")
 
     async def _open(self, args: Json) -> Json:
         user = self._user(args.get("users"))

@@ -75,6 +75,8 @@ class Channel:
     everyone: bool = True  # Every full member is in it, besides those listed.
     listed: set[str] = field(default_factory=set)
     posts: dict[str, "Post"] = field(default_factory=dict)
+    threads: dict[str, list[str]] = field(default_factory=dict)
+    """The `ts` of each reply that a message has ever had."""
     stamps: set[int] = field(default_factory=set)
 
     @property
@@ -94,7 +96,7 @@ class Channel:
         return sorted(self.posts.values(), key=lambda post: float(post.ts))
 
     def replies(self, ts: str) -> list["Post"]:
-        return sorted((post for post in self.posts.values() if post.thread == ts), key=lambda post: float(post.ts))
+        return [self.posts[reply] for reply in sorted(self.threads.get(ts, ()), key=float) if reply in self.posts]
 
     def wire(self) -> Json:
         if self.partner:
@@ -238,6 +240,8 @@ class Workspace:
         post = Post(channel, ts, next(self.serial), user, text, list(blocks), thread, only_for, extras or {})
         if not only_for:
             channel.posts[ts] = post
+            if thread:
+                channel.threads.setdefault(thread, []).append(ts)
         if user == BOT_USER and not (only_for and thread and not channel.replies(thread)):
             self.bot_posts.append(post)
             self.unseen.append(post)

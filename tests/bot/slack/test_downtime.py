@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from itertools import count
 
 import aiohttp
 import pytest
@@ -262,6 +263,22 @@ async def test_the_check_goes_newest_first_and_resumes_where_it_stopped(team, un
     await team.job("recheck")
     assert await stored(team) == {f"line {number}" for number in range(1, 7)}
     assert asked == sorted(set(asked), reverse=True)
+
+
+async def test_a_long_history_is_read_to_its_end_though_every_other_call_fails(team, monkeypatch):
+    history, calls = team.slack._api._history, count()
+
+    async def failing(arguments):
+        if arguments["channel"] == "C2" and next(calls) % 2:
+            raise Refusal("internal_error")
+        return await history(arguments)
+
+    monkeypatch.setitem(team.slack._api._methods, "conversations.history", (None, failing))
+    team.slack.page_size = 2
+    async with outage(team, "03-02 15:00"):
+        for number in range(6):
+            await team.say("U1", f"line {number}", "C2")
+    assert await stored(team) == {f"line {number}" for number in range(6)}
 
 
 async def test_a_revoked_token_shows_in_health_and_status(team):
