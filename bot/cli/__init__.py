@@ -342,7 +342,7 @@ def evaluate(
 
 
 def main() -> None:
-    # Python's collector would spend a second on the imports, and then stall an ack each time it walks them.
+    # Python's collector would spend a second on the imports.
     gc.set_threshold(100_000, 20, 100)
     # SQLite lets go of the GIL at each row, and by default waits 5 ms to get it back from a busy event loop.
     sys.setswitchinterval(0.0002)

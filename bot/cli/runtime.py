@@ -1,6 +1,7 @@
 """Running a command on the event loop, and the commands that only run the app."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -122,6 +123,9 @@ async def serve(settings: Settings) -> None:
     if settings.daybook_http_port:
         import_module("bot.api.http")  # later, it would hold up the first acks for a second
     async with open_bot(settings) as daybook, open_http(settings, daybook):
+        # A collection stops every ack. From here on they are small and frequent, and leave out what the start made.
+        gc.freeze()
+        gc.set_threshold(2000, 10, 10)
         with timers(daybook.jobs):
             log.info(
                 "ready",

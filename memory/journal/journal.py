@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -31,6 +32,10 @@ MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
 LATE = timedelta(seconds=5)
 Verdict = Literal["accepted", "rejected", "undone", "replaced"]
 _HEAD, _STORED = head.select(), episodes.select().where(episodes.c.id == sa.bindparam("id"))
+_ENTRIES = sa.select(*episodes.c["id", "change", "place", "learning", "recorded_at", "speaker"]).order_by(
+    episodes.c.change
+)
+_NAMED = _ENTRIES.where(episodes.c.id.in_(sa.bindparam("ids", expanding=True)))
 
 
 @dataclass(frozen=True)
@@ -189,13 +194,13 @@ class Journal:
         return next(iter(await self.entries([episode_id])), None)
 
     async def entries(self, episode_ids: Collection[str]) -> list[Entry]:
-        return await self._entries(episodes.c.id.in_(episode_ids), None)
+        return await self._entries(_NAMED, ids=list(episode_ids))
 
     async def changes(self, after: int, limit: int) -> list[Entry]:
-        return await self._entries(episodes.c.change > after, limit)
+        return await self._entries(_ENTRIES.where(episodes.c.change > after).limit(limit))
 
     async def said_before(self, place: str, moment: datetime, limit: int) -> list[Entry]:
-        return await self._entries((episodes.c.place == place) & (episodes.c.said_at < moment), limit)
+        return await self._entries(_ENTRIES.where(episodes.c.place == place, episodes.c.said_at < moment).limit(limit))
 
     async def places(self) -> set[str]:
         """Every place that holds something."""
@@ -205,13 +210,16 @@ class Journal:
         return sorted(await self._distinct(episodes.c.speaker))
 
     async def _distinct(self, column: sa.Column[str]) -> set[str]:
-        """One index seek for each value, however many episodes there are."""
-        first = sa.select(sa.func.min(column).label("value")).cte(recursive=True)
-        following = sa.select(sa.func.min(column)).where(column > first.c.value).scalar_subquery()
-        every = first.union_all(sa.select(following).where(first.c.value.is_not(None)))
-        return set(await self.database.values(sa.select(every.c.value))) - {None}
+        return set(await self.database.values(_values_of(column))) - {None}
 
-    async def _entries(self, condition: sa.ColumnElement[bool], limit: int | None) -> list[Entry]:
-        columns = episodes.c["id", "change", "place", "learning", "recorded_at", "speaker"]
-        query = sa.select(*columns).where(condition).order_by(episodes.c.change).limit(limit)
-        return [Entry(*row) for row in await self.database.rows(query)]
+    async def _entries(self, query: sa.Executable, **parameters: object) -> list[Entry]:
+        return [Entry(*row) for row in await self.database.rows(query, **parameters)]
+
+
+@cache
+def _values_of(column: sa.Column[str]) -> sa.Executable:
+    """One index seek for each value, however many episodes there are."""
+    first = sa.select(sa.func.min(column).label("value")).cte(recursive=True)
+    following = sa.select(sa.func.min(column)).where(column > first.c.value).scalar_subquery()
+    every = first.union_all(sa.select(following).where(first.c.value.is_not(None)))
+    return sa.select(every.c.value)

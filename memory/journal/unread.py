@@ -13,6 +13,14 @@ from memory.journal.rows import Learning
 from memory.journal.tables import episodes, refusals
 from memory.sql.database import Database
 
+_IN_STATE = episodes.c.learning == sa.bindparam("state")  # built once: each request asks these several times
+_COUNT = sa.select(sa.func.count()).where(_IN_STATE)
+_IN_PLACE = (
+    sa.select(episodes.c.id)
+    .where(_IN_STATE, episodes.c.place + "" == sa.bindparam("place"))
+    .order_by(episodes.c.said_at, episodes.c.id)
+)
+
 
 @dataclass(frozen=True)
 class UnreadPlace:
@@ -38,8 +46,7 @@ class Unread:
 
     async def in_place(self, place: str, state: Learning) -> list[str]:
         """In the order they were said."""
-        query = sa.select(episodes.c.id).where(episodes.c.learning == state, episodes.c.place + "" == place)
-        return await self._database.values(query.order_by(episodes.c.said_at, episodes.c.id))
+        return await self._database.values(_IN_PLACE, state=state, place=place)
 
     async def stretches(self, states: Collection[Learning], since: datetime | None, size: int) -> list[Sequence[str]]:
         """Each holds one place's messages, and the one that begins first comes first."""
@@ -56,7 +63,7 @@ class Unread:
         return sorted((part for ids in by_place.values() for part in batched(ids, size)), key=lambda p: order[p[0]])
 
     async def count(self, state: Learning) -> int:
-        return int((await self._database.values(sa.select(sa.func.count()).where(episodes.c.learning == state)))[0])
+        return int((await self._database.values(_COUNT, state=state))[0])
 
     async def mark(self, episode_ids: Collection[str], old: Collection[Learning], new: Learning) -> None:
         for ids in batched(episode_ids, 5000):

@@ -19,6 +19,7 @@ DOUBLINGS = 12
 """So the longest wait is under six hours."""
 AT_ONCE = 20
 _FIND = failures.select().filter_by(job=sa.bindparam("job"), key=sa.bindparam("key"))  # built once: every job asks
+_KEYS = sa.select(failures.c.key).filter_by(job=sa.bindparam("job"))
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Failures:
         return [Failure(*row) for row in await self.database.rows(query)]
 
     async def keys(self, job: str) -> set[str]:
-        return set(await self.database.values(sa.select(failures.c.key).where(failures.c.job == job)))
+        return set(await self.database.values(_KEYS, job=job))
 
     async def due(self) -> list[Failure]:
         query = failures.select().where(failures.c.retry_at <= self._clock()).order_by(failures.c.retry_at)

@@ -14,6 +14,7 @@ from memory.sql.database import Database, atomic
 
 # Built once: each ack reads three of these, and building a statement costs more than running it.
 _ONE = (options.c.kind == sa.bindparam("kind")) & (options.c.id == sa.bindparam("key"))
+_ALL = sa.select(options.c.id, options.c.body).filter_by(kind=sa.bindparam("kind"))
 _GET, _TAKE = sa.select(options.c.body).where(_ONE), options.delete().where(_ONE).returning(options.c.body)
 
 Mode = Literal["off_record", "isolated"]
@@ -161,7 +162,7 @@ class Options[T: BaseModel]:
         return self._model.model_validate_json(bodies[0] if bodies else "{}")
 
     async def all(self) -> dict[str, T]:
-        rows = await self.database.rows(sa.select(options.c.id, options.c.body).where(options.c.kind == self._kind))
+        rows = await self.database.rows(_ALL, kind=self._kind)
         return {key: self._model.model_validate_json(body) for key, body in rows}
 
     async def set(self, key: str, **values: object) -> None:
