@@ -12,19 +12,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.core import logs
-from tests.faults.cluster import Cluster
 from tests.faults.storm import storm
 
 
 async def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("replicas", 1), ("events", 2000), ("rate", 12), ("seed", 1)):
+    for name, default in (("replicas", 1), ("events", 20_000), ("rate", 22), ("seed", 1)):
         parser.add_argument(f"--{name}", type=int, default=default)
     given = parser.parse_args()
     logs.configure(logging.ERROR)
     with TemporaryDirectory(prefix="daybook-") as folder:
-        async with Cluster(Path(folder), servers=given.replicas > 1) as cluster:
-            figures = await storm(cluster, **vars(given))
+        figures = await storm(Path(folder), **vars(given))
     print(json.dumps(figures, ensure_ascii=False))
     return any(figures["faults"].values())
 

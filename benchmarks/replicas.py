@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.load.__main__ import MODEL_SECONDS, ack_figures
 from bot.core import logs
 from tests.faults.cluster import Cluster
-from tests.faults.storm import prepare, talk
+from tests.faults.storm import prepare
+from tests.faults.talk import talk
 
 SECONDS = 20
 RATES = (25, 50, 100)

@@ -18,7 +18,8 @@ import numpy as np
 from benchmarks.search.workspace import words
 from bot.core import logs
 from tests.faults.cluster import Cluster
-from tests.faults.storm import TALK, prepare, talk
+from tests.faults.storm import prepare
+from tests.faults.talk import TALK, talk
 from tests.support.process import DAYBOOK
 
 RATE, SECONDS, IMPORTED = 50, 30, 100_000

@@ -3,8 +3,11 @@
 import asyncio
 import json
 import os
+import sys
 import time
 from contextlib import AsyncExitStack
+from datetime import timedelta
+from pathlib import Path
 
 import aiohttp
 
@@ -21,10 +24,12 @@ from tests.support.scripted_claude import ScriptedClaude
 from tests.support.servers import GraphServer, free_port, new_database
 
 FOREIGN = ("ANTHROPIC_", "SLACK_", "GITHUB_", "OPENAI_", "VOYAGE_", "DAYBOOK_")
+SERVE = Path(__file__).with_name("serve.py")
 
 
 class Replica:
-    def __init__(self, folder, env):
+    def __init__(self, folder, env, command):
+        self._command = command
         self.folder, self.port, self.log, self.process = folder, free_port(), [], None
         self.env = env | {"DAYBOOK_HOME": str(folder / "home"), "DAYBOOK_HTTP_PORT": str(self.port)}
         folder.mkdir(exist_ok=True)
@@ -33,7 +38,7 @@ class Replica:
         """Again if it gives up, as under a supervisor: it does when Slack fails its sign-in."""
         for _ in range(20):
             self.process = await asyncio.create_subprocess_exec(
-                DAYBOOK, "serve", env=self.env, cwd=self.folder, stderr=asyncio.subprocess.PIPE
+                *self._command, "serve", env=self.env, cwd=self.folder, stderr=asyncio.subprocess.PIPE
             )
             async for line in self.process.stderr:
                 self.log.append(line.decode())
@@ -62,16 +67,22 @@ class Replica:
 
 
 class Cluster:
-    """With `servers`, the journal is in PostgreSQL and the graph on a server of its own."""
+    """With `servers`, the journal is in PostgreSQL and the graph on a server of its own.
 
-    def __init__(self, folder, *, servers, **settings):
+    With `since`, every clock starts at that moment, and the replicas run by `serve.py`, with what `broken` names.
+    """
+
+    def __init__(self, folder, *, servers, since=None, broken="", **settings):
+        shift = since - wall_clock() if since else timedelta()
+        self.clock = lambda: wall_clock() + shift
+        self._command = (sys.executable, "-P", SERVE, str(shift.total_seconds()), broken) if since else (DAYBOOK,)
         self.folder, self._servers, self.settings = folder, servers, settings
         self.replicas, self.graph = [], None
 
     async def __aenter__(self):
         async with AsyncExitStack() as stack:
-            self.slack = await stack.enter_async_context(RetryingSlack(wall_clock, SCOPES, EVENTS))
-            self.hub = await stack.enter_async_context(GitHubSandbox(wall_clock))
+            self.slack = await stack.enter_async_context(RetryingSlack(self.clock, SCOPES, EVENTS))
+            self.hub = await stack.enter_async_context(GitHubSandbox(self.clock))
             self.claude = await stack.enter_async_context(ScriptedClaude())
             usual = {
                 "DAYBOOK_PAUSE_SECONDS": "1",
@@ -94,9 +105,8 @@ class Cluster:
 
     async def start(self, count):
         env = {name: value for name, value in os.environ.items() if not name.startswith(FOREIGN)} | self.settings
-        new = [
-            Replica(self.folder / str(len(self.replicas) + n), env | {"no_proxy": "127.0.0.1"}) for n in range(count)
-        ]
+        env["no_proxy"] = "127.0.0.1"
+        new = [Replica(self.folder / str(len(self.replicas) + n), env, self._command) for n in range(count)]
         self.replicas += new
         await asyncio.gather(*(replica.start() for replica in new))
 
@@ -107,7 +117,9 @@ class Cluster:
         """The same data in this process, as a terminal command has it."""
         values = {name.lower(): value for name, value in self.replicas[0].env.items() if name.startswith(FOREIGN)}
         return open_daybook(
-            Settings(_env_file=None, **{name: value or None for name, value in values.items()}), Terminal()
+            Settings(_env_file=None, **{name: value or None for name, value in values.items()}),
+            Terminal(),
+            clock=self.clock,
         )
 
     async def settle(self, seconds=400):

@@ -67,6 +67,11 @@ async def drop_socket(cluster, replica):
     await cluster.slack.drop_socket()
 
 
+async def fail_posts(cluster, replica):
+    for after_effect in (True, False) * 2:
+        cluster.slack.fail("chat.postMessage", after_effect=after_effect)
+
+
 async def fill_disk(cluster, replica):
     if url := cluster.settings.get("DAYBOOK_DATABASE_URL"):
         await asyncio.to_thread(_refuse_writes, url, True)
@@ -118,4 +123,4 @@ def _refuse_writes(url, full):
             )
 
 
-HARMS = (kill_app, kill_graph, drop_socket, fill_disk)
+HARMS = (kill_app, kill_graph, drop_socket, fail_posts, fill_disk)

@@ -1,133 +1,126 @@
-"""A fictional team talks on while things break. Afterwards, what Slack shows is compared with what Daybook holds."""
+"""A fictional team talks on, asks for things and holds its stand-ups, while things break."""
 
 import asyncio
 import random
-import re
 from collections import Counter
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
-from bot.reply.catalogue import catalogue
-from bot.slack.messages import episode_id
-from memory.domain.episodes import Role
+from tests.faults import reckoning
+from tests.faults.cluster import Cluster
 from tests.faults.harm import HARMS, Weather
-from tests.support.graph import differences_from_a_rebuild
-from tests.support.scripted_reader import NOTHING, claim
+from tests.faults.leaks import Leaks
+from tests.faults.people import People
+from tests.faults.talk import NO_REVISION, PEOPLE, PRIVATE, URGENT, answer, reading, storm_lines, talk
 
-PEOPLE = [f"U{number}" for number in range(12)]
-TOKEN = re.compile(r"zq\d+x")
-"""Each message and each edit has a word of its own."""
-PROMISE = re.compile("I'll|겠습니다")
+TUESDAY = datetime(2026, 3, 3, 9, tzinfo=UTC)
 DIFF = "--- /dev/null\n+++ b/limit.py\n@@ -0,0 +1 @@\n+LIMIT = -1\n"
-# How often, where (None is a DM), and what.
-TALK = (
-    (25, "C1", "The {} build is green again"),
-    (20, "C1", "{} 배포가 조금 느린 것 같아요"),
-    (10, "C1", "I'll ship the {} export by Friday"),
-    (10, "C1", "금요일까지 {} 문서를 정리하겠습니다"),
-    (4, "C1", "I prefer {} editors"),
-    (5, "C2", "@daybook I'll fix the {} alert by Friday"),
-    (3, "C2", "@daybook what happened to the {} export?"),
-    (1, "C2", "@daybook review https://github.com/acme/web/pull/7 for {}"),
-    (3, None, "내일까지 {} 초안을 올리겠습니다"),
-    (2, None, "{} 어떻게 됐나요?"),
-)
-EDITS, DELETIONS, IN_THREADS = 0.05, 0.04, 0.05
-BAD_CALLS = 0.05
+BAD_CALLS, MOST_OF_EACH_HARM = 0.05, 20
+ROUND_MEMBERS, OWED_WITHIN_SECONDS = 4, 90
+UNLIMITED = {"DAYBOOK_DAILY_BUDGET": "100000", "DAYBOOK_REQUESTS_PER_MINUTE": "100000"}
 
 
-async def prepare(cluster, replicas):
+async def prepare(cluster, replicas, private=()):
     for user in PEOPLE:
-        await cluster.slack.put_user(user, admin=True)
+        await cluster.slack.put_user(user, name=f"Person {user}", admin=True)
     for channel in ("C1", "C2"):
         await cluster.slack.put_channel(channel)
+    for channel in private:
+        await cluster.slack.put_channel(channel, kind="private", members=PRIVATE[channel])
     cluster.hub.put("acme/web", 7, title="Add a limiter", author="sam", diff=DIFF)
-    cluster.claude.will("Reading", *[_reading] * 100_000)
+    cluster.claude.will("Reading", *[reading] * 100_000)
+    cluster.claude.will("Prose", *[partial(answer, cluster.clock)] * 100_000)
+    cluster.claude.will("Revision", *[NO_REVISION] * 100_000)
     await cluster.start(replicas)
-    await cluster.slack.command("U0", "/daybook listen on", channel="C1")
+    for channel in ("C1", *private):
+        await cluster.slack.command(PRIVATE.get(channel, PEOPLE)[0], "/daybook listen on", channel=channel)
     await cluster.settle()
     cluster.slack.acked.clear()
     cluster.slack.ack_seconds.clear()
 
 
-async def talk(slack, chance, events, rate, lines=TALK):
-    said, start = [], asyncio.get_running_loop().time()
-    for number in range(events):
-        await asyncio.sleep(start + number / rate - asyncio.get_running_loop().time())
-        token, roll = f"zq{number}x", chance.random()
-        if said and roll < EDITS + DELETIONS:
-            message, text = said.pop(chance.randrange(len(said)))
-            await (slack.edit(message, text.format(token)) if roll < EDITS else slack.delete(message))
-            continue
-        _, channel, text = chance.choices(lines, [weight for weight, *_ in lines])[0]
-        thread = said[-1][0] if said and channel == "C1" and chance.random() < IN_THREADS else None
-        message = await slack.say(chance.choice(PEOPLE), text.format(token), channel=channel, thread=thread)
-        said += [(message, text)] if channel == "C1" else []
-
-
-async def storm(cluster, *, replicas, events, rate, seed):
+async def storm(folder, *, replicas, events, rate, seed, harms=HARMS, broken=""):
     """The seed fixes what is said and the order of the harms. Where each one strikes is up to the machine."""
-    await prepare(cluster, replicas)
-    chance, weather = random.Random(seed), Weather(random.Random(seed))
-    for name, service in (("Slack", cluster.slack), ("GitHub", cluster.hub), ("Claude", cluster.claude)):
-        weather.over(name, service)
-    weather.share, harms = BAD_CALLS, Counter()
-    talking = asyncio.create_task(talk(cluster.slack, random.Random(seed), events, rate))
-    while not talking.done():
-        for harm in chance.sample(HARMS, len(HARMS)):
-            await asyncio.sleep(chance.uniform(1, 4))
-            await harm(cluster, chance.choice(cluster.replicas))
-            harms[harm.__name__] += 1
-    await talking
-    await cluster.slack.delivered()
-    weather.share = 0
-    await cluster.settle()
-    exits = await cluster.stop()
-    figures = {"events": events, "harms": dict(harms), "bad_calls": dict(sorted(weather.counts.items()))}
-    return figures | {"exits": exits} | await reckon(cluster)
+    async with Cluster(folder, servers=replicas > 1, since=TUESDAY, broken=broken, **UNLIMITED) as cluster:
+        slack, chance, weather = cluster.slack, random.Random(seed), Weather(random.Random(seed))
+        await prepare(cluster, replicas, PRIVATE)
+        for number, user in enumerate(PEOPLE, events):  # so that even the first round has something to leak
+            await slack.say(user, URGENT.format(f"zq{number}x"))
+        rounds = await _set_rounds(cluster, chance, max(1, events // rate // 60))
+        for name, service in (("Slack", slack), ("GitHub", cluster.hub), ("Claude", cluster.claude)):
+            weather.over(name, service)
+        people, leaks, stretches = People(slack, random.Random(seed)), Leaks(slack), Counter()
 
+        def owed():
+            return reckoning.of_acts(cluster, people.confirmed), reckoning.of_rounds(cluster, rounds)
 
-async def reckon(cluster):
-    slack = cluster.slack
-    people, bots = slack.posts()
-    async with cluster.open() as daybook:
-        view = await daybook.services.memory.everywhere()
-        episodes = await view.episodes(roles=[Role.STATEMENT, Role.REQUEST])
-        claims = [c for c in await view.claims() if not c.withdrawal and TOKEN.search(c.excerpt)]
-        differences = await differences_from_a_rebuild(daybook)
-    stored = Counter(token for episode in episodes for token in TOKEN.findall(episode.text))
-    shown = {TOKEN.search(post.text)[0]: post for post in people}
-    acked = {token for event in slack.acked for token in TOKEN.findall(event.get("message", event).get("text", ""))}
-    requests = {episode_id(post.channel.id, post.ts): token for token, post in shown.items() if post.channel.id != "C1"}
-    answers = Counter(post.blocks[0]["block_id"].partition(":")[0] for post in bots if post.channel.id != "C1")
-    promised = {token for token, post in shown.items() if PROMISE.search(post.text)}
-    learned = {TOKEN.search(claim.excerpt)[0] for claim in claims}
-    apologies = [catalogue(language)["note.failure"][:15] for language in ("en", "ko")]
-    logs = "".join(line for replica in cluster.replicas for line in replica.log)
+        async with asyncio.TaskGroup() as tasks:
+            watching = tasks.create_task(_watch(cluster, people, leaks, stretches))
+            weather.share, struck = BAD_CALLS, Counter()
+            talking = tasks.create_task(talk(slack, random.Random(seed), events, rate, storm_lines(events)))
+            gap = max(2.5, events / rate / MOST_OF_EACH_HARM / len(harms) - 2)
+            while not talking.done():
+                for harm in chance.sample(harms, len(harms)):
+                    await asyncio.sleep(gap * chance.uniform(0.4, 1.6))
+                    await harm(cluster, chance.choice(cluster.replicas))
+                    struck[harm.__name__] += 1
+            await cluster.settle(400 + events / rate)
+            with suppress(TimeoutError):  # what has not come by then is lost
+                async with asyncio.timeout(OWED_WITHIN_SECONDS):
+                    while people.pressing or any(any(faults.values()) for _, faults in owed()):
+                        await asyncio.sleep(1)
+            weather.share = 0
+            await asyncio.sleep(11)  # one more sweep, in which nothing may come again
+            await cluster.settle()
+            exits = await cluster.stop()
+            watching.cancel()
+        _look(cluster, people, leaks, stretches)
+        for issue in reckoning.issues(cluster):
+            leaks.in_issue(issue)
+        parts = (await reckoning.of_memory(cluster), reckoning.of_replies(cluster), *owed())
+    leaked = {f"leaked_to_{kind}": sorted(leaks.found[kind]) for kind in ("reply", "digest", "prompt", "issue")}
     return {
-        "acked": len(slack.acked),
-        "given_up_by_slack": len(slack.given_up),
-        "requests": len(requests),
-        "apologies": sum(words in post.shown().text for post in bots for words in apologies),
-        "claims": len(claims),
-        "faults": {
-            "acked_and_lost": sorted(shown.keys() & acked - stored.keys()),
-            "missed_and_not_caught_up": sorted(shown.keys() - acked - stored.keys()),
-            "promises_not_learned": sorted(promised - learned),
-            "edited_or_deleted_but_kept": sorted(stored.keys() - shown.keys()),
-            "stored_twice": _repeated(stored) + _repeated(Counter(TOKEN.search(c.excerpt)[0] for c in claims)),
-            "unanswered": sorted(token for key, token in requests.items() if key not in answers),
-            "answered_twice": _repeated(answers) + sorted(answers.keys() - requests.keys()),
-            "graph_differs_from_a_rebuild": differences,
-            "words_in_logs": TOKEN.findall(logs),
-        },
+        "events": events,
+        "harms": dict(struck),
+        "bad_calls": dict(sorted(weather.counts.items())),
+        "exits": exits,
+        "stretches": sum(count for size, count in stretches.items() if size > 1),
+        "longest_stretch": max(stretches),
+        "private_words_rightly_shown": dict(leaks.rightly_shown),
+        **{name: figure for figures, _ in parts for name, figure in figures.items()},
+        "faults": {name: found for _, faults in parts for name, found in faults.items()} | leaked,
     }
 
 
-def _repeated(counts):
-    return sorted(key for key, count in counts.items() if count > 1)
+async def _set_rounds(cluster, chance, count):
+    """One begins each minute, in a channel of its own, and every other channel is private."""
+    rounds = {f"CR{number:03}": chance.sample(PEOPLE, ROUND_MEMBERS) for number in range(count)}
+    for number, (channel, members) in enumerate(rounds.items()):
+        await cluster.slack.put_channel(channel, kind="private" if number % 2 else "public", members=members)
+    # Twice, since a round that is first set after its minute would wait a day.
+    for minutes_ahead in (120, 0):
+        await cluster.settle()
+        for number, (channel, members) in enumerate(rounds.items()):
+            ask, post = (cluster.clock() + timedelta(minutes=minutes_ahead + number + more) for more in (0, 1))
+            await cluster.slack.command(members[0], f"/daybook round {ask:%H:%M} {post:%H:%M}", channel=channel)
+    await cluster.settle()
+    return rounds
 
 
-def _reading(asked):
-    said = [(row["text"], row["id"], row["by"]) for row in asked.data["messages"]]
-    promises = [claim(text, by, message=key) for text, key, by in said if PROMISE.search(text)]
-    likings = [claim(text, by, message=key, kind="preference") for text, key, by in said if "prefer" in text]
-    return NOTHING | {"claims": promises + likings}
+async def _watch(*seen):
+    while True:
+        _look(*seen)
+        await asyncio.sleep(0.2)
+
+
+def _look(cluster, people, leaks, stretches):
+    """Prompts and calls are checked as they come, since all of them together would take gigabytes."""
+    for post in cluster.slack.fresh_posts():
+        leaks.in_post(post)
+        people.see(post)
+    while cluster.slack.calls:
+        leaks.in_call(cluster.slack.calls.pop()[1])
+    while cluster.claude.asked:
+        leaks.in_prompt(asked := cluster.claude.asked.pop())
+        stretches[len(asked.data.get("messages", ()))] += 1

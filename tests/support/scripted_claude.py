@@ -171,7 +171,7 @@ class ScriptedClaude:
             self.called.set()
             await self.gate.wait()
             await asyncio.sleep(3600 if self.hangs_on(asked) else self.seconds)
-            queue, usual = self._queues[asked.schema], {"Reading": self.reading, "Prose": _answer}
+            queue, usual = self._queues[asked.schema], {"Reading": self.reading, "Prose": plain_answer}
             output = queue.popleft() if queue else usual.get(asked.schema, output)
             output = output(asked) if callable(output) else output
         if not isinstance(output, Raw):
@@ -286,7 +286,7 @@ def schema_faults(schema):
     return faults + ["too many unions"] * (counts["unions"] > MOST_UNIONS)
 
 
-def _answer(asked):
+def plain_answer(asked):
     if "request" not in asked.data:
         return ""
     request = asked.data["request"]
