@@ -29,13 +29,15 @@ class Jobs:
     async def run(self, job: str, key: str = "") -> None:
         """A failure is recorded, to be tried again."""
         try:
+            failed = await self.failures.reference(job, key)
             await self.handlers[job](key)
         except Exception as error:
             metrics.JOBS.labels(job, "failed").inc()
             await self.failures.record(job, key, error)
         else:
             metrics.JOBS.labels(job, "done").inc()
-            await self.failures.clear(job, key)
+            if failed:
+                await self.failures.clear(job, key, failed)
         if job != "index":  # any other job may have written to the journal
             self.start("index")
 

@@ -251,7 +251,7 @@ class Listeners:
     async def _read_again(self, error: Exception, body: Payload) -> None:
         if (event := body.get("event", {})).get("type") in ("message", "app_mention"):
             key = history_key(event["channel"], self._services.clock() - RETRIED_FOR)
-            await self._services.jobs.failures.record("history", key, error)
+            await self._services.jobs.failures.record("history", key, error, tried=False)
 
 
 def _apology(error: Exception, body: Payload) -> str:

@@ -18,7 +18,8 @@ FIRST_WAIT = timedelta(seconds=5)
 DOUBLINGS = 12
 """So the longest wait is under six hours."""
 AT_ONCE = 20
-_FIND = failures.select().filter_by(job=sa.bindparam("job"), key=sa.bindparam("key"))  # built once: every job asks
+# Built once, since every job asks.
+_FIND = sa.select(failures.c.reference).filter_by(job=sa.bindparam("job"), key=sa.bindparam("key"))
 _KEYS = sa.select(failures.c.key).filter_by(job=sa.bindparam("job"))
 
 
@@ -38,12 +39,16 @@ class Failures:
     def __init__(self, database: Database, clock: Clock) -> None:
         self.database, self._clock = database, clock
 
-    async def record(self, job: str, key: str, error: Exception) -> None:
-        await self._count(job, key, type(error).__name__, report(error, job=job, key=key))
+    async def record(self, job: str, key: str, error: Exception, *, tried: bool = True) -> None:
+        """Without `tried`, it is something else that failed, and the job will make up for it: its wait starts anew."""
+        await self._count(job, key, type(error).__name__, report(error, job=job, key=key), tried)
 
-    async def clear(self, job: str, key: str) -> None:
-        if await self.database.rows(_FIND, job=job, key=key):
-            await self.database.write(failures.delete().where(_is(job, key)))
+    async def reference(self, job: str, key: str) -> str | None:
+        return next(iter(await self.database.values(_FIND, job=job, key=key)), None)
+
+    async def clear(self, job: str, key: str, reference: str) -> None:
+        """A failure that came after this one stays, since the run that was under way may have missed its work."""
+        await self.database.write(failures.delete().where(_is(job, key), failures.c.reference == reference))
 
     async def all(self) -> list[Failure]:
         query = failures.select().order_by(failures.c.attempts.desc(), failures.c.job, failures.c.key)
@@ -62,8 +67,9 @@ class Failures:
         return await self.database.write(failures.update().where(named).values(retry_at=self._clock()))
 
     @atomic
-    def _count(self, connection: sa.Connection, job: str, key: str, error: str, reference: str) -> None:
-        before = connection.scalar(failures.delete().where(_is(job, key)).returning(failures.c.attempts)) or 0
+    def _count(self, connection: sa.Connection, job: str, key: str, error: str, reference: str, tried: bool) -> None:
+        attempts = connection.scalar(failures.delete().where(_is(job, key)).returning(failures.c.attempts))
+        before = attempts if attempts and tried else 0
         retry_at = self._clock() + FIRST_WAIT * 2 ** min(before, DOUBLINGS)
         connection.execute(failures.insert().values((job, key, before + 1, error, reference, retry_at)))
 

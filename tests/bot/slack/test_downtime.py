@@ -11,6 +11,7 @@ import pytest
 from bot.api.http import listening
 from bot.sandbox.slack.limits import Refusal
 from bot.skills.home.status import read_status
+from bot.slack.messages import Messages
 from memory.domain.episodes import Role
 from tests.support.team import seoul
 
@@ -279,6 +280,33 @@ async def test_a_long_history_is_read_to_its_end_though_every_other_call_fails(t
         for number in range(6):
             await team.say("U1", f"line {number}", "C2")
     assert await stored(team) == {f"line {number}" for number in range(6)}
+
+
+async def fails_after_its_ack(team, monkeypatch, text):
+    async def full(*_, **__):
+        raise OSError("no space left")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(team.services.memory.journal, "record", full)
+        patch.setattr(Messages, "knows", lambda *_: False)
+        await team.say("U1", text, "C2")
+
+
+async def test_many_messages_that_could_not_be_stored_are_read_again_as_soon_as_one(team, monkeypatch):
+    for number in range(8):
+        await fails_after_its_ack(team, monkeypatch, f"line {number}")
+    assert not await stored(team)
+    await team.play(at="03-02 10:01")
+    await team.job("watch")
+    assert await stored(team) == {f"line {number}" for number in range(8)}
+
+
+async def test_a_failure_that_comes_while_its_job_runs_is_still_owed_after_it(team):
+    jobs = team.services.jobs
+    jobs.handlers["history"] = lambda key: jobs.failures.record("history", key, OSError(), tried=False)
+    await jobs.failures.record("history", "C2:0", OSError())
+    await jobs.run("history", "C2:0")
+    assert await jobs.failures.keys("history") == {"C2:0"}
 
 
 async def test_a_revoked_token_shows_in_health_and_status(team):
