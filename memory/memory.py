@@ -1,8 +1,10 @@
 """Memory: record, review, recall and forget."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import batched
+
+import sqlalchemy as sa
 
 from memory.domain.audience import Viewer
 from memory.domain.claims import Claim, Reader, Reading
@@ -51,6 +53,12 @@ class Memory:
 
         A statement waits for the reader, and with `to_read` so does a request.
         """
+        return await self.journal.database.transact(self.recording(episode, readings, waits=waits, to_read=to_read))
+
+    def recording(
+        self, episode: Episode, readings: Sequence[Reading] = (), *, waits: bool = False, to_read: bool = False
+    ) -> Callable[[sa.Connection], bool]:
+        """`record`, as one step of the caller's transaction."""
         now = self.clock()
         episode = replace(episode, text=episode.text.encode(errors="replace").decode())
         claims = [
@@ -58,7 +66,8 @@ class Memory:
             for position, reading in enumerate(readings)
         ]
         unread = to_read or episode.role is Role.STATEMENT
-        return await self.journal.record(episode, claims, now, Learning.PENDING if unread else Learning.DONE)
+        learning = Learning.PENDING if unread else Learning.DONE
+        return lambda connection: self.journal.record_in(connection, episode, claims, now, learning)
 
     async def review(self, claim: Claim, verdict: Verdict, person: str, instead: Claim | None = None) -> bool:
         """Log a person's verdict on a claim, and put `instead` in its place. False if nothing changed."""

@@ -30,8 +30,12 @@ class Intake:
                 await self.deleted(episode.id)
             return
         may_tell = bool(services.reader) and not (chosen.exact or episode.transient)
-        fresh = await services.memory.record(episode, to_read=may_tell)
-        if answered and await services.outbox.add_pending(episode.id, to):
+        record, outbox = services.memory.recording(episode, to_read=may_tell), services.outbox
+        # Together, since after an outage a request that is stored counts as heard, and nobody would owe its reply.
+        fresh, owed = await outbox.database.transact(
+            lambda connection: (record(connection), answered and outbox.add_pending_in(connection, episode.id, to))
+        )
+        if owed:
             responding = self._jobs.start("respond", episode.id)
             if missed:
                 await responding  # it may restrict what is kept of the messages after it

@@ -97,8 +97,7 @@ class Outbox:
         """Yields False while another task or replica is working on this reply."""
         return self.database.locks.hold("reply", key, wait=False)
 
-    @atomic
-    def add_pending(self, connection: sa.Connection, key: str, to: Destination, reply: Reply | None = None) -> bool:
+    def add_pending_in(self, connection: sa.Connection, key: str, to: Destination, reply: Reply | None = None) -> bool:
         """False if this reply is owed or was sent already."""
         if connection.scalar(sa.select(outbox.c.id).where(outbox.c.id == key)):
             return False
@@ -113,6 +112,8 @@ class Outbox:
         }
         connection.execute(outbox.insert(), row)
         return True
+
+    add_pending = atomic(add_pending_in)
 
     async def pending(self, key: str | None = None) -> list[PendingReply]:
         query = outbox.select().where(outbox.c.id == key if key else sa.true(), outbox.c.settled == sa.false())

@@ -54,8 +54,7 @@ class Journal:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    @atomic
-    def record(
+    def record_in(
         self,
         connection: sa.Connection,
         episode: Episode,
@@ -87,6 +86,8 @@ class Journal:
         if episode.role is Role.STATEMENT and now - episode.said_at > LATE:
             reread_answers(connection, episode, unread)
         return True
+
+    record = atomic(record_in)
 
     @atomic
     def rewrite(self, connection: sa.Connection, old: Episode, new: Episode) -> bool:

@@ -7,6 +7,7 @@ from itertools import count
 
 import aiohttp
 import pytest
+from sqlalchemy import Engine, event
 
 from bot.api.http import listening
 from bot.sandbox.slack.limits import Refusal
@@ -280,16 +281,27 @@ async def test_a_long_history_is_read_to_its_end_though_every_other_call_fails(t
         for number in range(6):
             await team.say("U1", f"line {number}", "C2")
     assert await stored(team) == {f"line {number}" for number in range(6)}
+    assert not await team.services.jobs.failures.all()
 
 
-async def fails_after_its_ack(team, monkeypatch, text):
-    async def full(*_, **__):
-        raise OSError("no space left")
+async def fails_after_its_ack(team, monkeypatch, text, table="episodes"):
+    def full(connection, cursor, statement, *_):
+        if statement.startswith(f"INSERT INTO {table} "):
+            raise OSError("no space left")
 
-    with monkeypatch.context() as patch:
-        patch.setattr(team.services.memory.journal, "record", full)
-        patch.setattr(Messages, "knows", lambda *_: False)
-        await team.say("U1", text, "C2")
+    event.listen(Engine, "before_cursor_execute", full)
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(Messages, "knows", lambda *_: False)
+            await team.say("U1", text, "C2")
+    finally:
+        event.remove(Engine, "before_cursor_execute", full)
+
+
+async def test_a_request_whose_reply_could_not_be_noted_as_owed_is_still_answered(team, monkeypatch):
+    await fails_after_its_ack(team, monkeypatch, "@daybook I'll book the kiln", "outbox")
+    await team.play(at="03-02 10:01")
+    assert "book the kiln" in (await team.job("watch")).text
 
 
 async def test_many_messages_that_could_not_be_stored_are_read_again_as_soon_as_one(team, monkeypatch):

@@ -30,12 +30,12 @@ async def test_only_a_listening_channel_keeps_what_does_not_mention_the_bot(team
 
 
 async def test_a_message_that_cannot_be_journaled_gets_no_ack_and_is_kept_on_its_retry(team, monkeypatch):
-    async def full(*_):
+    def full(*_):
         raise OSError("disk full")
 
     team.slack.ack_timeout = 0.3
     with monkeypatch.context() as broken, pytest.raises(TimeoutError):
-        broken.setattr(team.services.memory.journal, "record", full)
+        broken.setattr(team.services.memory.journal, "record_in", full)
         await team.slack.say("U1", "I'll rotate the keys by Friday")
     team.slack.ack_timeout = 10
     await team.slack.redeliver()
