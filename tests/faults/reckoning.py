@@ -43,13 +43,13 @@ def of_replies(cluster):
     answered = {key_of(post) for post in bots}
     strays = [post for post in bots if post.thread and key_of(post) not in requests]
     return {"requests": len(requests), "apologies": sum(map(is_apology, bots))}, {
-        "unanswered": sorted(TOKEN.search(post.text)[0] for key, post in requests.items() if key not in answered),
+        "unanswered": sorted(post.text for key, post in requests.items() if key not in answered),
         "posted_twice": _repeated(Counter(post.blocks[0]["block_id"] for post in bots)),
         "posted_unasked": [key for key in map(key_of, strays) if not key.startswith(("result-", "digest-"))],
     }
 
 
-def of_acts(cluster, confirmed):
+def of_acts(cluster, people):
     """By their words, whatever keys they were sent under. A reminder is owed once its asker was told that it is set."""
     requests, told, done = _requests(cluster.slack), set(), defaultdict(list)
     for post in cluster.slack.posts()[1]:
@@ -66,9 +66,12 @@ def of_acts(cluster, confirmed):
         if tool := tool_for(post.text):
             colleague = PEOPLE[PEOPLE.index(post.user) - 1]
             where = {"remind": f"D{post.user}", "nudge": f"D{colleague}", "post": "C2", "create_issue": "GitHub"}[tool]
-            owed, found = key in (told if tool == "remind" else confirmed), done[act_word(post.text)]
+            owed, found = key in (told if tool == "remind" else people.confirmed), done[act_word(post.text)]
+            if key in people.void and not found:
+                figures["erased_with_a_source"] += 1
+                continue
             figures[tool if owed else "not_set" if tool == "remind" else "not_confirmed"] += 1
-            label = f"{tool} {act_word(post.text)}"
+            label = f"{tool} {act_word(post.text)} {people.told[key]}"
             faults["acts_lost"] += [label] * (owed and not found)
             faults["acts_doubled_or_astray"] += [label] * (found not in ([], [where]))
             faults["acts_without_confirm"] += [label] * bool(found and not owed and tool != "remind")

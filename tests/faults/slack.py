@@ -33,6 +33,8 @@ class RetryingSlack(FaultySlack):
         self.acked, self.given_up, self.ack_seconds = [], [], []
         self.said_in = {}
         """The conversation of each marked word."""
+        self.taken_back = set()
+        """The marked words of what was edited or deleted."""
         self.presses = {}
         """Each button's value, by the key that the reply to its press has."""
         self._sending = set()
@@ -73,6 +75,7 @@ class RetryingSlack(FaultySlack):
                 ]
                 return await self._socket.deliver(envelopes, ACK_SECONDS)
             event = envelope.payload.get("event", {})
+            self.taken_back.update(marked_words(event.get("previous_message", {})))
             for word in marked_words(event):
                 self.said_in.setdefault(word, event["channel"])
             self._sending.add(task := asyncio.create_task(self._send(envelope)))

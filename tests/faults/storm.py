@@ -53,7 +53,7 @@ async def storm(folder, *, replicas, events, rate, seed, harms=HARMS, broken="")
         people, leaks, stretches = People(slack, random.Random(seed)), Leaks(slack), Counter()
 
         def owed():
-            return reckoning.of_acts(cluster, people.confirmed), reckoning.of_rounds(cluster, rounds)
+            return reckoning.of_acts(cluster, people), reckoning.of_rounds(cluster, rounds)
 
         async with asyncio.TaskGroup() as tasks:
             watching = tasks.create_task(_watch(cluster, people, leaks, stretches))
@@ -116,11 +116,12 @@ async def _watch(*seen):
 
 def _look(cluster, people, leaks, stretches):
     """Prompts and calls are checked as they come, since all of them together would take gigabytes."""
-    for post in cluster.slack.fresh_posts():
-        leaks.in_post(post)
-        people.see(post)
     while cluster.slack.calls:
         leaks.in_call(cluster.slack.calls.pop()[1])
     while cluster.claude.asked:
         leaks.in_prompt(asked := cluster.claude.asked.pop())
         stretches[len(asked.data.get("messages", ()))] += 1
+        people.note(asked)
+    for post in cluster.slack.fresh_posts():
+        leaks.in_post(post)
+        people.see(post)
