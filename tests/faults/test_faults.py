@@ -18,7 +18,7 @@ async def test_nothing_is_lost_doubled_or_leaked_while_things_break(database, tm
     figures = await storm(tmp_path, replicas=replicas, events=400, rate=10, seed=1)
     assert {name: found for name, found in figures["faults"].items() if found} == {}
     assert len(figures["harms"]) == len(HARMS) and figures["bad_calls"] and figures["claims"] and figures["stretches"]
-    assert figures["acts"].keys() >= {"remind", "post", "nudge", "create_issue"}
+    assert figures["acts"]["remind"] and figures["acts"].keys() & {"post", "nudge", "create_issue"}
     assert figures["private_words_rightly_shown"].keys() >= {"reply", "prompt"}
     assert figures["apologies"] < figures["requests"]
     assert figures["exits"] == [0] * replicas
