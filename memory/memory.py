@@ -1,8 +1,10 @@
 """Memory: record, review, recall and forget."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import batched
+
+import sqlalchemy as sa
 
 from memory.domain.audience import Viewer
 from memory.domain.claims import Claim, Reader, Reading
@@ -57,6 +59,19 @@ class Memory:
 
         A statement waits for the reader, and with `to_read` so does a request. One that is `imported` is history.
         """
+        step = self.recording(episode, readings, waits=waits, to_read=to_read, imported=imported)
+        return await self.journal.database.transact(step)
+
+    def recording(
+        self,
+        episode: Episode,
+        readings: Sequence[Reading] = (),
+        *,
+        waits: bool = False,
+        to_read: bool = False,
+        imported: bool = False,
+    ) -> Callable[[sa.Connection], bool]:
+        """`record`, as one step of the caller's transaction."""
         now = self.clock()
         episode = replace(episode, text=episode.text.encode(errors="replace").decode())
         claims = [
@@ -65,7 +80,8 @@ class Memory:
         ]
         waiting = Learning.IMPORTED if imported else Learning.PENDING
         unread = to_read or episode.role is Role.STATEMENT
-        return await self.journal.record(episode, claims, now, waiting if unread else Learning.DONE)
+        learning = waiting if unread else Learning.DONE
+        return lambda connection: self.journal.record_in(connection, episode, claims, now, learning)
 
     async def review(self, claim: Claim, verdict: Verdict, person: str, instead: Claim | None = None) -> bool:
         """Log a person's verdict on a claim, and put `instead` in its place. False if nothing changed."""

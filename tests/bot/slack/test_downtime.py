@@ -3,13 +3,16 @@
 import asyncio
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from itertools import count
 
 import aiohttp
 import pytest
+from sqlalchemy import Engine, event
 
 from bot.api.http import listening
 from bot.sandbox.slack.limits import Refusal
 from bot.skills.home.status import read_status
+from bot.slack.messages import Messages
 from memory.domain.episodes import Role
 from tests.support.team import seoul
 
@@ -262,6 +265,60 @@ async def test_the_check_goes_newest_first_and_resumes_where_it_stopped(team, un
     await team.job("recheck")
     assert await stored(team) == {f"line {number}" for number in range(1, 7)}
     assert asked == sorted(set(asked), reverse=True)
+
+
+async def test_a_long_history_is_read_to_its_end_though_every_other_call_fails(team, monkeypatch):
+    history, calls = team.slack._api._history, count()
+
+    async def failing(arguments):
+        if arguments["channel"] == "C2" and next(calls) % 2:
+            raise Refusal("internal_error")
+        return await history(arguments)
+
+    monkeypatch.setitem(team.slack._api._methods, "conversations.history", (None, failing))
+    team.slack.page_size = 2
+    async with outage(team, "03-02 15:00"):
+        for number in range(6):
+            await team.say("U1", f"line {number}", "C2")
+    assert await stored(team) == {f"line {number}" for number in range(6)}
+    assert not await team.services.jobs.failures.all()
+
+
+async def fails_after_its_ack(team, monkeypatch, text, table="episodes"):
+    def full(connection, cursor, statement, *_):
+        if statement.startswith(f"INSERT INTO {table} "):
+            raise OSError("no space left")
+
+    event.listen(Engine, "before_cursor_execute", full)
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(Messages, "knows", lambda *_: False)
+            await team.say("U1", text, "C2")
+    finally:
+        event.remove(Engine, "before_cursor_execute", full)
+
+
+async def test_a_request_whose_reply_could_not_be_noted_as_owed_is_still_answered(team, monkeypatch):
+    await fails_after_its_ack(team, monkeypatch, "@daybook I'll book the kiln", "outbox")
+    await team.play(at="03-02 10:01")
+    assert "book the kiln" in (await team.job("watch")).text
+
+
+async def test_many_messages_that_could_not_be_stored_are_read_again_as_soon_as_one(team, monkeypatch):
+    for number in range(8):
+        await fails_after_its_ack(team, monkeypatch, f"line {number}")
+    assert not await stored(team)
+    await team.play(at="03-02 10:01")
+    await team.job("watch")
+    assert await stored(team) == {f"line {number}" for number in range(8)}
+
+
+async def test_a_failure_that_comes_while_its_job_runs_is_still_owed_after_it(team):
+    jobs = team.services.jobs
+    jobs.handlers["history"] = lambda key: jobs.failures.record("history", key, OSError(), tried=False)
+    await jobs.failures.record("history", "C2:0", OSError())
+    await jobs.run("history", "C2:0")
+    assert await jobs.failures.keys("history") == {"C2:0"}
 
 
 async def test_a_revoked_token_shows_in_health_and_status(team):
