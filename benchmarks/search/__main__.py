@@ -1,23 +1,27 @@
-"""Speed at scale, beside stock Graphiti on the same graph: python -m benchmarks.search [--records N] [--json]"""
+"""Speed at scale, beside stock Graphiti on the same records: python -m benchmarks.search [--records N] [--json]"""
 
 import argparse
 import asyncio
 import json
 import logging
+import os
 import random
 import re
+import shutil
+import sys
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from itertools import batched
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
-from falkordb.asyncio import FalkorDB
 
 from benchmarks.harness import open_mem0, open_memory, store_all
+from benchmarks.search.stock import messages_in, open_stock
 from benchmarks.search.workspace import CHANNELS, NOW, PEOPLE, Clustered, messages, words
 from bot.app import open_daybook
 from bot.cli.terminal import Terminal
@@ -31,7 +35,6 @@ from integrations.slack.directory import Channel
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, scope
 from memory.graph.store import GraphStore
-from memory.graph.traversal import NoCrossEncoder
 from memory.learn.learner import Learner
 from memory.learn.people import People
 from memory.learn.reader import ReadingContext
@@ -42,7 +45,25 @@ from tests.faults.cluster import Cluster
 QUERIES = [words(random.Random(seed), 3) for seed in range(30)]
 TOP = replace(ANSWER, limit=10)
 EMBEDDER = Clustered()
+SHARES = {"": 100, "_10pct": 10, "_1pct": 1}
+STARTS = 3
 Figures = dict[str, float]
+
+# Run in a checkout of release 0.1, by its own benchmark.
+_IN_RELEASE = """
+import asyncio, json, pathlib, sys
+from benchmarks import search
+
+async def main(folder, records):
+    search.logs.configure(40)
+    if not records:
+        return print(json.dumps(await search.restart(folder)))
+    (home := folder / "0" / "home").mkdir(parents=True)
+    async with search.open_memory(search.EMBEDDER, search.NOW, home) as (memory, _):
+        print(json.dumps(await search.build(memory, list(search.messages(records)))))
+
+asyncio.run(main(pathlib.Path(sys.argv[1]), int(sys.argv[2])))
+"""
 
 
 async def timed[T](name: str, work: Callable[[T], Awaitable[object]], inputs: Iterable[T]) -> Figures:
@@ -54,62 +75,65 @@ async def timed[T](name: str, work: Callable[[T], Awaitable[object]], inputs: It
     return {f"{name}_p{share}_ms": round(float(np.percentile(times, share)), 1) for share in (50, 95)}
 
 
-async def build(memory: Memory, episodes: list[Episode]) -> Figures:
-    start = time.perf_counter()
-    await store_all(memory, episodes, NOW)
-    await memory.index.catch_up()
-    await memory.index.mirror()
-    rate = len(episodes) / (time.perf_counter() - start)
-    for episode in episodes:
-        if episode.text.startswith("I"):
+async def build(folder: Path, records: int) -> Figures:
+    (home := folder / "0" / "home").mkdir(parents=True)
+    async with open_memory(EMBEDDER, NOW, home) as (memory, _):
+        promises, spent = list[Episode](), 0.0
+        for batch in batched(messages(records), 100_000):
+            start = time.perf_counter()
+            await store_all(memory, batch, NOW)
+            await memory.index.catch_up()
+            await memory.index.mirror()
+            spent += time.perf_counter() - start
+            promises += (episode for episode in batch if episode.text.startswith("I"))
+        for episode in promises:
             around = ReadingContext(memory.view(Viewer.of(episode.place)), People((), {}))
             await Learner(memory, None, lambda: NOW).learn([episode], around)
-    await memory.index.catch_up()
-    await memory.index.embed()
-    return {"import_per_s": round(rate)}
+        await memory.index.catch_up()
+        await memory.index.embed()
+    return {"import_per_s": round(records / spent)}
 
 
-async def against_stock(memory: Memory, store: GraphStore) -> Figures:
-    from graphiti_core.driver.falkordb_driver import FalkorDriver
-    from graphiti_core.search.search import edge_search
-    from graphiti_core.search.search_config_recipes import EDGE_HYBRID_SEARCH_RRF
-    from graphiti_core.search.search_filters import SearchFilters
+async def once(folder: Path, make: Callable[[], Awaitable[Figures]]) -> Figures:
+    """A workspace that was kept whole is not built again."""
+    if not (done := folder / "built.json").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        done.write_text(json.dumps(await make()))
+    return dict(json.loads(done.read_text()))
 
-    driver = FalkorDriver(falkor_db=FalkorDB.from_url(store.url), database=store.name)
+
+async def recall(memory: Memory) -> Figures:
     figures: Figures = {}
-    for suffix, share in (("", 100), ("_10pct", 10), ("_1pct", 1)):
+    for suffix, share in SHARES.items():
         view = memory.view(Viewer.of(*map(channel_place, CHANNELS[:share])))
-        groups = None if share == 100 else [scope("channel", channel) for channel in CHANNELS[:share]]
-
-        async def stock(text: str, groups: list[str] | None = groups) -> None:
-            vector, recipe = EMBEDDER.vector(text).tolist(), EDGE_HYBRID_SEARCH_RRF
-            await edge_search(driver, NoCrossEncoder(), text, vector, groups, recipe.edge_config, SearchFilters())
-
-        figures |= await timed(f"stock{suffix}", stock, QUERIES)
         figures |= await timed(
             f"daybook{suffix}", lambda text, view=view: view.recall(TOP, Query(text=text, people=("U1",))), QUERIES
         )
-    await driver.close()
+    return figures
+
+
+async def stock(search: Callable[[str, list[str] | None], Awaitable[object]]) -> Figures:
+    figures: Figures = {}
+    for suffix, share in SHARES.items():
+        groups = None if share == 100 else [scope("channel", channel) for channel in CHANNELS[:share]]
+        figures |= await timed(f"stock{suffix}", lambda text, groups=groups: search(text, groups), QUERIES)
     return figures
 
 
 async def exactness(memory: Memory, store: GraphStore) -> Figures:
-    """The vector half's top 10 among messages, against FalkorDB's own scan of the full-precision vectors."""
+    """The vector half's top 10 among messages, against a scan of the full-precision vectors."""
     recipe, figures = replace(TOP, kinds=frozenset({"said"}), weights=Weights(0, 1, 0, 0)), {}
+    asked, said, cosines = np.array(list(map(EMBEDDER.vector, QUERIES))), [], []
+    async for page in messages_in(store):
+        said += [(row["uuid"][1:], row["place"]) for row in page]
+        cosines.append(asked @ np.array([EMBEDDER.vector(row["fact"]) for row in page]).T)
     for name, channels in (("all", CHANNELS), ("1pct", CHANNELS[:1])):
-        places, shares = list(map(channel_place, channels)), []
-        for text in QUERIES:
-            exact = await store.run(
-                """MATCH ()-[e:RELATES_TO]->() WHERE e.kind = 'said' AND e.place IN $places
-                RETURN e.uuid AS id ORDER BY vec.cosineDistance(e.fact_embedding, vecf32($vector)) LIMIT 10""",
-                places=places,
-                vector=EMBEDDER.vector(text).tolist(),
-            )
+        places, shares = set(map(channel_place, channels)), []
+        seen = np.flatnonzero([place in places for _, place in said])
+        for text, scores in zip(QUERIES, np.hstack(cosines), strict=True):
+            exact = {said[row][0] for row in seen[np.argsort(-scores[seen])[:10]]}
             found = (await memory.view(Viewer.of(*places)).recall(recipe, Query(text=text))).evidence
-            shares.append(
-                len({row["id"][1:] for row in exact} & {source for item in found for source in item.sources})
-                / len(exact)
-            )
+            shares.append(len(exact & {source for item in found for source in item.sources}) / len(exact))
         figures[f"exactness_{name}"] = round(float(np.mean(shares)), 3)
     return figures
 
@@ -167,26 +191,74 @@ async def restart(folder: Path) -> Figures:
         return figures | {"graph_mb": round(graph / 1e6), "process_mb": round(server.memory_info().rss / 1e6)}
 
 
-async def measure(records: int) -> Figures:
-    with TemporaryDirectory(prefix="daybook-") as folder:
-        (home := Path(folder, "0", "home")).mkdir(parents=True)
-        async with open_memory(EMBEDDER, NOW, home) as (memory, store):
-            figures = {"records": records} | await build(memory, list(messages(records)))
-            await memory.index.mirror()
-            figures |= await against_stock(memory, store) | await exactness(memory, store) | await daily_skills(home)
-        return figures | await restart(Path(folder))
+async def in_release(checkout: Path, folder: Path, records: int = 0) -> Figures:
+    """Build a workspace of this size with release 0.1, or with no size, start it."""
+    arguments, env = ("-c", _IN_RELEASE, str(folder), str(records)), os.environ | {"PYTHONPATH": str(checkout)}
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, *arguments, cwd=checkout, env=env, stdout=asyncio.subprocess.PIPE
+    )
+    printed, _ = await process.communicate()
+    assert process.returncode == 0, "release 0.1 failed"
+    return dict(json.loads(printed.splitlines()[-1]))
+
+
+async def on_a_copy(folder: Path, work: Callable[[Path], Awaitable[Figures]]) -> Figures:
+    with TemporaryDirectory(dir=folder.parent) as scratch:
+        shutil.copytree(folder / "0", Path(scratch, "0"))
+        return await work(Path(scratch))
+
+
+async def searches(folder: Path, *, peers: bool) -> Figures:
+    home = folder / "0" / "home"
+    async with open_memory(EMBEDDER, NOW, home) as (memory, store):
+        await memory.index.mirror()
+        figures = await recall(memory) | await daily_skills(home) | await exactness(memory, store)
+        if peers:
+            async with open_stock(store, EMBEDDER) as search:
+                figures |= await stock(search)
+        return figures
+
+
+async def measure(kept: Path, records: int, *, peers: bool) -> Figures:
+    folder = kept / str(records)
+    figures = {"records": records} | await once(folder, lambda: build(folder, records))
+    figures |= await on_a_copy(folder, lambda copy: searches(copy, peers=peers)) | await on_a_copy(folder, restart)
+    return figures | (await mem0(list(messages(records))) if peers else {})
+
+
+async def starts(kept: Path, records: int, checkout: Path) -> Figures:
+    """By turns, each on a workspace that it has built itself."""
+    ours, theirs, figures = kept / str(records), kept / f"{records}-0.1", dict[str, float]()
+    await once(ours, lambda: build(ours, records))
+    await once(theirs, lambda: in_release(checkout, theirs, records))
+    runs = [
+        (await on_a_copy(theirs, lambda copy: in_release(checkout, copy)), await on_a_copy(ours, restart))
+        for _ in range(STARTS)
+    ]
+    for prefix, own in zip(("release_", ""), zip(*runs, strict=True), strict=True):
+        figures |= {prefix + name: median(run[name] for run in own) for name in own[0]}
+    return {"records": records} | figures
 
 
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--records", type=int, default=100_000)
+    parser.add_argument("--records", type=int, default=100_000, help="it also runs a tenth of this, first")
     parser.add_argument("--json", action="store_true")
+    parser.add_argument("--no-peers", action="store_true", help="leave out stock Graphiti and mem0")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="build the workspaces here, or reuse those here")
+    parser.add_argument(
+        "--start-beside", type=Path, metavar="DIR", help="time only the start, beside a checkout of 0.1"
+    )
     given = parser.parse_args()
     logs.configure(logging.ERROR)
-    small = given.records // 10
-    for records in (small, given.records):
-        figures = await measure(records) | await mem0(list(messages(records)))
-        print(json.dumps(figures, indent=None if given.json else 1), flush=True)
+    with TemporaryDirectory(prefix="daybook-") as scratch:
+        (kept := (given.keep or Path(scratch)).resolve()).mkdir(parents=True, exist_ok=True)
+        for records in [given.records] if given.start_beside else [given.records // 10, given.records]:
+            if given.start_beside:
+                figures = await starts(kept, records, given.start_beside.resolve())
+            else:
+                figures = await measure(kept, records, peers=not given.no_peers)
+            print(json.dumps(figures, indent=None if given.json else 1), flush=True)
 
 
 if __name__ == "__main__":

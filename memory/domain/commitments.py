@@ -178,7 +178,7 @@ class Commitment:
         if self.passes_by(claim):
             this = replace(this, owner=claim.owner)
         this = this._with_tasks(claim)._acted(claim)
-        if claim.speaker == this.owner:
+        if claim.speaker == this.owner and (this.hearsay or this.request or self.request):
             this = replace(this, hearsay=None, request=self.request if claim.act is Act.OFFER else None)
         if claim.act in (Act.REPORT, Act.CHECK, Act.DROP, Act.UNBLOCK, Act.OFFER):
             return this
@@ -188,8 +188,10 @@ class Commitment:
 
     def _with_tasks(self, claim: Claim) -> "Commitment":
         """The claim that first names a task says whether its end finishes the promise, until the work is reworded."""
+        if not claim.tasks:
+            return self
         same = claim.tasks == self.tasks and claim.when not in (None, self.target)  # only its date is new
-        this = replace(self, tasks=(), deliverables=()) if claim.rewords and claim.tasks and not same else self
+        this = replace(self, tasks=(), deliverables=()) if claim.rewords and not same else self
         named = tuple(task for task in claim.tasks if task not in this.tasks)
         finishing = named if Trait.MERGE_FINISHES in claim.traits else ()
         return replace(this, tasks=this.tasks + named, deliverables=this.deliverables + finishing)

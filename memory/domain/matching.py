@@ -6,11 +6,13 @@ from functools import lru_cache
 from memory.domain.claims import Act, Claim
 from memory.domain.commitments import Commitment
 from memory.domain.tasks import REFERENCE
-from memory.domain.words import coverage, covers, keywords
+from memory.domain.words import HANGUL, coverage, covers, keywords, unspaced
 
 # Words that say nothing about which work is meant.
 _GENERIC = keywords("work task job thing stuff all everything pr issue finish complete done 작업 일 업무 완료 예정 다")
 _REVISITS_RESULT = frozenset({Act.CHECK, Act.RESUME, Act.REPORT})
+
+Clue = tuple[str, ...]
 
 
 @lru_cache(maxsize=8192)
@@ -20,14 +22,12 @@ def topic(text: str) -> frozenset[str]:
 
 def candidates(claim: Claim, commitments: Sequence[Commitment]) -> list[Commitment]:
     """All that fit equally well. More than one is a doubt for a person to settle."""
-    allowed = [commitment for commitment in commitments if may_change(claim, commitment)]
-    # "I'll ship it once #41 is merged" adds a wait to the promise to ship something.
-    adds_a_wait = claim.condition and claim.verb and not (topic(claim.subject) or claim.tasks)
-    if claim.act is Act.ASSERT and not adds_a_wait:
-        return [commitment for commitment in allowed if commitment.is_open and _repeats(claim, commitment)][-1:]
+    if _is_a_promise(claim):
+        return [c for c in commitments if c.is_open and _repeats(claim, c) and may_change(claim, c)][-1:]
     if claim.reader == "person":
         return []
-    live = [c for c in allowed if c.is_open or (claim.act in _REVISITS_RESULT and not c.drop)]
+    revisits = claim.act in _REVISITS_RESULT
+    live = [c for c in commitments if (c.is_open or (revisits and not c.drop)) and may_change(claim, c)]
     if claim.verb or claim.tasks:
         live = [commitment for commitment in live if _same_verb(claim, commitment) and _same_tasks(claim, commitment)]
     words = topic(claim.subject)
@@ -51,12 +51,43 @@ def candidates(claim: Claim, commitments: Sequence[Commitment]) -> list[Commitme
     def fitting(test: Callable[[Commitment], bool], among: list[Commitment]) -> list[Commitment]:
         return [commitment for commitment in among if test(commitment)]
 
-    found = fitting(by_task, live) or fitting(by_thread, live) or fitting(by_subject, live)
+    found = fitting(by_task, live if claim.tasks else []) or fitting(by_thread, live) or fitting(by_subject, live)
     for prefer in (lambda commitment: commitment.is_open, by_subject, here):
         found = fitting(prefer, found) or found
     if claim.act is Act.CORRECT and not words:
         return sorted(found, key=lambda commitment: commitment.claims[-1].order)[-1:]
     return found
+
+
+def clues_sought(claim: Claim) -> list[Clue]:
+    """Each of its `candidates` that has not changed hands has a claim with one of these among its `clues_in`."""
+    who, words = (claim.speaker if claim.act is Act.ACCEPT else claim.owner).id, topic(claim.subject)
+    if _is_a_promise(claim):
+        return [("same", who, *sorted(topic(claim.text)), *claim.tasks)]
+    if claim.reader == "person":
+        return []
+    word = max(sorted(words), key=len, default="")  # all of them have to be there, so one will do
+    by_subject = ("word", who, word[:2] if HANGUL.match(word) else word) if word else ("place", who, claim.place)
+    return [*_whereabouts(claim), *([by_subject] if word or not (claim.in_reply or claim.tasks) else [])]
+
+
+def clues_in(claim: Claim) -> list[Clue]:
+    who, wording = claim.owner.id, f"{claim.text} {claim.subject}"
+    joined = "" if wording.isascii() else unspaced(wording)
+    words = {word for word in keywords(wording) if len(word) == 1 or not HANGUL.match(word)}
+    words |= {joined[start : start + 2] for start, letter in enumerate(joined) if HANGUL.match(letter)}
+    same = ("same", who, *sorted(topic(claim.text)), *claim.tasks)
+    return [*_whereabouts(claim), same, ("place", who, claim.place), *(("word", who, word) for word in words)]
+
+
+def _whereabouts(claim: Claim) -> list[Clue]:
+    return [*(("task", task) for task in claim.tasks), *([("thread", claim.thread)] if claim.thread else [])]
+
+
+def _is_a_promise(claim: Claim) -> bool:
+    # "I'll ship it once #41 is merged" adds a wait to the promise to ship something.
+    adds_a_wait = claim.condition and claim.verb and not (topic(claim.subject) or claim.tasks)
+    return claim.act is Act.ASSERT and not adds_a_wait
 
 
 def may_change(claim: Claim, commitment: Commitment) -> bool:

@@ -74,11 +74,11 @@ def covers(wanted: frozenset[str], text: str) -> bool:
 
 
 def _compounded(word: str, text: str) -> bool:
-    return len(word) > 1 and bool(HANGUL.match(word)) and word in _unspaced(text)
+    return len(word) > 1 and bool(HANGUL.match(word)) and word in unspaced(text)
 
 
 @lru_cache(maxsize=8192)
-def _unspaced(text: str) -> str:
+def unspaced(text: str) -> str:
     return "".join(fold_case(text).split())
 
 

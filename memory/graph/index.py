@@ -14,7 +14,8 @@ from sqlalchemy.exc import DBAPIError
 from memory.graph import GraphError, GraphRefusedError
 from memory.graph.mirror import Mirror
 from memory.graph.mirror_sync import MirrorSync
-from memory.graph.store import GraphStore
+from memory.graph.ontology import SAID
+from memory.graph.store import LARGE, GraphStore
 from memory.graph.vectors import encode
 from memory.graph.writer import GraphWriter
 from memory.journal.journal import Entry, Journal
@@ -29,7 +30,7 @@ _MARK = """MATCH (m:Mark) RETURN m.journal AS journal, m.format AS format, m.cha
 m.batch AS batch, m.embedder AS embedder, m.writing AS writing"""
 _BEGIN = """MERGE (m:Mark {journal: $journal, format: $format})
 ON CREATE SET m.epoch = randomUUID(), m.change = 0, m.batch = 0, m.embedder = $name SET m.writing = true"""
-# `fact_embedding` is for stock Graphiti clients, and `code` for the mirror.
+# `code` is for the mirror. `fact_embedding` is for stock Graphiti clients, and a message's own words go without it.
 _VECTORS = """MATCH (m:Mark {embedder: $name}) SET m.batch = m.batch + 1 WITH m UNWIND $rows AS row
 MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->() WHERE e.fact = row.fact
 SET e.fact_embedding = vecf32(row.vector), e.code = row.code, e.vector = 'made', e.batch = m.batch RETURN e.uuid"""
@@ -101,14 +102,16 @@ class Index:
             if any(mark["embedder"] != self._name for mark in await self._store.run(_MARK)):
                 await self._store.run(_NEW_EMBEDDER, name=self._name)
             rows = await self._store.run(
-                "MATCH ()-[e:RELATES_TO {vector: 'due'}]->() RETURN e.uuid AS uuid, e.fact AS fact LIMIT $most",
+                "MATCH ()-[e:RELATES_TO {vector: 'due'}]->() RETURN e.uuid AS uuid, e.fact AS fact, "
+                "e.kind AS kind LIMIT $most",
                 most=VECTOR_BATCH,
             )
             if not rows:
                 return False
             vectors = await self._embedder.embed([row["fact"] for row in rows])
             rows = [
-                {**row, "vector": vector, "code": encode(vector)} for row, vector in zip(rows, vectors, strict=True)
+                {**row, "vector": None if row["kind"] == SAID else vector, "code": encode(vector)}
+                for row, vector in zip(rows, vectors, strict=True)
             ]
             # None is written if they were edited meanwhile, or another process has changed the embedder.
             return bool(await self._store.run(_VECTORS, rows=rows, name=self._name)) and len(rows) == VECTOR_BATCH
@@ -148,6 +151,8 @@ class Index:
                 raise GraphError("FalkorDB restarted during a write")
             finish = "MATCH (m:Mark {change: $done}) SET m.change = $change, m.writing = false"
             await self._store.run(finish, done=done, change=entries[-1].change)
+            if done // LARGE < entries[-1].change // LARGE:
+                await self._store.lighten()
             return len(entries) == BATCH
 
     async def _write(self, entries: list[Entry]) -> None:

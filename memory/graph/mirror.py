@@ -1,24 +1,24 @@
 """The searchable properties of the graph's edges, held in memory as columns.
 
 FalkorDB scans every vector for an exact search, rebuilds a vector index at each start, and weighs keywords by
-statistics that include what a viewer may not see. Here both searches score every admitted row, and no other.
+statistics that include what a viewer may not see. Here both searches go by the admitted rows, and no other.
 """
 
 import bisect
-import math
 import sys
-from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from memory.graph.vectors import Floats, Vectors, with_room
+from memory.graph.keywords import Keywords, Postings
+from memory.graph.scores import Mask, with_room
+from memory.graph.vectors import Vectors
 
-Mask = NDArray[np.bool_]
 Page = Mapping[str, Sequence[Any]]
 """Some edges, as a column for each property."""
 NAMED = ("place", "kind", "owner", "source_node_uuid", "target_node_uuid")
@@ -38,7 +38,7 @@ PROPERTIES = (
     *NAMED,
 )
 SITTING_SECONDS = 30 * 60
-K1, B = 1.2, 0.75  # BM25's usual constants
+MASKS = 64
 
 _TYPES = {
     **dict.fromkeys(NAMED, "i4"),
@@ -51,13 +51,6 @@ _TYPES = {
 }
 
 
-def _bm25(counts: NDArray[Any], lengths: Floats, usual: float, holders: int, total: int) -> Floats:
-    """One term's score in some texts. `holders` of the `total` admitted texts have it."""
-    rarity = math.log(1 + (total - holders + 0.5) / (holders + 0.5))
-    scores: Floats = rarity * counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths / usual))
-    return scores
-
-
 class Mirror:
     def __init__(self) -> None:
         self.ids: list[str] = []
@@ -67,11 +60,13 @@ class Mirror:
         """The owners that each name can mean."""
         self.rows: dict[str, int] = {}
         self._columns = {name: np.zeros(1024, kind) for name, kind in _TYPES.items()}
-        self._codes: dict[str, int] = {}
+        self._codes = defaultdict[str, int](count().__next__)
         self._values: list[str] = []
         self.vectors = Vectors()
-        self._postings: defaultdict[str, tuple[array[int], array[int]]] = defaultdict(lambda: (array("i"), array("i")))
-        self._by_episode: defaultdict[str, list[int]] = defaultdict(list)
+        self._postings = Postings()
+        self._masks = LRUCache[tuple[str, frozenset[str]], Mask](MASKS)
+        self._claims: defaultdict[str, list[int]] = defaultdict(list)
+        """By episode. The row of its own words has its id."""
         self._streams: defaultdict[str, list[tuple[float, int]]] = defaultdict(list)
         self._stream_of: list[str] = []
         self._starts: dict[str, int] = {}
@@ -81,33 +76,30 @@ class Mirror:
 
     def add(self, page: Page) -> None:
         start, end = len(self.ids), len(self.ids) + len(page["uuid"])
-        counted = [Counter(terms.split()) for terms in page["terms"]]
-        coded = {name: [self._codes.setdefault(value, len(self._codes)) for value in page[name]] for name in NAMED}
-        self._values += islice(self._codes, len(self._values), None)
-        values = {**page, **coded, "length": [counts.total() for counts in counted], "alive": True}
+        coded = {name: list(map(self._codes.__getitem__, page[name])) for name in NAMED}
+        self._values += reversed(list(islice(reversed(self._codes), len(self._codes) - len(self._values))))
+        values = {**page, **coded, "length": self._postings.add(page["terms"], start), "alive": True}
         for name, column in self._columns.items():
             self._columns[name] = with_room(column, end)
             self._columns[name][start:end] = values[name]
-        for row, counts in enumerate(counted, start):
-            for term, count in counts.items():
-                rows, frequencies = self._postings[term]
-                rows.append(row)
-                frequencies.append(count)
         self.ids += page["uuid"]
-        self.episodes += page["episode"]
         self.scopes += map(sys.intern, page["group_id"])
         self._stream_of += map(sys.intern, page["stream"])
-        for name, owner in zip(page["name_of_owner"], coded["owner"], strict=True):
+        for name, owner in dict.fromkeys(zip(page["name_of_owner"], coded["owner"], strict=True)):
             self.names[name.casefold()].add(owner)
-        for row, (stream, thread, since) in enumerate(
-            zip(page["stream"], page["thread"], page["since"], strict=True), start
-        ):
-            if (older := self.rows.get(self.ids[row])) is not None:
-                self._columns["alive"][older] = False
-            self.rows[self.ids[row]] = row
-            self._by_episode[self.episodes[row]].append(row)
+        edges = zip(count(start), page["uuid"], page["episode"], page["stream"], page["thread"], page["since"])
+        for row, key, episode, stream, thread, since in edges:
+            if key in self.rows:
+                self._columns["alive"][self.rows[key]] = False
+            self.rows[key] = row
+            self.episodes.append(key if key == episode else episode)
+            if key != episode:
+                self._claims[episode].append(row)
             if stream:
-                bisect.insort(self._streams[stream], (since, row))
+                if (said := self._streams[stream]) and since < said[-1][0]:
+                    bisect.insort(said, (since, row))
+                else:
+                    said.append((since, row))
                 if stream != thread:
                     self._starts[thread] = row
 
@@ -116,7 +108,7 @@ class Mirror:
         self.vectors.set({self.rows[key]: code for key, code in coded if code and key in self.rows})
 
     def drop(self, episode: str) -> None:
-        for row in self._by_episode.pop(episode, ()):
+        for row in self._claims.pop(episode, []) + ([self.rows[episode]] if episode in self.rows else []):
             self._columns["alive"][row] = False
             self.rows.pop(self.ids[row], None)
 
@@ -124,30 +116,16 @@ class Mirror:
         return self._values[code]
 
     def among(self, column: str, values: Iterable[str]) -> Mask:
-        wanted = np.zeros(len(self._codes) + 1, bool)
-        wanted[[self._codes.get(value, -1) for value in values]] = True
-        return wanted.take(self[column])
+        """A row's values never change, so only the rows that are new since it was last asked are looked at."""
+        key = column, frozenset(values)
+        if len(mask := self._masks.get(key, np.zeros(0, bool))) < len(self.ids):
+            wanted = np.zeros(len(self._codes) + 1, bool)
+            wanted[[self._codes.get(value, -1) for value in key[1]]] = True
+            mask = self._masks[key] = np.concatenate([mask, wanted.take(self[column][len(mask) :])])
+        return mask
 
-    def bm25(self, terms: Collection[str], admitted: Mask) -> Floats:
-        scores, total = np.zeros(len(admitted), np.float32), int(np.count_nonzero(admitted))
-        lengths = self["length"][: len(admitted)]
-        usual = float(lengths @ admitted) / max(total, 1) or 1
-        for term in (term for term in terms if term in self._postings):
-            rows, counts = map(np.array, self._postings[term])
-            kept = np.flatnonzero(admitted[rows[rows < len(admitted)]])
-            rows, counts = rows[kept], counts[kept]
-            scores[rows] += _bm25(counts, lengths[rows], usual, len(rows), total)
-        return scores
-
-    def bm25_by_term(self, terms: Collection[str], rows: NDArray[np.intp], admitted: Mask) -> Iterator[Floats]:
-        """Each term's part of `bm25`, for a few admitted rows only."""
-        total, lengths = int(np.count_nonzero(admitted)), self["length"][: len(admitted)]
-        usual = float(lengths @ admitted) / max(total, 1) or 1
-        for term in (term for term in terms if term in self._postings):
-            holders, counts = map(np.array, self._postings[term])
-            at = holders.searchsorted(rows.astype(holders.dtype)).clip(max=len(holders) - 1)
-            held = np.count_nonzero(admitted.take(holders[: holders.searchsorted(np.int32(len(admitted)))]))
-            yield _bm25(counts[at] * (holders[at] == rows), lengths[rows], usual, int(held), total)
+    def keywords(self, terms: Iterable[str], admitted: Mask) -> Keywords:
+        return Keywords(self._postings, terms, self["length"], admitted)
 
     def distances(self, centres: Collection[str], rows: NDArray[np.intp], admitted: Mask) -> NDArray[np.intp]:
         """For each row, 0 if it touches a centre, 1 if it touches a centre's neighbour by an admitted edge, else 2.
@@ -155,11 +133,14 @@ class Mirror:
         Graphiti's own node-distance reranker misreads its rows, and would walk edges that the viewer may not see.
         """
         sources, targets = (self[end][: len(admitted)] for end in NAMED[-2:])
-        hops, codes = np.full(len(self._codes), 2), [self._codes[centre] for centre in centres if centre in self._codes]
-        touching = np.flatnonzero(admitted & (np.isin(sources, codes) | np.isin(targets, codes)))
+        codes = [self._codes[centre] for centre in centres if centre in self._codes]
+        hops, ends = np.full(len(self._codes), 2, np.int8), np.array(codes, np.int32)
+        touching = np.flatnonzero(
+            admitted & (np.isin(sources, ends, kind="sort") | np.isin(targets, ends, kind="sort"))
+        )
         hops[sources[touching]] = hops[targets[touching]] = 1
         hops[codes] = 0
-        nearest: NDArray[np.intp] = np.minimum(hops[sources[rows]], hops[targets[rows]])
+        nearest: NDArray[np.intp] = np.minimum(hops[sources[rows]], hops[targets[rows]]).astype(np.intp)
         return nearest
 
     def replies(self, thread: str, most: int, admitted: Mask) -> list[int]:

@@ -59,5 +59,6 @@ class MirrorSync:
             for (result,) in await asyncio.gather(*reads):
                 if edges := json.loads(result["page"], strict=False):
                     page = dict(zip(names, zip(*edges, strict=True), strict=True))
-                    yield page | {name: tuple(map(unquote, page[name])) for name in _FREE_TEXT & page.keys()}
+                    quoted = (name for name in _FREE_TEXT & page.keys() if "%" in "".join(page[name]))
+                    yield page | {name: tuple(map(unquote, page[name])) for name in quoted}
                     await asyncio.sleep(0)

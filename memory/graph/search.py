@@ -1,6 +1,6 @@
 """Graphiti's hybrid search, with methods that filter by place and time before they rank, and know Korean."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -11,14 +11,16 @@ from graphiti_core.edges import EntityEdge
 from graphiti_core.search.search import edge_search
 from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMethod
 from graphiti_core.search.search_filters import SearchFilters
-from numpy.typing import NDArray
 
-from memory.graph.mirror import Mask, Mirror
+from memory.domain.words import HANGUL
+from memory.graph.keywords import Keywords
+from memory.graph.mirror import Mirror
+from memory.graph.scores import Floats, Mask, Rows, Scores, highest
 from memory.graph.store import GraphStore
 from memory.graph.terms import terms
 from memory.graph.traversal import NoCrossEncoder, driver_with
-from memory.graph.vectors import Floats
 
+CLOSEST = 1024
 _LEAST_SAMPLE, _LEAST_DEVIATION = 30, 0.01
 _MENTIONING = """UNWIND $origins AS origin MATCH (:Entity {uuid: origin})<-[:MENTIONS]-(episode:Episodic)
 WITH DISTINCT episode UNWIND episode.entity_edges AS uuid RETURN uuid"""
@@ -35,44 +37,39 @@ class SearchState:
     about: Sequence[str] = ()
     """The claims about the entities that the query names."""
     rows: list[int] = field(default_factory=list)
-    keyword: Floats | None = None
-    """By row."""
+    matches: Keywords | None = None
+    keyword: Scores | None = None
     vector: list[float] | None = None
     """The query's."""
-    embedded: NDArray[np.intp] | None = None
-    cosines: Floats | None = None
-    """For the rows in `embedded`."""
-    meaning: Floats | None = None
-    """By row: how far its cosine lies above the usual one of its language, in deviations."""
+    embedded: Rows | None = None
+    """The admitted rows that have a vector."""
+    cosines: Scores | None = None
+    meaning: Scores | None = None
+    """How far a row's cosine lies above the usual one of its language, in deviations. 0 if it has no vector."""
+    closest: Rows = field(default_factory=lambda: np.zeros(0, np.intp))
+    """By `meaning`, best first."""
     adjacent: list[int] = field(default_factory=list)
 
     def cosine(self, row: int) -> float | None:
-        if self.embedded is None or self.cosines is None:
-            return None
-        at = int(self.embedded.searchsorted(row))
-        return float(self.cosines[at]) if at < len(self.embedded) and self.embedded[at] == row else None
+        return None if self.cosines is None else float(self.cosines[row]) or None
 
-    def best(self, rows: NDArray[np.intp], scores: Floats) -> list[EntityEdge]:
-        top = np.argpartition(-scores, self.each)[: self.each] if len(rows) > self.each else np.arange(len(rows))
-        return self.edges(rows[top[np.argsort(-scores[top], kind="stable")]].tolist())
-
-    def edges(self, rows: Iterable[int]) -> list[EntityEdge]:
+    def edges(self, rows: list[int]) -> list[EntityEdge]:
         """Without their words, which only the gate hands out."""
         mirror = self.mirror
-        sources, targets, known = mirror["source_node_uuid"], mirror["target_node_uuid"], mirror["known"]
+        columns = (mirror[name][rows].tolist() for name in ("kind", "source_node_uuid", "target_node_uuid", "known"))
         return [
             EntityEdge(
                 uuid=mirror.ids[row],
-                name=mirror.value(mirror["kind"][row]).upper(),
+                name=mirror.value(kind).upper(),
                 fact="",
                 group_id=mirror.scopes[row],
-                source_node_uuid=mirror.value(sources[row]),
-                target_node_uuid=mirror.value(targets[row]),
+                source_node_uuid=mirror.value(source),
+                target_node_uuid=mirror.value(target),
                 episodes=[mirror.episodes[row]],
-                created_at=datetime.fromtimestamp(known[row], UTC),
+                created_at=datetime.fromtimestamp(known, UTC),
                 attributes={"row": row},
             )
-            for row in rows
+            for row, kind, source, target, known in zip(rows, *columns, strict=True)
         ]
 
 
@@ -84,14 +81,15 @@ class AdmittedEdges(SearchFilters):
 
 class SearchMethods(SearchInterface):
     store: GraphStore
+    in_korean: bool
 
     async def edge_fulltext_search(
         self, driver: Any, query: str, search_filter: Any, group_ids: list[str] | None = None, limit: int = 100
     ) -> list[Any]:
         found: SearchState = search_filter.found
-        scores = found.keyword = found.mirror.bm25(set(terms(query)), found.admitted)
-        rows = np.flatnonzero(scores > 0)
-        return found.best(rows, scores[rows])
+        found.matches = found.mirror.keywords(terms(query), found.admitted)
+        rows, found.keyword = found.matches.best(found.each)
+        return found.edges(rows.tolist())
 
     async def edge_similarity_search(
         self,
@@ -105,12 +103,15 @@ class SearchMethods(SearchInterface):
         min_score: float = 0.7,
     ) -> list[Any]:
         found: SearchState = search_filter.found
-        rows, cosines = found.mirror.vectors.cosines(search_vector, found.admitted)
-        standard = deviations(cosines, found.mirror["korean"][rows], slice(None, None, 1 + len(rows) // 8192))
-        found.vector = search_vector
-        found.embedded, found.cosines, found.meaning = rows, cosines, np.zeros(len(found.admitted), np.float32)
-        found.meaning[rows] = standard
-        return found.best(rows, standard)
+        vectors, korean = found.mirror.vectors, found.mirror["korean"]
+        if not (compared := vectors.compare(search_vector, found.admitted, korean == self.in_korean)):
+            return []
+        cosines, near = compared.cosines, compared.near
+        standard = _standard(cosines[compared.sample], korean[compared.sample])
+        found.vector, found.embedded, found.cosines = search_vector, compared.rows, cosines
+        found.meaning = Scores(len(found.admitted), lambda at: standard(cosines[at], korean[at]) * vectors.has(at))
+        found.closest = near[highest(found.meaning[near], max(CLOSEST, found.each))]
+        return found.edges(found.closest[: found.each].tolist())
 
     async def edge_bfs_search(
         self,
@@ -132,21 +133,20 @@ class SearchMethods(SearchInterface):
 
 
 def deviations(cosines: Floats, korean: Mask, sample: slice) -> Floats:
+    return _standard(cosines[sample], korean[sample])(cosines, korean) if len(cosines[sample]) else cosines
+
+
+def _standard(usual: Floats, in_korean: Mask) -> Callable[[Floats, Mask], Floats]:
     """Any two texts in one language are closer than a text and its translation, so each language has its own scale."""
-    if not len(usual := cosines[sample]):
-        return cosines
-
-    def scaled(own: Floats) -> Floats:
-        known = own if len(own) >= _LEAST_SAMPLE else usual
-        return (cosines - float(known.mean())) / max(float(known.std()), _LEAST_DEVIATION)
-
-    return np.where(korean, scaled(usual[korean[sample]]), scaled(usual[~korean[sample]]))
+    known = [own if len(own) >= _LEAST_SAMPLE else usual for own in (usual[~in_korean], usual[in_korean])]
+    means, spreads = np.array([(own.mean(), max(own.std(), _LEAST_DEVIATION)) for own in known], np.float32).T
+    return lambda cosines, korean: (cosines - means.take(korean)) / spreads.take(korean)
 
 
 async def find(
     store: GraphStore, found: SearchState, text: str, vector: list[float] | None, around: Collection[str]
 ) -> SearchState:
-    driver = await driver_with(store, SearchMethods(store=store))
+    driver = await driver_with(store, SearchMethods(store=store, in_korean=bool(HANGUL.search(text))))
     methods = [
         EdgeSearchMethod.bm25,
         *([EdgeSearchMethod.cosine_similarity] if vector else []),

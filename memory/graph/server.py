@@ -37,6 +37,10 @@ class EmbeddedServer:
             self.socket = _private_folder(Path(f"/tmp/daybook-{os.getuid()}")) / digest(str(self._folder))
         self.url = f"unix://{quote(str(self.socket))}"
 
+    @property
+    def is_ours(self) -> bool:
+        return self._lock.is_locked
+
     async def ensure(self, *, loaded: bool = True) -> None:
         """Return once a server answers, or with `loaded` off, once one has begun to read its snapshot.
 

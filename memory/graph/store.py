@@ -17,7 +17,22 @@ from redis.exceptions import RedisError, ResponseError
 from memory.graph import GraphError, GraphRefusedError
 from memory.graph.server import EmbeddedServer, send
 
+LARGE = 20_000
+"""In nodes. An embedded server makes its indexes anew at each start, and Graphiti's take most of that time."""
+_EDGE, _EPISODE = "()-[e:RELATES_TO]-()", "(e:Episodic)"
+UNUSED = {
+    ("FULLTEXT INDEX", _EDGE): ("name", "fact", "group_id"),
+    ("FULLTEXT INDEX", _EPISODE): ("content", "source", "source_description", "group_id"),
+    ("INDEX", _EDGE): ("group_id", "name", "created_at", "expired_at", "valid_at", "invalid_at"),
+    # `uuid` is made again at once. While any field is left, FalkorDB would refuse a stock client's stop words.
+    ("INDEX", _EPISODE): ("group_id", "created_at", "valid_at", "uuid"),
+    ("INDEX", "()-[e:MENTIONS]-()"): ("uuid", "group_id"),
+}
+"""Those of Graphiti's that Daybook never reads. A stock client makes the full-text ones again as it connects."""
+_HAS_UNUSED = "CALL db.indexes() YIELD label WHERE label = 'MENTIONS' RETURN label"
+_EPISODE_IDS = f"CREATE INDEX FOR {_EPISODE} ON (e.uuid)"
 INDEXES = (
+    _EPISODE_IDS,
     "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.episode, e.change, e.vector, e.batch)",
     "CREATE INDEX FOR (n:Entity) ON (n.key, n.plain)",
     "CREATE FULLTEXT INDEX FOR (n:Entity) ON (n.terms)",
@@ -64,6 +79,11 @@ class GraphStore:
             raise GraphError(f"FalkorDB failed a query ({type(error).__name__})") from None
         return records
 
+    async def lighten(self) -> None:
+        """For a graph that may have grown large."""
+        with suppress(RedisError, OSError):  # the next start does it
+            await self._lightened(await self.driver())
+
     async def clear(self) -> None:
         with suppress(RedisError, GraphError):
             await (await self.driver()).client.select_graph(self.name).delete()
@@ -103,10 +123,22 @@ class GraphStore:
         }
         # Made on the event loop, it would build its indexes in a task of its own that nothing can wait for.
         driver = await asyncio.to_thread(FalkorDriver, falkor_db=client, database=self.name)
-        await driver.build_indices_and_constraints()  # type: ignore[no-untyped-call]
+        if not await self._lightened(driver):
+            await driver.build_indices_and_constraints()  # type: ignore[no-untyped-call]
         for index in INDEXES:
             await driver.execute_query(index)
         return driver
+
+    async def _lightened(self, driver: FalkorDriver) -> bool:
+        if not self._server or (await driver.execute_query("MATCH (n) RETURN count(n) AS n"))[0][0]["n"] < LARGE:
+            return False
+        if self._server.is_ours and (await driver.execute_query(_HAS_UNUSED))[0]:
+            for (kind, pattern), names in UNUSED.items():
+                for name in names:
+                    with suppress(ResponseError):  # it has gone already
+                        await driver.execute_query(f"DROP {kind} FOR {pattern} ON (e.{name})")
+            await driver.execute_query(_EPISODE_IDS)
+        return True
 
     async def _greet(self, connection: Connection) -> None:
         await connection.on_connect()

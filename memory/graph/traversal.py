@@ -28,9 +28,11 @@ from memory.graph.store import GraphStore
 
 MOST_NODES, MOST_TERMS, MOST_ALIASES, MOST_EXPANDED = 200, 400, 400, 60
 
+# One string, since a list of places takes the client longer to send than the server to answer.
+_ADMITTED = "$places CONTAINS ('\t' + {}.place + '\t')"
 _NODE = f"[n.uuid, {QUOTED.format('n.key')}, n.type, {QUOTED.format('n.name')}, n.apart, n.first]"
 # A person, a task or a repository has no place of its own, and is found only by way of an edge that has.
-_SEEN = "(n.place = '' OR n.place IN $places)"
+_SEEN = f"(n.place = '' OR {_ADMITTED.format('n')})"
 _NAMED = f"""CALL db.idx.fulltext.queryNodes('Entity', $wanted) YIELD node AS n WHERE {_SEEN}
 WITH n, split(n.terms, ' ') AS own WITH n, size([term IN own WHERE term IN $terms]) AS met, size(own) AS all
 ORDER BY toFloat(met) / all DESC, met DESC, n.uuid LIMIT $most RETURN toJSON(collect({_NODE})) AS rows"""
@@ -39,7 +41,7 @@ UNWIND $keys AS key MATCH (n:Entity {{key: key}}) RETURN n UNION
 UNWIND $names AS name MATCH (n:Entity {{plain: name}}) RETURN n
 }} WITH n WHERE {_SEEN} RETURN toJSON(collect({_NODE})) AS rows"""
 _EDGES = f"""UNWIND $uuids AS uuid MATCH (here:Entity {{uuid: uuid}})-[e:RELATES_TO]-(n)
-WHERE e.kind <> '{SAID}' AND e.place IN $places AND e.since <= $true_at AND e.known <= $known_at
+WHERE e.kind <> '{SAID}' AND {_ADMITTED.format("e")} AND e.since <= $true_at AND e.known <= $known_at
 WITH here, e, n ORDER BY e.since DESC, e.uuid
 WITH here, e.link AS link, e.source_node_uuid = here.uuid AS forwards, collect([e, n])[..$each] AS pairs
 UNWIND range(0, size(pairs) - 1) AS nth WITH pairs[nth][0] AS e, pairs[nth][1] AS n, nth
@@ -91,7 +93,8 @@ class Walk:
         return edges
 
     async def rows(self, query: str, /, **parameters: Any) -> list[Any]:
-        (result,) = await self.store.run(query, places=list(self.places), **parameters)
+        places = "\t".join(["", *(place for place in self.places if "\t" not in place), ""])
+        (result,) = await self.store.run(query, places=places, **parameters)
         return list(json.loads(result["rows"], strict=False))
 
     def keep(self, node: Sequence[Any]) -> str:

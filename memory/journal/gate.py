@@ -1,8 +1,9 @@
 """The gate: the only way to read words from the journal, and it takes a viewer."""
 
+import json
 from collections.abc import Collection
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,18 +12,45 @@ from memory.domain.audience import Viewer
 from memory.domain.claims import Claim, Kind
 from memory.domain.episodes import Episode, Role
 from memory.domain.tasks import Task
-from memory.journal.rows import tied_to
-from memory.journal.tables import CLAIM, COPY, EPISODE, PART, TASK, claims, episodes, tasks
+from memory.journal.tables import CLAIM, COPY, EPISODE, PART, TASK, claims, episodes, tasks, ties, uses
 from memory.sql.database import Database
+from memory.sql.lists import elements
 
 Ids = Collection[str] | None
 """None means no condition. An empty collection matches nothing."""
 
 # Claims are frozen, and the same few are read by one request after another.
 _claim = lru_cache(maxsize=20_000)(CLAIM.validate_json)
-_IDS = sa.bindparam("ids", type_=sa.String, expanding=True)
+_NARROW = frozenset({"id", "episode", "speaker", "counterpart", "about", "task"})
+"""Beside one of these, a kind leaves out too little for its index to be worth reading."""
+_ORDERS: dict[str, tuple[sa.ColumnElement[Any], ...]] = {
+    "episodes": (episodes.c.said_at.desc(), episodes.c.id),
+    "newest": (claims.c.said_at.desc(), claims.c.episode, claims.c.id),
+    "oldest": (claims.c.said_at, claims.c.episode, claims.c.id),
+    "tasks": (tasks.c.ref,),
+    "": (),
+}
+
+
+def _visible(table: sa.Table) -> sa.ColumnElement[bool]:
+    # `place || ''` keeps the planner off the place index, which nearly every row would pass.
+    return (table.c.place + "").in_(sa.select(elements("places")))
+
+
+def _tied() -> sa.Select[str]:
+    held = sa.select(sa.cast(elements("keys"), sa.BigInteger).label("key")).cte(recursive=True)
+    found, own = ties.alias(), ties.alias()
+    onward = held.join(found, found.c.key == -held.c.key).join(claims, claims.c.id == found.c.claim)
+    held = held.union(
+        sa.select(own.c.key).select_from(onward.join(own, own.c.claim == claims.c.id)).where(_visible(claims))
+    )
+    tied = sa.select(ties.c.claim).where(ties.c.key.in_(sa.select(-held.c.key)))
+    return sa.select(claims.c.body).where(claims.c.id.in_(tied), _visible(claims))
+
+
+_TIED, _IDS = _tied(), sa.bindparam("ids", type_=sa.String, expanding=True)
 _JOINED = sa.select(claims.c.body).where(
-    (claims.c.place + "").in_(sa.bindparam("places", expanding=True)),
+    _visible(claims),
     claims.c.id.in_(_IDS)
     | claims.c.about.in_(_IDS)
     | claims.c.other.in_(_IDS)
@@ -30,10 +58,32 @@ _JOINED = sa.select(claims.c.body).where(
 )
 
 
+@cache
+def _query(table: sa.Table, order: str, *given: str) -> sa.Select[str]:
+    """To build a query takes longer than to run it, so there is one for each set of parameters."""
+    query = sa.select(table.c.body).where(_visible(table)).order_by(*_ORDERS[order])
+    for name in given:
+        match name:
+            case "limit":
+                query = query.limit(sa.bindparam(name, type_=sa.Integer))
+            case "since":
+                query = query.where(table.c.said_at >= sa.bindparam(name))
+            case "until":
+                query = query.where(table.c.said_at <= sa.bindparam(name))
+            case "parts" | "copies":
+                sources = uses.c.source.in_(sa.bindparam(name, expanding=True))
+                query = query.where(table.c.id.in_(sa.select(uses.c.episode).where(sources)))
+            case _:
+                column = table.c[name] + "" if name == "kind" and not _NARROW.isdisjoint(given) else table.c[name]
+                query = query.where(column.in_(sa.bindparam(name, expanding=True)))
+    return query
+
+
 class Gate:
     def __init__(self, database: Database, viewer: Viewer) -> None:
         self._database = database
         self.viewer = viewer
+        self._places = json.dumps(list(viewer.places))
 
     async def episodes(
         self,
@@ -51,22 +101,11 @@ class Gate:
         newest: int | None = None,
     ) -> list[Episode]:
         """Oldest first."""
-        query = self._select(
-            episodes,
-            since,
-            until,
-            id=ids,
-            thread=threads,
-            place=places,
-            speaker=speakers,
-            role=roles,
-            learning=learning,
-        )
-        if query is None:
-            return []
-        for mark, sources in ((PART, parts_of), (COPY, copies_of)):
-            query = query if sources is None else query.where(episodes.c.id.in_(tied_to(sources, mark)))
-        bodies = await self._database.values(query.order_by(episodes.c.said_at.desc(), episodes.c.id).limit(newest))
+        bodies = await self._read(
+            episodes, "episodes", newest, since, until, id=ids, thread=threads, place=places, speaker=speakers,
+            role=roles, learning=learning, parts=parts_of and [PART + key for key in parts_of],
+            copies=copies_of and [COPY + key for key in copies_of],
+        )  # fmt: skip
         return [EPISODE.validate_json(body) for body in reversed(bodies)]
 
     async def claims(
@@ -88,41 +127,39 @@ class Gate:
         oldest: int | None = None,
     ) -> list[Claim]:
         """In the order they were said, whatever their standing."""
-        query = self._select(
-            claims, since, until, id=ids, episode=episodes, kind=kinds, owner=owners, speaker=speakers,
-            counterpart=counterparts, about=about, task=tasks, place=places, waits=None if waits is None else [waits],
+        bodies = await self._read(
+            claims, "newest" if newest else "oldest" if oldest else "", newest or oldest or None, since, until, id=ids,
+            episode=episodes, kind=kinds, owner=owners, speaker=speakers, counterpart=counterparts, about=about,
+            task=tasks, place=places, waits=None if waits is None else [waits],
         )  # fmt: skip
-        if query is not None and (newest or oldest):
-            order = claims.c.said_at.desc() if newest else claims.c.said_at
-            query = query.order_by(order, claims.c.episode, claims.c.id).limit(newest or oldest)
-        bodies = [] if query is None else await self._database.values(query)
         return sorted(map(_claim, bodies), key=lambda claim: claim.order)
 
     async def claims_joined_to(self, ids: Collection[str], topics: Collection[str]) -> list[Claim]:
         """Those that have or name one of these ids, or share one of these topics."""
-        bodies = await self._database.values(
-            _JOINED, places=list(self.viewer.places), ids=list(ids), topics=list(topics)
-        )
+        bodies = await self._database.values(_JOINED, places=self._places, ids=list(ids), topics=list(topics))
         return list(map(_claim, bodies))
 
-    async def tasks(self, *, refs: Ids = None, states: Ids = None) -> list[Task]:
-        query = self._select(tasks, None, None, ref=refs, state=states)
-        bodies = [] if query is None else await self._database.values(query.order_by(tasks.c.ref))
-        return list(map(TASK.validate_json, bodies))
+    async def claims_tied(self, keys: Collection[int]) -> list[Claim]:
+        """Those that are tied to a claim with these keys, and so on from each of them."""
+        bodies = await self._database.values(_TIED, places=self._places, keys=json.dumps(list(keys))) if keys else []
+        return sorted(map(_claim, bodies), key=lambda claim: claim.order)
 
-    def _select(
-        self, table: sa.Table, since: datetime | None, until: datetime | None, **among: Collection[Any] | None
-    ) -> sa.Select[str] | None:
-        """None where nothing can match."""
-        if any(values is not None and not values for values in among.values()):
-            return None
-        # `place || ''` keeps the planner off the place index, which nearly every row would pass.
-        query = sa.select(table.c.body).where((table.c.place + "").in_(self.viewer.places))
-        for column, values in among.items():
-            if values is not None:
-                query = query.where(
-                    table.c[column].in_([v for v in values if "\0" not in str(v)])
-                )  # PostgreSQL takes no NUL
-        if since:
-            query = query.where(table.c.said_at >= since)
-        return query.where(table.c.said_at <= until) if until else query
+    async def tasks(self, *, refs: Ids = None, states: Ids = None) -> list[Task]:
+        return list(map(TASK.validate_json, await self._read(tasks, "tasks", None, None, None, ref=refs, state=states)))
+
+    async def _read(
+        self,
+        table: sa.Table,
+        order: str,
+        limit: int | None,
+        since: datetime | None,
+        until: datetime | None,
+        **among: Collection[Any] | None,
+    ) -> list[str]:
+        # PostgreSQL takes no NUL.
+        lists = {name: [v for v in some if "\0" not in str(v)] for name, some in among.items() if some is not None}
+        if not all(lists.values()):
+            return []
+        bounds = {"limit": limit, "since": since, "until": until}
+        given = lists | {name: value for name, value in bounds.items() if value is not None}
+        return await self._database.values(_query(table, order, *given), places=self._places, **given)

@@ -6,6 +6,7 @@ from memory.domain.claims import LINKS, OUTCOMES, Act, Claim, Kind
 from memory.domain.fold import SHARED
 from memory.journal.gate import Gate, Ids
 from memory.journal.rows import topic_of
+from memory.journal.ties import seeking_people, ties_of
 
 
 async def related_claims(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Claim]:
@@ -13,13 +14,8 @@ async def related_claims(gate: Gate, kinds: Collection[Kind], owners: Ids) -> li
     found = await gate.claims(kinds=SHARED.intersection(kinds))
     found += await _with_counterparts(gate, set(kinds) - SHARED - {Kind.COMMITMENT}, owners)
     if Kind.COMMITMENT in kinds:
-        promised = await _with_counterparts(gate, [Kind.COMMITMENT], owners)
-        watched = {task for claim in promised for task in (*claim.tasks, *claim.blockers)}
-        found += promised + [
-            seen
-            for seen in await gate.claims(kinds=[Kind.EVENT], tasks=watched)
-            if seen.act in (*OUTCOMES, Act.REVIEWED)
-        ]
+        promised = gate.claims(kinds=[Kind.COMMITMENT]) if owners is None else gate.claims_tied(seeking_people(owners))
+        found += await _with_outcomes(gate, await promised)
     return unique(found)
 
 
@@ -27,13 +23,14 @@ async def with_related_claims(gate: Gate, claims: Collection[Claim]) -> list[Cla
     """These claims, and every claim that can bear on their facts."""
     findings = [claim.id for claim in claims if claim.kind is Kind.FINDING]
     linked = [claim for claim in claims if claim.reader != "tracker" and claim.kind is not Kind.FINDING]
-    promised = {claim.owner.id for claim in linked if claim.kind is Kind.COMMITMENT}
+    promised = [claim for claim in linked if claim.kind is Kind.COMMITMENT]
+    tied = await gate.claims_tied({key for claim in promised for key in ties_of(claim)})
     return unique(
         [
             *claims,
             *await gate.claims(about=findings),
             *await _joined(gate, [claim for claim in linked if claim.kind is not Kind.COMMITMENT]),
-            *await related_claims(gate, [Kind.COMMITMENT], promised),
+            *await _with_outcomes(gate, [*promised, *tied]),
         ]
     )
 
@@ -42,8 +39,14 @@ def unique(claims: Iterable[Claim]) -> list[Claim]:
     return list({claim.id: claim for claim in claims}.values())
 
 
+async def _with_outcomes(gate: Gate, promised: list[Claim]) -> list[Claim]:
+    watched = {task for claim in promised for task in (*claim.tasks, *claim.blockers)}
+    seen = await gate.claims(kinds=[Kind.EVENT], tasks=watched)
+    return promised + [claim for claim in seen if claim.act in (*OUTCOMES, Act.REVIEWED)]
+
+
 async def _joined(gate: Gate, claims: Collection[Claim]) -> list[Claim]:
-    """Followed from claim to claim. Promises are not, since the rules match them against all of their owner's."""
+    """Followed from claim to claim. Promises are not, since they have ties."""
     found, ids, topics = {claim.id: claim for claim in claims}, set[str](), set[str]()
     while True:
         named = {key for c in found.values() for key in (c.id, c.about, c.other, *c.replaces) if key} - ids

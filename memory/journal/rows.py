@@ -11,7 +11,8 @@ from memory.domain.episodes import Episode, digest
 from memory.domain.fold import SHARED
 from memory.domain.graph.entities import plain
 from memory.domain.tasks import Task
-from memory.journal.tables import CLAIM, COPY, EPISODE, PART, TASK, claims, episodes, head, tasks, uses
+from memory.journal.tables import CLAIM, COPY, EPISODE, PART, TASK, claims, episodes, head, tasks, ties, uses
+from memory.journal.ties import ties_of
 
 _ADVANCE = head.update().values(change=head.c.change + sa.bindparam("count")).returning(head.c.change)
 
@@ -128,3 +129,5 @@ def put_claims(connection: sa.Connection, made: Sequence[Claim]) -> None:
     ]
     connection.execute(claims.delete().where(claims.c.id.in_([claim.id for claim in made])))
     connection.execute(claims.insert(), rows)
+    if keys := [{"claim": claim.id, "key": key} for claim in made for key in ties_of(claim)]:
+        connection.execute(ties.insert(), keys)

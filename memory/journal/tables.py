@@ -61,6 +61,15 @@ claims = sa.Table(
     sa.Index("ix_claims_kind", "kind", "owner", "said_at"),
 )
 
+# See ties.py.
+ties = sa.Table(
+    "ties",
+    metadata,
+    sa.Column("claim", sa.String, sa.ForeignKey("claims.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("key", sa.BigInteger, primary_key=True, index=True),
+    sqlite_with_rowid=False,
+)
+
 tasks = sa.Table(
     "tasks",
     metadata,

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from memory.graph.scores import Floats
 from memory.graph.search import SearchState, deviations
-from memory.graph.vectors import Floats, even
+from memory.graph.vectors import even
 
 LEAST, SAMPLE = 30, 512
 RIDGE = 2
@@ -24,7 +25,7 @@ def contrasted(found: SearchState) -> SearchState:
         return found
     size, meaning = min(SAMPLE, len(embedded)), found.meaning.copy()
     sample = embedded[np.linspace(0, len(embedded) - 1, size, dtype=np.intp)]
-    closest = embedded[np.argpartition(meaning[embedded], -size)[-size:]]
+    closest = found.closest[:size]
     candidates = np.array(found.rows)
     shortlist = np.union1d(closest, candidates[found.meaning[candidates] != 0])  # 0: it has no vector yet
     rows = np.concatenate([sample, shortlist])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from memory.graph.scores import Floats, Rows, Scores
 from memory.graph.search import SearchState
 from memory.graph.terms import terms
-from memory.graph.vectors import Floats, Rows
 
 SEEDS = 40
 MOST_MESSAGES, REACH = 40, 300
@@ -20,7 +20,7 @@ BREVITY, FULL_LENGTH = 0.15, 30
 
 
 def in_conversation(
-    found: SearchState, own: Floats, text: str, per_keyword: float, weight: float
+    found: SearchState, own: Scores, text: str, per_keyword: float, weight: float
 ) -> tuple[Rows, Floats]:
     """The candidates and the messages near them, with their scores.
 
@@ -36,7 +36,7 @@ def in_conversation(
     stretch = STRETCH * own[seeds] ** 2 / best @ nearness
     at = rows.searchsorted(seeds)
     reached = np.count_nonzero(nearness, axis=0) > np.isin(rows, seeds)  # by a match other than itself
-    for term in found.mirror.bm25_by_term(sorted(set(terms(text))), rows, found.admitted) if reached.any() else ():
+    for term in found.matches.by_term(terms(text), rows) if found.matches and reached.any() else ():
         holding = np.flatnonzero(term[at])
         lent = (term[at[holding], None] * nearness[holding]).max(axis=0, initial=0)
         stretch += BORROWED * per_keyword * np.maximum(lent - term, 0)

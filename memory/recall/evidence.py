@@ -132,7 +132,7 @@ def distinct(evidence: Iterable[Evidence], without: Collection[str] = ()) -> lis
         if identity(item) not in without:
             key = fold_case(" ".join(item.text.split())) if isinstance(item, MessageEvidence) else identity(item)
             first = kept.setdefault(key, item)
-            if isinstance(first, MessageEvidence):
+            if first is not item and isinstance(first, MessageEvidence):
                 kept[key] = replace(first, sources=tuple(dict.fromkeys(first.sources + sources_of(item))))
     return list(kept.values())
 

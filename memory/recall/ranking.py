@@ -13,8 +13,8 @@ import numpy as np
 from memory.domain.claims import day_end, day_start
 from memory.domain.dates import find_dates
 from memory.domain.words import HANGUL, fold_case
+from memory.graph.scores import Floats, Rows, Scores
 from memory.graph.search import SearchState
-from memory.graph.vectors import Floats
 from memory.recall.contrast import contrasted
 from memory.recall.conversation import in_conversation
 from memory.recall.recipes import Query, Weights
@@ -50,25 +50,31 @@ def rank(found: SearchState, query: Query, centres: Collection[str], weights: We
     return list(rows[np.lexsort((-said, -scores))].tolist())
 
 
-def _relevance(found: SearchState, weights: Weights, korean: bool) -> tuple[Floats, float]:
+def _relevance(found: SearchState, weights: Weights, korean: bool) -> tuple[Scores, float]:
     """By row, and what a point of BM25 counts in it. The best keyword match counts as much as the best vector."""
-    scores, peak, per_keyword = np.zeros(len(found.admitted), np.float32), LEAST_PEAK, 0.0
-    if found.meaning is not None:
-        peak = max(peak, float(found.meaning.max()))
-        # What is in the other language can match no keyword, so its vector speaks for both.
-        foreign = found.mirror["korean"][: len(scores)] != korean
-        scores += found.meaning * (weights.vectors + np.float32(weights.keywords) * foreign)
-    if found.keyword is not None and (best := float(found.keyword.max())):
-        per_keyword = weights.keywords * peak / best
-        scores += per_keyword * found.keyword
-    scores[found.adjacent] += peak / 2
-    return scores, per_keyword
+    peak = max(LEAST_PEAK, found.meaning.max() if found.meaning else 0)
+    per_keyword = weights.keywords * peak / best if found.keyword and (best := found.keyword.max()) else 0
+
+    def of(rows: Rows) -> Floats:
+        scores = np.zeros(len(rows), np.float32)
+        if found.meaning:
+            # What is in the other language can match no keyword, so its vector speaks for both.
+            foreign = found.mirror["korean"][rows] != korean
+            scores += found.meaning[rows] * (weights.vectors + np.float32(weights.keywords) * foreign)
+        if found.keyword:
+            scores += per_keyword * found.keyword[rows]
+        if found.adjacent:
+            scores[np.isin(rows, found.adjacent)] += peak / 2
+        return scores
+
+    return Scores(len(found.admitted), of), per_keyword
 
 
-def _fusion(fused: list[int], own: Floats, adjacent: set[int]) -> dict[int, float]:
+def _fusion(fused: list[int], own: Scores, adjacent: set[int]) -> dict[int, float]:
     """From 1 for Graphiti's first row. Equal matches come in no real order, so they share a place: the newer wins."""
     first: dict[float, int] = {}
-    places = (place if row in adjacent else first.setdefault(own[row], place) for place, row in enumerate(fused))
+    scored = enumerate(zip(fused, own[np.array(fused)].tolist(), strict=True))
+    places = (place if row in adjacent else first.setdefault(score, place) for place, (row, score) in scored)
     return {row: 1 / (1 + place / HALF_AT_PLACE) for row, place in zip(fused, places, strict=True)}
 
 

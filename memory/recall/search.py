@@ -111,7 +111,8 @@ class Search:
         about = set(near.claims())
         tied = {identity(item) for item, row in pairs if found.mirror.ids[row] in about}
         best = distinct([*self._direct(hits, near, tied), *on_paths, *hits], without) if on_paths else hits
-        best = (best if self._then else _newer_first(best, hits))[: recipe.limit]
+        replaced = any(isinstance(item, Fact) and item.succeeded_by for item in best)
+        best = (_newer_first(best, hits) if replaced and not self._then else best)[: recipe.limit]
         return Recall(
             await self._with_stretches(best, found) if recipe.stretches else best,
             {identity(item): cosine for item, row in reversed(pairs) if (cosine := found.cosine(row))},

@@ -7,6 +7,7 @@ from typing import Literal
 from memory.domain.claims import Kind, Trait
 from memory.domain.graph.entities import plain
 from memory.domain.tasks import Task
+from memory.journal.ties import seeking_labels
 from memory.recall.view import View
 
 type Level = Literal["urgent", "high", "low"]
@@ -25,8 +26,8 @@ _TAUGHT: dict[Trait, Level] = {Trait.URGENT: "urgent", Trait.CAN_WAIT: "low"}
 
 async def taught_labels(view: View) -> dict[str, Level]:
     """The last word on each label counts."""
-    said = await view.claims(kinds=[Kind.CONCEPT, Kind.DECISION])
-    facts = (await view.effect([claim for claim in said if _TAUGHT.keys() & claim.traits])).facts
+    said = await view.claims_tied(seeking_labels())
+    facts = (await view.effect([claim for claim in said if claim.kind in (Kind.CONCEPT, Kind.DECISION)])).facts
     return {
         plain(label.name): _TAUGHT[trait]
         for fact in facts

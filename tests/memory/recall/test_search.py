@@ -216,7 +216,8 @@ def test_stored_vectors_rank_as_the_full_ones_do(size):
         vectors.set({row: encode(full[row]) for row in range(start, start + 300) if row != 7})
     for share in (1, 0.1):
         admitted = chance.random(620) < share
-        rows, cosines = vectors.cosines(full[0].tolist(), admitted)
+        compared = vectors.compare(full[0].tolist(), admitted, chance.random(620) < 0.5)
+        rows, cosines = compared.rows, compared.cosines[compared.rows]
         assert set(rows) == set(np.flatnonzero(admitted[:600])) - {7}
         errors = np.abs(cosines - full[rows] @ full[0])
         assert errors.max() < 0.01 and errors[np.argsort(-cosines)[:10]].max() < 0.0004
