@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import open_mem0, open_memory, store_all
 from benchmarks.search.stock import messages_in, open_stock
@@ -251,6 +252,7 @@ async def main() -> None:
     )
     given = parser.parse_args()
     logs.configure(logging.ERROR)
+    threadpool_limits(1, "blas")  # as the local embedder leaves it
     with TemporaryDirectory(prefix="daybook-") as scratch:
         (kept := (given.keep or Path(scratch)).resolve()).mkdir(parents=True, exist_ok=True)
         for records in [given.records] if given.start_beside else [given.records // 10, given.records]:

@@ -26,11 +26,13 @@ def candidates(claim: Claim, commitments: Sequence[Commitment]) -> list[Commitme
         return [c for c in commitments if c.is_open and _repeats(claim, c) and may_change(claim, c)][-1:]
     if claim.reader == "person":
         return []
-    revisits = claim.act in _REVISITS_RESULT
-    live = [c for c in commitments if (c.is_open or (revisits and not c.drop)) and may_change(claim, c)]
-    if claim.verb or claim.tasks:
-        live = [commitment for commitment in live if _same_verb(claim, commitment) and _same_tasks(claim, commitment)]
     words = topic(claim.subject)
+
+    def is_live(commitment: Commitment) -> bool:
+        going = commitment.is_open or (claim.act in _REVISITS_RESULT and not commitment.drop)
+        return (
+            going and may_change(claim, commitment) and _same_verb(claim, commitment) and _same_tasks(claim, commitment)
+        )
 
     def by_task(commitment: Commitment) -> bool:
         return not set(claim.tasks).isdisjoint(commitment.tasks)
@@ -48,10 +50,11 @@ def candidates(claim: Claim, commitments: Sequence[Commitment]) -> list[Commitme
     def here(commitment: Commitment) -> bool:
         return commitment.claims[0].place == claim.place
 
-    def fitting(test: Callable[[Commitment], bool], among: list[Commitment]) -> list[Commitment]:
+    def fitting(test: Callable[[Commitment], bool], among: Sequence[Commitment]) -> list[Commitment]:
         return [commitment for commitment in among if test(commitment)]
 
-    found = fitting(by_task, live if claim.tasks else []) or fitting(by_thread, live) or fitting(by_subject, live)
+    tests = (by_task, by_thread, by_subject) if claim.tasks else (by_thread, by_subject)
+    found = next(filter(None, (fitting(is_live, fitting(test, commitments)) for test in tests)), [])
     for prefer in (lambda commitment: commitment.is_open, by_subject, here):
         found = fitting(prefer, found) or found
     if claim.act is Act.CORRECT and not words:

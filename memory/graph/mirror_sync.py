@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+from collections import deque
 from collections.abc import AsyncIterator, Sequence
-from itertools import batched
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -54,11 +55,19 @@ class MirrorSync:
         columns = ((QUOTED if name in _FREE_TEXT else "{}").format(f"e.{name}") for name in names)
         query = f"""MATCH ()-[e:RELATES_TO]->() WHERE e.{counter} > $after AND e.{counter} <= $upto
         RETURN toJSON(collect([{", ".join(columns)}])) AS page"""
-        for starts in batched(range(after, upto, step), AT_ONCE):
-            reads = (self._store.run(query, after=start, upto=min(start + step, upto)) for start in starts)
-            for (result,) in await asyncio.gather(*reads):
+        reads = (
+            asyncio.create_task(self._store.run(query, after=start, upto=min(start + step, upto)))
+            for start in range(after, upto, step)
+        )
+        ahead = deque(islice(reads, AT_ONCE))  # the server writes these while this process reads one
+        try:
+            while ahead:
+                (result,) = await ahead.popleft()
+                ahead += islice(reads, 1)
+                await asyncio.sleep(0)
                 if edges := json.loads(result["page"], strict=False):
                     page = dict(zip(names, zip(*edges, strict=True), strict=True))
                     quoted = (name for name in _FREE_TEXT & page.keys() if "%" in "".join(page[name]))
                     yield page | {name: tuple(map(unquote, page[name])) for name in quoted}
-                    await asyncio.sleep(0)
+        finally:
+            await asyncio.gather(*ahead, return_exceptions=True)

@@ -32,21 +32,23 @@ START = datetime.fromisoformat(MONDAY)
 END = START + timedelta(days=60)
 PEOPLE = [Person("U1", "Sam"), Person("U2", "민지"), Person("U3", "Dana")]
 ACTS = [Act.ASSERT] * 9 + [Act.REPORT, Act.ACCEPT, Act.OFFER] * 2 + list(Act)[: list(Act).index(Act.OPENED)]
-SUBJECTS = ["", "it", "export", "billing exports", "kiln", "안내 페이지", "안내페이지", "내페", "페이지를", "키"]
+SUBJECTS = ["it", "export", "billing exports", "kiln", "안내 페이지", "안내페이지", "내페", "페이지를", "키"]
 
 
 def history(seed):
     """Any claim on any promise, by the reader or the rules, whether or not it makes sense."""
     chance, claims = random.Random(seed), []
     linked, shared = chance.choice([0, 0.5, 1]), chance.choice([0, 0.1, 0.4])
+    subjects = ["", *chance.choices(SUBJECTS, k=chance.choice([1, 2, 9]))]
+    tasked, threads = chance.choice([0, 0.2, 0.7]), chance.choice([2, 25, 25])
 
     def sometimes(share, values, otherwise=None):
         return chance.choice(values) if chance.random() < share else otherwise
 
-    for number in range(16):
+    for number in range(chance.choice([4, 5, 6, 16])):
         ids = [f"gone{seed}", *(claim.id for claim in claims if claim.kind is Kind.COMMITMENT)]
         owner = chance.choice(PEOPLE[: 2 + seed % 2])
-        event, subject, by_model = chance.random() < 0.1, chance.choice(SUBJECTS), chance.random() < linked
+        event, subject, by_model = chance.random() < 0.1, chance.choice(subjects), chance.random() < linked
         reading = Reading(
             kind=Kind.EVENT if event else Kind.COMMITMENT,
             act=chance.choice([*sorted(OUTCOMES), Act.REVIEWED] if event else ACTS),
@@ -60,15 +62,19 @@ def history(seed):
             about=None if event else sometimes(0.6 if by_model else 0.1, ids),
             other=None if event else sometimes(0.1, ids),
             choices=tuple(chance.choices(ids, k=sometimes(0.1, [1, 2], 0))),
-            tasks=sometimes(1 if event else 0.2, [("acme/web#1",), ("acme/web#2",)], ()),
+            tasks=sometimes(1 if event else tasked, [("acme/web#1",), ("acme/web#2",)], ()),
             condition=sometimes(0.2, ["approval"], ""),
             verb=sometimes(0.2, ["ship"], ""),
         )
         episode = Episode(
             id=f"e{seed}-{number}", role=Role.ACTION, place=f"{seed}{chance.choice('aaabc')}", scope="s",
             speaker=sometimes(shared, PEOPLE, owner), said_at=START + timedelta(hours=number + chance.randrange(6)),
-            thread=f"{seed}-{chance.randrange(25)}", in_reply=chance.random() < 0.3,
+            thread=f"{seed}-{chance.randrange(threads)}", in_reply=chance.random() < 0.6,
         )  # fmt: skip
+        if seed % 3 == 0 and number < 2:  # it changes hands
+            episode = replace(episode, place=f"{seed}a", speaker=PEOPLE[number], said_at=START - timedelta(2 - number))
+            reading = replace(reading, kind=Kind.COMMITMENT, act=[Act.REQUEST, Act.ACCEPT][number], linked=True)
+            reading, event = replace(reading, owner=PEOPLE[0], about=ids[-1]), False
         claim = Claim.of(reading, episode, 0, "tracker" if event else sometimes(0.1, ["person"], "model"), START)
         claims.append(replace(claim, replaces=() if event else sometimes(0.1, [(f"gone{seed}",)], ())))
         yield episode, claims[-1]
@@ -76,7 +82,7 @@ def history(seed):
 
 async def test_a_fold_of_the_tied_claims_gives_the_facts_of_a_fold_of_all(offline):
     memory, read, there = offline.daybook.services.memory, 0, 0
-    for seed in range(150):
+    for seed in range(400):
         said = list(history(seed))
         await asyncio.gather(*(memory.journal.record(one, [claim], START, Learning.DONE) for one, claim in said))
         view = memory.view(Viewer.of(f"{seed}a", f"{seed}b"))
@@ -108,7 +114,7 @@ async def test_a_promise_is_read_without_its_owners_others_and_its_ties_go_with_
 
 def test_stored_ties_are_made_as_they_were():
     """If this fails, add a migration that makes the ties anew, and only then change the number."""
-    assert sum(key for seed in range(20) for _, claim in history(seed) for key in ties_of(claim)) % 10**9 == 595544908
+    assert sum(key for seed in range(20) for _, claim in history(seed) for key in ties_of(claim)) % 10**9 == 284025885
 
 
 @pytest.mark.parametrize("share", [1, 0.1])
