@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import bilingual
 from benchmarks.data import corpora
-from benchmarks.data.corpora import Corpus
+from benchmarks.data.corpora import Corpus, Message
 from benchmarks.harness import open_mem0, open_memory, store_all
 from bot.skills.answer.answer import PLAIN_ROWS
 from integrations.embedders.local import load_local
@@ -50,17 +50,20 @@ class Once:
         return [self.known[text] for text in texts]
 
 
-async def daybook(corpus: Corpus, embedder: Once, k: int) -> dict[str, list[list[int]]]:
-    now = corpus.messages[-1].at + timedelta(days=1)
-    episodes = [
+def episodes_of(messages: list[Message]) -> list[Episode]:
+    return [
         Episode(
             id=f"m{n}", role=Role.STATEMENT, place="here", scope="here", speaker=Person(m.speaker, m.speaker),
             said_at=m.at, text=m.text, source=str(n), thread=str(n),
         )
-        for n, m in enumerate(corpus.messages)
+        for n, m in enumerate(messages)
     ]  # fmt: skip
+
+
+async def daybook(corpus: Corpus, embedder: Once, k: int) -> dict[str, list[list[int]]]:
+    now = corpus.messages[-1].at + timedelta(days=1)
     async with open_memory(embedder, now) as (memory, _):
-        await store_all(memory, episodes, now)
+        await store_all(memory, episodes_of(corpus.messages), now)
         await memory.index.catch_up()
         await memory.index.embed()
         await embedder.embed([question for question, _ in corpus.questions])
@@ -79,7 +82,7 @@ async def daybook(corpus: Corpus, embedder: Once, k: int) -> dict[str, list[list
 
 
 async def mem0(corpus: Corpus, embedder: Once, k: int) -> dict[str, list[list[int]]]:
-    texts = [f"{m.at:%Y-%m-%d} {m.speaker}: {m.text}" for m in corpus.messages]  # what Daybook embeds
+    texts = [f"{m.at:%Y-%m-%d} {m.speaker}: {m.text}" for m in corpus.messages]  # it has no other way to know when
     size = len((await embedder.embed(texts))[0])
     with TemporaryDirectory() as folder:
         if (

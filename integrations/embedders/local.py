@@ -1,4 +1,4 @@
-"""The local embedder: granite-embedding-97m-multilingual-r2 on NumPy, with no torch."""
+"""The local embedder: granite-embedding-97m-multilingual-r2 on ONNX Runtime, with no torch."""
 
 import asyncio
 import json
@@ -15,14 +15,10 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 from tiktoken import Encoding
 
-MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
-MOST_TOKENS, BATCH_TOKENS = 256, 1024
-# From the model's config.json.
-LAYERS, HEADS, GLOBAL_EVERY, WINDOW = 12, 12, 3, 64
-GLOBAL_THETA, LOCAL_THETA = 150_000, 160_000
-START, END = 179_934, 179_938
+from integrations.embedders.network import MOST_TOKENS, Floats, Network
 
-Floats = NDArray[np.float32]
+MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+START, END = 179_934, 179_938
 
 
 class LocalEmbedder:
@@ -35,7 +31,8 @@ class LocalEmbedder:
         tensors = _map_tensors(self._file)
         # The word table is most of the model. It stays on disk, and only the rows in use are read.
         self._words = tensors.pop("embeddings.tok_embeddings.weight")
-        self._weights = {name: _widen(tensor) for name, tensor in tensors.items()}
+        self._network = Network(lambda name: _widen(tensors[f"{name}.weight"]))
+        self._file.madvise(mmap.MADV_DONTNEED)
         self._threads = ThreadPoolExecutor(2, "embedder")
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
@@ -44,51 +41,15 @@ class LocalEmbedder:
     def _embed(self, texts: Sequence[str]) -> list[list[float]]:
         pieces = (self._tokenizer.encode_ordinary(text[: MOST_TOKENS * 16]) for text in texts)
         encoded = [[START, *[token for token in ids if token < START][: MOST_TOKENS - 2], END] for ids in pieces]
-        waiting = sorted(range(len(texts)), key=lambda position: -len(encoded[position]))
-        vectors: dict[int, list[float]] = {}
-        while waiting:  # texts of like length go together, so that little is padding
-            size = BATCH_TOKENS // len(encoded[waiting[0]])
-            batch, waiting = waiting[:size], waiting[size:]
-            vectors.update(zip(batch, self._forward([encoded[position] for position in batch]).tolist(), strict=True))
+        vectors = [self._network.vector(_widen(self._words[ids])).tolist() for ids in encoded]
         self._file.madvise(mmap.MADV_DONTNEED)  # or every page that was ever read would stay in this process
-        return [vectors[position] for position in range(len(texts))]
-
-    def _forward(self, batch: list[list[int]]) -> Floats:
-        """ModernBERT, pooled at its first token. onnxruntime would need an export, and none could be had to measure."""
-        positions = np.arange(len(batch[0]))
-        ids = np.array([row + [0] * (len(positions) - len(row)) for row in batch])
-        padding = (positions >= np.array([len(row) for row in batch])[:, None])[:, None, None, :]
-        far = abs(positions[:, None] - positions) > WINDOW
-        x = self._norm(_widen(self._words[ids]), "embeddings.norm")
-        for number in range(LAYERS):
-            layer, local = f"layers.{number}", number % GLOBAL_EVERY > 0
-            parts = self._dense(self._norm(x, f"{layer}.attn_norm") if number else x, f"{layer}.attn.Wqkv")
-            parts = parts.reshape(*ids.shape, 3, HEADS, -1).transpose(2, 0, 3, 1, 4)
-            query, key = _rotate(parts[:2], LOCAL_THETA if local else GLOBAL_THETA)
-            scores = np.where(padding | (far & local), -1e9, query @ key.swapaxes(2, 3) * query.shape[-1] ** -0.5)
-            attention = np.exp(scores - scores.max(-1, keepdims=True))
-            mixed = (attention / attention.sum(-1, keepdims=True) @ parts[2]).swapaxes(1, 2).reshape(x.shape)
-            x += self._dense(mixed, f"{layer}.attn.Wo")
-            h, gate = np.split(self._dense(self._norm(x, f"{layer}.mlp_norm"), f"{layer}.mlp.Wi"), 2, -1)
-            h *= gate * (0.5 + 0.5 * np.tanh(h / 2))  # SiLU, free of overflow
-            x += self._dense(h, f"{layer}.mlp.Wo")
-        pooled = self._norm(x[:, 0], "final_norm")
-        pooled /= np.linalg.norm(pooled, axis=-1, keepdims=True)
-        return pooled
-
-    def _dense(self, x: Floats, name: str) -> Floats:
-        return (x.reshape(-1, x.shape[-1]) @ self._weights[f"{name}.weight"].T).reshape(*x.shape[:-1], -1)
-
-    def _norm(self, x: Floats, name: str) -> Floats:
-        centred = x - x.mean(-1, keepdims=True)
-        scaled: Floats = centred / np.sqrt((centred * centred).mean(-1, keepdims=True) + 1e-5)
-        return scaled * self._weights[f"{name}.weight"]
+        return vectors
 
 
 @cache
 def load_local() -> LocalEmbedder:
     """Downloads 220 MB the first time, with a progress bar. After that it makes no request."""
-    threadpool_limits(1, "blas")  # embedding a history must leave a core for the bot
+    threadpool_limits(1, "blas")  # a search's products are small, and more threads would only spin
     return LocalEmbedder(_fetch("tokenizer.json"), _fetch("model.safetensors"))
 
 
@@ -110,14 +71,6 @@ def _read_tokenizer(path: Path) -> Encoding:
     # tiktoken needs a rank for every byte. Those that the model lacks get one past its words, and are dropped.
     ranks |= {bytes([byte]): START + byte for byte in range(256) if bytes([byte]) not in ranks}
     return Encoding(MODEL, pat_str=value("Regex"), mergeable_ranks=ranks, special_tokens={})
-
-
-def _rotate(x: Floats, theta: int) -> Floats:
-    """Rotary position embedding."""
-    first, second = np.split(x, 2, -1)
-    angles = np.arange(x.shape[-2])[:, None] * theta ** -np.linspace(0, 1, first.shape[-1], endpoint=False)
-    cos, sin = np.cos(angles, dtype=np.float32), np.sin(angles, dtype=np.float32)
-    return np.concatenate([first * cos - second * sin, second * cos + first * sin], -1)
 
 
 def _map_tensors(file: mmap.mmap) -> dict[str, NDArray[np.uint16]]:

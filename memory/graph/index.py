@@ -12,34 +12,28 @@ from typing import Any
 from sqlalchemy.exc import DBAPIError
 
 from memory.graph import GraphError, GraphRefusedError
+from memory.graph.embedding import Embedding, count_due
 from memory.graph.mirror import Mirror
 from memory.graph.mirror_sync import MirrorSync
 from memory.graph.store import GraphStore
-from memory.graph.vectors import encode
 from memory.graph.writer import GraphWriter
 from memory.journal.journal import Entry, Journal
 from memory.ports import Embedder, EmbedderDownError
 
-FORMAT = 2
+FORMAT = 3
 """Raise it with any change to what the graph holds, and each graph is rebuilt."""
 BATCH = 200
-VECTOR_BATCH = 32
 
 _MARK = """MATCH (m:Mark) RETURN m.journal AS journal, m.format AS format, m.change AS change, m.epoch AS epoch,
 m.batch AS batch, m.embedder AS embedder, m.writing AS writing"""
 _BEGIN = """MERGE (m:Mark {journal: $journal, format: $format})
 ON CREATE SET m.epoch = randomUUID(), m.change = 0, m.batch = 0, m.embedder = $name SET m.writing = true"""
-# `fact_embedding` is for stock Graphiti clients, and `code` for the mirror.
-_VECTORS = """MATCH (m:Mark {embedder: $name}) SET m.batch = m.batch + 1 WITH m UNWIND $rows AS row
-MATCH ()-[e:RELATES_TO {uuid: row.uuid}]->() WHERE e.fact = row.fact
-SET e.fact_embedding = vecf32(row.vector), e.code = row.code, e.vector = 'made', e.batch = m.batch RETURN e.uuid"""
-_NEW_EMBEDDER = """MATCH (m:Mark) WHERE m.embedder <> $name SET m.embedder = $name
-WITH m MATCH ()-[e:RELATES_TO]->() SET e.vector = 'due', e.code = NULL, e.fact_embedding = NULL"""
 
 
 class Index:
     def __init__(self, journal: Journal, store: GraphStore, embedder: Embedder | None) -> None:
-        self._journal, self._store, self._embedder = journal, store, embedder
+        self._journal, self._store = journal, store
+        self._embedding = Embedding(store, embedder) if embedder else None
         self._name = embedder.name if embedder else ""
         self._mirror_sync, self._writer = MirrorSync(journal, store, self._name), GraphWriter(journal.database, store)
         self._locks, self._scrubbing = journal.database.locks, asyncio.Lock()
@@ -93,25 +87,16 @@ class Index:
 
     async def embed_some(self, *, wait: bool = False) -> bool:
         """True if there may be more. Without `wait`, it is left to a process that is already at it."""
-        if self._embedder is None:
+        if self._embedding is None:
             return False
         async with self._locks.hold("embed", wait=wait) as ours:
-            if not ours:
-                return False
-            if any(mark["embedder"] != self._name for mark in await self._store.run(_MARK)):
-                await self._store.run(_NEW_EMBEDDER, name=self._name)
-            rows = await self._store.run(
-                "MATCH ()-[e:RELATES_TO {vector: 'due'}]->() RETURN e.uuid AS uuid, e.fact AS fact LIMIT $most",
-                most=VECTOR_BATCH,
-            )
-            if not rows:
-                return False
-            vectors = await self._embedder.embed([row["fact"] for row in rows])
-            rows = [
-                {**row, "vector": vector, "code": encode(vector)} for row, vector in zip(rows, vectors, strict=True)
-            ]
-            # None is written if they were edited meanwhile, or another process has changed the embedder.
-            return bool(await self._store.run(_VECTORS, rows=rows, name=self._name)) and len(rows) == VECTOR_BATCH
+            marks = await self._store.run(_MARK) if ours else []
+            return bool(marks) and await self._embedding.step(marks[0])
+
+    async def vectors_due(self) -> int:
+        """How many messages and facts wait for a vector. None does where no embedder was ever set."""
+        marks = await self._store.run(_MARK)
+        return await count_due(self._store) if marks and (self._name or marks[0]["embedder"]) else 0
 
     async def _refresh(self) -> None:
         """One write serves all the searches that were waiting when it began."""

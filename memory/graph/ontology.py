@@ -28,6 +28,11 @@ def node_id(label: str, key: str) -> str:
     return digest(label, key)
 
 
+def undated(fact: str) -> str:
+    """What is embedded of an edge: who said what. Its date would blur the meaning, and ranking knows it anyway."""
+    return fact.partition(" ")[2]
+
+
 def name_terms(name: str) -> list[str]:
     return _coded([*terms(name), plain(name)])
 
@@ -149,7 +154,6 @@ class _OfOneEpisode:
 
     def _searchable(self, edge: EntityEdge, who: Person, words: str, claim: Claim | None) -> None:
         episode, thread = self._episode, f"thread {self._episode.thread}"
-        # The date and the name are part of what is embedded: questions ask by both.
         edge.fact = f"{who.local(episode.said_at):%Y-%m-%d} {who.name}: {words}"
         edge.attributes |= {
             "terms": " ".join(terms(f"{who.name} {words}")),

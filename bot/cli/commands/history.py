@@ -21,6 +21,7 @@ from bot.transfer.slack_export.archive import open_archive
 from bot.transfer.slack_export.export import Export
 from bot.transfer.slack_export.importer import Importer, Origin
 from bot.transfer.slack_export.learn import backlog, estimate, learn_backlog, mark_unread
+from memory.graph.embedding import BATCH
 from memory.graph.index import Index
 from memory.ports import EmbedderDownError
 
@@ -94,8 +95,13 @@ async def _catch_up(index: Index, progress: Progress) -> None:
 
 async def _embed(index: Index) -> None:
     try:
-        with Console(stderr=True).status("Adding search by meaning. Ctrl-C is safe here."):
-            await index.embed()
+        if due := await index.vectors_due():
+            _tell(f"Adding search by meaning to {due:,} messages and facts, newest first. Ctrl-C is safe here.")
+        with _progress() as progress:
+            bar = progress.add_task("Embedding", total=due, visible=bool(due))
+            while await index.embed_some(wait=True):
+                progress.advance(bar, BATCH)
+            progress.update(bar, completed=due)
     except (asyncio.CancelledError, EmbedderDownError):
         _tell("Search by keyword works. A server, or this command again, adds the rest of search by meaning.")
 

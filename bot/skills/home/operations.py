@@ -44,6 +44,7 @@ def status_rows(status: Status, i18n: Localizer, listed: int | None = None) -> l
         *([line("catching_up")] if status.catching_up else []),
         line("queue", messages=status.messages_waiting, replies=status.replies_waiting),
         line("index_down") if status.index_lag is None else line("index", count=status.index_lag),
+        *([line("vectors", count=status.vectors_waiting)] if status.vectors_waiting else []),
         line("budget", spent=status.dollars_today, budget=status.daily_budget),
         *([line("feedback", days=DAYS, **status.feedback)] if any(status.feedback.values()) else []),
         *([row("heading", i18n("operations.usage", days=DAYS))] if status.usage else []),

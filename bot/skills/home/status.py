@@ -1,6 +1,7 @@
 """How the installation is doing, as an admin sees it. It holds counts and ids, and nobody's words."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -25,6 +26,8 @@ class Status:
     replies_waiting: int
     index_lag: int | None
     """None while the graph is down."""
+    vectors_waiting: int | None
+    """Messages and facts that only their words find so far. None if they could not be counted."""
     failures: list[Failure]
     dollars_today: float
     daily_budget: float
@@ -38,10 +41,11 @@ class Status:
 
 async def read_status(services: Services, seconds: float = 15) -> Status:
     presence = await services.presence.get("")
-    try:
-        lag = await asyncio.wait_for(services.memory.index.lag(), seconds)
-    except (GraphError, TimeoutError):
-        lag = None
+    lag = vectors = None
+    with suppress(GraphError, TimeoutError):
+        async with asyncio.timeout(seconds):
+            lag = await services.memory.index.lag()
+            vectors = await services.memory.index.vectors_due()
     view, since = await services.memory.everywhere(), services.clock() - timedelta(DAYS)
     pressed = await view.episodes(speakers=await services.memory.journal.speakers(), roles=[Role.ACTION], since=since)
     ratings = [episode.text for episode in pressed if episode.skill == "rating"]
@@ -53,6 +57,7 @@ async def read_status(services: Services, seconds: float = 15) -> Status:
         messages_waiting=await services.memory.unread.count(Learning.PENDING),
         replies_waiting=len(await services.outbox.pending()),
         index_lag=lag,
+        vectors_waiting=vectors,
         failures=await services.jobs.failures.all(),
         dollars_today=await services.spending.today(),
         daily_budget=services.spending.budget,

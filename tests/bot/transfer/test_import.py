@@ -10,6 +10,7 @@ import pytest
 
 from bot.app import wall_clock
 from bot.cli.commands import history as commands
+from bot.cli.commands.operations import status
 from bot.cli.runtime import open_local, view_of
 from bot.core.errors import BadInputError, ExpectedError
 from bot.core.settings import Settings
@@ -377,3 +378,15 @@ async def test_vectors_follow_an_import(settings, tmp_path):
         async with open_local(settings) as daybook:
             counts = await daybook.graph.run("MATCH ()-[e:RELATES_TO]->() RETURN count(e.fact_embedding) AS made")
     assert counts == [{"made": 70}]
+
+
+async def test_status_says_how_much_of_an_import_waits_for_its_vectors(settings, tmp_path, capsys):
+    messages = [said(f"the kiwi rollout, step {number}", number) for number in range(70)]
+    async with loopback_embedder() as url:
+        working = settings.model_copy(update={"daybook_embedder": "openai", "openai_base_url": url})
+        broken = working.model_copy(update={"openai_base_url": f"{url}/absent"})
+        for used, left in ((broken, True), (working, False)):
+            await commands.import_slack(used, zipped(tmp_path / "e.zip", {DAY: messages}), True, None)
+            capsys.readouterr()
+            await status(used, False)
+            assert ("Search by meaning: 70 messages and facts to go" in capsys.readouterr().out) == left
