@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 
 import numpy as np
+import simsimd
 from numpy.typing import NDArray
 
 MOST_TOKENS = 256
@@ -32,7 +33,8 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # embedding a history must leave a core for the bot
         options.log_severity_level = 3
-        options.add_session_config_entry("session.x64quantprecision", "1")  # or sums overflow on a CPU without VNNI
+        if not simsimd.get_capabilities()["ice"]:  # without AVX-512 VNNI, an x86's quickest sums would overflow
+            options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
         positions = np.arange(MOST_TOKENS)
         self._far = np.where(abs(positions[:, None] - positions) > WINDOW, -1e9, 0).astype(np.float32)

@@ -50,8 +50,10 @@ KOREAN: dict[Move, str] = {
 WORDS, MOST_WORDS = 1.5, 1.5
 EITHER_WAY = 0.3
 """Neither words nor vectors tell a link's direction well, so each direction gets some of the other's score."""
-ALONE, EITHER_WAY_ALONE, UNASKED = 2.9, 0.9, -1
+ALONE, EITHER_WAY_ALONE, UNASKED = 3, 0.9, -1
 """A kind of link this far ahead is all that is asked about, which leaves room for both its directions."""
+NEARLY = 0.4
+"""That sets in over this much of a lead, so that a cosine's rounding does not decide it."""
 
 _vectors = LRUCache[tuple[str, str], list[float]](1000)
 """By embedder and text."""
@@ -72,13 +74,13 @@ async def affinities(question: str, moves: Collection[Move], embedder: Embedder 
         scores += (cosines - usual.mean()) / max(float(usual.std()), 0.01)
     own: dict[Move, float] = dict(zip(texts, scores.tolist(), strict=True))
     asked = max(own, key=lambda move: own[move])[0]
-    alone = max(own.values()) - max(score for move, score in own.items() if move[0] != asked) >= ALONE
+    lead = max(own.values()) - max(score for move, score in own.items() if move[0] != asked)
+    alone = min(max(1 + (lead - ALONE) / NEARLY, 0), 1)
 
     def hedged(move: Move) -> float:
         gap = max(0, own.get((move[0], not move[1]), own[move]) - own[move])
-        if alone:
-            return own[move] + EITHER_WAY_ALONE * gap if move[0] == asked else min(own[move], UNASKED)
-        return own[move] + EITHER_WAY * gap
+        if_alone = own[move] + EITHER_WAY_ALONE * gap if move[0] == asked else min(own[move], UNASKED)
+        return alone * if_alone + (1 - alone) * (own[move] + EITHER_WAY * gap)
 
     return {move: hedged(move) for move in own}
 

@@ -25,7 +25,7 @@ class Weights:
 
 
 FOR_A_TOPIC = Weights(contrast=True)
-FOR_A_QUESTION = Weights(speaker=3, time=3, contrast=True)
+FOR_A_QUESTION = Weights(speaker=3, time=2, contrast=True)
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,16 @@ async def test_the_stretch_that_discusses_a_subject_ranks_above_passing_mentions
     assert set((await offline.hits("U1", "battery casing"))[:3]) == set(discussion)
 
 
+async def test_what_opens_a_conversation_ranks_above_the_same_words_in_passing(offline):
+    opening, passing = "The kiln cracked overnight", "The kiln cracked apparently"
+    for day, lines in (("03-03", [opening, *CHATTER[:4]]), ("03-04", [CHATTER[4], passing, *CHATTER[5:8]])):
+        for minute, line in enumerate(lines):
+            await offline.say("U1", line, "C2", id=line, at=f"{day} 10:0{minute}")
+    await offline.say("U1", "Kiln cracked", "C2", at="03-05 10:00")  # the best match alone ties with any stretch
+    hits = await offline.hits("U3", "kiln cracked")
+    assert hits.index(opening) < hits.index(passing)
+
+
 async def test_much_talk_does_not_bury_a_lone_better_match(offline):
     await offline.say("U1", "The kiln permit is renewed", "C2", id="permit")
     for number in range(20):
