@@ -1,6 +1,6 @@
-"""What the first release stored must open, whole, in every later one. Never regenerate `releases/0.1`.
+"""What a release stored must open, whole, in every later one. Never regenerate a folder of `releases`.
 
-It is the fictional team of that release's demo: its data folder, a backup of it, and what that release read from both.
+Each is the fictional team of its `daybook demo`: the data folder, a backup of it, and what that release read from both.
 """
 
 import json
@@ -24,7 +24,9 @@ from memory.recall.evidence import words_of
 from memory.recall.recipes import ANSWER, Query
 from tests.support.servers import BOTH, new_database
 
-RELEASE = Path(__file__).parent / "releases" / "0.1"
+RELEASES = Path(__file__).parent / "releases"
+RELEASE = RELEASES / "0.1"
+WORDS = {"0.1": "쿠폰", "0.2": "픽업"}
 LATER = datetime.fromisoformat("2026-04-01T09:00:00+09:00")
 
 
@@ -37,35 +39,39 @@ async def held(services):
         "tasks": {task.ref: task.state for task in await view.tasks()},
         "logins": {user: o.github and o.github.login for user, o in (await services.people.all()).items()},
         "listening": {channel: options.listen for channel, options in (await services.channels.all()).items()},
+        "rounds": {channel: o.round and str(o.round.post) for channel, o in (await services.channels.all()).items()},
+        "apps": {channel: sorted(options.apps) for channel, options in (await services.channels.all()).items()},
     }
 
 
-async def check(services):
-    expected, found = json.loads((RELEASE / "expected.json").read_text("utf-8")), await held(services)
+async def check(services, release):
+    expected, found = json.loads((RELEASES / release / "expected.json").read_text("utf-8")), await held(services)
     for key, row in found["facts"].items():  # a later release may add fields
         found["facts"][key] = {name: row[name] for name in expected["facts"][key]}
-    assert json.loads(json.dumps(found)) == expected
+    assert json.loads(json.dumps({key: found[key] for key in expected})) == expected
     await services.memory.index.catch_up()
-    recalled = await (await services.memory.everywhere()).recall(ANSWER, Query(text="쿠폰"))
-    assert "쿠폰" in words_of(recalled.evidence[0])
+    recalled = await (await services.memory.everywhere()).recall(ANSWER, Query(text=WORDS[release]))
+    assert WORDS[release] in words_of(recalled.evidence[0])
 
 
-async def test_the_first_releases_data_folder_opens_and_serves():
-    home = shutil.copytree(RELEASE / "home", Path("home"))
+@pytest.mark.parametrize("release", WORDS)
+async def test_a_releases_data_folder_opens_and_serves(release):
+    home = shutil.copytree(RELEASES / release / "home", Path("home"))
     async with open_stage(Settings(daybook_home=home, daybook_embedder="off"), LATER) as stage:
-        await check(stage.daybook.services)
+        await check(stage.daybook.services, release)
         await stage.play(Users(users=[User(id="U9", name="Robin")]))
         (reply,) = (await stage.play(Say(user="U9", say="I'll book the kiln"))).replies
         assert "Noted" in reply.text
 
 
 @pytest.mark.parametrize("database", BOTH)
-async def test_the_first_releases_backup_restores(database):
+@pytest.mark.parametrize("release", WORDS)
+async def test_a_releases_backup_restores(database, release):
     with new_database() if database == "postgresql" else nullcontext() as url:
         settings = Settings(daybook_home=Path("home"), daybook_database_url=url, daybook_embedder="off")
-        await restore(settings, RELEASE / "backup.zip", False)
+        await restore(settings, RELEASES / release / "backup.zip", False)
         async with open_daybook(settings, Terminal(), clock=lambda: LATER) as daybook:
-            await check(daybook.services)
+            await check(daybook.services, release)
 
 
 @pytest.mark.parametrize("history", ["journal_version", "application_version"])
