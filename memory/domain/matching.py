@@ -71,7 +71,7 @@ def clues_sought(claim: Claim) -> list[Clue]:
         return []
     word = max(sorted(words), key=len, default="")  # all of them have to be there, so one will do
     by_subject = ("word", who, word[:2] if HANGUL.match(word) else word) if word else ("place", who, claim.place)
-    return [*_whereabouts(claim), *([by_subject] if word or not (claim.in_reply or claim.tasks) else [])]
+    return [*whereabouts(claim), *([by_subject] if word or not (claim.in_reply or claim.tasks) else [])]
 
 
 def clues_in(claim: Claim) -> list[Clue]:
@@ -80,10 +80,10 @@ def clues_in(claim: Claim) -> list[Clue]:
     words = {word for word in keywords(wording) if len(word) == 1 or not HANGUL.match(word)}
     words |= {joined[start : start + 2] for start, letter in enumerate(joined) if HANGUL.match(letter)}
     same = ("same", who, *sorted(topic(claim.text)), *claim.tasks)
-    return [*_whereabouts(claim), same, ("place", who, claim.place), *(("word", who, word) for word in words)]
+    return [*whereabouts(claim), same, ("place", who, claim.place), *(("word", who, word) for word in words)]
 
 
-def _whereabouts(claim: Claim) -> list[Clue]:
+def whereabouts(claim: Claim) -> list[Clue]:
     return [*(("task", task) for task in claim.tasks), *([("thread", claim.thread)] if claim.thread else [])]
 
 

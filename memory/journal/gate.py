@@ -19,10 +19,12 @@ from memory.sql.lists import elements
 Ids = Collection[str] | None
 """None means no condition. An empty collection matches nothing."""
 
+KEYS_AT_ONCE = 10_000
+
 # Claims are frozen, and the same few are read by one request after another.
 _claim = lru_cache(maxsize=20_000)(CLAIM.validate_json)
-_NARROW = frozenset({"id", "episode", "speaker", "counterpart", "about", "task"})
-"""Beside one of these, a kind leaves out too little for its index to be worth reading."""
+_NARROWER = {"kind": {"id", "episode", "speaker", "counterpart", "about", "task"}, "speaker": {"learning"}}
+"""Beside one of these, a column's own index would read far more, and SQLite has no statistics to know it by."""
 _ORDERS: dict[str, tuple[sa.ColumnElement[Any], ...]] = {
     "episodes": (episodes.c.said_at.desc(), episodes.c.id),
     "newest": (claims.c.said_at.desc(), claims.c.episode, claims.c.id),
@@ -37,18 +39,12 @@ def _visible(table: sa.Table) -> sa.ColumnElement[bool]:
     return (table.c.place + "").in_(sa.select(elements("places")))
 
 
-def _tied() -> sa.Select[str]:
-    held = sa.select(sa.cast(elements("keys"), sa.BigInteger).label("key")).cte(recursive=True)
-    found, own = ties.alias(), ties.alias()
-    onward = held.join(found, found.c.key == -held.c.key).join(claims, claims.c.id == found.c.claim)
-    held = held.union(
-        sa.select(own.c.key).select_from(onward.join(own, own.c.claim == claims.c.id)).where(_visible(claims))
-    )
-    tied = sa.select(ties.c.claim).where(ties.c.key.in_(sa.select(-held.c.key)))
-    return sa.select(claims.c.body).where(claims.c.id.in_(tied), _visible(claims))
-
-
-_TIED, _IDS = _tied(), sa.bindparam("ids", type_=sa.String, expanding=True)
+_IDS, _HELD = sa.bindparam("ids", type_=sa.String, expanding=True), ties.alias()
+_KEYS = sa.select(sa.func.aggregate_strings(sa.cast(_HELD.c.key, sa.String), " ")).where(_HELD.c.claim == claims.c.id)
+_FOUND = sa.select(ties.c.claim).where(ties.c.key.in_(sa.bindparam("keys", expanding=True)))
+_TIED = sa.select(claims.c.body, _KEYS.scalar_subquery()).where(
+    claims.c.id.in_(_FOUND), (claims.c.id + "").not_in(sa.select(elements("known"))), _visible(claims)
+)
 _JOINED = sa.select(claims.c.body).where(
     _visible(claims),
     claims.c.id.in_(_IDS)
@@ -74,7 +70,7 @@ def _query(table: sa.Table, order: str, *given: str) -> sa.Select[str]:
                 sources = uses.c.source.in_(sa.bindparam(name, expanding=True))
                 query = query.where(table.c.id.in_(sa.select(uses.c.episode).where(sources)))
             case _:
-                column = table.c[name] + "" if name == "kind" and not _NARROW.isdisjoint(given) else table.c[name]
+                column = table.c[name] + "" if _NARROWER.get(name, set()).intersection(given) else table.c[name]
                 query = query.where(column.in_(sa.bindparam(name, expanding=True)))
     return query
 
@@ -139,10 +135,17 @@ class Gate:
         bodies = await self._database.values(_JOINED, places=self._places, ids=list(ids), topics=list(topics))
         return list(map(_claim, bodies))
 
-    async def claims_tied(self, keys: Collection[int]) -> list[Claim]:
+    async def claims_tied(self, keys: Collection[int], besides: Collection[Claim] = ()) -> list[Claim]:
         """Those that are tied to a claim with these keys, and so on from each of them."""
-        bodies = await self._database.values(_TIED, places=self._places, keys=json.dumps(list(keys))) if keys else []
-        return sorted(map(_claim, bodies), key=lambda claim: claim.order)
+        found, asked, left = list[Claim](), set(keys), list(keys)
+        while left:  # PostgreSQL would plan one recursive query as a scan of every tie
+            some, left = [-key for key in left[:KEYS_AT_ONCE]], left[KEYS_AT_ONCE:]
+            known = json.dumps([claim.id for claim in (*besides, *found)])
+            rows = await self._database.rows(_TIED, places=self._places, keys=some, known=known)
+            found += (_claim(body) for body, _ in rows)
+            left += (new := {int(key) for _, held in rows for key in held.split()} - asked)
+            asked |= new
+        return sorted(found, key=lambda claim: claim.order)
 
     async def tasks(self, *, refs: Ids = None, states: Ids = None) -> list[Task]:
         return list(map(TASK.validate_json, await self._read(tasks, "tasks", None, None, None, ref=refs, state=states)))

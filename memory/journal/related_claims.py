@@ -6,7 +6,7 @@ from memory.domain.claims import LINKS, OUTCOMES, Act, Claim, Kind
 from memory.domain.fold import SHARED
 from memory.journal.gate import Gate, Ids
 from memory.journal.rows import topic_of
-from memory.journal.ties import seeking_people, ties_of
+from memory.journal.ties import seeking_colleagues, ties_of
 
 
 async def related_claims(gate: Gate, kinds: Collection[Kind], owners: Ids) -> list[Claim]:
@@ -14,8 +14,9 @@ async def related_claims(gate: Gate, kinds: Collection[Kind], owners: Ids) -> li
     found = await gate.claims(kinds=SHARED.intersection(kinds))
     found += await _with_counterparts(gate, set(kinds) - SHARED - {Kind.COMMITMENT}, owners)
     if Kind.COMMITMENT in kinds:
-        promised = gate.claims(kinds=[Kind.COMMITMENT]) if owners is None else gate.claims_tied(seeking_people(owners))
-        found += await _with_outcomes(gate, await promised)
+        promised = await gate.claims(kinds=[Kind.COMMITMENT], owners=owners)
+        promised += await gate.claims_tied(seeking_colleagues(owners, promised), promised) if owners else []
+        found += await _with_outcomes(gate, promised)
     return unique(found)
 
 
@@ -24,7 +25,7 @@ async def with_related_claims(gate: Gate, claims: Collection[Claim]) -> list[Cla
     findings = [claim.id for claim in claims if claim.kind is Kind.FINDING]
     linked = [claim for claim in claims if claim.reader != "tracker" and claim.kind is not Kind.FINDING]
     promised = [claim for claim in linked if claim.kind is Kind.COMMITMENT]
-    tied = await gate.claims_tied({key for claim in promised for key in ties_of(claim)})
+    tied = await gate.claims_tied({key for claim in promised for key in ties_of(claim)}, promised)
     return unique(
         [
             *claims,

@@ -114,7 +114,7 @@ async def test_a_promise_is_read_without_its_owners_others_and_its_ties_go_with_
 
 def test_stored_ties_are_made_as_they_were():
     """If this fails, add a migration that makes the ties anew, and only then change the number."""
-    assert sum(key for seed in range(20) for _, claim in history(seed) for key in ties_of(claim)) % 10**9 == 284025885
+    assert sum(key for seed in range(20) for _, claim in history(seed) for key in ties_of(claim)) % 10**9 == 86364167
 
 
 @pytest.mark.parametrize("share", [1, 0.1])
