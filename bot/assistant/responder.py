@@ -30,7 +30,6 @@ from bot.skills.round.words import answer_in_words
 from bot.skills.router import Route, route_of, without_prefix
 from memory.domain.episodes import Episode, Role
 from memory.journal.erasure import erase_answered
-from memory.journal.rows import Learning
 from memory.recall.evidence import episodes_behind
 
 PROMPT = timedelta(seconds=3)
@@ -183,7 +182,6 @@ def _as_read(guess: Route, read: Episode) -> Route:
 
 
 async def _note_unread(request: Request, places: set[str]) -> None:
-    waiting = await request.view.episodes(roles=[Role.STATEMENT], learning=[Learning.PENDING])
-    near = [e for e in waiting if (e.place in places or e.speaker == request.asker) and e.id != request.episode.id]
-    if near:
-        request.note("unread", count=len(near), time=request.i18n.moment(near[0].said_at))
+    count, since = await request.services.memory.unread.near(request.episode, places, request.view.viewer.places)
+    if since:
+        request.note("unread", count=count, time=request.i18n.moment(since))

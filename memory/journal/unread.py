@@ -7,7 +7,7 @@ from itertools import batched
 
 import sqlalchemy as sa
 
-from memory.domain.episodes import Role
+from memory.domain.episodes import Episode, Role
 from memory.domain.refusals import Reason, Refusal
 from memory.journal.rows import Learning
 from memory.journal.tables import episodes, refusals
@@ -43,6 +43,17 @@ class Unread:
         query = query.where(episodes.c.learning == state, episodes.c.speaker == speaker if speaker else sa.true())
         query = query.group_by(episodes.c.place).order_by(sa.func.min(episodes.c.said_at), episodes.c.place)
         return [UnreadPlace(*row) for row in await self._database.rows(query)]
+
+    async def near(
+        self, asking: Episode, places: Collection[str], seen: Collection[str]
+    ) -> tuple[int, datetime | None]:
+        """How many other messages wait in these places or are its speaker's, and since when. Only `seen` places count."""
+        near = episodes.c.place.in_(places) | (episodes.c.speaker == asking.speaker.id)
+        query = sa.select(episodes.c.place, sa.func.count(), sa.func.min(episodes.c.said_at)).where(
+            episodes.c.learning == Learning.PENDING, episodes.c.role == Role.STATEMENT, episodes.c.id != asking.id, near
+        )
+        rows = [row for row in await self._database.rows(query.group_by(episodes.c.place)) if row[0] in seen]
+        return sum(row[1] for row in rows), min((row[2] for row in rows), default=None)
 
     async def in_place(self, place: str, state: Learning) -> list[str]:
         """In the order they were said."""

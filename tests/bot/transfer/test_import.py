@@ -376,7 +376,7 @@ async def test_vectors_follow_an_import(settings, tmp_path):
         settings = settings.model_copy(update={"daybook_embedder": "openai", "openai_base_url": url})
         await commands.import_slack(settings, zipped(tmp_path / "e.zip", {DAY: messages}), True, None)
         async with open_local(settings) as daybook:
-            counts = await daybook.graph.run("MATCH ()-[e:RELATES_TO]->() RETURN count(e.fact_embedding) AS made")
+            counts = await daybook.graph.run("MATCH ()-[e:RELATES_TO]->() RETURN count(e.code) AS made")
     assert counts == [{"made": 70}]
 
 

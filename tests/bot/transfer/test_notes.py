@@ -303,7 +303,10 @@ def test_every_answer_in_a_candidates_file_is_read():
 
 
 async def test_a_replays_memory_can_be_read_afterwards_by_each_person_as_far_as_they_may(cli):
-    steps = [{"users": [{"id": "U1"}, {"id": "U2"}]}, {"user": "U2", "say": "내일까지 이동 신청서를 제출하겠습니다"}]
+    steps = [
+        {"users": [{"id": "U1"}, {"id": "U2"}]},
+        {"user": "U2", "at": "2026-03-02T10:00:00+09:00", "say": "내일까지 이동 신청서를 제출하겠습니다"},
+    ]
     Path("script.jsonl").write_text("\n".join(map(json.dumps, steps)))
     await replay.replay(Settings(daybook_embedder="off"), Path("script.jsonl"), True, Path("home"))
     assert (await cli.read(queries.query, "이동 신청서", 10, user="U1"))["hits"] == []
