@@ -47,7 +47,7 @@ class Unread:
     async def near(
         self, asking: Episode, places: Collection[str], seen: Collection[str]
     ) -> tuple[int, datetime | None]:
-        """How many other messages wait in these places or are its speaker's, and since when. Only `seen` places count."""
+        """How many other messages wait in these places or are its speaker's, and since when, among `seen` places."""
         near = episodes.c.place.in_(places) | (episodes.c.speaker == asking.speaker.id)
         query = sa.select(episodes.c.place, sa.func.count(), sa.func.min(episodes.c.said_at)).where(
             episodes.c.learning == Learning.PENDING, episodes.c.role == Role.STATEMENT, episodes.c.id != asking.id, near
