@@ -32,7 +32,7 @@ from memory.domain.episodes import Episode, Role
 from memory.journal.erasure import erase_answered
 from memory.recall.evidence import episodes_behind
 
-PROMPT = timedelta(seconds=3)
+PROMPT, TRIED_FOR = timedelta(seconds=3), timedelta(minutes=10)
 
 
 class Responder:
@@ -100,6 +100,9 @@ class Responder:
                 window = await self._services.outbox.surface.open_window(to, texts["note.working"])
             reply = await self._run(episode, live, late=bool(to.trigger) and not window)
         except Exception as error:
+            unasked = to.due_at is not None or episode.skill in ("morning", "heads_up")
+            if unasked and self._services.clock() - episode.said_at < TRIED_FOR:
+                raise  # nobody waits for an apology, and nobody would ask again
             i18n = Localizer(language_of(episode.text, ""), episode.speaker, self._services.clock())
             reply = say(i18n("note.failure", reference=report(error, request=episode.id)))
         return replace(reply, window=window)

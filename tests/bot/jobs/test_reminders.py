@@ -236,6 +236,15 @@ async def test_recurrences_skip_holidays_fit_short_months_and_are_not_made_up(te
     assert "next Thu, Jun 4" in listed and "next Tue, Jun 30" in listed and "next Tue, Jun 2" in listed
 
 
+async def test_one_that_cannot_be_written_just_then_comes_later_and_not_as_an_apology(offline, monkeypatch):
+    await offline.say("U1", "/daybook remind today 11:00 stretch")
+    with monkeypatch.context() as patch:
+        patch.setattr("bot.skills.day.reminders.footer", None)
+        assert not await sweep(offline, "03-02 11:00")
+    (sent,) = (await sweep(offline, "03-02 11:01")).all
+    assert "stretch" in sent.text
+
+
 async def test_it_survives_a_crash_on_either_side_of_its_post_and_a_long_outage_of_slack(offline, monkeypatch):
     await offline.say("U1", "/daybook remind today 11:00 stretch")
     with monkeypatch.context() as patch:
