@@ -241,7 +241,8 @@ async def test_one_that_cannot_be_written_just_then_comes_later_and_not_as_an_ap
     with monkeypatch.context() as patch:
         patch.setattr("bot.skills.day.reminders.footer", None)
         assert not await sweep(offline, "03-02 11:00")
-    (sent,) = (await sweep(offline, "03-02 11:01")).all
+    await offline.play(at="03-02 11:01")
+    (sent,) = (await offline.job("watch")).all
     assert "stretch" in sent.text
 
 
