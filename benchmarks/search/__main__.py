@@ -35,6 +35,7 @@ from bot.skills.request import open_request
 from integrations.slack.directory import Channel
 from memory.domain.audience import Viewer
 from memory.domain.episodes import Episode, scope
+from memory.graph.ontology import undated
 from memory.graph.store import GraphStore
 from memory.learn.learner import Learner
 from memory.learn.people import People
@@ -127,7 +128,7 @@ async def exactness(memory: Memory, store: GraphStore) -> Figures:
     asked, said, cosines = np.array(list(map(EMBEDDER.vector, QUERIES))), [], []
     async for page in messages_in(store):
         said += [(row["uuid"][1:], row["place"]) for row in page]
-        cosines.append(asked @ np.array([EMBEDDER.vector(row["fact"]) for row in page]).T)
+        cosines.append(asked @ np.array([EMBEDDER.vector(undated(row["fact"])) for row in page]).T)
     for name, channels in (("all", CHANNELS), ("1pct", CHANNELS[:1])):
         places, shares = set(map(channel_place, channels)), []
         seen = np.flatnonzero([place in places for _, place in said])

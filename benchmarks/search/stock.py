@@ -12,6 +12,7 @@ from graphiti_core.search.search_config_recipes import EDGE_HYBRID_SEARCH_RRF
 from graphiti_core.search.search_filters import SearchFilters
 
 from benchmarks.search.workspace import Clustered
+from memory.graph.ontology import undated
 from memory.graph.store import UNUSED, GraphStore
 from memory.graph.traversal import NoCrossEncoder
 
@@ -35,7 +36,7 @@ async def open_stock(
     """It adds each message's full vector and Graphiti's own indexes, and waits until they are built and saved."""
     client = FalkorDB.from_url(store.url)
     async for page in messages_in(store):
-        rows = [[row["uuid"], embedder.vector(row["fact"]).tolist()] for row in page]
+        rows = [[row["uuid"], embedder.vector(undated(row["fact"])).tolist()] for row in page]
         await client.select_graph(store.name).query(_VECTORS, {"rows": rows})
     driver = await asyncio.to_thread(FalkorDriver, falkor_db=client, database=store.name)
     for (kind, pattern), names in UNUSED.items():  # Graphiti would skip a whole index for one field that is there
