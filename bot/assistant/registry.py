@@ -15,7 +15,7 @@ import bot.assistant.tools
 from bot.core.places import Destination
 from bot.intake.intake import Intake
 from bot.people.reminders import Reminder
-from bot.reply import Reply, Row
+from bot.reply import Reply, Row, row
 from bot.reply.prompt_evidence import PromptEvidence
 from bot.services import Services
 from bot.skills.registry import skills
@@ -50,6 +50,10 @@ class Outcome:
     erases_request: bool = False
     notes: Sequence[str] = ()
     """What could not be read, for a program, which gets no reply for it to stand under."""
+
+    @property
+    def rows(self) -> list[Row]:
+        return [*(self.listing or self.printed or Reply()).rows, *(row("note", note) for note in self.notes)]
 
 
 @dataclass(frozen=True)

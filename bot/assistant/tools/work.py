@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from bot.assistant.registry import Call, Outcome, ToolError, tool
 from bot.assistant.shapes import Day, Shape, Text
 from bot.assistant.tools.arithmetic import When
-from bot.reply import Reply, row
+from bot.reply import Reply
 from bot.reply.markdown import to_markdown
 from bot.skills.common_buttons import REQUEST
 from bot.skills.promises.changes import change
@@ -17,8 +17,7 @@ from memory.domain.facts import Fact
 
 
 def as_text(found: Outcome) -> Text:
-    notes = (row("note", note) for note in found.notes)
-    return Text(text=to_markdown([*(found.listing or found.printed or Reply()).rows, *notes]))
+    return Text(text=to_markdown(found.rows))
 
 
 async def _listed(call: Call, reply: Reply) -> Outcome:

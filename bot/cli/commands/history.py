@@ -41,9 +41,8 @@ async def import_slack(settings: Settings, path: Path, as_json: bool, url: str |
                     importer = Importer(daybook.services, export, origin)
                     counts = await importer.run(partial(progress.track, description="Reading"))
                 await indexing(index, index.catch_up)
-            summary = (
-                f"Stored {counts.stored:,} messages; {counts.duplicates:,} known already; {counts.skipped:,} skipped."
-            )
+            stored = f"{counts.stored:,} message{'s' * (counts.stored != 1)}"
+            summary = f"Stored {stored}; {counts.duplicates:,} known already; {counts.skipped:,} skipped."
             print(json.dumps(asdict(counts)) if as_json else summary, flush=True)
             if counts.stored:
                 _tell("They can be searched now. To find promises and facts in them, run `daybook learn`.")

@@ -4,17 +4,18 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
 from bot.assistant.registry import Outcome, outcome_of, tools
 from bot.assistant.tools.work import as_text
 from bot.cli.runtime import open_local, view_of
-from bot.cli.terminal import printable
+from bot.cli.terminal import Terminal, printable
 from bot.cli.times import read_moment
 from bot.core.errors import BadInputError, ExpectedError
 from bot.core.settings import Settings
+from bot.reply import Row, row
 from bot.reply.catalogue import Localizer
 from bot.reply.context import describe
 from bot.reply.json_rows import hit_row
@@ -55,8 +56,8 @@ class Reader:
         ]
 
 
-Read = Callable[[Reader], Awaitable[tuple[object, str]]]
-"""Returns its result as JSON data and as text."""
+Read = Callable[[Reader], Awaitable[tuple[object, str | list[Row]]]]
+"""Returns its result as JSON data, and for a person."""
 
 Needs = Literal["journal", "graph", "search", "prose", "all"]
 """What a read waits for. `prose` is all if there is a model, which a search briefs, and otherwise the journal."""
@@ -84,7 +85,14 @@ async def read(
         if needs != "journal":
             await services.jobs.start("index")
         data, text = await what(Reader(await view_of(daybook, user), person, services.clock(), *times, services))
-    print(json.dumps(data, ensure_ascii=False) if as_json else printable(text))
+    if as_json:
+        print(json.dumps(data, ensure_ascii=False))
+    elif isinstance(text, str):
+        print(printable(text))
+    else:
+        terminal = Terminal()
+        for line in text:
+            terminal.print(replace(line, buttons=()))
 
 
 async def query(text: str, limit: int, reader: Reader) -> tuple[object, str]:
@@ -119,8 +127,9 @@ def _lines(item: Evidence) -> list[str]:
     ]
 
 
-async def about(name: str, reader: Reader) -> tuple[object, str]:
-    return _text(await reader.call("entity", name=name))
+async def about(name: str, reader: Reader) -> tuple[object, list[Row]]:
+    page = await reader.call("entity", name=name)
+    return as_text(page).model_dump(), page.rows
 
 
 async def path(start: str, end: str, reader: Reader) -> tuple[object, str]:
@@ -140,7 +149,7 @@ async def path(start: str, end: str, reader: Reader) -> tuple[object, str]:
     return {"path": rows}, "\n".join(lines) or ("They are one thing." if ends[0] == ends[1] else "No path joins them.")
 
 
-async def summary(reader: Reader) -> tuple[object, str]:
+async def summary(reader: Reader) -> tuple[object, list[Row]]:
     facts = await reader.facts()
     network = Network(facts)
     things = Counter(
@@ -160,9 +169,9 @@ async def summary(reader: Reader) -> tuple[object, str]:
     )
     chosen = (await reader.services.people.get(reader.person.id)).language
     i18n = Localizer(chosen or "en", reader.person, reader.true_at or reader.now)
-    story = to_markdown(overview(network, i18n).rows) if facts else ""
-    text = "\n".join([f"facts: {len(facts)}", *lines, "", story]).strip()
-    return {"facts": len(facts), **counts, "overview": story}, text
+    story = [row("text", ""), *overview(network, i18n).rows] if facts else []
+    rows = [*(row("text", line) for line in (f"facts: {len(facts)}", *lines)), *story]
+    return {"facts": len(facts), **counts, "overview": to_markdown(story)}, rows
 
 
 async def context(topic: str, max_tokens: int, reader: Reader) -> tuple[object, str]:

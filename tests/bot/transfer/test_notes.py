@@ -87,6 +87,16 @@ async def test_nothing_is_kept_without_a_yes_and_a_bad_candidate_stops_no_other(
     assert "1 kept, 0 rejected, 3 known" in await cli.ingest("note.md", file="c.json")
 
 
+async def test_a_page_and_the_summary_print_words_as_they_were_written(cli, capsys):
+    words = "keep R&D's logs in <tenant>/*.gz [for now]"
+    Path("note.md").write_text(words)
+    await cli.ingest("note.md", file=answer(idea(words, kind="decision", subject="storage")))
+    settings = Settings(daybook_home="home", daybook_embedder="off")
+    for read in (partial(queries.about, "storage"), queries.summary):
+        await queries.read(settings, read, "local", None, None, False)
+        assert words in capsys.readouterr().out
+
+
 async def test_a_long_note_goes_in_parts_and_a_changed_one_asks_only_about_what_changed(cli, claude):
     filler = "\n\n".join(f"Paragraph {number}. " + "Nothing much. " * 70 for number in range(20))
     note = f"---\ndate: 2026-03-02\n---\n{filler}\n\n## Actions\n\n- use Valkey\n- Dana ships the export by Friday\n"
