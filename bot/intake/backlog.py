@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Collection
 from datetime import timedelta
 from math import inf
+from time import monotonic
 
 from bot.core.job_runner import Jobs
 from bot.intake.stretches import STRETCH
@@ -33,20 +34,26 @@ class Backlog:
                 return
             await self._jobs.run("learn", key)
 
-    async def read_now(self, places: Collection[str] | None = None) -> None:
-        """What is waiting there by now, or anywhere, with no regard for a pause."""
+    async def read_now(self, places: Collection[str] | None = None, within: float | None = None) -> None:
+        """What is waiting there by now, or anywhere, with no regard for a pause.
+
+        After `within` seconds a place gets only one stretch, or every request would stay in line for a long backlog.
+        """
+        began = monotonic()
         for waiting in await self._unread.places(Learning.PENDING):
             if places is None or waiting.place in places:
                 async for key in self._stretch_starts(waiting.place, waiting.count):
                     await self._jobs.run("learn", key)
+                    if within is not None and monotonic() - began > within:
+                        break
 
     async def before_request(self, places: set[str], asker: str, *, leaving: str = "") -> bool:
         """Reads what waits in these places, and wherever the asker has spoken. False if that takes too long."""
         if not await self._unread.count(Learning.PENDING):
             return True
         places = places | {found.place for found in await self._unread.places(Learning.PENDING, speaker=asker)}
-        reading = self._jobs.spawn(self.read_now(places - {leaving}))
-        done, _ = await asyncio.wait([reading], timeout=None if self.patient else REQUEST_WAITS_SECONDS)
+        within = None if self.patient else REQUEST_WAITS_SECONDS
+        done, _ = await asyncio.wait([self._jobs.spawn(self.read_now(places - {leaving}, within))], timeout=within)
         return bool(done)
 
     async def _due(self) -> list[str]:

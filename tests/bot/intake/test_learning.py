@@ -3,9 +3,11 @@
 import asyncio
 import json
 from datetime import timedelta
+from unittest.mock import AsyncMock
 
 import pytest
 
+from bot.intake.stretches import STRETCH
 from bot.skills.home.status import read_status
 from bot.transfer.slack_export.learn import backlog, learn_backlog, mark_unread
 from tests.support.scripted_claude import Raw
@@ -60,6 +62,18 @@ async def test_a_request_waits_only_so_long_and_says_what_is_unread(team, monkey
     team.claude.gate.set()
     await team.settle()
     assert (await team.promise())["owner"] == "U3" and len(stretches(team)) == 1
+
+
+async def test_a_request_that_has_gone_ahead_leaves_a_long_backlog_to_the_queue(team, monkeypatch):
+    await team.play(channels=[{"id": "C1", "listen": True}])
+    monkeypatch.setattr("bot.intake.backlog.Backlog._due", AsyncMock(return_value=[]))
+    for number in range(STRETCH + 1):
+        await team.say("U3", f"line {number}", "C2")
+    await team.say("U1", "said elsewhere", "C1")
+    team.daybook.stretches.scripted = team.daybook.backlog.patient = False
+    monkeypatch.setattr("bot.intake.backlog.REQUEST_WAITS_SECONDS", 0)
+    await team.mention("U1", "today", "C2")
+    assert list(map(len, stretches(team))) == [STRETCH, 1] and stretches(team)[1] == ["said elsewhere"]
 
 
 async def test_the_reader_sees_twenty_earlier_messages_and_the_start_of_a_thread(team):
