@@ -20,7 +20,7 @@ from memory.graph.writer import GraphWriter
 from memory.journal.journal import Entry, Journal
 from memory.ports import Embedder, EmbedderDownError
 
-FORMAT = 3
+FORMAT = 4
 """Raise it with any change to what the graph holds, and each graph is rebuilt."""
 BATCH = 200
 

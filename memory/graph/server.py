@@ -6,10 +6,13 @@ Whichever process holds the lock runs the server; others connect to it, and take
 
 import asyncio
 import os
+import signal
 import subprocess
 from contextlib import suppress
 from importlib.metadata import distribution
+from math import inf
 from pathlib import Path
+from time import monotonic
 from urllib.parse import quote
 
 import structlog
@@ -21,6 +24,8 @@ from memory.domain.episodes import digest
 from memory.graph import GraphError
 
 START_SECONDS = 120
+LOAD_SECONDS = 60
+"""With a second more for each megabyte, that is many times what a sound snapshot takes."""
 LONGEST_SOCKET_PATH = 100
 
 log = structlog.get_logger()
@@ -32,6 +37,7 @@ class EmbeddedServer:
         self._folder.mkdir(exist_ok=True)
         self._lock = FileLock(self._folder / "server.lock", thread_local=False)
         self._child: subprocess.Popen[bytes] | None = None
+        self._loaded_by = inf
         self.socket, self._suspect = self._folder / "socket", self._folder / "dump.suspect"
         if len(os.fsencode(self.socket)) > LONGEST_SOCKET_PATH:
             self.socket = _private_folder(Path(f"/tmp/daybook-{os.getuid()}")) / digest(str(self._folder))
@@ -53,6 +59,7 @@ class EmbeddedServer:
                     self._lock.acquire(blocking=False)
             try:
                 await send(self.url, "PING")
+                self._loaded_by = inf
                 if self._lock.is_locked and self._suspect.exists():
                     log.warning("FalkorDB started only without its snapshot, so the graph is rebuilt from the journal")
                     self._suspect.unlink()
@@ -64,6 +71,10 @@ class EmbeddedServer:
                 if self._lock.is_locked and (self._child is None or self._child.poll() is not None):
                     starts += 1
                     self._start(starts)
+                elif self._child and monotonic() > self._loaded_by:
+                    self._child.kill()
+                    await asyncio.to_thread(self._child.wait)
+                    self._start(starts := max(starts + 1, 3))
             await asyncio.sleep(0.02)
         raise GraphError(f"FalkorDB did not answer within {START_SECONDS} s")
 
@@ -73,7 +84,8 @@ class EmbeddedServer:
         with suppress(RedisError, OSError):
             await send(self.url, "SHUTDOWN", "SAVE")
         if self._child:
-            self._child.terminate()
+            # One that is stuck in its snapshot heeds no other signal, and has nothing to save.
+            self._child.send_signal(signal.SIGTERM if self._loaded_by == inf else signal.SIGKILL)
             await asyncio.to_thread(self._child.wait)
         self._lock.release()
 
@@ -87,6 +99,9 @@ class EmbeddedServer:
                 self._suspect.rename(snapshot)
         if attempt > 3:
             raise GraphError(f"FalkorDB would not start; see {log_file}")
+        for unfinished in self._folder.glob("temp-*.rdb"):  # it would keep words after they are erased
+            unfinished.unlink(missing_ok=True)
+        self._loaded_by = monotonic() + LOAD_SECONDS + (snapshot.stat().st_size / 1e6 if snapshot.exists() else 0)
         binaries = Path(str(distribution("falkordblite").locate_file("redislite/bin")))
         # A crash report and CMD_INFO's query log would both put people's words in the data folder.
         arguments = [

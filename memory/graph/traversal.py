@@ -99,7 +99,8 @@ class Walk:
 
     def keep(self, node: Sequence[Any]) -> str:
         uuid, key, type, name, apart, first = node
-        self.entities[uuid], self.first_said[uuid] = Entity(unquote(key), type, unquote(name), apart), first
+        self.entities[uuid] = Entity(unquote(key), type, unquote(name), apart)
+        self.first_said[uuid] = min(first, self.first_said.get(uuid, first))  # a node's copies came later
         return str(uuid)
 
     async def _driver(self) -> FalkorDriver:

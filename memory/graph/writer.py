@@ -1,11 +1,13 @@
 """Rewrites some episodes' records in the graph. Cut short at any point, it can be run again."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any
+
+from graphiti_core.edges import EntityEdge
 
 from memory.domain.audience import Viewer
 from memory.domain.claims import Claim, Kind
@@ -18,6 +20,11 @@ from memory.journal.related_claims import related_claims, with_related_claims
 from memory.sql.database import Database
 
 SLICE = 25  # episodes between two turns of the event loop
+MOST_PARALLEL = 900
+"""FalkorDB can loop for ever as it loads a snapshot in which 1,000 indexed edges join the same two nodes.
+
+So further ones end at a copy of their target, which has the same uuid and a higher `copy`.
+"""
 WINDOWED = PERSONAL | SHARED
 _EVER = datetime(9000, 1, 1, tzinfo=UTC)
 FactGroup = tuple[str, str, str]
@@ -27,14 +34,18 @@ _OLD = """UNWIND $ids AS id MATCH (n:Episodic {uuid: id}) OPTIONAL MATCH (n)-[:M
 RETURN n.uuid AS id, n.content AS content, collect(entity.uuid) AS entities, collect(entity.name) AS names"""
 _OLD_EDGES = """UNWIND $rows AS id MATCH ()-[e:RELATES_TO {episode: id}]->()
 RETURN e.place AS place, e.kind AS kind, e.owner AS owner, e.fact AS fact, e.target_node_uuid AS target"""
+_NODES = "UNWIND $rows AS row MERGE (n:Entity {uuid: row.uuid, copy: row.copy}) ON CREATE SET n = row, n:"
+_PARALLEL = """UNWIND $rows AS pair MATCH (source:Entity {uuid: pair[0], copy: 0}) WITH pair, source
+MATCH (target:Entity {uuid: pair[1]}) WITH source, target MATCH (source)-[e:RELATES_TO]->(target)
+RETURN source.uuid AS source, target.uuid AS target, target.copy AS copy, count(e) AS edges"""
 # Graphiti's bulk writer needs a vector for every record, and merges each edge against all its siblings.
-_EDGES = """UNWIND $rows AS row
-MATCH (source:Entity {uuid: row.source_node_uuid}) WITH row, source
-MATCH (target:Entity {uuid: row.target_node_uuid})
+_EDGES = """UNWIND $rows AS placed WITH placed[0] AS row, placed[1] AS copy
+MATCH (source:Entity {uuid: row.source_node_uuid, copy: 0}) WITH row, copy, source
+MATCH (target:Entity {uuid: row.target_node_uuid, copy: copy})
 CREATE (source)-[e:RELATES_TO]->(target) SET e = row"""
 _MENTIONS = """UNWIND $rows AS row
 MATCH (source:Episodic {uuid: row.source_node_uuid}) WITH row, source
-MATCH (target:Entity {uuid: row.target_node_uuid})
+MATCH (target:Entity {uuid: row.target_node_uuid, copy: 0})
 CREATE (source)-[:MENTIONS {uuid: row.uuid, group_id: row.group_id, created_at: row.created_at}]->(target)"""
 
 
@@ -86,17 +97,29 @@ class GraphWriter:
     async def _write(self, records: Records) -> None:
         episodes = [node.model_dump(mode="json", exclude={"labels", "episode_metadata"}) for node in records.episodes]
         await self._each("UNWIND $rows AS row CREATE (n:Episodic) SET n = row", episodes)
-        by_label = defaultdict(list)
-        for node in records.entities.values():
-            by_label[node.labels[0]].append(
-                node.model_dump(include={"uuid", "name", "group_id", "created_at", "summary"}) | node.attributes
-            )
+        by_label, placed = defaultdict(list), await self._placed(records.edges)
+        copies = [*((uuid, 0) for uuid in records.entities), *((edge.target_node_uuid, copy) for edge, copy in placed)]
+        for uuid, copy in dict.fromkeys(copies):
+            node = records.entities[uuid]
+            row = node.model_dump(include={"uuid", "name", "group_id", "created_at", "summary"})
+            by_label[node.labels[0]].append(row | node.attributes | {"copy": copy})
         for label, rows in by_label.items():
-            await self._each(
-                f"UNWIND $rows AS row MERGE (n:Entity {{uuid: row.uuid}}) ON CREATE SET n = row, n:{label}", rows
-            )
-        await self._each(_EDGES, [edge.model_dump(exclude={"attributes"}) | edge.attributes for edge in records.edges])
+            await self._each(_NODES + label, rows)
+        await self._each(
+            _EDGES, [[edge.model_dump(exclude={"attributes"}) | edge.attributes, copy] for edge, copy in placed]
+        )
         await self._each(_MENTIONS, [edge.model_dump() for edge in records.mentions])
+
+    async def _placed(self, edges: list[EntityEdge]) -> list[tuple[EntityEdge, int]]:
+        """Each with the first copy of its target that has room for it."""
+        pairs, placed = [(edge.source_node_uuid, edge.target_node_uuid) for edge in edges], []
+        rows = await self._each(_PARALLEL, list(map(list, dict.fromkeys(pairs))))
+        held = Counter({(row["source"], row["target"], row["copy"]): row["edges"] for row in rows})
+        for edge, pair in zip(edges, pairs, strict=True):
+            copy = next(copy for copy in count() if held[*pair, copy] < MOST_PARALLEL)
+            held[*pair, copy] += 1
+            placed.append((edge, copy))
+        return placed
 
     async def _close_groups(self, changed: set[FactGroup]) -> None:
         """A claim that has gone no longer leads to those that it bore on."""

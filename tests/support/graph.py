@@ -7,7 +7,7 @@ BOOKKEEPING = ("change", "batch")
 async def contents(store):
     edges = await store.run("MATCH (a)-[e]->(b) RETURN a.uuid AS a, b.uuid AS b, properties(e) AS e")
     episodes = await store.run("MATCH (n:Episodic) RETURN properties(n) AS n")
-    entities = await store.run("MATCH (n:Entity) RETURN n.uuid AS uuid, labels(n) AS labels")
+    entities = await store.run("MATCH (n:Entity) RETURN DISTINCT n.uuid AS uuid, labels(n) AS labels")
     return sorted(
         [
             *(_line(row["e"] | {"from": row["a"], "to": row["b"]}) for row in edges),

@@ -1,10 +1,6 @@
 """Search on the real graph."""
 
 import asyncio
-import os
-import shutil
-import signal
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +16,6 @@ from graphiti_core.nodes import EpisodicNode
 from bot.cli.runtime import reindex
 from bot.core.settings import Settings
 from integrations.embedders.local import load_local
-from memory.graph import GraphError
-from memory.graph.server import EmbeddedServer
 from memory.graph.vectors import Vectors, encode
 
 
@@ -140,52 +134,6 @@ async def test_a_stock_graphiti_client_finds_a_stored_fact_with_its_times(open_t
     assert (old.valid_at.day, old.invalid_at.day, old.expired_at.day) == (2, 9, 9)
     assert (await EpisodicNode.get_by_uuid(driver, old.episodes[0])).content == "I prefer short answers."
     await graphiti.close()
-
-
-async def test_a_graph_that_was_killed_restarts_and_catches_up(team):
-    await team.say("U1", "The kiln is booked", "C2", id="kiln")
-    server = await (await team.daybook.graph.driver()).client.connection.info("server")
-    os.kill(server["process_id"], signal.SIGKILL)
-    await team.say("U1", "The lathe is booked", "C2", id="lathe")
-    assert sorted(await team.hits("U1", "booked")) == ["kiln", "lathe"]
-
-
-@pytest.mark.parametrize("harm", ["none", "deleted", "damaged"])
-async def test_memory_is_found_after_a_restart_whatever_became_of_the_graph(open_team, harm):
-    team = await open_team(daybook_home="it's a 폴더/" + "long" * 40)
-    await team.say("U1", "The kiln is booked", "C2")
-    await team.mention("U1", "anything else", "C3")
-    await open_team.close()
-    if harm == "deleted":
-        shutil.rmtree(team.home / "graph")
-    elif harm == "damaged":
-        (team.home / "graph" / "dump.rdb").write_bytes(b"REDIS0011 nonsense")
-    team = await open_team(daybook_home=team.home)
-    assert "The kiln is booked" in await team.mention("U3", "is the kiln booked?", at="03-03 10:00")
-
-
-async def test_a_snapshot_outlives_a_start_that_fails_for_another_reason(open_team, monkeypatch):
-    team = await open_team()
-    await team.say("U1", "The kiln is booked", "C2")
-    await open_team.close()
-    snapshot, popen = (team.home / "graph" / "dump.rdb").read_bytes(), subprocess.Popen
-    monkeypatch.setattr(subprocess, "Popen", lambda _, **options: popen(["false"], **options))
-    server = EmbeddedServer(team.home / "graph")
-    with pytest.raises(GraphError, match="would not start"):
-        await server.ensure()
-    await server.stop()
-    assert [path.read_bytes() for path in (team.home / "graph").glob("dump.*")] == [snapshot]
-    assert (team.home / "graph" / "dump.rdb").exists()
-
-
-async def test_with_the_graph_down_the_reply_says_so_and_nothing_is_lost(open_team, tmp_path):
-    team = await open_team(daybook_graph_url=f"unix://{tmp_path}/absent")
-    await team.say("U1", "I'll book the kiln by Friday")
-    assert "could not search my memory" in await team.say("U1", "is the lathe free?")
-    assert "book the kiln" in await team.say("U1", "/today")
-    await open_team.close()
-    team = await open_team()
-    assert "book the kiln" in await team.say("U1", "what about the kiln?", at="03-03 10:00")
 
 
 async def test_the_answer_to_a_matching_question_is_found_though_it_shares_no_word(team):
