@@ -109,25 +109,27 @@ async def forget_words(request: Request) -> Reply:
 
 async def offer(request: Request, wordings: Sequence[str], named: Sequence[Evidence] = ()) -> Reply:
     """What is the asker's own among these, and what has these words, each with its button."""
-    rows = []
+    rows, going = [], list[Claim]()
     for item in named:
-        if isinstance(item, Fact) and await own_claims(request, item.id):
+        if isinstance(item, Fact) and (own := await own_claims(request, item.id)):
             rows.append(plain(item, request.i18n, buttons=(request.i18n.button("forget", f"fact:{item.id}"),)))
+            going += own
         elif isinstance(item, MessageEvidence):
             rows += [_message_row(request, said, said.text) for said in await own_message(request, item.id)]
-    for words in wordings:
-        rows += await _matches(request, words)
-    return await _offered(request, list({line.buttons: line for line in rows}.values()))
+    found = [*((1.0, line) for line in rows), *await _matches(request, wordings, going)]
+    best = {line.buttons for fit, line in found if fit == found[0][0]}
+    return await _offered(request, list({line.buttons: line for _, line in found}.values()), len(best))
 
 
-async def _offered(request: Request, rows: list[Row]) -> Reply:
+async def _offered(request: Request, rows: list[Row], best: int = 1) -> Reply:
+    """One press takes only the `best` that lead: a looser match may be about something else, and nothing undoes it."""
     i18n, shown = request.i18n, rows[:MOST_ROWS]
     reply = Reply((row("text", i18n("forget.which")), *shown)) if rows else say(i18n("forget.nothing"))
     if len(rows) > MOST_ROWS:
         reply = reply.plus(row("note", i18n("forget.more", count=len(rows) - MOST_ROWS)))
-    if len(shown) > 1:
-        values = " ".join(line.buttons[0].value for line in shown)
-        reply = reply.with_buttons(Button("forget", i18n("forget.all", count=len(shown)), values))
+    if len(together := shown[:best]) > 1:
+        label = i18n("forget.all" if together == shown else "forget.first", count=len(together))
+        reply = reply.with_buttons(Button("forget", label, " ".join(line.buttons[0].value for line in together)))
     return await privately(request, reply, say(i18n("forget.privately")))
 
 
@@ -196,14 +198,18 @@ async def _last_message(request: Request) -> list[Row]:
     return [_message_row(request, last, words)]
 
 
-async def _matches(request: Request, words: str) -> list[Row]:
-    """From the journal, since search leaves out questions, what waits or was undone, and places that one has left."""
-    me, i18n, wanted = request.asker.id, request.i18n, keywords(words)
+async def _matches(request: Request, wordings: Sequence[str], going: Sequence[Claim]) -> list[tuple[float, Row]]:
+    """From the journal, since search leaves out questions, what waits or was undone, and places that one has left.
+
+    The best fit first. A message is left out if its words would go with a fact that is offered, or with `going`.
+    """
+    me, i18n, wanted = request.asker.id, request.i18n, list(map(keywords, wordings))
     everywhere, roles = await request.services.memory.everywhere(), (*_TYPED, Role.ACTION, Role.NOTE)
     seen = replace(request, view=await request.private_view()).unmuted
 
     def fit(text: str) -> float:
-        return share if (share := coverage(wanted, text)) >= 0.5 else 0
+        share = max((coverage(words, text) for words in wanted), default=0)
+        return share if share >= 0.5 else 0
 
     made = [c for c in await everywhere.claims(speakers=[me]) if c.kind is not Kind.FINDING and fit(_words(c))]
     about = [claim for claim in await seen.claims(owners=[me]) if fit(claim.text)]
@@ -215,7 +221,7 @@ async def _matches(request: Request, words: str) -> list[Row]:
         for key, fact in facts.items()
         if own[key]
     ]
-    offered = [claim for claims in own.values() for claim in claims]
+    offered = [*going, *(claim for claims in own.values() for claim in claims)]
     unoffered = {claim.episode: _words(claim) for claim in made if claim not in offered}
     said = await everywhere.episodes(speakers=[me], roles=roles)
     said += await everywhere.episodes(places=[request.own_place], roles=roles)
@@ -228,7 +234,7 @@ async def _matches(request: Request, words: str) -> list[Row]:
         if text := episode.text if fit(rest) else unoffered.get(episode.id):
             unseen = episode.via is Via.FORWARD and episode.place not in seen.viewer.places
             found.append((fit(text), _message_row(request, replace(episode, source="") if unseen else episode, text)))
-    return [line for _, line in sorted(found, key=lambda pair: -pair[0])]
+    return sorted(found, key=lambda pair: -pair[0])
 
 
 def _words(claim: Claim) -> str:

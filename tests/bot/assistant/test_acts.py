@@ -193,6 +193,27 @@ async def test_what_is_forgotten_by_meaning_goes_on_one_press_and_the_wish_goes_
     assert not [*team.holds("Quincepay"), *team.holds("zucchini"), *team.holds("my employer")]
 
 
+async def test_one_press_does_not_forget_what_only_shares_some_of_the_words(team):
+    for words in ("The kiln budget review went badly", "More on the kiln budget review", "The kiln budget is approved"):
+        await team.say("U1", words)
+    team.claude.does("offer_to_forget", what="matching", words=["kiln budget review"])
+    reply = await team.say("U1", "can you drop how that meeting went?")
+    assert "is approved" in reply.text and reply.buttons == ["forget"] * 4
+    await team.click("U1", "forget")
+    assert team.holds("is approved") and not [*team.holds("went badly"), *team.holds("More on the kiln")]
+
+
+async def test_forgetting_a_fact_by_meaning_leaves_the_rest_of_its_message(team):
+    employer = claim("Sam is employed by Quincepay", kind="profile") | {"excerpt": "My day job is at Quincepay."}
+    team.claude.reads(employer)
+    await team.say("U1", "My day job is at Quincepay. I grow zucchini.")
+    team.claude.will("Reading", NOTHING | {"asks": ["m2"]})
+    team.claude.does("offer_to_forget", what="matching", evidence=lambda a: [a.id_of("employed by")], words=["day job"])
+    assert (await team.say("U1", "Quincepay is nobody's business")).buttons == ["forget"]
+    await team.click("U1", "forget")
+    assert team.holds("zucchini") and not team.holds("Quincepay")
+
+
 async def test_in_a_channel_what_is_private_goes_to_the_asker_and_never_to_the_model(team):
     await team.say("U1", "The otter interview went badly")
     await team.say("U1", "/daybook remind tomorrow 15:00 call the walrus")
