@@ -16,16 +16,17 @@ from bot.cli.terminal import aside, printable, read_line
 from bot.cli.times import read_day
 from bot.core.errors import BadInputError, ExpectedError
 from bot.core.settings import Settings
-from bot.transfer.notes.candidates import Candidate, by_note, read_candidates
+from bot.transfer.notes.candidates import Candidate, by_note, owner_named, read_candidates
 from bot.transfer.notes.ingest import Ingest
 from bot.transfer.notes.note import Note, find_notes, read_note
 from bot.transfer.notes.task_lists import task_items
 from memory.domain.claims import Act, Claim, Dated, Kind, Reading, day_start
 from memory.domain.dates import find_dates
-from memory.domain.episodes import digest
+from memory.domain.episodes import Person, digest
 from memory.domain.facts import Fact
 from memory.domain.fold import PERSONAL
 from memory.ports import ModelDownError
+from memory.redact import redact
 from prompts.notes import proposals
 
 PROSE = "For prose, paste the output of --print-prompt into any chat, and give its answer as --candidates-file."
@@ -36,8 +37,8 @@ class InputEndedError(Exception):
 
 
 class TerminalReviewer:
-    def __init__(self, yes: bool) -> None:
-        self._yes, self._progress = yes, bars()
+    def __init__(self, author: Person, yes: bool) -> None:
+        self._author, self._yes, self._progress = author, yes, bars()
         self._day = date.min
         """What an edited date is counted from."""
 
@@ -59,9 +60,17 @@ class TerminalReviewer:
         due = f" (due {reading.when.day or reading.when.words})" if reading.when else ""
         print(printable(f"\n{kind}: {reading.text}{owner}{due}"))
         print(printable(f"  excerpt: “{reading.excerpt}”\n  confidence: {reading.confidence}"))
+        if reading.reason:
+            print(printable(f"  reason: {reading.reason}"))
         if rival:
             print(printable(f"  replaces: {rival.text} (type B to keep both)"))
-        match await self._choice("[A]ccept, [R]eject or [E]dit? ", "areb" if rival else "are"):
+        promise = owned and reading.kind is Kind.COMMITMENT and not reading.about
+        prompt = "[A]ccept, [R]eject, [E]dit or change the [O]wner? " if promise else "[A]ccept, [R]eject or [E]dit? "
+        match await self._choice(prompt, "are" + "b" * bool(rival) + "o" * promise):
+            case "o":
+                name = redact(await self._line("Owner (“me” for you, Enter keeps it): "))
+                changed = replace(reading, owner=owner_named(name, self._author)) if name else reading
+                return await self._judge(changed, rival)
             case "r":
                 return None
             case "e":
@@ -131,7 +140,7 @@ async def ingest(
     async with open_local(settings, user) as daybook:
         services, model = daybook.services, daybook.services.reader
         author = (await services.directory.profile(user)).person
-        reviewer = TerminalReviewer(yes)
+        reviewer = TerminalReviewer(author, yes)
         run, on = Ingest(services, author, reviewer), read_day("--date", day, author.zone)
         notes, faults = await aside(lambda: _read(files, author.zone, on))
         for fault in (*faults, *(f"{file}, {one}" for one in given or () if isinstance(one, str) and notes)):

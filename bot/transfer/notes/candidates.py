@@ -22,6 +22,7 @@ from memory.domain.claims import Dated, Kind, Reading, day_start
 from memory.domain.dates import find_dates
 from memory.domain.episodes import Person
 from memory.domain.tasks import find_tasks
+from memory.learn.offline.dating import has_just_passed
 from memory.learn.offline.traits import with_traits
 from memory.redact import redact
 from prompts.notes import Proposal, Relation
@@ -105,13 +106,12 @@ def reading_of(candidate: Candidate, note: Note, author: Person, holidays: Conta
         )
     else:
         name, text = _clean(candidate.owner), _clean(candidate.text)
-        mine = name.casefold() in ("", "i", "me", "나", "저", author.name.casefold())
         reading = Reading(
             kind=Kind(candidate.kind),
             text=text,
             excerpt=excerpt,
             subject=_clean(candidate.subject),
-            owner=author if mine else Person(f"name:{name.casefold()}", name, author.zone),
+            owner=owner_named(name, author),
             tasks=find_tasks(excerpt),
             reason=_clean(candidate.reason)[:LONGEST],
             confidence=candidate.confidence,
@@ -123,6 +123,11 @@ def reading_of(candidate: Candidate, note: Note, author: Person, holidays: Conta
     return with_traits(reading if note.dated or not reading.when else without_guessed_dates(reading))
 
 
+def owner_named(name: str, author: Person) -> Person:
+    mine = name.casefold() in ("", "i", "me", "나", "저", author.name.casefold())
+    return author if mine else Person(f"name:{name.casefold()}", name, author.zone)
+
+
 def _when(words: str, excerpt: str, note: Note, author: Person, holidays: Container[date]) -> Dated | None:
     if words not in excerpt and words not in note.flat:
         raise ValueError("its date is not in the note")
@@ -131,7 +136,12 @@ def _when(words: str, excerpt: str, note: Note, author: Person, holidays: Contai
     dates = [when for when in dates if when.words in words or words in when.words]
     if not words and len({when.due for when in dates}) > 1:
         return None  # which of them is the deadline would be a guess
-    return Dated(dates[-1].words, dates[-1].due, dates[-1].at) if dates else Dated(words) if words else None
+    if not dates:
+        return Dated(words) if words else None
+    ahead = dates[-1]
+    overdue = (when for when in find(ahead.words, lean="past") if has_just_passed(ahead.first, when.first, note.day))
+    when = next(overdue, ahead)
+    return Dated(when.words, when.due, when.at)
 
 
 def _clean(text: str) -> str:

@@ -17,7 +17,7 @@ from bot.transfer.notes.candidates import Candidate, reading_of
 from bot.transfer.notes.note import Note
 from bot.transfer.notes.proposals import TICK, Proposed, Skipped, note_episode, proposed
 from bot.transfer.notes.rivals import Rivals
-from bot.transfer.notes.task_lists import Item
+from bot.transfer.notes.task_lists import Item, without_box
 from memory.domain.audience import Viewer
 from memory.domain.claims import Act, Claim, Kind, Reading, day_end, day_start
 from memory.domain.episodes import Episode, Person, digest
@@ -92,23 +92,34 @@ class Ingest:
 
     async def from_task_list(self, note: Note, items: Sequence[Item]) -> None:
         """Only these lines count as read, so that a model can read the rest later."""
-        opened, zone = await self._open(note), self.author.zone
+        zone, readings = self.author.zone, list[tuple[Item, Reading]]()
         holidays = public_holidays((await self.services.people.get(self.author.id)).country)
+        for item in items:
+            proposal = item.proposal(day_start(note.day, zone), holidays)
+            if reading := await self._checked(proposal, note, holidays):
+                readings.append(
+                    (item, replace(reading, when=reading.when if proposal.when and not item.ticked else None))
+                )
+        moved, history = await self._redated(note, readings)
+        opened = await self._open(note, history)
         here, earlier = dict[str, Fact](), dict[tuple[str, str], Fact]()
         for fact in await self._own.facts([Kind.COMMITMENT]):
             if own := [claim.excerpt for claim in fact.claims if claim.thread == self._key(note)]:
                 here |= dict.fromkeys(own, fact)
             elif fact.commitment and fact.commitment.is_open and fact.valid_from <= day_end(note.day, zone):
                 earlier[fact.owner.id, fact.text.casefold()] = fact
-        for item in items:
-            proposal = item.proposal(day_start(note.day, zone), holidays)
-            if reading := await self._checked(proposal, note, holidays):
-                reading = replace(reading, when=reading.when if proposal.when and not item.ticked else None)
-                await self._offer_item(
-                    item, reading, opened, here.get(item.line), earlier.get((reading.owner.id, reading.text.casefold()))
-                )
+        for item, reading in readings:
+            if item.line in here and not item.ticked:
+                self.counts["known"] += 1
+                continue
+            act = Act.REPORT if item.ticked else Act.MOVE if item.line in moved else Act.ASSERT
+            same, older = (
+                here.get(item.line) or moved.get(item.line),
+                earlier.get((reading.owner.id, reading.text.casefold())),
+            )
+            await self._offer_item(replace(reading, act=act), opened, same, older)
         listed = {item.line for item in items}
-        read = {key for key, line in note.lines.items() if line.partition("]")[2].strip() in listed}
+        read = {key for key, line in note.lines.items() if without_box(line) in listed}
         await self._progress.set(self._key(note), lines=read | (opened.progress.lines & note.lines.keys()))
 
     def skip(self, cause: str) -> None:
@@ -131,14 +142,29 @@ class Ingest:
         claims = await view.claims(episodes=[episode.id for episode in await view.episodes(threads=[self._key(note)])])
         return [claim for claim in claims if not claim.withdrawal]
 
-    async def _open(self, note: Note) -> _Opened:
-        """First offers to withdraw what is no longer in the note."""
+    async def _redated(self, note: Note, readings: Sequence[tuple[Item, Reading]]) -> tuple[dict[str, Fact], set[str]]:
+        """The lines that only give a promise a new date, and the claims that hold a listed promise's earlier dates."""
+        key, listed = self._key(note), {item.line for item, _ in readings}
+        known = {claim.excerpt for claim in await self.kept(note)}
+        new = {_task(reading): item.line for item, reading in readings if reading.when and item.line not in known}
+        moved, history = dict[str, Fact](), set[str]()
+        for fact in await self._own.facts([Kind.COMMITMENT]):
+            said = [claim for claim in fact.claims if claim.thread == key and claim.act is not Act.REPORT]
+            upto = max((number for number, claim in enumerate(said) if claim.excerpt in listed), default=None)
+            if said and upto is None and (line := new.pop(_task(said[0]), None)):
+                moved[line], upto = fact, len(said)
+            history |= {claim.id for claim in said[: upto or 0]}
+        return moved, history
+
+    async def _open(self, note: Note, history: Container[str] = ()) -> _Opened:
+        """First offers to withdraw what is no longer in the note, other than the claims of `history`."""
         progress, topics = await self._progress.get(self._key(note)), set[_Topic]()
         if not note.dated:
             await self._identify(note, progress)
-        changed = bool(progress.lines - note.lines.keys())
+        changed = not progress.lines or progress.lines - note.lines.keys()  # a first reading may have been stopped
         for claim in await self.kept(note):
-            if changed and claim.excerpt not in note.flat and await self.reviewer.withdraws(claim, note):
+            gone = changed and claim.excerpt not in note.flat and claim.id not in history
+            if gone and await self.reviewer.withdraws(claim, note):
                 await _whole(self._withdraw(claim, note))
             else:
                 topics.add(_topic(claim))
@@ -165,17 +191,13 @@ class Ingest:
             await asyncio.sleep(0)  # a signal is heard only at a wait
             return None
 
-    async def _offer_item(
-        self, item: Item, reading: Reading, opened: _Opened, here: Fact | None, earlier: Fact | None
-    ) -> None:
+    async def _offer_item(self, reading: Reading, opened: _Opened, here: Fact | None, earlier: Fact | None) -> None:
         """It continues its own line's promise, or an earlier note's very same one. Like words join nothing."""
         target = here or earlier
-        act = Act.REPORT if item.ticked else Act.ASSERT
-        reading = replace(reading, act=act, linked=True, about=target.id if target else None)
-        if here and not item.ticked:
-            self.counts["known"] += 1
-        elif episode := await self._episode(reading, reading.subject.casefold(), opened):
-            if target:  # a box that was ticked since the last reading is today's news
+        owner = target.owner if target else reading.owner
+        reading = replace(reading, owner=owner, linked=True, about=target.id if target else None)
+        if episode := await self._episode(reading, reading.subject.casefold(), opened):
+            if target:  # a tick or a new date since the last reading is today's news
                 after = self.services.clock() if here else target.claims[-1].said_at + TICK
                 episode = replace(episode, said_at=max(episode.said_at, after))
             await self._judge(reading, None, episode, partial(self._keep, episode, opened))
@@ -224,7 +246,7 @@ class Ingest:
         self, reading: Reading, rival: Fact | None, episode: Episode, keep: Callable[[Reading], Awaitable[None]]
     ) -> None:
         memory, kept = self.services.memory, await self.reviewer.judge(reading, rival)
-        same = kept and (kept.text, kept.when) == (reading.text, reading.when)
+        same = kept and (kept.text, kept.when, kept.owner) == (reading.text, reading.when, reading.owner)
         verdict = "rejected" if kept is None else "accepted" if same else "replaced"
 
         async def store() -> None:
@@ -242,6 +264,10 @@ async def _whole(writes: Coroutine[Any, Any, None]) -> None:
         await asyncio.shield(task)
     finally:
         await task
+
+
+def _task(reading: Claim | Reading) -> tuple[str, str]:
+    return reading.owner.id, reading.subject.casefold()
 
 
 def _topic(reading: Claim | Reading) -> _Topic:

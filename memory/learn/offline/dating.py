@@ -61,14 +61,20 @@ def outside_names(text: str, dates: list[When]) -> list[When]:
     return [when for when in dates if _around(_DEADLINE, text, when) or not _around(_IN_A_NAME, text, when)]
 
 
+def has_just_passed(ahead: date, behind: date, today: date) -> bool:
+    """Whether a date with no year, which could be either of these days, means the one behind."""
+    return ahead - today > _NEARLY_A_YEAR and (today - behind).days in _JUST_PASSED
+
+
 def own_dates(text: str, dates: list[When], calendar: View, *, done: bool = False) -> list[When]:
     """The one date that surely says when the work is due, or was done. Any other stays in the work's name."""
     behind = {when.start: when.first for when in dates_in(text, calendar, "past")} if dates else {}
 
     def describes(when: When) -> bool:
         """True even of a date with "by" or "까지"."""
-        ago = calendar.today - behind.get(when.start, date.min)
-        gone = when.last < calendar.today or (when.first - calendar.today > _NEARLY_A_YEAR and ago.days in _JUST_PASSED)
+        gone = when.last < calendar.today or has_just_passed(
+            when.first, behind.get(when.start, date.min), calendar.today
+        )
         yields = when is not dates[-1] and _around(_BEFORE_A_THING, text, when)
         return (gone and not done) or yields or _around(_LIMITS_A_THING, text, when)
 

@@ -108,3 +108,62 @@ async def test_prose_is_refused_with_no_model_and_is_left_for_one_that_comes_lat
     key = Settings(anthropic_api_key=KEY).anthropic_api_key
     assert "1 kept" in await cli.ingest(body, anthropic_api_key=key, anthropic_base_url=claude.url)
     assert len(await cli.facts()) == 2
+
+
+async def test_a_line_that_is_not_indented_is_no_part_of_the_task_above_and_any_box_is_a_task(cli):
+    body = """- [x] Sam: book the room
+☐ Dana: write the runbook by Friday
+Next meeting: March 11
+[ ] Ana: call the printer
+□ 참고 사항
+ㆍ[ ] 도윤: 로그 정리
+☑️ Lee: order lunch
+"""
+    await cli.ingest(body)
+    assert await cli.facts() == [
+        ("Sam", "book the room", None, None),
+        ("Dana", "write the runbook", "2026-03-06", "unconfirmed"),
+        ("Ana", "call the printer", None, "planned"),
+        ("도윤", "로그 정리", None, "planned"),
+        ("Lee", "order lunch", None, None),
+    ]
+    assert "0 kept, 0 rejected, 5 known" in await cli.ingest(body)
+
+
+async def test_owners_and_dates_as_minutes_have_them(cli):
+    read = {
+        "김 대리: 2026. 3. 12.까지 계약서 검토": ("김 대리", "계약서 검토", "2026-03-12"),
+        "인증서 갱신 (담당: 수현, 기한: 3/16)": ("수현", "인증서 갱신", "2026-03-16"),
+        "call fire() once (due 3/9, owner: Ana)": ("Ana", "call fire() once", "2026-03-09"),
+        "Dana, Sam: pick a kiln": ("Dana, Sam", "pick a kiln", None),
+        "이번 주 중 보안 점검": ("local", "보안 점검", "2026-03-06"),
+        "내일 중간 보고": ("local", "중간 보고", "2026-03-03"),
+        "submit the report by Feb 20": ("local", "submit the report", "2026-02-20"),
+        "renew the lease by Nov 20": ("local", "renew the lease", "2026-11-20"),
+        "explain the outage on Feb 24": ("local", "explain the outage on Feb 24", None),
+        "2/24 장애 회고 작성": ("local", "2/24 장애 회고 작성", None),
+        "move the sync from Monday to Tuesday": ("local", "move the sync from Monday to Tuesday", None),
+        "water the plants on Friday": ("local", "water the plants", "2026-03-06"),
+    }
+    await cli.ingest("".join(f"- [ ] {line}\n" for line in read))
+    assert [fact[:3] for fact in await cli.facts()] == list(read.values())
+
+
+async def test_the_owner_can_be_changed_and_stays_so_through_a_tick(cli):
+    await cli.ingest("- [ ] 긴급: 결제 오류 수정\n", typed="o\n민지\na\n")
+    await cli.ingest("- [x] 긴급: 결제 오류 수정\n")
+    assert await cli.facts() == [("민지", "결제 오류 수정", None, "reported")]
+
+
+async def test_a_new_date_on_a_line_moves_its_promise_and_the_old_date_takes_the_move_back(cli):
+    await cli.ingest(RUNBOOK + "- [ ] Sam: ship it\n", typed="e\nwrite the guide\n\n")
+    for words, day, withdrawn in (("Mar 20", 20, 0), ("Mar 27", 27, 0), ("Mar 20", 20, 1)):
+        assert f"{withdrawn} withdrawn" in await cli.ingest(RUNBOOK.replace("Thursday", words))
+        assert [fact[:3] for fact in await cli.facts()] == [("Dana", "write the guide", f"2026-03-{day}")]
+    assert "2 withdrawn" in await cli.ingest("Nothing is left.")
+    assert await cli.facts() == []
+
+
+async def test_a_line_that_went_after_a_reading_was_stopped_is_withdrawn(cli):
+    await cli.ingest(RUNBOOK + "- [ ] Sam: ship it\n", typed="a\n")
+    assert "1 withdrawn" in await cli.ingest("- [ ] Sam: ship it\n")
