@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
 from pathlib import Path
+from string import Formatter
 from typing import Literal
 
 from bot.reply import Button
@@ -27,6 +28,14 @@ def catalogue(language: Language) -> dict[str, str]:
     }
 
 
+class _Blanks(Formatter):
+    """`{count:reply|replies}` gives the form that agrees with the count."""
+
+    def format_field(self, value: object, format_spec: str) -> str:
+        one, bar, many = format_spec.partition("|")
+        return (one if value == 1 else many) if bar else format(value, format_spec)
+
+
 def language_of(text: str, locale: str, chosen: Language | None = None) -> Language:
     """A person's own choice, else the language of their words, else their locale. A command is no sentence."""
     if chosen:
@@ -46,7 +55,7 @@ class Localizer:
     now: datetime
 
     def __call__(self, key: str, /, **values: object) -> str:
-        return catalogue(self.language)[key].format(**values)
+        return _Blanks().vformat(catalogue(self.language)[key], (), values)
 
     @property
     def today(self) -> date:

@@ -46,7 +46,7 @@ async def backup(settings: Settings, file: Path) -> None:
                 await asyncio.to_thread(archive.pack, folder, file, wall_clock())
     except OSError as error:
         raise ExpectedError(f"{file} could not be written: {error.strerror}") from None
-    print(f"Backed up {count:,} records to {file}. It holds everyone's words, unencrypted.")
+    print(f"Backed up {count:,} record{'s' * (count != 1)} to {file}. It holds everyone's words, unencrypted.")
 
 
 async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
@@ -68,7 +68,7 @@ async def restore(settings: Settings, file: Path, overwrite: bool) -> None:
             await _copy_between(copy, target, _replace)
         count = await target.transact(tables.count_episodes)
     made = f", as of {manifest.made_at:%Y-%m-%d %H:%M} UTC" if manifest.made_at else ""
-    print(f"Restored {count:,} records{made}.", flush=True)
+    print(f"Restored {count:,} record{'s' * (count != 1)}{made}.", flush=True)
     print(
         ("What this journal had seen forgotten, revoked or set since stays so.\n" if held else "") + UNKNOWN, flush=True
     )

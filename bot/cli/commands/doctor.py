@@ -53,7 +53,7 @@ async def _memory(settings: Settings) -> str:
     except DBAPIError as error:
         fix = "Check the URL and the server" if settings.daybook_database_url else "Restore a backup"
         raise ExpectedError(f"{journal_name(settings)} cannot be opened ({first_line(error.orig)}). {fix}.") from None
-    return f"{journal_name(settings)} opens, and the graph is {lag} changes behind it"
+    return f"{journal_name(settings)} opens, and the graph is {lag} change{'s' * (lag != 1)} behind it"
 
 
 async def _embedder(settings: Settings) -> str:

@@ -51,7 +51,7 @@ async def test_a_message_that_always_fails_blocks_no_other_and_is_listed_and_ret
     assert attempts == [2, 2, 3, 3, 3, 3, 4, 4]
 
     home = await offline.open_home("U1", "operations")
-    assert f"learn {key}: ValueError" in home and "Queue: 1 messages" in home
+    assert f"learn {key}: ValueError" in home and "Queue: 1 message " in home
     assert "quince" not in home + capsys.readouterr().err
     poison.clear()
     await offline.click("U1", "retry_failed")

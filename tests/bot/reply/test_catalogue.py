@@ -2,16 +2,18 @@
 
 import re
 import tomllib
+from datetime import UTC, datetime
 from pathlib import Path
 from string import Formatter
 
 import pytest
 
 import bot
-from bot.reply.catalogue import catalogue
+from bot.reply.catalogue import Localizer, catalogue
 from bot.skills import registry
 from memory.domain.claims import Act, Kind
 from memory.domain.commitments import Status
+from memory.domain.episodes import Person
 
 
 def test_both_languages_have_the_same_texts_with_the_same_blanks():
@@ -56,3 +58,8 @@ def test_every_name_that_the_first_release_put_in_a_button_or_the_journal_still_
         worklog
     """
     assert set(released.split()) <= registry.skills().keys()
+
+
+def test_a_noun_agrees_with_its_count():
+    i18n = Localizer("en", Person("U1", "Dana"), datetime(2026, 3, 2, tzinfo=UTC))
+    assert i18n("operations.queue", messages=1, replies=2) == "Queue: 1 message to learn from, 2 replies to send"
