@@ -92,7 +92,8 @@ async def read(
     else:
         terminal = Terminal()
         for line in text:
-            terminal.print(replace(line, buttons=()))
+            if line.spans or not line.buttons:
+                terminal.print(replace(line, buttons=()))
 
 
 async def query(text: str, limit: int, reader: Reader) -> tuple[object, str]:
@@ -128,8 +129,7 @@ def _lines(item: Evidence) -> list[str]:
 
 
 async def about(name: str, reader: Reader) -> tuple[object, list[Row]]:
-    page = await reader.call("entity", name=name)
-    return as_text(page).model_dump(), page.rows
+    return _rows(await reader.call("entity", name=name))
 
 
 async def path(start: str, end: str, reader: Reader) -> tuple[object, str]:
@@ -179,23 +179,22 @@ async def context(topic: str, max_tokens: int, reader: Reader) -> tuple[object, 
     return {"context": text}, text
 
 
-async def plan(reader: Reader) -> tuple[object, str]:
-    return _text(await reader.call("plan"))
+async def plan(reader: Reader) -> tuple[object, list[Row]]:
+    return _rows(await reader.call("plan"))
 
 
-async def worklog(words: str, reader: Reader) -> tuple[object, str]:
+async def worklog(words: str, reader: Reader) -> tuple[object, list[Row]]:
     if (period := read_range(words, reader.person.local(reader.now))) is None:
         raise BadInputError(f"{words!r} is no day or period. Try 'last week', or 2026-03-02..2026-03-06.")
-    return _text(await reader.call("worklog", first=period.first, last=period.last))
+    return _rows(await reader.call("worklog", first=period.first, last=period.last))
 
 
-async def review(ref: str, reader: Reader) -> tuple[object, str]:
-    return _text(await reader.call("review", ref=ref))
+async def review(ref: str, reader: Reader) -> tuple[object, list[Row]]:
+    return _rows(await reader.call("review", ref=ref))
 
 
-def _text(outcome: Outcome) -> tuple[object, str]:
-    result = as_text(outcome)
-    return result.model_dump(), result.text
+def _rows(outcome: Outcome) -> tuple[object, list[Row]]:
+    return as_text(outcome).model_dump(), outcome.rows
 
 
 def _entity(name: str, network: Network) -> Entity:
