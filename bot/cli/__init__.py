@@ -72,11 +72,11 @@ def init() -> None:
 
 
 @app.command()
-def serve() -> None:
+def serve(home: Home = None) -> None:
     """Run the bot on Socket Mode, with its queue and its timers."""
     from bot.cli import runtime
 
-    _run(runtime.serve, level=logging.INFO)
+    _run(runtime.serve, level=logging.INFO, home=home, may_create=True)
 
 
 @app.command()
@@ -104,11 +104,11 @@ def ask(question: list[str], user: User = LOCAL_USER, home: Home = None) -> None
 
 
 @app.command()
-def chat(user: User = LOCAL_USER) -> None:
+def chat(user: User = LOCAL_USER, home: Home = None) -> None:
     """Talk to the bot in this terminal, on your own data and keys, without Slack."""
     from bot.cli.commands import chat
 
-    _run(chat.chat, user, level=logging.ERROR)
+    _run(chat.chat, user, level=logging.ERROR, home=home, may_create=True)
 
 
 @app.command()
@@ -129,7 +129,7 @@ def ingest(
     if print_prompt:
         _run(notes.print_prompt, files, date)
     else:
-        _run(notes.ingest, files, candidates_file, date, yes, user, home=home)
+        _run(notes.ingest, files, candidates_file, date, yes, user, home=home, may_create=True)
 
 
 @app.command()
@@ -236,61 +236,65 @@ def review(pull_request: str, user: User = LOCAL_USER, as_json: Json = False, ho
 
 
 @app.command()
-def doctor() -> None:
+def doctor(home: Home = None) -> None:
     """Check each setting, token and scope, and say how to fix what is wrong."""
     from bot.cli.commands import doctor
 
-    _run(doctor.doctor)
+    _run(doctor.doctor, home=home)
 
 
 @app.command()
-def export(user: User = LOCAL_USER) -> None:
+def export(user: User = LOCAL_USER, home: Home = None) -> None:
     """Print one person's messages, claims, facts and settings as JSON."""
     from bot.cli import runtime
 
-    _run(runtime.export, user)
+    _run(runtime.export, user, home=home)
 
 
 @app.command()
-def reindex() -> None:
+def reindex(home: Home = None) -> None:
     """Rebuild the graph from the journal, with no model call."""
     from bot.cli import runtime
 
-    _run(runtime.reindex)
+    _run(runtime.reindex, home=home)
 
 
 @app.command()
-def backup(file: Path) -> None:
+def backup(file: Path, home: Home = None) -> None:
     """Write the whole journal to one file. Safe while the bot runs."""
     from bot.cli.commands import backups
 
-    _run(backups.backup, file)
+    _run(backups.backup, file, home=home)
 
 
 @app.command()
 def restore(
-    file: Path, overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the data that is there.")] = False
+    file: Path,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the data that is there.")] = False,
+    home: Home = None,
 ) -> None:
     """Load a backup into SQLite or PostgreSQL. What has been forgotten there stays forgotten."""
     from bot.cli.commands import backups
 
-    _run(backups.restore, file, overwrite)
+    _run(backups.restore, file, overwrite, home=home, may_create=True)
 
 
 @app.command()
-def status(as_json: Json = False) -> None:
+def status(as_json: Json = False, home: Home = None) -> None:
     """Show the queue, failed jobs, the index's lag, and the model's tokens and cost by skill."""
     from bot.cli.commands import operations
 
-    _run(operations.status, as_json)
+    _run(operations.status, as_json, home=home)
 
 
 @app.command()
-def retry(name: Annotated[str | None, typer.Argument(help="A job's name or id. By default, all.")] = None) -> None:
+def retry(
+    name: Annotated[str | None, typer.Argument(help="A job's name or id. By default, all.")] = None, home: Home = None
+) -> None:
     """Have the running server try failed jobs again now."""
     from bot.cli.commands import operations
 
-    _run(operations.retry, name)
+    _run(operations.retry, name, home=home)
 
 
 imports = typer.Typer(help="Bring in history from elsewhere.", no_args_is_help=True, rich_markup_mode=None)
@@ -302,11 +306,12 @@ def import_slack(
     path: Path,
     as_json: Json = False,
     url: Annotated[str | None, typer.Option(help="The workspace, for links: https://team.slack.com")] = None,
+    home: Home = None,
 ) -> None:
     """Read a Slack export, zipped or not, with no model call. Safe to repeat."""
     from bot.cli.commands import history
 
-    _run(history.import_slack, path, as_json, url)
+    _run(history.import_slack, path, as_json, url, home=home, may_create=True)
 
 
 @app.command()
@@ -318,11 +323,12 @@ def learn(
     again: Annotated[
         bool, typer.Option("--again", help="Also reread what was read before. People's verdicts stay.")
     ] = False,
+    home: Home = None,
 ) -> None:
     """Learn promises and facts from imported history, after stating the cost."""
     from bot.cli.commands import history
 
-    _run(history.learn, since and since.astimezone(), yes, again)
+    _run(history.learn, since and since.astimezone(), yes, again, home=home)
 
 
 @app.command()
@@ -341,30 +347,32 @@ def viz(
 def mcp(
     user: User = LOCAL_USER,
     http: Annotated[bool, typer.Option("--http", help="Serve MCP and the HTTP API on DAYBOOK_HTTP_PORT.")] = False,
+    home: Home = None,
 ) -> None:
     """Serve memory to an AI tool, as an MCP server on standard input and output."""
     from bot.cli.commands import api
 
-    _run(api.mcp_on_http if http else api.mcp_on_stdio, user, level=logging.INFO)
+    _run(api.mcp_on_http if http else api.mcp_on_stdio, user, level=logging.INFO, home=home, may_create=True)
 
 
 @app.command()
 def token(
     user: User = LOCAL_USER,
     revoke: Annotated[bool, typer.Option("--revoke", help="End all of this person's tokens.")] = False,
+    home: Home = None,
 ) -> None:
     """Print a new token for the HTTP API. It is shown only once."""
     from bot.cli.commands import api
 
-    _run(api.token, user, revoke)
+    _run(api.token, user, revoke, home=home)
 
 
 @app.command()
-def link(login: str, user: User = LOCAL_USER) -> None:
+def link(login: str, user: User = LOCAL_USER, home: Home = None) -> None:
     """Link a person to a GitHub login. Your word is proof, so it opens what that account can read."""
     from bot.cli.commands import link
 
-    _run(link.link, login, user)
+    _run(link.link, login, user, home=home)
 
 
 @app.command("eval")

@@ -19,7 +19,8 @@ def page() -> str:
             "Exit status: 0 done, also when some items were skipped; 1 failed; 2 bad usage or bad input.\n",
             "`daybook --version` prints the version. `daybook --install-completion` adds Tab completion to bash, zsh",
             "or fish, and `--show-completion` prints its script. Long work shows progress if standard error is a",
-            "terminal. Where a command has no `--home`, set `DAYBOOK_HOME`.\n",
+            "terminal. `--home DIR` takes the place of `DAYBOOK_HOME`. Only `serve`, `chat`, `ingest`, `import`,",
+            "`restore`, `mcp`, `demo` and `replay` start a memory there: the others exit with 2 if it holds none.\n",
             "| command | does | options |\n|---|---|---|",
             *(
                 line

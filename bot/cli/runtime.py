@@ -17,7 +17,7 @@ from sqlalchemy.exc import DBAPIError
 from bot.app import Daybook, open_bot, open_daybook, wall_clock
 from bot.cli.terminal import Terminal
 from bot.core import logs
-from bot.core.data_folder import journal_name
+from bot.core.data_folder import has_journal, journal_name
 from bot.core.errors import BadInputError, ExpectedError, first_line
 from bot.core.places import LOCAL_USER, Destination, user_place
 from bot.core.settings import Settings, load_settings
@@ -37,8 +37,14 @@ def run[*Arguments](
     *arguments: *Arguments,
     level: int = logging.WARNING,
     home: Path | None = None,
+    may_create: bool = False,
 ) -> None:
-    """SIGTERM and Ctrl-C cancel the command, so that it drains its work and stops its children."""
+    """SIGTERM and Ctrl-C cancel the command, so that it drains its work and stops its children.
+
+    Unless the command `may_create` a memory, a `home` that holds none is taken for a typing mistake.
+    """
+    if home and not may_create and not has_journal(home):
+        raise BadInputError(f"--home: there is no Daybook data in {home}.")
 
     async def until_stopped() -> None:
         task = asyncio.current_task()

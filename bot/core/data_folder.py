@@ -19,6 +19,15 @@ SCRATCH = "backup-in-progress"
 OURS = ("journal.db*", "queue.db*", "graph", "*.lock", SCRATCH, "damaged-*")
 
 
+def has_journal(home: Path) -> bool:
+    try:
+        return (home / "journal.db").stat().st_size > 0
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except OSError as error:
+        raise BadInputError(f"--home: cannot use {home} as a folder: {error.strerror}") from None
+
+
 def data_folder(settings: Settings) -> Path:
     """Private to its owner. A folder that also holds other things keeps its mode, and only the files are private."""
     home = settings.daybook_home

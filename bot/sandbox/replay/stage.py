@@ -93,7 +93,9 @@ class Stage:
     async def leave_roster(self) -> None:
         """Store who was who, so that terminal commands can read this memory once the sandbox is gone."""
         services, roster = self.daybook.services, Roster(self.daybook.services.memory.journal.database)
-        users = list(await services.people.all())
+        services.directory.changed()
+        cast = await services.directory.everyone()  # a folder that was used before has other people too
+        users = [user for user in await services.people.all() if user in cast]
         for user in users:
             await roster.users.set(user, profile=await services.directory.profile(user))
         for key, channel in (await services.directory.channels()).items():

@@ -149,6 +149,7 @@ async def test_long_work_shows_progress_at_a_terminal_and_none_in_a_pipe():
 
 @pytest.mark.slow
 async def test_a_read_loads_no_sdk_that_it_does_not_call_and_graphiti_still_has_all_its_names(claude):
+    await daybook("status")  # so that there is a journal to read
     script = """
 import sys
 from bot.cli import app

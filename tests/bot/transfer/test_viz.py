@@ -446,7 +446,7 @@ async def test_each_person_gets_only_what_they_may_see_in_their_language(team, t
 
 def test_an_unwritable_file_is_one_line_and_bad_usage(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("DAYBOOK_HOME", "home")
-    monkeypatch.setattr("sys.argv", ["daybook", "viz", "--out", "missing/graph.html", "--home", "elsewhere"])
+    monkeypatch.setattr("sys.argv", ["daybook", "viz", "--out", "missing/graph.html"])
     monkeypatch.setattr("os.umask", lambda mask: mask)  # it would outlast the test
     with pytest.raises(SystemExit, match="2"):
         main()
