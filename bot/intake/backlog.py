@@ -72,7 +72,8 @@ class Backlog:
         tried = set[str]()
         while not self._jobs.stopping and len(tried) * STRETCH < messages:
             failing = await self._jobs.failures.keys("learn")
-            waiting = [key for key in await self._unread.in_place(place, Learning.PENDING) if key not in failing]
+            oldest = await self._unread.in_place(place, Learning.PENDING, len(failing) + 1)
+            waiting = [key for key in oldest if key not in failing]
             if not waiting or tried & {waiting[0], *failing}:
                 return
             tried.add(waiting[0])

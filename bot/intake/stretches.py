@@ -62,10 +62,12 @@ class StretchReader:
         if not (entry := await journal.entry(episode_id)) or not entry.place:
             return
         async with services.locks.hold("read", entry.place):
-            waiting = await services.memory.unread.in_place(entry.place, state)
+            # What has failed waits for its own retry, and holds up nothing.
+            failing = await services.jobs.failures.keys("learn" if state is Learning.PENDING else "reread")
+            waiting = await services.memory.unread.in_place(entry.place, state, 2 * STRETCH + len(failing))
+            if len(waiting) > STRETCH and episode_id not in waiting[:STRETCH]:  # a backlog is mostly read from its head
+                waiting = await services.memory.unread.in_place(entry.place, state)
             if episode_id in waiting:
-                # What has failed waits for its own retry, and holds up nothing.
-                failing = await services.jobs.failures.keys("learn" if state is Learning.PENDING else "reread")
                 waiting = [key for key in waiting if key == episode_id or key not in failing]
                 live = state is Learning.PENDING
                 start = max(0, waiting.index(episode_id) - (STRETCH * 3 // 4 if live else 0))

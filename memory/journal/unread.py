@@ -19,6 +19,7 @@ _IN_PLACE = (
     sa.select(episodes.c.id)
     .where(_IN_STATE, episodes.c.place + "" == sa.bindparam("place"))
     .order_by(episodes.c.said_at, episodes.c.id)
+    .limit(sa.bindparam("most"))
 )
 
 
@@ -55,9 +56,9 @@ class Unread:
         rows = [row for row in await self._database.rows(query.group_by(episodes.c.place)) if row[0] in seen]
         return sum(row[1] for row in rows), min((row[2] for row in rows), default=None)
 
-    async def in_place(self, place: str, state: Learning) -> list[str]:
+    async def in_place(self, place: str, state: Learning, most: int = 2**31 - 1) -> list[str]:
         """In the order they were said."""
-        return await self._database.values(_IN_PLACE, state=state, place=place)
+        return await self._database.values(_IN_PLACE, state=state, place=place, most=most)
 
     async def stretches(self, states: Collection[Learning], since: datetime | None, size: int) -> list[Sequence[str]]:
         """Each holds one place's messages, and the one that begins first comes first."""
