@@ -17,7 +17,7 @@ from tests.faults.storm import storm
 
 async def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("replicas", 1), ("events", 20_000), ("rate", 22), ("seed", 1)):
+    for name, default in (("replicas", 1), ("events", 20_000), ("rate", 16), ("seed", 1)):
         parser.add_argument(f"--{name}", type=int, default=default)
     given = parser.parse_args()
     logs.configure(logging.ERROR)
