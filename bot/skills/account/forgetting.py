@@ -116,7 +116,7 @@ async def offer(request: Request, wordings: Sequence[str], named: Sequence[Evide
             going += own
         elif isinstance(item, MessageEvidence):
             rows += [_message_row(request, said, said.text) for said in await own_message(request, item.id)]
-    found = [*((1.0, line) for line in rows), *await _matches(request, wordings, going)]
+    found = [(1.0, line) for line in rows] + (await _matches(request, wordings, going) if wordings else [])
     best = {line.buttons for fit, line in found if fit == found[0][0]}
     return await _offered(request, list({line.buttons: line for _, line in found}.values()), len(best))
 
@@ -208,7 +208,7 @@ async def _matches(request: Request, wordings: Sequence[str], going: Sequence[Cl
     seen = replace(request, view=await request.private_view()).unmuted
 
     def fit(text: str) -> float:
-        share = max((coverage(words, text) for words in wanted), default=0)
+        share = max(coverage(words, text) for words in wanted)
         return share if share >= 0.5 else 0
 
     made = [c for c in await everywhere.claims(speakers=[me]) if c.kind is not Kind.FINDING and fit(_words(c))]
